@@ -1,0 +1,13 @@
+# Every dependency is a system package. Nothing is downloaded.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(OpenCL REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_path(CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
+find_path(BOOST_MATH_INCLUDE_DIR boost/math/special_functions/trigamma.hpp REQUIRED)

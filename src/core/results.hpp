@@ -1,0 +1,84 @@
+// What a run found. NaN stands for undefined.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/study.hpp"
+
+namespace permsea {
+
+enum class PvalMethod : std::uint8_t { counted, sampled, exact };
+inline constexpr std::array<std::string_view, 3> pval_method_names = {"counted", "sampled",
+                                                                      "exact"};
+
+/// One row of results.tsv.
+struct SetResult {
+  std::uint32_t set = 0;  ///< Index into Study::sets.
+  std::uint32_t size = 0;
+  double es = 0;
+  double nes = 0;   ///< NaN when no null score has the sign of `es`.
+  double pval = 1;  ///< Never 0: at least the smallest normal double, where log10_pval goes on.
+  double log10_pval = 0;
+  double pval_log2err = 0;
+  PvalMethod pval_method = PvalMethod::counted;
+  double padj = 1;
+  double fdr = 1;
+  double fwer = 1;
+  std::uint64_t n_extreme = 0;
+  std::uint64_t n_same_sign = 0;
+  std::uint32_t rank_at_max = 0;            ///< Broad's RANK AT MAX.
+  std::vector<std::uint32_t> leading_edge;  ///< Indices into Study::genes, the outermost first.
+  std::uint32_t null_row = 0;               ///< Within this contrast's histogram.
+  double null_mean = 0;                     ///< Of the null scores with the sign of `es`.
+  double null_sd = 0;
+  double pval_normal = 1;
+  std::int32_t group = -1;  ///< The set that represents this one's group; -1 if not significant.
+};
+
+struct ContrastResult {
+  std::uint32_t contrast = 0;  ///< Index into Study::contrasts.
+  std::uint64_t permutations = 0;
+  bool exhaustive = false;  ///< Every distinct labeling was scored once.
+
+  std::vector<std::uint32_t> ranked_genes;  ///< Indices into Study::genes, top first.
+  std::vector<double> ranked_scores;
+  std::vector<SetResult> rows;  ///< Best first.
+  std::vector<LeftOutSet> left_out;
+
+  std::uint32_t bins = 0;  ///< Equal bins over [-1, 1]: a power of two, alike in every contrast.
+  std::vector<std::uint64_t> histogram;  ///< [null row][bin]
+  std::uint64_t kept = 0;                ///< Permutations in `null_scores`.
+  std::vector<double> null_scores;       ///< [null row][permutation]
+};
+
+/// The stages of a rank's wall time. They do not overlap.
+enum class Stage : std::uint8_t { startup, read, compute, transfer, wait, write };
+inline constexpr std::array<std::string_view, 6> stage_names = {"startup",  "read", "compute",
+                                                                "transfer", "wait", "write"};
+
+struct RankRecord {
+  std::string host;
+  std::string device;
+  std::uint32_t threads = 0;
+  std::uint64_t permutations = 0;
+  std::array<double, stage_names.size()> seconds = {};
+  double kernel_seconds = 0;  ///< The part of compute that a device spent in kernels, by its clock.
+};
+
+/// Flags without their dashes, each with its value.
+using Settings = std::vector<std::pair<std::string, std::string>>;
+
+/// How the run went. Nothing here reaches results.tsv.
+struct RunRecord {
+  std::string command_line;
+  Settings settings;  ///< Every option in force, and "mode".
+  std::vector<RankRecord> ranks;
+  std::vector<std::string> notices;
+};
+
+}  // namespace permsea

@@ -1,0 +1,76 @@
+// The inputs once read, deduplicated and matched. Nothing here depends on the order of input rows.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/options.hpp"
+
+namespace permsea {
+
+/// Every set that was read, whatever its size, in byte order of their unique names.
+struct GeneSets {
+  std::vector<std::string> names;
+  std::vector<std::string> descriptions;
+  std::vector<std::uint32_t> listed_sizes;  ///< Distinct members in the file, before matching.
+  std::vector<std::uint64_t> offsets = {0};
+  std::vector<std::uint32_t> members;  ///< Indices into Study::genes, ascending within a set.
+
+  [[nodiscard]] std::span<const std::uint32_t> members_of(std::size_t set) const {
+    return std::span(members).subspan(offsets[set], offsets[set + 1] - offsets[set]);
+  }
+};
+
+/// One ranked list, or one comparison of samples.
+struct Contrast {
+  std::string name;      ///< Unique in the study.
+  std::string positive;  ///< What a positive score means: "ALL", "higher age", "top of the list".
+  std::string negative;
+  double weight = 1;  ///< The exponent in force: 0 for a list without scores.
+
+  // Preranked.
+  std::vector<double> scores;  ///< One for each of Study::genes; finite, or NaN if not in the list.
+
+  // Phenotype. The three vectors of samples run in parallel.
+  Metric metric = Metric::signal2noise;
+  bool continuous = false;
+  std::vector<std::uint32_t> samples;  ///< Indices into Study::samples, ascending.
+  std::vector<double> labels;          ///< 1 for the positive class and 0, or the finite profile.
+  std::vector<std::uint32_t> blocks;   ///< Labels move only within a block. All 0 without --blocks.
+  std::vector<std::uint32_t> genes;    ///< Those of Study::genes that can be scored, ascending.
+};
+
+/// A column or comparison that cannot be tested, while others can.
+struct SkippedContrast {
+  std::string name;
+  std::string reason;
+};
+
+struct InputFile {
+  std::string role;  ///< The flag that named it, without dashes.
+  std::string name;
+  std::string checksum;  ///< Of the bytes as read, such as "crc32:1c291ca3".
+};
+
+struct Study {
+  std::vector<std::string> genes;  ///< Unique, in byte order, so that an index breaks a tie.
+  GeneSets sets;
+  std::vector<Contrast> contrasts;  ///< Each has at least one set that can be tested.
+  std::vector<SkippedContrast> skipped;
+  std::vector<std::string> samples;
+  std::vector<double> expression;  ///< [gene][sample]; below 1e100 in size, or NaN if missing.
+  std::vector<InputFile> inputs;
+};
+
+/// Why a set was not tested in a contrast.
+enum class LeftOut : std::uint8_t { too_small, too_large, whole_list };
+
+struct LeftOutSet {
+  std::uint32_t set = 0;
+  std::uint32_t size = 0;  ///< Members in the contrast's list.
+  LeftOut reason = LeftOut::too_small;
+};
+
+}  // namespace permsea

@@ -1,0 +1,27 @@
+# Each folder under unit/ is a Catch2 program; each file under e2e/ is a pytest run that drives the
+# built program as a user would.
+find_package(Catch2 REQUIRED)
+add_library(permsea_catch STATIC catch_main.cpp)
+target_link_libraries(permsea_catch PUBLIC Catch2::Catch2)
+target_include_directories(permsea_catch PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+# Catch2's macros take far longer to optimise than the tests take to run.
+target_compile_options(permsea_catch PUBLIC -O0)
+
+file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit CONFIGURE_DEPENDS unit/*)
+foreach(suite IN LISTS suites)
+  file(GLOB sources CONFIGURE_DEPENDS unit/${suite}/*.cpp)
+  add_executable(test_${suite} ${sources})
+  target_link_libraries(test_${suite} PRIVATE permsea_catch permsea_${suite})
+  add_test(NAME unit.${suite} COMMAND test_${suite})
+  set_tests_properties(unit.${suite} PROPERTIES LABELS unit)
+endforeach()
+
+find_program(PERMSEA_PYTHON python3 HINTS /usr/bin DOC "Python with pytest, NumPy, SciPy and h5py")
+file(GLOB scenarios CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(scenario IN LISTS scenarios)
+  get_filename_component(name ${scenario} NAME_WE)
+  string(REGEX REPLACE "^test_" "e2e." name ${name})
+  add_test(NAME ${name} COMMAND ${PERMSEA_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${scenario})
+  set_tests_properties(${name} PROPERTIES LABELS e2e SKIP_RETURN_CODE 77 ENVIRONMENT
+    "PERMSEA=${PROJECT_BINARY_DIR}/permsea;PERMSEA_SHARED_DIR=${PERMSEA_SHARED_DIR}")
+endforeach()

@@ -1,0 +1,39 @@
+"""Runs the built program as a user would, and reads what it wrote."""
+
+import csv
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PERMSEA = os.environ.get("PERMSEA", str(ROOT / "build" / "permsea"))
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
+
+
+def command(*args, ranks=None):
+    launcher = [*MPIRUN, "-n", str(ranks)] if ranks else []
+    return [*launcher, PERMSEA, *map(str, args)]
+
+
+def permsea(*args, ranks=None, status=0, timeout=300, **options):
+    """Runs permsea, alone or on `ranks` ranks, and checks its exit status unless that is None."""
+    done = subprocess.run(
+        command(*args, ranks=ranks),
+        capture_output=True,
+        text=True,
+        timeout=timeout,
+        check=False,
+        **options,
+    )
+    assert status is None or done.returncode == status, done.stderr
+    return done
+
+
+def read_table(path):
+    with open(path, newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def results(folder):
+    """The rows of a one-contrast results.tsv, by set name."""
+    return {row["set"]: row for row in read_table(Path(folder) / "results.tsv")}
