@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <cstdio>
 #include <memory>
 
 #include "app/commands.hpp"
@@ -7,10 +8,26 @@
 namespace permsea::app {
 
 SerialCommand add_report(CLI::App& app) {
-  auto folder = std::make_shared<std::string>();
-  auto* command = app.add_subcommand("report", "Plots and exports from a finished run");
-  command->add_option("DIR", *folder, "The folder that holds results.h5")->required();
-  return {command, [folder] { output::write_report(*folder); }};
+  auto request = std::make_shared<output::ReportRequest>();
+  auto* command =
+      app.add_subcommand("report", "Rebuild report.html, or write figures and exports, from a run");
+  command->add_option("DIR", request->folder, "The folder that holds results.h5")->required();
+  const auto repeatable = [&](const char* flag, std::vector<std::string>& values, const char* type,
+                              const char* help) {
+    return command->add_option(flag, values, help)->type_name(type)->allow_extra_args(false);
+  };
+  repeatable("--plot", request->sets, "SET", "Draw this set's enrichment plot as SVG; repeatable");
+  command->add_option("--top", request->top, "Draw the N best sets of each contrast")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1000000).description(""));
+  repeatable("--export", request->exports, "FORMAT", "Write another program's tables; repeatable")
+      ->check(CLI::IsMember({"broad", "fgsea"}));
+  repeatable("--contrast", request->contrasts, "NAME", "Only this contrast; repeatable");
+  command->add_option("--out", request->out, "Write here instead of in the run's folder")
+      ->type_name("DIR");
+  return {command, [request] {
+            for (const auto& file : output::fulfil(*request)) std::puts(file.c_str());
+          }};
 }
 
 }  // namespace permsea::app

@@ -26,6 +26,7 @@ struct Dataset {
   std::size_t columns = 0;
   bool numeric = false;
   bool any_length = false;
+  bool compressed = false;
 
   H5Handle id;  // Made at the first write, when a short dataset can be given a short chunk.
   std::size_t chunk_rows = 0;
@@ -76,6 +77,7 @@ Bytes deflated(std::span<const std::byte> bytes, int strategy) {
 
 // Shuffled numbers hold runs but few other repeats, and looking only for runs is much quicker.
 void pack(Chunk& chunk) {
+  if (!chunk.dataset->compressed) return;
   chunk.packed = chunk.dataset->numeric
                      ? deflated(shuffled(chunk.bytes, chunk.dataset->item_bytes), Z_RLE)
                      : deflated(chunk.bytes, Z_DEFAULT_STRATEGY);
@@ -105,7 +107,7 @@ struct H5Writer::State {
     const H5Handle space(H5Screate_simple(dataset.rank(), empty.data(), limit.data()));
     const H5Handle layout(H5Pcreate(H5P_DATASET_CREATE));
     check(H5Pset_chunk(layout, dataset.rank(), chunk.data()));
-    if (compress && !dataset.any_length) {
+    if (dataset.compressed) {
       if (dataset.numeric) check(H5Pset_shuffle(layout));
       check(H5Pset_deflate(layout, deflate_level));
     }
@@ -212,6 +214,8 @@ void H5Writer::append_numbers(const std::string& path, H5Number number,
     dataset.item_bytes = H5Tget_size(dataset.type);
     dataset.columns = columns;
     dataset.numeric = true;
+    // Single-precision measurements hardly shrink.
+    dataset.compressed = state_->compress && number != H5Number::f32;
   }
   dataset.pending.insert(dataset.pending.end(), bytes.begin(), bytes.end());
 }
@@ -223,6 +227,7 @@ void H5Writer::append_text(const std::string& path, std::span<const std::string_
   if (dataset.type < 0) {
     dataset.type = text_type(width);
     dataset.item_bytes = width;
+    dataset.compressed = state_->compress;
   }
   std::size_t at = dataset.pending.size();
   dataset.pending.resize(at + values.size() * width);

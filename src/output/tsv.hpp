@@ -22,8 +22,10 @@ class Tsv {
   void cell(std::integral auto count) { whole(count); }
 
   void end_row() { text_.back() = '\n'; }
-  void row(const auto&... cells) {
-    (cell(cells), ...);
+  void cells(const auto&... values) { (cell(values), ...); }
+  /// Adds cells, and ends the row.
+  void row(const auto&... values) {
+    cells(values...);
     end_row();
   }
 

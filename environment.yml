@@ -1,0 +1,22 @@
+# Everything that it takes to build and run permsea without root. See docs/install.md.
+name: permsea
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake >=3.22
+  - ninja
+  - cli11
+  - clhpp
+  - fmt
+  - hdf5 >=1.10.7 nompi*
+  - libboost-headers
+  - libhwy
+  - nlohmann_json
+  - ocl-icd
+  - ocl-icd-system
+  - opencl-headers
+  - openmpi
+  - zlib

@@ -1,0 +1,95 @@
+// The overview of the top sets, and a set's null distribution.
+
+const OVERVIEW_SETS_EACH_WAY = 10;
+
+// Each way, the best sets that no better one represents: only significant ones, if there are any.
+function overviewRows(contrast) {
+  const rows = rowsOf(contrast).filter((row) => row.nes !== null && !row.representative);
+  const significant = rows.filter((row) => row.significant);
+  const best = (sign) =>
+    (significant.length > 0 ? significant : rows)
+      .filter((row) => Math.sign(row.nes) === sign)
+      .slice(0, OVERVIEW_SETS_EACH_WAY);
+  return [...best(1), ...best(-1)].sort((a, b) => b.nes - a.nes);
+}
+
+function overviewPlot(contrast, rows, choose) {
+  const pitch = 22;
+  const top = 30;
+  const names = rows.map((row) => shortened(row.name, 72));
+  const left = widest(names) + 22;
+  const right = left + 460;
+  const bottom = top + pitch * rows.length + 4;
+  const reach = 1.08 * Math.max(1, ...rows.map((row) => Math.abs(row.nes)));
+  const x = scale(-reach, reach, left, right);
+  const columns = [right + 84, right + 140, right + 222];
+  const bold = { "font-weight": "bold" };
+
+  const bars = rows.map((row, i) => {
+    const y = top + pitch * i;
+    const colour = row.nes < 0 ? DOWN : UP;
+    const cells = [probability(log10(row.padj), svgPower), row.size, row.similar.length || "–"];
+    return svg(
+      "g",
+      pressable(`${row.name}, NES ${fixed(row.nes)}`, () => choose(row)),
+      svg("title", {}, row.name),
+      svg("rect", { y, width: columns[2] + 8, height: pitch, fill: i % 2 ? "#fff" : "#f4f6f8" }),
+      label(left - 14, y + 15, "end", names[i]),
+      svg("rect", {
+        x: x(Math.min(row.nes, 0)),
+        y: y + 4,
+        width: x(Math.abs(row.nes)) - x(0),
+        height: pitch - 8,
+        fill: row.significant ? colour : "#fff",
+        stroke: colour,
+      }),
+      cells.map((cell, column) => label(columns[column], y + 15, "end", cell)),
+    );
+  });
+  return drawing(
+    columns[2] + 8,
+    bottom + 44,
+    label(x(0) - 8, 20, "end", `← ${shortened(contrast.negative, 32)}`, { ...bold, fill: DOWN }),
+    label(x(0) + 8, 20, "start", `${shortened(contrast.positive, 32)} →`, { ...bold, fill: UP }),
+    ["Adjusted p", "Genes", "Similar sets"].map((title, column) =>
+      label(columns[column], 20, "end", title, bold),
+    ),
+    bars,
+    line(`M${x(0)} ${top}V${bottom}`, INK),
+    bottomAxis(x, bottom, -reach, reach, "Normalised enrichment score (NES)"),
+  );
+}
+
+function nullPlot(contrast, set) {
+  const { first, counts } = contrast.plots.nulls[set.nullRow];
+  const { left, right } = data.frameArea;
+  const [top, bottom] = [26, 136];
+  const edge = (bin) => (2 * (first + bin)) / data.nullBins - 1;
+  const reach = 1.1 * Math.max(-edge(0), edge(counts.length), Math.abs(set.es));
+  const x = scale(-reach, reach, left, right);
+  const percents = counts.map((count) => (100 * count) / contrast.permutations);
+  const tallest = Math.max(...percents);
+  const y = scale(0, tallest, bottom, top);
+  const outline = percents.map((share, bin) => `V${y(share)}H${x(edge(bin + 1))}`).join("");
+  const colour = set.atBottom ? DOWN : UP;
+  const observed = `Observed ES = ${fixed(set.es)}`;
+  return drawing(
+    620,
+    bottom + 44,
+    ticks(0, tallest, 4).map((tick) => [
+      line(`M${left} ${y(tick)}H${right}`, GRID),
+      label(left - 8, y(tick) + 4, "end", `${tick}%`),
+    ]),
+    label(0, 0, "middle", "Permutations", {
+      transform: `translate(16 ${(top + bottom) / 2}) rotate(-90)`,
+      "font-size": 13,
+    }),
+    svg("path", { d: `M${x(edge(0))} ${bottom}${outline}V${bottom}Z`, fill: "#aeb5bd" }),
+    line(`M${x(set.es)} ${top - 18}V${bottom}`, colour, { class: "observed", "stroke-width": 2 }),
+    label(x(set.es) + (set.atBottom ? 6 : -6), top - 8, set.atBottom ? "start" : "end", observed, {
+      fill: colour,
+      "font-weight": "bold",
+    }),
+    bottomAxis(x, bottom, -reach, reach, "Enrichment score (ES) under the null"),
+  );
+}

@@ -1,0 +1,119 @@
+// Puts the page together, and keeps it on the chosen contrast and set.
+
+let current;
+const table = new SetTable((row) => showSet(row));
+
+const drawHint = (name) => html("code", {}, `permsea report DIR --plot '${name}'`);
+
+function leadingEdge(set) {
+  const shown = set.edge.slice(0, data.heatMapGenes);
+  const picture = current.plots.expression && shown.length > 0 && expressionPlot(current, shown);
+  const samples = current.plots.expression?.samples.length;
+  const caption = picture && [
+    "Expression, scaled gene by gene over the samples. Grey is missing. ",
+    shown.length < set.edge.length && `The outermost ${shown.length} genes are shown. `,
+    samples < current.phenotype.samples &&
+      `${samples} evenly spaced samples of ${commas(current.phenotype.samples)} are shown. `,
+  ];
+  return [
+    html("h2", {}, "Leading edge"),
+    html(
+      "p",
+      {},
+      `${commas(set.edge.length)} of the ${counted(set.size, "gene")} of `,
+      html("strong", {}, set.name),
+      " account for its score. The outermost comes first.",
+    ),
+    html("ul", { class: "genes" }, set.edge.map((gene) => html("li", {}, data.genes[gene]))),
+    picture && figure("expression", `Leading edge of ${set.name}`, picture, caption),
+    samples && picture === undefined && html("p", {}, "This page had no room for its heat map."),
+  ];
+}
+
+function showSet(row) {
+  table.mark(row);
+  const set = detailOf(current, row);
+  fill(byId("edge"), set && leadingEdge(set));
+  if (!set) {
+    const sorry = "This page had no room for the plots of this set. Draw it with ";
+    fill(byId("plots"), html("p", {}, sorry, drawHint(row.name)));
+    return;
+  }
+  const { description } = data.sets[set.set];
+  fill(
+    byId("plots"),
+    figure("enrichment", `Enrichment of ${set.name}`, enrichmentPlot(current, set), [
+      "The sum rises at each gene of the set. Coloured ticks are the leading edge. ",
+      set.representative && `Grouped under ${set.representative.name}. `,
+      description !== set.name && description,
+    ]),
+    figure("null", `Null distribution of ${set.name}`, nullPlot(current, set), evidence(set)),
+  );
+}
+
+function jumpToSet(row) {
+  showSet(row);
+  byId("detail").focus({ preventScroll: true });
+  byId("detail").scrollIntoView();
+}
+
+function overview() {
+  const rows = overviewRows(current);
+  if (rows.length === 0) return html("p", {}, "No set has a normalised score.");
+  const caption = rows.some((row) => row.significant)
+    ? `Up to ${OVERVIEW_SETS_EACH_WAY} significant sets each way, by p-value. Each stands for the ` +
+      "similar sets that share much of its leading edge. Choose one to see its plots."
+    : "No set is significant. These came nearest.";
+  return figure("top", `Top sets of ${current.name}`, overviewPlot(current, rows, jumpToSet), caption);
+}
+
+function showContrast(index) {
+  current = data.contrasts[index];
+  document.title = `${current.name}: gene set enrichment`;
+  byId("contrast").value = index;
+  fill(byId("title"), current.name);
+  fill(byId("compared"), comparison(current));
+  fill(byId("counts"), countCards(current));
+  fill(byId("notices"), noticeBoxes(current));
+  fill(byId("overview"), overview());
+  fill(byId("methods"), methods(current));
+  table.show(rowsOf(current));
+  showSet(rowsOf(current)[0]);
+}
+
+function chooseCell(index, set) {
+  showContrast(index);
+  const row = rowsOf(current).find((candidate) => candidate.set === set);
+  if (row) jumpToSet(row);
+  else byId("title").scrollIntoView();
+}
+
+function showAllContrasts() {
+  const options = data.contrasts.map(({ name, significant }, value) =>
+    html("option", { value }, `${name} (${commas(significant)} significant)`),
+  );
+  build(byId("contrast"), { change: (event) => showContrast(event.target.value) }, options);
+  const { sets, contrasts } = data.nesMap;
+  const columns =
+    contrasts.length < data.contrasts.length
+      ? `the ${contrasts.length} of ${commas(data.contrasts.length)} contrasts that have the most ` +
+        "significant sets"
+      : "every contrast";
+  const caption =
+    `NES of the ${counted(sets.length, "set")} that lead most often, in ${columns}. A dot marks ` +
+    "adjusted p ≤ 0.05, and grey a set with no NES. The whole matrix is in nes.tsv.";
+  fill(byId("nes-map"), figure("nes", "NES by contrast", nesPlot(chooseCell), caption));
+  byId("chooser").hidden = byId("across").hidden = false;
+}
+
+if (data.nesMap) showAllContrasts();
+showContrast(0);
+fill(byId("run"), runRecord());
+
+byId("copy").addEventListener("click", () => {
+  getSelection().selectAllChildren(byId("methods"));
+  navigator.clipboard?.writeText(byId("methods").textContent);
+});
+addEventListener("beforeprint", () => {
+  for (const box of document.querySelectorAll(".notices")) box.open = true;
+});

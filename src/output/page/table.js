@@ -1,0 +1,161 @@
+// The table of sets: sorted, filtered, searched, folded by group, and shown a page at a time.
+
+const PAGE_ROWS = 15;
+
+const nesCell = (row) => html("span", { class: row.nes < 0 ? "down" : "up" }, fixed(row.nes));
+
+// `key` sorts, and `first` is the direction of the first press.
+const COLUMNS = [
+  { title: "Set", key: (row) => row.name.toLowerCase(), first: 1 },
+  { title: "Genes", key: (row) => row.size, first: -1, cell: (row) => commas(row.size) },
+  { title: "NES", key: (row) => row.nes, first: -1, cell: nesCell },
+  { title: "p", key: (row) => row.index, first: 1, cell: (row) => probability(row.log10p) },
+  {
+    title: "Adj. p",
+    key: (row) => row.padj,
+    first: 1,
+    cell: (row) =>
+      html("span", { class: row.significant && "significant" }, probability(log10(row.padj))),
+  },
+  { title: "FDR", key: (row) => row.fdr, first: 1, cell: (row) => probability(log10(row.fdr)) },
+];
+
+const FILTERS = {
+  all: () => true,
+  significant: (row) => row.significant,
+  fdr: (row) => row.fdr !== null && row.fdr <= 0.25,
+};
+
+class SetTable {
+  rows = [];
+  lines = []; // What the pages show, in order.
+  matches = 0;
+  page = 0;
+  column = COLUMNS[3];
+  direction = 1;
+  opened = new Set();
+  chosen = undefined;
+
+  constructor(choose) {
+    this.choose = choose;
+    this.body = byId("sets").tBodies[0];
+    this.headers = COLUMNS.map((column, i) => {
+      const click = () => this.sortBy(column);
+      const button = html("button", { type: "button", class: "plain", click }, column.title);
+      return html("th", { scope: "col", class: i > 0 && "number" }, button);
+    });
+    fill(byId("sets").tHead.rows[0], this.headers);
+    build(byId("filters"), { input: () => this.arrange(0), submit: (e) => e.preventDefault() }, []);
+    byId("previous").addEventListener("click", () => this.turnTo(this.page - 1));
+    byId("next").addEventListener("click", () => this.turnTo(this.page + 1));
+    this.body.addEventListener("keydown", (event) => this.step(event));
+  }
+
+  show(rows) {
+    this.rows = rows;
+    this.opened.clear();
+    this.arrange(0);
+  }
+
+  sortBy(column) {
+    this.direction = column === this.column ? -this.direction : column.first;
+    this.column = column;
+    this.arrange(0);
+  }
+
+  // Undefined values come last either way.
+  sorted(rows) {
+    const keyed = rows.map((row) => [this.column.key(row), row]);
+    keyed.sort(([a], [b]) => (a === null) - (b === null) || this.direction * ((a > b) - (a < b)));
+    return keyed.map(([, row]) => row);
+  }
+
+  // A row is folded under its representative only if that passes the filters too.
+  arrange(page) {
+    const sign = Number(byId("direction").value);
+    const passing = this.rows
+      .filter(FILTERS[byId("show").value])
+      .filter((row) => sign === 0 || Math.sign(row.nes) === sign)
+      .filter(matcher(byId("search").value));
+    const folds = byId("fold").checked && byId("search").value.trim() === "";
+    const present = new Set(folds ? passing : []);
+    this.matches = passing.length;
+    this.lines = this.sorted(passing.filter((row) => !present.has(row.representative))).flatMap(
+      (row) => {
+        const similar = row.similar.filter((other) => present.has(other));
+        const members = this.opened.has(row) ? this.sorted(similar) : [];
+        return [{ row, folded: similar.length }, ...members.map((m) => ({ row: m, member: true }))];
+      },
+    );
+    this.turnTo(page);
+  }
+
+  turnTo(page) {
+    this.page = page;
+    const first = page * PAGE_ROWS;
+    const lines = this.lines.slice(first, first + PAGE_ROWS);
+    fill(this.body, lines.map((entry) => this.lineOf(entry)));
+    this.mark(this.chosen);
+    const order = this.direction > 0 ? "ascending" : "descending";
+    this.headers.forEach((header, i) =>
+      header.setAttribute("aria-sort", COLUMNS[i] === this.column ? order : "none"),
+    );
+    const hidden = this.matches - this.lines.length;
+    byId("shown").textContent =
+      lines.length === 0
+        ? "No set matches."
+        : `${commas(first + 1)} to ${commas(first + lines.length)} of ${commas(this.lines.length)}` +
+          (hidden > 0 ? `, with ${counted(hidden, "similar set")} folded` : "");
+    byId("previous").disabled = page === 0;
+    byId("next").disabled = first + PAGE_ROWS >= this.lines.length;
+  }
+
+  lineOf({ row, folded, member }) {
+    const open = this.opened.has(row);
+    const toggle = (event) => {
+      event.stopPropagation();
+      if (!this.opened.delete(row)) this.opened.add(row);
+      this.arrange(this.page);
+      this.body.querySelector(`[data-set="${row.set}"] .small`).focus();
+    };
+    const name = html("button", { type: "button", class: "plain" }, row.name);
+    const group =
+      folded > 0 &&
+      html(
+        "button",
+        {
+          type: "button",
+          class: "small",
+          title: counted(folded, "similar set"),
+          "aria-label": counted(folded, "similar set"),
+          "aria-expanded": String(open),
+          click: toggle,
+        },
+        `${open ? "−" : "+"}${commas(folded)}`,
+      );
+    return html(
+      "tr",
+      { "data-set": row.set, class: member && "member", click: () => this.choose(row) },
+      html("td", {}, html("div", {}, name, group)),
+      COLUMNS.slice(1).map((column) => html("td", { class: "number" }, column.cell(row))),
+    );
+  }
+
+  mark(row) {
+    this.chosen = row;
+    for (const element of this.body.rows) {
+      if (Number(element.dataset.set) === row?.set) element.setAttribute("aria-current", "true");
+      else element.removeAttribute("aria-current");
+    }
+  }
+
+  // The up and down keys choose the neighbouring set.
+  step(event) {
+    const way = { ArrowUp: "previousElementSibling", ArrowDown: "nextElementSibling" }[event.key];
+    const button = event.target.closest("tr")[way]?.querySelector("button");
+    if (!button) return;
+    event.preventDefault();
+    button.focus();
+    button.click();
+  }
+}

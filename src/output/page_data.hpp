@@ -1,0 +1,16 @@
+// What report.html knows, as JSON. page/data.js reads it.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "output/results_file.hpp"
+
+namespace permsea::output {
+
+/// Bounded in size, so that the page opens promptly whatever the run. The counts that it carries
+/// let the page say what was left out.
+[[nodiscard]] std::string page_data(const ResultsFile& file,
+                                    std::span<const StoredContrast> contrasts);
+
+}  // namespace permsea::output
