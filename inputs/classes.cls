@@ -1,0 +1,3 @@
+20 2 1
+# A B
+A A A A A A A A A A B B B B B B B B B B

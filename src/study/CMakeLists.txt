@@ -1,0 +1,1 @@
+permsea_module(study permsea_input)

@@ -1,0 +1,174 @@
+#include "study/gene_rows.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "input/limits.hpp"
+#include "study/match.hpp"
+
+namespace permsea::study {
+namespace {
+
+using Names = std::vector<std::string>;
+
+std::string_view name_of(Merge rule) { return merge_names[static_cast<std::size_t>(rule)]; }
+
+Merge merge_named(const std::string& name, Merge otherwise) {
+  if (name.empty()) return otherwise;
+  const auto* const found = std::ranges::find(merge_names, name);
+  if (found == merge_names.end()) {
+    throw InputError(name + " is not a way to merge rows", "See --collapse in --help.");
+  }
+  return static_cast<Merge>(found - merge_names.begin());
+}
+
+double merge_values(Merge rule, std::span<double> values) {
+  const auto missing =
+      std::ranges::remove_if(values, [](double value) { return std::isnan(value); });
+  values = values.first(values.size() - missing.size());
+  if (values.empty()) return std::numeric_limits<double>::quiet_NaN();
+  std::ranges::sort(values);  // So that sums do not depend on the order of rows.
+  const std::size_t count = values.size();
+  switch (rule) {
+    case Merge::absmax:
+      return -values.front() > values.back() ? values.front() : values.back();
+    case Merge::min:
+      return values.front();
+    case Merge::median:
+      return std::midpoint(values[(count - 1) / 2], values[count / 2]);
+    case Merge::mean:
+    case Merge::sum: {
+      constexpr double most = std::numeric_limits<double>::max();
+      const double sum =
+          std::clamp(std::accumulate(values.begin(), values.end(), 0.0), -most, most);
+      return rule == Merge::sum ? sum : sum / count;
+    }
+    default:
+      return values.back();
+  }
+}
+
+/// The gene of each of `ids`; empty where the chip has none.
+Names mapped_by(const input::Chip& chip, const Names& ids, const std::string& file,
+                Notices& notices) {
+  Names genes;
+  Names lost;
+  for (const std::uint32_t probe : match_names(ids, chip.probes, file, notices)) {
+    if (probe == unmatched || chip.genes[probe].empty()) lost.push_back(ids[genes.size()]);
+    genes.push_back(probe == unmatched ? "" : chip.genes[probe]);
+  }
+  if (lost.size() == ids.size()) {
+    throw InputError(fmt::format("{}: none of its probes ({}) is in {} ({})", chip.file,
+                                 spread_examples(chip.probes.names()), file, spread_examples(ids)),
+                     "Use the chip for this platform, or leave --chip out.");
+  }
+  if (!lost.empty()) {
+    const std::string text = fmt::format(
+        "{}: {} of {} left out, having no gene in {}: {}", file, with_commas(lost.size()),
+        counted(ids.size(), "identifier"), chip.file, examples(lost));
+    2 * lost.size() > ids.size() ? notices.warn(text) : notices.note(text);
+  }
+  return genes;
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> byte_order(const Names& names) {
+  std::vector<std::uint32_t> order(names.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return std::string_view(names[i]); });
+  return order;
+}
+
+GeneRows::GeneRows(const Names& ids, const input::Chip* chip, const Options& options,
+                   const std::string& file, Notices& notices)
+    : file_(file) {
+  collapse_ = merge_named(options.input.collapse,
+                          options.mode == Mode::preranked ? Merge::absmax : Merge::max);
+  duplicates_ = merge_named(options.input.duplicates, collapse_);
+
+  for (const std::string& id : ids) {
+    id_of_row_.push_back(input::is_missing_name(id) ? unmatched : ids_.add(id));
+    input::limits::genes.check(ids_.size(), file);
+  }
+  if (ids_.size() == 0) {
+    throw InputError(file + ": no row has a gene name",
+                     "Name the column of genes with --id-column.");
+  }
+  if (const std::size_t nameless = std::ranges::count(id_of_row_, unmatched); nameless > 0) {
+    notices.warn(fmt::format("{}: {} left out, as the gene name is empty or NA", file,
+                             counted(nameless, "row")));
+  }
+  warn_of_dates(ids_.names(), file, notices);
+
+  const Names mapped = chip != nullptr ? mapped_by(*chip, ids_.names(), file, notices) : Names();
+  const Names& names = chip != nullptr ? mapped : ids_.names();
+  std::vector<std::uint32_t> gene_of_id(names.size(), unmatched);
+  for (const std::uint32_t id : byte_order(names)) {
+    if (names[id].empty()) continue;
+    if (genes_.empty() || genes_.back() != names[id]) genes_.push_back(names[id]);
+    gene_of_id[id] = genes_.size() - 1;
+  }
+  if (chip != nullptr) {
+    notices.note(fmt::format("{}: {} mapped to {}, with --collapse {}", file,
+                             counted(names.size() - std::ranges::count(names, ""), "identifier"),
+                             counted(genes_.size(), "gene"), name_of(collapse_)));
+  }
+
+  offsets_.assign(genes_.size() + 1, 0);
+  for (const std::uint32_t id : id_of_row_) {
+    gene_of_row_.push_back(id == unmatched ? unmatched : gene_of_id[id]);
+    if (gene_of_row_.back() != unmatched) ++offsets_[gene_of_row_.back()];
+  }
+  std::partial_sum(offsets_.begin(), offsets_.end(), offsets_.begin());
+  rows_.resize(offsets_.back());
+  for (std::size_t row = ids.size(); row-- > 0;) {
+    if (gene_of_row_[row] != unmatched) rows_[--offsets_[gene_of_row_[row]]] = row;
+  }
+  for (std::size_t gene = 0; gene < genes_.size(); ++gene) {
+    std::sort(rows_.begin() + offsets_[gene], rows_.begin() + offsets_[gene + 1],
+              [&](std::uint32_t a, std::uint32_t b) { return id_of_row_[a] < id_of_row_[b]; });
+  }
+}
+
+double GeneRows::merge(std::span<const std::uint32_t> rows, std::span<double> values) const {
+  std::size_t ids = 0;
+  for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
+    while (end < rows.size() && id_of_row_[rows[end]] == id_of_row_[rows[first]]) ++end;
+    values[ids++] = merge_values(duplicates_, values.subspan(first, end - first));
+  }
+  return merge_values(collapse_, values.first(ids));
+}
+
+std::string GeneRows::repeats(std::size_t first, std::size_t end) const {
+  std::vector<std::uint8_t> times(ids_.size());
+  std::vector<bool> has_id(genes_.size());
+  Names repeated;
+  for (std::size_t row = first; row < end; ++row) {
+    const std::uint32_t gene = gene_of_row_[row];
+    if (gene == unmatched) continue;
+    std::uint8_t& met = times[id_of_row_[row]];
+    if (met == 0 && has_id[gene] && collapse_ == Merge::refuse) {
+      throw InputError(fmt::format("{}: several identifiers map to {}", file_, genes_[gene]),
+                       "Choose how to merge them with --collapse.");
+    }
+    has_id[gene] = true;
+    if (met == 1) repeated.push_back(ids_.names()[id_of_row_[row]]);
+    if (met < 2) ++met;
+  }
+  if (repeated.empty()) return {};
+  const std::string what = counted(repeated.size(), "identifier") + " on more than one row";
+  if (duplicates_ == Merge::refuse) {
+    throw InputError(fmt::format("{}: {}: {}", file_, what, examples(repeated)),
+                     "Remove the repeats, or choose how to merge them with --duplicates.");
+  }
+  return fmt::format("{}, merged with --duplicates {}: {}", what, name_of(duplicates_),
+                     examples(repeated));
+}
+
+}  // namespace permsea::study

@@ -1,0 +1,72 @@
+// Which rows of a file make up each gene, and how their values become one.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/notices.hpp"
+#include "core/options.hpp"
+#include "input/chip.hpp"
+
+namespace permsea::study {
+
+enum class Merge : std::uint8_t { absmax, max, min, mean, median, sum, refuse };
+/// The command-line spelling of each enumerator, in order.
+inline constexpr std::array<std::string_view, 7> merge_names = {"absmax", "max", "min",   "mean",
+                                                                "median", "sum", "refuse"};
+
+/// Rows that share an identifier are merged by --duplicates; then, with a chip, identifiers that
+/// share a gene are merged by --collapse. Neither depends on the order of the rows.
+class GeneRows {
+ public:
+  /// `ids` has one entry a row. `chip` may be null. Notes what is dropped for want of a name or a
+  /// gene. Throws InputError if no gene is left.
+  GeneRows(const std::vector<std::string>& ids, const input::Chip* chip, const Options& options,
+           const std::string& file, Notices& notices);
+
+  /// In byte order.
+  [[nodiscard]] const std::vector<std::string>& genes() const { return genes_; }
+  /// `unmatched` if the row was dropped.
+  [[nodiscard]] std::uint32_t gene_of(std::size_t row) const { return gene_of_row_[row]; }
+  /// Those of one identifier are adjacent.
+  [[nodiscard]] std::span<const std::uint32_t> rows_of(std::size_t gene) const {
+    return std::span(rows_).subspan(offsets_[gene], offsets_[gene + 1] - offsets_[gene]);
+  }
+
+  /// The value of `gene` from value_of(row), passing over NaN; NaN if there is no other.
+  template <typename ValueOf>
+  [[nodiscard]] double merged(std::size_t gene, ValueOf value_of,
+                              std::vector<double>& scratch) const {
+    const auto rows = rows_of(gene);
+    if (rows.size() == 1) return value_of(rows[0]);
+    scratch.clear();
+    for (const std::uint32_t row : rows) scratch.push_back(value_of(row));
+    return merge(rows, scratch);
+  }
+
+  /// What to warn of if rows in [first, end) repeat an identifier; otherwise empty.
+  /// Throws InputError if those rows need a merge that the options refuse.
+  [[nodiscard]] std::string repeats(std::size_t first, std::size_t end) const;
+
+ private:
+  [[nodiscard]] double merge(std::span<const std::uint32_t> rows, std::span<double> values) const;
+
+  std::string file_;
+  Merge duplicates_;
+  Merge collapse_;
+  input::NameIndex ids_;
+  std::vector<std::string> genes_;
+  std::vector<std::uint32_t> id_of_row_;
+  std::vector<std::uint32_t> gene_of_row_;
+  std::vector<std::uint32_t> rows_;
+  std::vector<std::uint32_t> offsets_;
+};
+
+/// The positions of `names`, sorted by the bytes of the name.
+[[nodiscard]] std::vector<std::uint32_t> byte_order(const std::vector<std::string>& names);
+
+}  // namespace permsea::study

@@ -1,0 +1,158 @@
+// The sets of the files to GeneSets: one of each name, with members matched to the study's genes.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "study/match.hpp"
+#include "study/sources.hpp"
+
+namespace permsea::study {
+namespace {
+
+using input::ListedSet;
+using Names = std::vector<std::string>;
+using Numbers = std::vector<std::uint32_t>;
+
+/// A targeted panel holds few of the sets' genes, and one small set few of a genome's; but where
+/// each side has less than this share of the other, the identifiers are of different kinds.
+constexpr double low_match_rate = 0.5;
+
+void sort_distinct(Numbers& numbers) {
+  std::ranges::sort(numbers);
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+}
+
+std::string files_of_sets(const Options& options) { return examples(options.input.sets); }
+
+/// The sets in byte order of their names, without exact repeats.
+std::vector<ListedSet*> distinct_sets(Sources& sources) {
+  std::vector<ListedSet*> all;
+  for (ListedSet& set : sources.collection.sets) all.push_back(&set);
+  std::ranges::stable_sort(all, {}, &ListedSet::name);
+  std::vector<ListedSet*> kept;
+  Names repeated;
+  for (ListedSet* set : all) {
+    if (kept.empty() || kept.back()->name != set->name) {
+      kept.push_back(set);
+      continue;
+    }
+    ListedSet& first = *kept.back();
+    sort_distinct(first.members);
+    sort_distinct(set->members);
+    if (first.members != set->members) {
+      throw InputError(
+          fmt::format("{}:{}: set {} is already defined, with other genes, on line {}{}", set->file,
+                      set->line, set->name, first.line,
+                      first.file == set->file ? "" : " of " + first.file),
+          "Rename one of the two, or remove it.");
+    }
+    first.description = std::max(first.description, set->description);
+    repeated.push_back(set->name);
+  }
+  if (!repeated.empty()) {
+    sources.notices.note(fmt::format("{} given again with the same genes, and tested once: {}",
+                                     counted(repeated.size(), "set"), examples(repeated)));
+  }
+  return kept;
+}
+
+/// For each identifier of the sets, its position among the genes of `file`, or `unmatched`.
+Numbers match_file(const Sources& sources, const NamedGenes& file, Notices& notices) {
+  const Names& ids = sources.collection.ids.names();
+  input::NameIndex genes;
+  for (const std::string& gene : file.genes) genes.add(gene);
+  Numbers found = match_names(ids, genes, file.file, notices);
+  const std::size_t matched = found.size() - std::ranges::count(found, unmatched);
+  if (matched == 0 && sources.named.size() == 1) {
+    throw InputError(
+        fmt::format("{}: no gene of the sets ({}) is in {} ({})", files_of_sets(sources.options),
+                    spread_examples(ids), file.file, spread_examples(file.genes)),
+        "Use the same species and kind of identifier in both, or map the data's with --chip.");
+  }
+  if (matched < low_match_rate * std::min(ids.size(), genes.size())) {
+    Names strangers;
+    for (std::size_t id = 0; id < ids.size(); ++id) {
+      if (found[id] == unmatched) strangers.push_back(ids[id]);
+    }
+    notices.warn(fmt::format(
+        "{}: only {} of its {} are among the {} of the sets; it has {}; the sets have {}",
+        file.file, with_commas(matched), counted(genes.size(), "gene"), with_commas(ids.size()),
+        spread_examples(file.genes), spread_examples(strangers)));
+  }
+  return found;
+}
+
+/// Turns positions among the genes of `file` into positions among `genes`.
+void relocate(Numbers& found, const NamedGenes& file, const Names& genes) {
+  if (file.genes == genes) return;
+  for (std::uint32_t& gene : found) {
+    if (gene == unmatched) continue;
+    const auto place = std::ranges::lower_bound(genes, file.genes[gene]);
+    gene = place != genes.end() && *place == file.genes[gene] ? place - genes.begin() : unmatched;
+  }
+}
+
+/// Sets are shared by all lists, so a spelling that stands for an identifier in one file must not
+/// be a different gene in another.
+void require_agreement(const Sources& sources, const std::vector<Numbers>& found,
+                       const std::vector<Numbers>& genes_of_id, const Names& genes) {
+  for (std::size_t file = 0; file < found.size(); ++file) {
+    for (std::size_t id = 0; id < genes_of_id.size(); ++id) {
+      for (const std::uint32_t gene : genes_of_id[id]) {
+        if (gene == found[file][id] ||
+            !std::ranges::binary_search(sources.named[file].genes, genes[gene]))
+          continue;
+        throw InputError(
+            fmt::format("{}: {} is not the sets' {} here, but it is in another --ranks file",
+                        sources.named[file].file, genes[gene], sources.collection.ids.names()[id]),
+            "Spell the genes alike in all files, or run this one separately.");
+      }
+    }
+  }
+}
+
+/// For each identifier of the sets, the genes of the study that it stands for in some file.
+std::vector<Numbers> match_files(const Sources& sources, const Names& genes) {
+  std::vector<Numbers> found;
+  std::vector<Numbers> genes_of_id(sources.collection.ids.size());
+  for (const NamedGenes& file : sources.named) {
+    found.push_back(match_file(sources, file, sources.notices));
+    relocate(found.back(), file, genes);
+    for (std::size_t id = 0; id < genes_of_id.size(); ++id) {
+      const std::uint32_t gene = found.back()[id];
+      if (gene != unmatched && std::ranges::count(genes_of_id[id], gene) == 0)
+        genes_of_id[id].push_back(gene);
+    }
+  }
+  require_agreement(sources, found, genes_of_id, genes);
+  return genes_of_id;
+}
+
+}  // namespace
+
+void match_sets(Sources& sources, Study& study) {
+  const std::vector<ListedSet*> listed = distinct_sets(sources);
+  warn_of_dates(sources.collection.ids.names(), files_of_sets(sources.options), sources.notices);
+  const std::vector<Numbers> genes_of_id = match_files(sources, study.genes);
+
+  GeneSets& sets = study.sets;
+  std::vector<const ListedSet*> last_set_of_id(genes_of_id.size());
+  Numbers members;
+  for (ListedSet* set : listed) {
+    std::uint32_t distinct = 0;
+    members.clear();
+    for (const std::uint32_t id : set->members) {
+      if (std::exchange(last_set_of_id[id], set) != set) ++distinct;
+      for (const std::uint32_t gene : genes_of_id[id]) members.push_back(gene);
+    }
+    sort_distinct(members);
+    sets.names.push_back(std::move(set->name));
+    sets.descriptions.push_back(std::move(set->description));
+    sets.listed_sizes.push_back(distinct);
+    sets.members.insert(sets.members.end(), members.begin(), members.end());
+    sets.offsets.push_back(sets.members.size());
+  }
+}
+
+}  // namespace permsea::study

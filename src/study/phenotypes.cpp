@@ -1,0 +1,213 @@
+// --expression and --classes to contrasts, each checked against what its metric needs.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "core/parallel.hpp"
+#include "input/matrix.hpp"
+#include "study/design.hpp"
+#include "study/expression.hpp"
+#include "study/sources.hpp"
+
+namespace permsea::study {
+namespace {
+
+using Names = std::vector<std::string>;
+
+constexpr std::size_t least_for_spread = 3;
+constexpr std::size_t least_for_shuffling = 7;
+
+/// Of the negative class, then the positive.
+using ClassSizes = std::array<std::size_t, 2>;
+
+ClassSizes class_sizes(const Contrast& contrast) {
+  const std::size_t positive = std::ranges::count(contrast.labels, 1.0);
+  return {contrast.labels.size() - positive, positive};
+}
+
+std::string_view metric_of(const Contrast& contrast) {
+  return metric_names[static_cast<std::size_t>(contrast.metric)];
+}
+
+bool any_label_can_move(const Contrast& contrast) {
+  std::map<std::uint32_t, double> first_labels;
+  for (std::size_t i = 0; i < contrast.labels.size(); ++i) {
+    if (first_labels.emplace(contrast.blocks[i], contrast.labels[i]).first->second !=
+        contrast.labels[i])
+      return true;
+  }
+  return false;
+}
+
+void require_samples(const Contrast& contrast, const Options& options) {
+  const bool correlates = contrast.metric == Metric::pearson || contrast.metric == Metric::spearman;
+  if (correlates && contrast.samples.size() < least_for_spread) {
+    throw InputError(fmt::format("{} has {}, but --metric {} needs {}", contrast.name,
+                                 counted(contrast.samples.size(), "sample"), metric_of(contrast),
+                                 least_for_spread),
+                     "Add samples, or rank the genes yourself and use permsea preranked.");
+  }
+  if (std::ranges::min(contrast.labels) == std::ranges::max(contrast.labels)) {
+    throw InputError(fmt::format("every sample has the same {}", contrast.name),
+                     "Choose a phenotype that varies, with --class-column.");
+  }
+  const ClassSizes sizes = class_sizes(contrast);
+  if ((contrast.metric == Metric::signal2noise || contrast.metric == Metric::ttest) &&
+      std::ranges::min(sizes) < least_for_spread) {
+    throw InputError(fmt::format("class {} has {}, but --metric {} needs {} in each class",
+                                 sizes[1] <= sizes[0] ? contrast.positive : contrast.negative,
+                                 counted(std::ranges::min(sizes), "sample"), metric_of(contrast),
+                                 least_for_spread),
+                     "Use --metric diff with --null genes, or add samples.");
+  }
+  if (options.null_model == NullModel::labels && !any_label_can_move(contrast)) {
+    throw InputError(
+        fmt::format("in {}, no label can move: all samples of each {} have the same one",
+                    contrast.name, options.input.blocks),
+        "--blocks needs pairs or batches that hold both sides of the comparison.");
+  }
+}
+
+enum class Verdict : std::uint8_t { usable, unmeasured, not_positive };
+
+/// The lowest mean that a class of any labeling can have: that of the lowest values, of which it
+/// has fewest when it also holds all the missing ones.
+double lowest_mean(const double* row, const Contrast& contrast, std::size_t smaller_class) {
+  std::vector<double> values;
+  for (const std::uint32_t sample : contrast.samples) {
+    if (!std::isnan(row[sample])) values.push_back(row[sample]);
+  }
+  const std::size_t missing = contrast.samples.size() - values.size();
+  const std::size_t count = smaller_class > missing ? smaller_class - missing : 1;
+  if (const double lowest = std::ranges::min(values); lowest > 0) return lowest;
+  std::ranges::partial_sort(values, values.begin() + count);
+  return std::accumulate(values.begin(), values.begin() + count, 0.0) / count;
+}
+
+Verdict judge_gene(const double* row, const Contrast& contrast, std::size_t smaller_class,
+                   NullModel null_model) {
+  const bool divides = contrast.metric == Metric::ratio || contrast.metric == Metric::log2ratio;
+  ClassSizes counts = {};
+  std::array<double, 2> sums = {};
+  const auto measured = [&] {
+    return contrast.continuous ? counts[0] + counts[1] >= 2 : counts[0] > 0 && counts[1] > 0;
+  };
+  for (std::size_t i = 0; i < contrast.samples.size() && (divides || !measured()); ++i) {
+    const double value = row[contrast.samples[i]];
+    if (std::isnan(value)) continue;
+    const std::size_t side = contrast.labels[i] == 1 ? 1 : 0;
+    ++counts[side];
+    sums[side] += value;
+  }
+  if (!measured()) return Verdict::unmeasured;
+  if (!divides) return Verdict::usable;
+  const double lowest = null_model == NullModel::genes ? std::ranges::min(sums)
+                                                       : lowest_mean(row, contrast, smaller_class);
+  return lowest > 0 ? Verdict::usable : Verdict::not_positive;
+}
+
+void choose_genes(Contrast& contrast, const Study& study, const Sources& sources) {
+  const std::size_t smaller_class = std::ranges::min(class_sizes(contrast));
+  const NullModel null_model = sources.options.null_model;
+  std::vector<Verdict> verdicts(study.genes.size());
+  parallel_for(verdicts.size(), sources.threads, [&](std::size_t gene, unsigned) {
+    verdicts[gene] = judge_gene(&study.expression[gene * study.samples.size()], contrast,
+                                smaller_class, null_model);
+  });
+  Names unmeasured;
+  Names not_positive;
+  for (std::uint32_t gene = 0; gene < verdicts.size(); ++gene) {
+    if (verdicts[gene] == Verdict::usable) {
+      contrast.genes.push_back(gene);
+    } else {
+      (verdicts[gene] == Verdict::unmeasured ? unmeasured : not_positive)
+          .push_back(study.genes[gene]);
+    }
+  }
+  if (!not_positive.empty()) {
+    throw InputError(
+        fmt::format(
+            "{}: --metric {} needs positive class means, but {} can have a mean of 0 or less{}: {}",
+            sources.named[0].file, metric_of(contrast), counted(not_positive.size(), "gene"),
+            null_model == NullModel::labels ? " once labels are shuffled" : "",
+            examples(not_positive)),
+        "Use --metric diff on logarithms, or make every value positive.");
+  }
+  if (!unmeasured.empty()) {
+    sources.notices.warn(fmt::format(
+        "{}: {} with {} left out: {}", contrast.name, counted(unmeasured.size(), "gene"),
+        contrast.continuous ? "fewer than 2 values" : "no value in one class",
+        examples(unmeasured)));
+  }
+}
+
+void announce(const std::vector<Contrast>& contrasts, const Sources& sources) {
+  Names small;
+  for (const Contrast& contrast : contrasts) {
+    const ClassSizes sizes = class_sizes(contrast);
+    sources.notices.note(
+        contrast.continuous
+            ? fmt::format("{}: a positive score means rising with {} ({}, {})", contrast.name,
+                          contrast.name, counted(contrast.samples.size(), "sample"),
+                          metric_of(contrast))
+            : fmt::format("{}: a positive score means higher in {} ({}) than in {} ({}), by {}",
+                          contrast.name, contrast.positive, counted(sizes[1], "sample"),
+                          contrast.negative, with_commas(sizes[0]), metric_of(contrast)));
+    if ((contrast.continuous ? contrast.samples.size() : std::ranges::min(sizes)) <
+        least_for_shuffling)
+      small.push_back(contrast.name);
+  }
+  if (!small.empty() && sources.options.null_model == NullModel::labels) {
+    sources.notices.warn(
+        fmt::format("{}: with fewer than {} samples a class, labels can be shuffled in few ways "
+                    "and p-values are coarse; consider --null genes",
+                    examples(small), least_for_shuffling));
+  }
+}
+
+/// Reads --expression into `study`, and returns what the file itself says of the samples.
+input::Sheet read_expression(Sources& sources, Study& study) {
+  std::string name;
+  input::Matrix matrix =
+      sources.read_bytes("expression", sources.options.input.expression, [&](input::Bytes& bytes) {
+        name = bytes.name();
+        input::TextFile file(bytes, sources.notices);
+        return read_matrix(file, sources.gene_column(), sources.threads);
+      });
+  input::Sheet annotations = std::move(matrix.annotations);
+  adopt_matrix(std::move(matrix), name, sources, study);
+  return annotations;
+}
+
+}  // namespace
+
+void read_phenotypes(Sources& sources, Study& study) {
+  const InputOptions& input = sources.options.input;
+  input::Sheet sheet = read_expression(sources, study);
+  if (!input.classes.empty() && input.classes != input.expression) {
+    sheet = sources.read_text("classes", input.classes, [&](input::TextFile& file) {
+      return read_sheet(file, study.samples);
+    });
+  } else if (sheet.columns.empty()) {
+    throw InputError(sources.named[0].file + ": it does not say which class each sample is in",
+                     "Give a CLS file or a sample sheet with --classes.");
+  }
+  for (Contrast& contrast :
+       design_contrasts(sheet, study.samples, sources.options, sources.notices)) {
+    try {
+      require_samples(contrast, sources.options);
+      choose_genes(contrast, study, sources);
+      study.contrasts.push_back(std::move(contrast));
+    } catch (const InputError& error) {
+      if (!input.contrasts.empty()) throw;  // It was asked for by name.
+      skip(study, contrast.name, error);
+    }
+  }
+  announce(study.contrasts, sources);
+}
+
+}  // namespace permsea::study

@@ -1,0 +1,67 @@
+#include "study/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "study/load.hpp"
+
+namespace permsea::study {
+
+std::size_t list_size(const Contrast& contrast) {
+  return contrast.genes.size() +
+         std::ranges::count_if(contrast.scores, [](double score) { return !std::isnan(score); });
+}
+
+Selection select_sets(const Study& study, const Contrast& contrast, const Options& options) {
+  const std::size_t genes = list_size(contrast);
+  const bool has_all = genes == study.genes.size();
+  std::vector<std::uint8_t> listed(has_all ? 0 : study.genes.size());
+  if (!has_all) {
+    std::ranges::transform(contrast.scores, listed.begin(),
+                           [](double score) { return !std::isnan(score); });
+    for (const std::uint32_t gene : contrast.genes) listed[gene] = 1;
+  }
+  Selection selection;
+  for (std::uint32_t set = 0; set < study.sets.names.size(); ++set) {
+    const auto members = study.sets.members_of(set);
+    std::uint32_t size = has_all ? members.size() : 0;
+    if (!has_all) {
+      for (const std::uint32_t gene : members) size += listed[gene];
+    }
+    if (size < std::max(options.min_size, 1U)) {
+      selection.left_out.push_back({set, size, LeftOut::too_small});
+    } else if (size > options.max_size) {
+      selection.left_out.push_back({set, size, LeftOut::too_large});
+    } else if (size == genes) {
+      selection.left_out.push_back({set, size, LeftOut::whole_list});
+    } else {
+      selection.tested.push_back(set);
+    }
+  }
+  return selection;
+}
+
+std::vector<std::string> sets_left_out(const Study& study, const std::vector<LeftOutSet>& left_out,
+                                       LeftOut reason) {
+  std::vector<std::string> names;
+  for (const LeftOutSet& set : left_out) {
+    if (set.reason == reason) names.push_back(study.sets.names[set.set]);
+  }
+  return names;
+}
+
+std::string reason_text(LeftOut reason, const Options& options) {
+  switch (reason) {
+    case LeftOut::too_small:
+      return fmt::format("fewer than {} in the list",
+                         counted(std::max(options.min_size, 1U), "gene"));
+    case LeftOut::too_large:
+      return fmt::format("more than {} in the list", counted(options.max_size, "gene"));
+    default:
+      return "every gene of the list";
+  }
+}
+
+}  // namespace permsea::study
