@@ -68,6 +68,12 @@ struct RankRecord {
   std::uint64_t permutations = 0;
   std::array<double, stage_names.size()> seconds = {};
   double kernel_seconds = 0;  ///< The part of compute that a device spent in kernels, by its clock.
+  std::string kernel_profile;  ///< That time by kernel: "name=seconds name=seconds".
+
+  template <class Io>
+  void fields(Io& io) {
+    io(host, device, threads, permutations, seconds, kernel_seconds, kernel_profile);
+  }
 };
 
 /// Flags without their dashes, each with its value.

@@ -1,0 +1,256 @@
+// score_gene_sets: the score of a random gene set of every size, for a batch of permutations.
+//
+// Work      A group per permutation. Each item walks ITEM_ROWS neighbouring sizes at a time.
+// Reads     weights[position], sizes[row] ascending
+// Writes    scores[row][permutation]
+// Method    The set of size k is the first k distinct draws of the permutation's stream. Draws are
+//           marked in a bitmap, whose running bit count sorts them. Sizes are walked in tiers from
+//           the largest down, and between tiers the hits that no smaller set holds are dropped.
+// Memory    A Workspace per group: local if it fits, otherwise in `spill`.
+// Tunables  GROUP, ITEM_ROWS (1 or 16) and SPILL change speed, never the result.
+// Matches   score_of_hits(), bit for bit.
+
+typedef struct __attribute__((aligned(16))) {
+  double weight;
+  u32 position;
+  u32 time;  // of the first draw of this gene
+} Hit;
+
+typedef struct {
+  Hit hits[MOST_HITS];
+  u64 taken[WORDS];
+  u32 taken_before[WORDS];
+} Workspace;
+
+// A set's total weight, and the time before which its genes were drawn.
+typedef struct {
+  double total;
+  u64 time;
+} Prefix;
+
+#if SPILL
+#define WORK __global
+#else
+#define WORK __local
+#endif
+
+#if ITEM_ROWS == 1
+typedef double Reals;
+typedef u32 Times;
+#define LOAD(array) (array)[0]
+#define STORE(value, array) ((array)[0] = (value))
+typedef u32 Time;
+#else
+typedef double16 Reals;
+typedef long16 Times;
+#define LOAD(array) vload16(0, array)
+#define STORE(value, array) vstore16(value, 0, array)
+typedef long Time;
+#endif
+
+#if EXACT
+#define MULTIPLY_ADD(a, b, c) fma(a, b, c)
+#else
+#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#endif
+
+// Runs the statement for each valid draw `gene`, at `time`, in this item's part of [from, to).
+#define EACH_DRAW(from, to, ...)                                                  \
+  {                                                                               \
+    const uint2 part = own_part(((to) + 3) / 4 - (from) / 4, GROUP) + (from) / 4; \
+    for (u32 b = part.x; b < part.y; ++b) {                                       \
+      const RandomBlock block = philox(seed, b, FOR_GENE_SETS, permutation);      \
+      _Pragma("unroll") for (u32 w = 0; w < 4; ++w) {                             \
+        const u32 time = 4 * b + w;                                               \
+        const u32 gene = bounded_draw(block.word[w], genes);                      \
+        if (time >= (from) && time < (to) && gene != NO_DRAW) {                   \
+          __VA_ARGS__;                                                            \
+        }                                                                         \
+      }                                                                           \
+    }                                                                             \
+  }
+
+SHARED WORK Hit* hit_of(WORK Workspace* work, u32 gene) {
+  const u64 earlier = work->taken[gene / 64] & ((1UL << gene % 64) - 1);
+  return work->hits + work->taken_before[gene / 64] + (u32)popcount(earlier);
+}
+
+// Returns whether the gene was still free.
+SHARED bool mark(WORK Workspace* work, u32 gene) {
+#if SOLO
+  const u64 before = work->taken[gene / 64];
+  work->taken[gene / 64] = before | 1UL << gene % 64;
+  return (before >> gene % 64 & 1) == 0;
+#else
+  return (atomic_or((WORK u32*)work->taken + gene / 32, 1U << gene % 32) >> gene % 32 & 1) == 0;
+#endif
+}
+
+// Marks draws until `wanted` genes are taken, never one more. Returns the number of draws.
+SHARED u32 mark_draws(u64 seed, u64 permutation, u32 genes, u32 wanted, WORK Workspace* work,
+                      __local u32* marked, __local double* room) {
+  EACH(word, WORDS, GROUP) work->taken[word] = 0;
+  if (ITEM == 0) *marked = 0;
+  SYNC();
+  u32 draws = 0;
+  for (u32 missing = wanted; missing > 0;) {
+    u32 fresh = 0;
+    EACH_DRAW(draws, draws + missing, fresh += mark(work, gene))
+    if (fresh > 0) atomic_add(marked, fresh);
+    SYNC();
+    draws += missing;
+    missing = wanted - *marked;
+    SYNC();
+  }
+
+  const uint2 part = own_part(WORDS, GROUP);
+  u32 count = 0;
+  for (u32 word = part.x; word < part.y; ++word) count += popcount(work->taken[word]);
+  double total;
+  count = sum_before(count, room, GROUP, &total);
+  for (u32 word = part.x; word < part.y; ++word) {
+    work->taken_before[word] = count;
+    count += popcount(work->taken[word]);
+  }
+  return draws;
+}
+
+// Fills the hits in list order, and prefixes[k - 1] for each size k.
+SHARED void sort_hits(u64 seed, u64 permutation, u32 genes, u32 wanted, u32 draws,
+                      __global const double* weights, WORK Workspace* work,
+                      __global Prefix* prefixes, __local double* room) {
+  EACH(i, wanted, GROUP) work->hits[i].time = NO_DRAW;
+  SYNC();
+  EACH_DRAW(0, draws, GROUP_MIN(&hit_of(work, gene)->time, time))
+  SYNC();
+  u32 count = 0;
+  double total = 0;
+  EACH_DRAW(
+      0, draws, WORK Hit* hit = hit_of(work, gene); if (hit->time == time) {
+        hit->position = gene;
+        hit->weight = weights[gene];
+        total += hit->weight;
+        ++count;
+      })
+  double all;
+  count = sum_before(count, room, GROUP, &all);
+  total = sum_before(total, room, GROUP, &all);
+  EACH_DRAW(
+      0, draws, WORK Hit* hit = hit_of(work, gene); if (hit->time == time) {
+        total += hit->weight;
+        const Prefix prefix = {total, time + 1};
+        prefixes[count++] = prefix;
+      })
+  SYNC();
+}
+
+// Keeps, in order, the hits drawn before `time`.
+SHARED void drop_later_hits(WORK Workspace* work, u32 count, u32 time) {
+  u32 kept = 0;
+#if SOLO
+  for (u32 i = 0; i < count; ++i) {
+    const Hit hit = work->hits[i];
+    work->hits[kept] = hit;
+    kept += hit.time < time;
+  }
+#else
+  WORK u32* keeps = (WORK u32*)work->taken;  // a bit for each hit; the bitmap has served
+  EACH(word, (count + 31) / 32, GROUP) {
+    u32 bits = 0;
+    for (u32 i = 0; i < 32; ++i) {
+      const u32 bit = (i + word) % 32;  // staggered, so that items read different banks
+      if (32 * word + bit < count) bits |= (u32)(work->hits[32 * word + bit].time < time) << bit;
+    }
+    keeps[word] = bits;
+  }
+  SYNC();
+  for (u32 first = 0; first < count; first += GROUP) {
+    const u32 i = min(first + ITEM, count - 1);
+    const Hit hit = work->hits[i];
+    u32 place = kept + popcount(keeps[i / 32] & ((1U << i % 32) - 1));
+    for (u32 word = first / 32; word < (first + GROUP) / 32 && 32 * word < count; ++word) {
+      if (word < i / 32) place += popcount(keeps[word]);
+      kept += popcount(keeps[word]);
+    }
+    SYNC();
+    if (first + ITEM < count && hit.time < time) work->hits[place] = hit;
+  }
+  SYNC();
+#endif
+}
+
+// Scores this item's rows: those from `last_row` down, which may be negative for idle items.
+SHARED void walk_rows(WORK const Hit* hits, u32 count, __global const Prefix* prefixes, u32 genes,
+                      __global const u32* sizes, i32 last_row, u32 alternative,
+                      __global i32* scores, u32 stride) {
+  double row_sizes[ITEM_ROWS], totals[ITEM_ROWS], highests[ITEM_ROWS], lowests[ITEM_ROWS];
+  Time times[ITEM_ROWS];
+  for (i32 r = 0; r < ITEM_ROWS; ++r) {
+    const u32 size = sizes[max(last_row - r, 0)];
+    row_sizes[r] = size;
+    totals[r] = prefixes[size - 1].total;
+    times[r] = prefixes[size - 1].time;
+  }
+  const Times until = LOAD(times);
+  const Reals misses = (double)genes - LOAD(row_sizes);
+  Reals total = LOAD(totals);
+#if !EXACT
+  total = 0;
+  for (u32 i = 0; i < count; ++i) total += (Times)hits[i].time < until ? hits[i].weight : (Reals)0;
+#endif
+  const Reals refund = total > 0 ? total : (Reals)genes;
+  total = total > 0 ? total : LOAD(row_sizes);
+
+  // A hit outside a row's set samples that row's running sum, which cannot move its extremes.
+  Reals gained = 0;
+  Reals highest = total;
+  Reals lowest = 0;
+#pragma unroll UNROLL
+  for (u32 i = 0; i < count; ++i) {
+    const Hit hit = hits[i];
+    const Reals position = (double)hit.position;
+    const Reals before = MULTIPLY_ADD(-position, total, gained);
+    lowest = before < lowest ? before : lowest;
+    const Reals gain = MULTIPLY_ADD((Reals)hit.weight, misses, refund);
+    gained = (Times)hit.time < until ? gained + gain : gained;
+    const Reals after = MULTIPLY_ADD(-position, total, gained);
+    highest = after > highest ? after : highest;
+  }
+
+  STORE(highest - total, highests);
+  STORE(lowest, lowests);
+  STORE(total, totals);
+  for (i32 r = 0; r < ITEM_ROWS && r <= last_row; ++r) {
+    scores[(u64)(last_row - r) * stride] =
+        score_of_extremes(highests[r], lowests[r], totals[r], genes - row_sizes[r], alternative);
+  }
+}
+
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_gene_sets(
+    u64 seed, u64 first, u32 count, u32 genes, __global const double* weights, u32 rows,
+    __global const u32* sizes, u32 alternative, __global Prefix* all_prefixes,
+    __global Workspace* spill, __global i32* scores) {
+  __local double room[GROUP];
+  __local u32 marked;
+#if SPILL
+  __global Workspace* work = spill + get_group_id(0);
+#else
+  __local Workspace workspace;
+  __local Workspace* work = &workspace;
+#endif
+  __global Prefix* prefixes = all_prefixes + get_group_id(0) * MOST_HITS;
+
+  for (u32 column = get_group_id(0); column < count; column += get_num_groups(0)) {
+    u32 held = sizes[rows - 1];
+    const u32 draws = mark_draws(seed, first + column, genes, held, work, &marked, room);
+    sort_hits(seed, first + column, genes, held, draws, weights, work, prefixes, room);
+    for (i32 top = rows - 1; top >= 0; top -= GROUP * ITEM_ROWS) {
+      const u32 size = sizes[top];
+      if (size < held) drop_later_hits(work, held, prefixes[size - 1].time);
+      held = size;
+      walk_rows(work->hits, held, prefixes, genes, sizes, top - (i32)ITEM * ITEM_ROWS, alternative,
+                scores + column, count);
+    }
+    SYNC();
+  }
+}

@@ -1,0 +1,42 @@
+// sweep_permutations: ranks the genes and scores every set, one permutation at a time per item.
+//
+// Work      For a CPU device, and for sets too large for score_sets. Each item has its own scratch.
+// Reads     keys[permutation][gene]; members, one row after another; the rows that hold each gene
+// Writes    scores[row][permutation]
+// Matches   LabelScorer on the host, which calls the same functions of shared/sweep.h.
+
+__kernel void sweep_permutations(u32 count, u32 genes, __global const u32* all_keys,
+                                 double exponent, double full_weight, u32 rows,
+                                 __global const u32* sizes, __global const u32* members,
+                                 __global const u32* gene_offsets, __global const u32* gene_rows,
+                                 u32 alternative, __global u64* scratch, u64 scratch_words,
+                                 __global i32* scores) {
+  __global SetWalk* walks = (__global SetWalk*)(scratch + get_global_id(0) * scratch_words);
+  __global double* factors = (__global double*)(walks + rows);
+  __global u64* ranked = (__global u64*)(factors + rows);
+  __global u64* spare = ranked + genes;
+  __global u32* weights = (__global u32*)(spare + genes);
+  __global u32* weights_by_gene = weights + genes;
+  __global u32* counts = weights_by_gene + genes;
+
+  for (u64 column = get_global_id(0); column < count; column += get_global_size(0)) {
+    rank_genes(all_keys + column * genes, genes, ranked, spare, counts);
+    const double largest = largest_magnitude(ranked[0] >> 32, ranked[genes - 1] >> 32);
+    for (u32 i = 0; i < genes; ++i) {
+      weights[i] = weight_of_key(ranked[i] >> 32, largest, exponent, full_weight);
+      weights_by_gene[(u32)ranked[i]] = weights[i];
+    }
+    bool any_weightless = false;
+    __global const u32* member = members;
+    for (u32 row = 0; row < rows; ++row) {
+      u64 total = 0;
+      for (u32 i = 0; i < sizes[row]; ++i) total += weights_by_gene[*member++];
+      factors[row] = start_walk(walks + row, total, sizes[row], genes);
+      any_weightless |= total == 0;
+    }
+    sweep_sets(ranked, weights, genes, gene_offsets, gene_rows, factors, any_weightless, walks);
+    for (u32 row = 0; row < rows; ++row) {
+      scores[(u64)row * count + column] = finish_walk(walks[row], factors[row], alternative);
+    }
+  }
+}

@@ -1,0 +1,158 @@
+#include "engine/cpu/cpu_engine.hpp"
+
+#include <fmt/ranges.h>
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "core/error.hpp"
+#include "core/parallel.hpp"
+#include "engine/cpu/fold.hpp"
+#include "engine/cpu/scorer.hpp"
+
+namespace permsea::engine {
+namespace {
+
+/// Scores of the permutations that will be asked for twice, if they fit in a modest memory.
+/// Threads may use it at once for different permutations.
+class RepeatedScores {
+ public:
+  explicit RepeatedScores(const Problem& problem)
+      : rows_(problem.rows()),
+        scores_(problem.repeated * rows_ * sizeof(i32) <= most_bytes ? problem.repeated : 0) {}
+
+  void remember(Range range, const i32* scores, std::size_t stride) {
+    for (u64 p = range.begin; p < std::min<u64>(range.end, scores_.size()); ++p, ++scores) {
+      scores_[p].resize(rows_);
+      for (u32 row = 0; row < rows_; ++row) scores_[p][row] = scores[row * stride];
+    }
+  }
+
+  /// Writes the scores and forgets them, if all are known.
+  bool recall(Range range, i32* scores, std::size_t stride) {
+    for (u64 p = range.begin; p < range.end; ++p) {
+      if (p >= scores_.size() || scores_[p].empty()) return false;
+    }
+    for (u64 p = range.begin; p < range.end; ++p, ++scores) {
+      const std::vector<i32> known = std::move(scores_[p]);
+      for (u32 row = 0; row < rows_; ++row) scores[row * stride] = known[row];
+    }
+    return true;
+  }
+
+ private:
+  static constexpr u64 most_bytes = 150'000'000;
+  u32 rows_;
+  std::vector<std::vector<i32>> scores_;
+};
+
+class CpuEngine final : public Engine {
+ public:
+  explicit CpuEngine(unsigned threads) : threads_(threads) {}
+
+  u64 run(const Problem& problem, Range range, Deadline deadline, Tally& tally) override {
+    if (problem.id != prepared_id_ || scorers_.empty()) prepare(problem);
+    range.end = range.begin + std::min(range.size(), most_in_partial_tally);
+    const u64 batch = std::min<u64>(scorers_[0]->batch(), ceil_div(range.size(), threads_));
+    const std::size_t stride = batch | 16;  // off the powers of two, which collide in the cache
+
+    std::mutex mutex;
+    u64 next = range.begin;
+    const auto claim = [&] {
+      const std::lock_guard lock(mutex);
+      const bool late = next > range.begin && deadline.passed();
+      const Range claimed = {next, late ? next : std::min(next + batch, range.end)};
+      next = claimed.end;
+      return claimed;
+    };
+    Tally kept;
+    std::vector<PartialTally> partials(std::min<u64>(threads_, range.size()));
+    parallel_for(partials.size(), threads_, [&](std::size_t worker, unsigned) {
+      std::vector<i32> scores(problem.rows() * stride);
+      partials[worker] = PartialTally(problem);
+      for (Range claimed = claim(); claimed.size() > 0; claimed = claim()) {
+        score(problem, claimed, *scorers_[worker], scores.data(), stride);
+        fold(problem, scores.data(), stride, claimed.size(), partials[worker]);
+        if (claimed.begin >= problem.kept) continue;
+        const std::lock_guard lock(mutex);
+        kept.keep(problem, claimed, scores.data(), stride);
+      }
+    });
+    tally.add(kept);
+    for (const PartialTally& partial : partials) tally.add(partial);
+    return next - range.begin;
+  }
+
+  std::vector<double> sample(const SamplingBatch& batch) override {
+    constexpr u64 chunk = 64;
+    const u64 samples = batch.samples.size();
+    std::vector<double> logs(batch.events.size() * samples);
+    const u32 largest = batch.largest_size();
+    parallel_for(ceil_div(logs.size(), chunk), threads_, [&](std::size_t index, unsigned) {
+      std::vector<u32> hits(largest);
+      for (u64 i = index * chunk; i < std::min<u64>((index + 1) * chunk, logs.size()); ++i) {
+        logs[i] = sample_rare_event(batch.events[i / samples], batch.samples.begin + i % samples,
+                                    batch.weights.data(), batch.bands.data(), batch.tilts.data(),
+                                    hits.data(), 1);
+      }
+    });
+    return logs;
+  }
+
+ private:
+  void prepare(const Problem& problem) {
+    scorers_.clear();
+    const bool by_labels = problem.null_model == NullModel::labels;
+    const auto by_gene = by_labels ? std::make_shared<const RowsByGene>(problem) : nullptr;
+    for (unsigned thread = 0; thread < threads_; ++thread) {
+      scorers_.push_back(by_labels ? make_label_scorer(problem, by_gene)
+                                   : make_gene_set_scorer(problem));
+    }
+    repeated_ = std::make_unique<RepeatedScores>(problem);
+    prepared_id_ = problem.id;
+  }
+
+  void score(const Problem& problem, Range range, Scorer& scorer, i32* scores, std::size_t stride) {
+    if (repeated_->recall(range, scores, stride)) return;
+    scorer.score(problem, range, scores, stride);
+    if (problem.joint.empty()) repeated_->remember(range, scores, stride);
+  }
+
+  unsigned threads_;
+  u64 prepared_id_ = 0;
+  std::vector<std::unique_ptr<Scorer>> scorers_;
+  std::unique_ptr<RepeatedScores> repeated_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_cpu_engine(unsigned threads) {
+  return std::make_unique<CpuEngine>(threads);
+}
+
+std::vector<std::string> simd_targets() {
+  static const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
+  std::vector<std::string> names(targets.size());
+  std::transform(targets.begin(), targets.end(), names.begin(), hwy::TargetName);
+  return names;
+}
+
+void use_simd_target(const std::string& name) {
+  const std::vector<std::string> known = simd_targets();
+  if (std::find(known.begin(), known.end(), name) == known.end()) {
+    throw InputError(fmt::format("--simd: this processor cannot run \"{}\"", name),
+                     fmt::format("Use one of {}.", fmt::join(known, ", ")));
+  }
+  hwy::DisableTargets(0);
+  std::int64_t others = 0;
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    if (name == hwy::TargetName(target)) break;
+    others |= target;
+  }
+  hwy::DisableTargets(others);
+}
+
+std::string simd_target() { return hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()); }
+
+}  // namespace permsea::engine

@@ -1,0 +1,84 @@
+#include "engine/cpu/fold.hpp"
+
+#include <algorithm>
+#include <climits>
+
+namespace permsea::engine {
+namespace {
+
+/// cuts_at_most() for many values. Searching for all in step keeps the processor from waiting.
+void search_all(std::span<const i32> cuts, const i32* values, std::vector<u32>& reached) {
+  u32* found = reached.data();
+  const std::size_t count = reached.size();
+  std::fill_n(found, count, 0);
+  if (cuts.size() <= 16) {
+    for (const i32 cut : cuts) {
+      for (std::size_t i = 0; i < count; ++i) found[i] += cut <= values[i] ? 1 : 0;
+    }
+    return;
+  }
+  for (u32 left = cuts.size(); left > 1; left -= left / 2) {
+    const u32 half = left / 2;
+    for (std::size_t i = 0; i < count; ++i)
+      found[i] += half * u32(cuts[found[i] + half] <= values[i]);
+  }
+  for (std::size_t i = 0; i < count; ++i) found[i] += cuts[found[i]] <= values[i] ? 1 : 0;
+}
+
+void fold_rows(const Problem& problem, const i32* scores, std::size_t stride, u32 count,
+               PartialTally& tally) {
+  const u32 bins = problem.bins;
+  std::vector<u32> reached(count);
+  for (u32 row = 0; row < problem.rows(); ++row, scores += stride) {
+    u32* histogram = &tally.histogram[std::size_t{row} * bins];
+    u32* between = &tally.between[problem.between_offset(row)];
+    search_all(problem.cuts_of(row), scores, reached);
+    u64 sums[SUMS_PER_ROW] = {};
+    for (u32 i = 0; i < count; ++i) {
+      add_to_sums(scores[i], sums);
+      ++histogram[bin_of_score(scores[i], bins)];
+      ++between[reached[i]];
+    }
+    for (u32 s = 0; s < SUMS_PER_ROW; ++s) tally.sums[row * SUMS_PER_ROW + s] += sums[s];
+  }
+}
+
+void fold_jointly(const Problem& problem, const i32* scores, std::size_t stride, u32 count,
+                  PartialTally& tally) {
+  const JointCuts& joint = problem.joint;
+  const u32 rows = problem.rows();
+  std::vector<i32> scaled(rows);
+  std::vector<u32> reached(rows);
+  for (u32 i = 0; i < count; ++i) {
+    i32 highest = INT_MIN;
+    i32 lowest = INT_MAX;
+    u32 not_below = 0;
+    u32 not_above = 0;
+    for (u32 row = 0; row < rows; ++row) {
+      const i32 value = scaled_score(scores[row * stride + i], &joint.scales[2 * row]);
+      scaled[row] = value;
+      highest = std::max(highest, value);
+      lowest = std::min(lowest, value);
+      not_below += value >= 0 ? 1 : 0;
+      not_above += value <= 0 ? 1 : 0;
+    }
+    ++tally.highest[cuts_at_most(joint.cuts.data(), joint.cuts.size(), highest)];
+    ++tally.lowest[cuts_at_most(joint.cuts.data(), joint.cuts.size(), lowest)];
+    const u64 share[2] = {WHOLE_SHARE / std::max(not_below, 1U),
+                          WHOLE_SHARE / std::max(not_above, 1U)};
+    search_all(joint.cuts, scaled.data(), reached);
+    for (u32 row = 0; row < rows; ++row)
+      tally.shares[reached[row]] += share[u32(scaled[row]) >> 31];
+  }
+}
+
+}  // namespace
+
+void fold(const Problem& problem, const i32* scores, std::size_t stride, u32 count,
+          PartialTally& tally) {
+  tally.permutations += count;
+  fold_rows(problem, scores, stride, count, tally);
+  if (!problem.joint.empty()) fold_jointly(problem, scores, stride, count, tally);
+}
+
+}  // namespace permsea::engine

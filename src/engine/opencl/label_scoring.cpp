@@ -1,0 +1,225 @@
+// Launches the kernels of the phenotype null: labels, keys, and then either ranking and sorted
+// sets (a GPU) or one sweep per permutation (a CPU device, or sets too large to sort in a group).
+
+#include <algorithm>
+
+#include "engine/opencl/scoring.hpp"
+#include "engine/opencl/set_layout.hpp"
+
+namespace permsea::engine {
+namespace {
+
+constexpr const char* metrics_source =
+#include "embedded/metrics.cl.inc"
+    ;
+constexpr const char* ranking_source =
+#include "embedded/ranking.cl.inc"
+    ;
+constexpr const char* set_scores_source =
+#include "embedded/set_scores.cl.inc"
+    ;
+constexpr const char* set_sweep_source =
+#include "embedded/set_sweep.cl.inc"
+    ;
+
+constexpr u32 keyed_together = 8;  ///< Permutations in one item of compute_keys.
+constexpr u32 warp = 32;
+
+/// The first two stages, which both ways of scoring share.
+class KeyedScoring : public Scoring {
+ protected:
+  KeyedScoring(Session& session, const Shape& shape, const Problem& problem)
+      : session_(session),
+        sizes_(session.upload("set sizes", problem.sizes)),
+        key_bytes_(problem.genes * u64{4} + problem.experiment.samples() * u64{16}),
+        solo_(shape.solo != 0),
+        program_(session.build(metrics_source, {{"SOLO", shape.solo},
+                                                {"METRIC", u32(problem.experiment.metric)},
+                                                {"MISSING", problem.experiment.has_missing}})),
+        values_(session.upload("expression values", problem.experiment.values)),
+        totals_(session.upload("gene totals", problem.experiment.totals)),
+        labels_(session.upload("labels", problem.experiment.labels)),
+        first_arrangement_(session.upload("first labeling", problem.experiment.first_arrangement)),
+        block_offsets_(session.upload("block offsets", problem.experiment.block_offsets)),
+        block_counts_(session.upload("block counts", problem.experiment.block_counts)) {}
+
+  /// Returns keys[permutation][gene], for `range` and a few permutations of padding.
+  Buffer launch_keys(const Problem& problem, Range range) {
+    const Experiment& e = problem.experiment;
+    const u64 count = round_up(range.size(), keyed_together);
+    const Buffer arrangements = session_.reserve("arrangements", count * e.samples() * 4);
+    const Buffer holders = session_.reserve("label holders", count * e.samples() * 4);
+    const Buffer labelings = session_.reserve("labelings", count * e.samples() * 8);
+    Buffer keys = session_.reserve("sort keys", count * problem.genes * 4);
+    const u64 drawers = solo_ ? 1 : warp;
+    session_.launch(
+        program_, "draw_labels", line_of(ceil_div(count, drawers), drawers),
+        {problem.seed, range.begin, u32(count), u32(e.exhaustive), labels_, first_arrangement_,
+         block_offsets_, block_counts_, e.blocks(), arrangements, holders, labelings});
+    constexpr u32 group = 128;
+    session_.launch(program_, "compute_keys",
+                    {{count / keyed_together, ceil_div(problem.genes, group)}, {1, group}},
+                    {problem.genes, e.samples(), values_, totals_, e.complete.second, e.complete.y,
+                     e.key_scale, labels_, holders, labelings, keys});
+    return keys;
+  }
+
+  Session& session_;
+  Buffer sizes_;
+  u64 key_bytes_;
+
+ private:
+  bool solo_;
+  Program program_;
+  Buffer values_, totals_, labels_, first_arrangement_, block_offsets_, block_counts_;
+};
+
+class SweptScoring final : public KeyedScoring {
+ public:
+  SweptScoring(Session& session, const Shape& shape, const Problem& problem)
+      : KeyedScoring(session, shape, problem),
+        sweep_(session.build(set_sweep_source, {{"SOLO", shape.solo}})),
+        members_(session.upload("set members", problem.experiment.members)),
+        scratch_words_(round_up(u64{problem.rows()} * 5 + u64{problem.genes} * 3 + 2 * RADIX, 8)),
+        items_(std::clamp<u64>(session.device().largest_buffer / 4 / (scratch_words_ * 8), 1,
+                               session.device().compute_units * (shape.solo != 0 ? 1 : 32))) {
+    const RowsByGene by_gene(problem);
+    gene_offsets_ = session.upload("gene offsets", by_gene.offsets);
+    gene_rows_ = session.upload("sets of each gene", by_gene.rows);
+  }
+
+  [[nodiscard]] u64 bytes_per_permutation() const override { return key_bytes_; }
+
+  void launch(const Problem& problem, Range range, const Buffer& scores) override {
+    const Buffer keys = launch_keys(problem, range);
+    const u64 items = std::min(items_, range.size());
+    const Buffer scratch = session_.reserve("workspaces", items * scratch_words_ * 8);
+    session_.launch(
+        sweep_, "sweep_permutations", line_of(items, 1),
+        {u32(range.size()), problem.genes, keys, problem.experiment.exponent,
+         problem.experiment.full_weight, problem.rows(), sizes_, members_, gene_offsets_,
+         gene_rows_, u32(problem.alternative), scratch, scratch_words_, scores});
+  }
+
+ private:
+  Program sweep_;
+  Buffer members_, gene_offsets_, gene_rows_;
+  u64 scratch_words_;
+  u64 items_;
+};
+
+/// The largest group of score_sets that can pass all its keys through local memory at once.
+u32 exchanging_group(const Session& session, const Shape& shape) {
+  u32 group = shape.set_group;
+  while (u64{group} * shape.keys * 4 > session.device().local_memory) group /= 2;
+  return group;
+}
+
+class SortedScoring final : public KeyedScoring {
+ public:
+  SortedScoring(Session& session, const Shape& shape, const Problem& problem)
+      : KeyedScoring(session, shape, problem),
+        // The padding position, 65535, must lie beyond every miss even after a set's last item.
+        pack_(problem.genes + shape.keys <= 65535 ? shape.pack : 1),
+        rank_group_(shape.rank_group) {
+    build_ranking(shape, problem);
+    u32 covered = 0;
+    if (shape.shuffles != 0) {
+      add_sorter(shape, problem, shape.set_group, true, 0);
+      covered = warp * shape.keys;
+    }
+    add_sorter(shape, problem, exchanging_group(session, shape), false, covered);
+    bytes_ = key_bytes_ + problem.genes * u64{14};
+  }
+
+  [[nodiscard]] u64 bytes_per_permutation() const override { return bytes_; }
+
+  void launch(const Problem& problem, Range range, const Buffer& scores) override {
+    const Buffer keys = launch_keys(problem, range);
+    const u64 count = round_up(range.size(), pack_);
+    const u64 entries = count * (problem.genes + 1);
+    const Buffer buckets = session_.reserve("buckets", entries * 2);
+    const Buffer spill = session_.reserve("workspaces", spill_ ? entries * 4 / pack_ : 0);
+    const Buffer positions = session_.reserve("positions", entries * 4 / pack_);
+    const Buffer weights = session_.reserve("weights", entries * 4);
+    session_.launch(ranking_, "rank_by_buckets", line_of(count, rank_group_),
+                    {problem.genes, keys, problem.experiment.exponent,
+                     problem.experiment.full_weight, buckets, spill, positions, weights});
+    for (const Sorter& sorter : sorters_) {
+      session_.launch(
+          sorter.program, "score_sets", line_of(count / pack_, sorter.group),
+          {u32(range.size()), problem.genes, positions, weights, sorter.passes, sorter.members,
+           sorter.places, sorter.widest, sizes_, u32(problem.alternative), scores});
+    }
+  }
+
+ private:
+  /// One build of score_sets, with the sets that it takes.
+  struct Sorter {
+    Program program;
+    u32 group;
+    u32 passes;
+    Buffer members, places, widest;
+  };
+
+  void build_ranking(const Shape& shape, const Problem& problem) {
+    const u64 most_genes = round_up(problem.genes, 256);
+    const auto bytes_with = [&](u64 parts) {
+      return parts * 1024 + 2200 + std::max(rank_group_, 256U) * 8;
+    };
+    u32 parts = 16;
+    spill_ = bytes_with(parts) + most_genes * 4 / pack_ > shape.local_memory;
+    if (spill_ && bytes_with(32) <= shape.local_memory) parts = 32;
+    ranking_ = session_.build(ranking_source, {{"SOLO", 0},
+                                               {"GROUP", rank_group_},
+                                               {"PACK", pack_},
+                                               {"PARTS", parts},
+                                               {"SPILL", spill_},
+                                               {"MOST_GENES", spill_ ? 0 : most_genes}});
+  }
+
+  void add_sorter(const Shape& shape, const Problem& problem, u32 group, bool shuffles, u32 above) {
+    const u32 team = shuffles ? warp : group;
+    const SetLayout layout = lay_out_sets(problem, shape.keys, team, above);
+    if (layout.widest.empty()) return;
+    const std::string name = shuffles ? "small sets' " : "large sets' ";
+    const auto& members = layout.members;
+    sorters_.push_back(
+        {session_.build(set_scores_source,
+                        {{"SOLO", 0},
+                         {"GROUP", group},
+                         {"TEAM", team},
+                         {"SHUFFLES", shuffles},
+                         {"KEYS", shape.keys},
+                         {"PACK", pack_},
+                         {"PAIR_INSTRUCTIONS", session_.device().nvidia_generation >= 9},
+                         {"SORT_KEYS", sorting_network(shape.keys)},
+                         {"MERGE_KEYS", merging_network(shape.keys)}}),
+         group, u32(layout.widest.size()),
+         pack_ == 1 ? session_.upload(name + "members", members)
+                    : session_.upload(name + "members",
+                                      std::vector<std::uint16_t>(members.begin(), members.end())),
+         session_.upload(name + "places", layout.places),
+         session_.upload(name + "widths", layout.widest)});
+  }
+
+  u32 pack_;
+  u32 rank_group_;
+  bool spill_ = false;
+  u64 bytes_;
+  Program ranking_;
+  std::vector<Sorter> sorters_;
+};
+
+}  // namespace
+
+std::unique_ptr<Scoring> make_label_scoring(Session& session, const Shape& shape,
+                                            const Problem& problem) {
+  const u32 largest = *std::max_element(problem.sizes.begin(), problem.sizes.end());
+  if (shape.solo != 0 || largest > exchanging_group(session, shape) * shape.keys) {
+    return std::make_unique<SweptScoring>(session, shape, problem);
+  }
+  return std::make_unique<SortedScoring>(session, shape, problem);
+}
+
+}  // namespace permsea::engine

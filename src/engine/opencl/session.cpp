@@ -1,0 +1,166 @@
+#include "engine/opencl/session.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <utility>
+
+#include "core/error.hpp"
+#include "engine/opencl/bindings.hpp"
+
+namespace permsea::engine {
+namespace {
+
+constexpr const char* shared_headers =
+#include "embedded/portable.h.inc"
+
+#include "embedded/elementary.h.inc"
+#include "embedded/random.h.inc"
+#include "embedded/score.h.inc"
+
+#include "embedded/counting.h.inc"
+#include "embedded/group.h.inc"
+#include "embedded/labels.h.inc"
+#include "embedded/metric.h.inc"
+#include "embedded/sweep.h.inc"
+#include "embedded/tilted.h.inc"
+    ;
+
+template <class Action>
+auto checked(Action action) {
+  try {
+    return action();
+  } catch (const cl::BuildError& error) {
+    const auto logs = error.getBuildLog();
+    throw RunError("a kernel did not build. The compiler said:\n" +
+                   (logs.empty() ? "nothing" : logs.front().second));
+  } catch (const cl::Error& error) {
+    const bool memory = error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    throw RunError(fmt::format("{} failed with OpenCL error {}{}", error.what(), error.err(),
+                               memory ? " (out of memory)" : ""));
+  }
+}
+
+double seconds_of(const cl::Event& event) {
+  return 1e-9 * double(event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                       event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+}
+
+}  // namespace
+
+struct Session::Handles {
+  cl::Device device;
+  cl::Context context;
+  cl::CommandQueue queue;
+  std::map<std::string, std::size_t> program_of_text;
+  std::vector<cl::Program> programs;
+  std::map<std::pair<std::size_t, std::string>, cl::Kernel> kernels;
+  std::map<std::string, std::pair<cl::Buffer, u64>> buffers;
+  std::vector<std::pair<const char*, cl::Event>> launches;
+};
+
+Session::Session(const DeviceInfo& device) : device_(device), handles_(new Handles) {
+  const Timed timed(times_.building);
+  checked([&] {
+    handles_->device = all_devices().at(device.index);
+    handles_->context = cl::Context(handles_->device);
+    handles_->queue =
+        cl::CommandQueue(handles_->context, handles_->device, CL_QUEUE_PROFILING_ENABLE);
+  });
+}
+
+// Launches may still be running if an error cut a batch short.
+Session::~Session() { clFinish(handles_->queue()); }
+
+Program Session::build(const std::string& source, const std::vector<Define>& defines) {
+  std::string head;
+  for (const Define& define : defines) head += define.line;
+  const auto known = handles_->program_of_text.find(head + source);
+  if (known != handles_->program_of_text.end()) return {known->second};
+
+  const Timed timed(times_.building);
+  checked([&] {
+    cl::Program program(handles_->context, head + shared_headers + "#line 1\n" + source);
+    program.build({handles_->device}, "-cl-std=CL1.2 -w");
+    handles_->programs.push_back(program);
+  });
+  return {handles_->program_of_text[head + source] = handles_->programs.size() - 1};
+}
+
+Buffer Session::reserve(const std::string& name, u64 bytes) {
+  auto& [buffer, size] = handles_->buffers[name];
+  bytes = std::max<u64>(bytes, 64);
+  if (bytes <= size) return {name};
+  if (bytes > device_.largest_buffer) {
+    throw RunError(fmt::format("the {} need {} MB, and one buffer holds at most {} MB", name,
+                               bytes / 1000000, device_.largest_buffer / 1000000));
+  }
+  buffer = cl::Buffer();
+  size = 0;
+  buffer = checked([&] { return cl::Buffer(handles_->context, CL_MEM_READ_WRITE, bytes); });
+  size = bytes;
+  return {name};
+}
+
+Buffer Session::zeros(const std::string& name, u64 bytes) {
+  Buffer buffer = reserve(name, bytes);
+  if (bytes == 0) return buffer;
+  checked([&] { handles_->queue.enqueueFillBuffer(handles_->buffers[name].first, 0U, 0, bytes); });
+  return buffer;
+}
+
+Buffer Session::write(const std::string& name, const void* data, u64 bytes) {
+  Buffer buffer = reserve(name, bytes);
+  if (bytes == 0) return buffer;
+  const Timed timed(times_.transfers);
+  checked([&] {
+    handles_->queue.enqueueWriteBuffer(handles_->buffers[name].first, CL_TRUE, 0, bytes, data);
+  });
+  return buffer;
+}
+
+void Session::read(const Buffer& buffer, void* data, u64 bytes) {
+  if (bytes == 0) return;
+  finish();
+  const Timed timed(times_.transfers);
+  checked([&] {
+    handles_->queue.enqueueReadBuffer(handles_->buffers[buffer.name].first, CL_TRUE, 0, bytes,
+                                      data);
+  });
+}
+
+void Session::launch(Program program, const char* name, const Grid& grid,
+                     std::initializer_list<Argument> arguments) {
+  checked([&] {
+    cl::Kernel& kernel = handles_->kernels[{program.index, name}];
+    if (kernel() == nullptr) kernel = cl::Kernel(handles_->programs[program.index], name);
+    cl_uint position = 0;
+    for (const Argument& argument : arguments) {
+      if (argument.buffer != nullptr) {
+        kernel.setArg(position++, handles_->buffers.at(argument.buffer->name).first);
+      } else {
+        kernel.setArg(position++, argument.size, argument.bytes.data());
+      }
+    }
+    cl::Event event;
+    handles_->queue.enqueueNDRangeKernel(
+        kernel, cl::NullRange, {grid.groups[0] * grid.items[0], grid.groups[1] * grid.items[1]},
+        {grid.items[0], grid.items[1]}, nullptr, &event);
+    handles_->launches.emplace_back(name, event);
+  });
+}
+
+double Session::finish() {
+  double total = 0;
+  checked([&] {
+    handles_->queue.finish();
+    for (const auto& [name, event] : std::exchange(handles_->launches, {})) {
+      const double seconds = seconds_of(event);
+      times_.kernels[name] += seconds;
+      total += seconds;
+    }
+  });
+  return total;
+}
+
+}  // namespace permsea::engine

@@ -1,0 +1,73 @@
+#include "engine/opencl/set_layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace permsea::engine {
+
+SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 team, u32 above) {
+  std::vector<std::size_t> starts(problem.rows() + 1);
+  std::vector<std::vector<u32>> rows_of_width(team + 1);
+  for (u32 row = 0; row < problem.rows(); ++row) {
+    const u32 size = problem.sizes[row];
+    starts[row + 1] = starts[row] + size;
+    if (size > above && size <= keys * team) rows_of_width[ceil_div(size, keys)].push_back(row);
+  }
+
+  SetLayout layout;
+  for (;;) {
+    const std::size_t pass = layout.widest.size();
+    u32 item = 0;
+    for (u32 width = team; width > 0; --width) {
+      for (auto& rows = rows_of_width[width]; !rows.empty() && item + width <= team;
+           item += width) {
+        if (item == 0) {
+          layout.widest.push_back(width);
+          layout.places.resize((pass + 1) * team);
+          layout.members.resize((pass + 1) * team * keys, problem.genes);
+        }
+        const u32 row = rows.back();
+        rows.pop_back();
+        for (u32 part = 0; part < width; ++part) {
+          layout.places[pass * team + item + part] = {row, std::uint16_t(part),
+                                                      std::uint16_t(width)};
+        }
+        // Dealt round, so that neighbouring items read neighbouring genes.
+        for (u32 i = 0; i < problem.sizes[row]; ++i) {
+          const u32 key = i / width;
+          layout.members[((pass * keys / 8 + key / 8) * team + item + i % width) * 8 + key % 8] =
+              problem.experiment.members[starts[row] + i];
+        }
+      }
+    }
+    if (item == 0) return layout;
+  }
+}
+
+std::string sorting_network(u32 keys) {
+  std::string calls;
+  for (u32 sorted = 1; sorted < keys; sorted *= 2) {
+    for (u32 reach = sorted; reach > 0; reach /= 2) {
+      for (u32 start = reach % sorted; start + reach < keys; start += 2 * reach) {
+        for (u32 i = start; i < start + reach; ++i) {
+          const u32 j = i + reach;
+          if (i / (2 * sorted) == j / (2 * sorted)) calls += fmt::format("ORDER({},{})", i, j);
+        }
+      }
+    }
+  }
+  return calls;
+}
+
+std::string merging_network(u32 keys) {
+  std::string calls;
+  for (u32 reach = keys / 2; reach > 0; reach /= 2) {
+    for (u32 i = 0; i < keys; ++i) {
+      if ((i & reach) == 0) calls += fmt::format("ORDER({},{})", i, i + reach);
+    }
+  }
+  return calls;
+}
+
+}  // namespace permsea::engine

@@ -1,0 +1,69 @@
+#include "engine/opencl/shape.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <sstream>
+
+#include "core/error.hpp"
+
+namespace permsea::engine {
+namespace {
+
+/// Its values are 0 or powers of two, from `least` to `most`.
+struct Tunable {
+  std::string_view name;
+  u32 Shape::*member;
+  u32 least;
+  u32 most;
+};
+
+constexpr std::array<Tunable, 10> tunables = {{{"solo", &Shape::solo, 0, 1},
+                                               {"draw-group", &Shape::draw_group, 32, 256},
+                                               {"unroll", &Shape::unroll, 1, 16},
+                                               {"count-group", &Shape::count_group, 8, 512},
+                                               {"rank-group", &Shape::rank_group, 32, 1024},
+                                               {"set-group", &Shape::set_group, 32, 1024},
+                                               {"keys", &Shape::keys, 8, 64},
+                                               {"pack", &Shape::pack, 1, 2},
+                                               {"shuffles", &Shape::shuffles, 0, 1},
+                                               {"local-memory", &Shape::local_memory, 0, 65536}}};
+
+void override_with(const std::string& setting, Shape& shape) {
+  std::string names;
+  for (const Tunable& tunable : tunables) {
+    names += fmt::format(" {} ({} to {})", tunable.name, tunable.least, tunable.most);
+    if (!setting.starts_with(std::string(tunable.name) + "=")) continue;
+    const char* end = setting.data() + setting.size();
+    u32 value = 0;
+    const auto read = std::from_chars(setting.data() + tunable.name.size() + 1, end, value);
+    if (read.ec == std::errc() && read.ptr == end && value >= tunable.least &&
+        value <= tunable.most && std::popcount(value) <= 1) {
+      shape.*tunable.member = value;
+      return;
+    }
+  }
+  throw InputError(fmt::format("--kernel-shape: \"{}\" is not a setting", setting),
+                   "Write NAME=VALUE, with 0 or a power of two, for any of:" + names + ".");
+}
+
+}  // namespace
+
+Shape shape_for(const DeviceInfo& device, const std::string& overrides) {
+  Shape shape;
+  shape.solo = device.is_gpu ? 0 : 1;
+  shape.local_memory = std::min<u64>(device.local_memory, device.is_gpu ? 48 << 10 : 256 << 10);
+  if (device.largest_group >= 512) shape.rank_group = 512;
+  if (device.nvidia_generation > 0) {
+    shape.shuffles = 1;
+    shape.keys = 32;
+  }
+  std::istringstream settings(overrides);
+  for (std::string setting; std::getline(settings, setting, ',');) override_with(setting, shape);
+  return shape;
+}
+
+}  // namespace permsea::engine

@@ -1,0 +1,28 @@
+// How kernels are shaped for a device. A shape changes speed, never a result.
+#pragma once
+
+#include <string>
+
+#include "core/arithmetic.hpp"
+#include "core/device.hpp"
+
+namespace permsea::engine {
+
+struct Shape {
+  u32 solo = 0;         ///< 1: every group is one item, which uses vectors. For CPU devices.
+  u32 draw_group = 32;  ///< Items that share a permutation in score_gene_sets.
+  u32 unroll = 4;       ///< Of that kernel's walk.
+  u32 count_group = 256;
+  u32 rank_group = 256;
+  u32 set_group = 256;
+  u32 keys = 16;         ///< Members that an item of score_sets sorts in its registers.
+  u32 pack = 2;          ///< Permutations in one of those registers, where positions fit.
+  u32 shuffles = 0;      ///< 1: NVIDIA's warp shuffles in place of local memory.
+  u32 local_memory = 0;  ///< Bytes that a group may use.
+};
+
+/// The shape for `device`, changed by `overrides` such as "solo=0,keys=32". Throws InputError if
+/// those are not valid.
+[[nodiscard]] Shape shape_for(const DeviceInfo& device, const std::string& overrides);
+
+}  // namespace permsea::engine
