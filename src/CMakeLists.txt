@@ -1,5 +1,3 @@
 foreach(module core input study engine stats cluster output app)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${module}/CMakeLists.txt)
-    add_subdirectory(${module})
-  endif()
+  add_subdirectory(${module})
 endforeach()

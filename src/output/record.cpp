@@ -78,6 +78,7 @@ void write_run(H5Writer& file, const RunRecord& run) {
                 collect(run.ranks, [&](const RankRecord& rank) { return rank.seconds[stage]; }));
   }
   file.append("/run/kernel_seconds", collect(run.ranks, &RankRecord::kernel_seconds));
+  file.write_text("/run/kernel_profile", collect(run.ranks, &RankRecord::kernel_profile));
   file.write_text("/run/notices", run.notices);
 }
 

@@ -1,0 +1,1 @@
+permsea_module(cluster MPI::MPI_CXX permsea_engine)

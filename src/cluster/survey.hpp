@@ -1,0 +1,32 @@
+// What this process sees of its machine.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cluster/placement.hpp"
+
+namespace permsea::cluster {
+
+/// The flags that each rank takes from its own command line.
+struct RankOptions {
+  std::string device = "auto";
+  std::uint32_t threads = 0;
+  std::string simd;
+  std::string kernel_shape;
+
+  template <class Io>
+  void fields(Io& io) {
+    io(device, threads, simd, kernel_shape);
+  }
+};
+
+/// The cores in this process's affinity mask, which a launcher may have narrowed.
+[[nodiscard]] std::vector<std::uint32_t> allowed_cores();
+
+enum class Listing { always, if_asked_for, unless_auto };
+
+/// Loading OpenCL drivers takes time and memory, so `listing` says when to.
+[[nodiscard]] RankView survey(const RankOptions& options, Listing listing);
+
+}  // namespace permsea::cluster

@@ -1,0 +1,99 @@
+// The ranks of a job. Without a launcher there is one, and MPI is never started.
+//
+// Every call that is marked collective must be made by all ranks in the same order. Anything slow
+// or fallible belongs inside together(), so that no rank ever waits long for a living one: a wait
+// past the timeout then means a cut link or a frozen process, and ends this one with an error.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "cluster/stage_clock.hpp"
+#include "core/bytes.hpp"
+#include "core/error.hpp"
+
+namespace permsea::cluster {
+
+/// An error that every rank has thrown at the same point, with the same status and text.
+class AgreedError : public Error {
+ public:
+  using Error::Error;
+};
+
+class World {
+ public:
+  static constexpr double default_timeout = 60;
+
+  /// Throws InputError if srun started several tasks without a way for them to meet.
+  World();
+  ~World();
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] bool is_root() const { return rank_ == 0; }
+  [[nodiscard]] StageClock& clock() { return clock_; }
+  void set_timeout(double seconds) { timeout_ = seconds; }
+
+  /// Collective. Runs `work` on every rank, however long it takes; `work` must not use this World.
+  /// If it throws on any, all throw an AgreedError for the lowest such rank.
+  void together(const std::function<void()>& work);
+
+  /// Collective. The same, with work for rank 0 alone.
+  void on_root(Stage stage, const std::function<void()>& work);
+
+  /// Collective. Gives every rank rank 0's value.
+  template <class Value>
+  void share(Value& value) {
+    if (size_ == 1) return;
+    const During during(clock_, Stage::transfer);
+    Bytes bytes = is_root() ? pack(value) : Bytes();
+    broadcast(bytes, 0);
+    if (!is_root()) value = unpack<Value>(bytes);
+  }
+
+  /// Collective. Rank 0 gets every rank's value, which must be small; the others get none.
+  template <class Value>
+  [[nodiscard]] std::vector<Value> gather(const Value& value) {
+    std::vector<Value> values;
+    for (const Bytes& bytes : gather_bytes(pack(value))) values.push_back(unpack<Value>(bytes));
+    return values;
+  }
+
+  /// Collective. Each rank gets its own of rank 0's small values.
+  template <class Value>
+  [[nodiscard]] Value scatter(const std::vector<Value>& values) {
+    std::vector<Bytes> packed(values.size());
+    for (std::size_t i = 0; i < values.size(); ++i) packed[i] = pack(values[i]);
+    return unpack<Value>(scatter_bytes(packed));
+  }
+
+  /// Collective. Adds all ranks' values into rank 0's, up a binary tree, and resets the others.
+  template <class Value>
+  void reduce(Value& value) {
+    const During during(clock_, Stage::transfer);
+    for (int reach = 1; reach < size_; reach *= 2) {
+      if ((rank_ & reach) != 0) return send(pack(std::exchange(value, {})), rank_ - reach);
+      if (rank_ + reach < size_) value.add(unpack<Value>(receive(rank_ + reach)));
+    }
+  }
+
+  /// Ends the whole job, for an error that only this rank knows of.
+  [[noreturn]] void abort(ExitStatus status) const;
+
+ private:
+  void broadcast(Bytes& bytes, int from);
+  [[nodiscard]] std::vector<Bytes> gather_bytes(const Bytes& bytes);
+  [[nodiscard]] Bytes scatter_bytes(const std::vector<Bytes>& parts);
+  void send(const Bytes& bytes, int to);
+  [[nodiscard]] Bytes receive(int from);
+
+  StageClock clock_;
+  int rank_ = 0;
+  int size_ = 1;
+  bool uses_mpi_ = false;
+  double timeout_ = default_timeout;
+};
+
+}  // namespace permsea::cluster
