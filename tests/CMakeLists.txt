@@ -11,10 +11,23 @@ file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit CONFIGURE_DEPENDS uni
 foreach(suite IN LISTS suites)
   file(GLOB sources CONFIGURE_DEPENDS unit/${suite}/*.cpp)
   add_executable(test_${suite} ${sources})
-  target_link_libraries(test_${suite} PRIVATE permsea_catch permsea_${suite})
+  target_link_libraries(test_${suite} PRIVATE permsea_catch permsea_${suite} permsea_study permsea_engine
+                        permsea_stats)
   add_test(NAME unit.${suite} COMMAND test_${suite})
   set_tests_properties(unit.${suite} PROPERTIES LABELS unit)
 endforeach()
+
+# The oracles walk whole lists, which is too slow without optimisation.
+target_compile_options(permsea_catch INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,test_engine>:-O1>)
+
+# oclgrind exits with the program's status, so what it finds is read from its output.
+find_program(PERMSEA_OCLGRIND oclgrind)
+if(PERMSEA_OCLGRIND AND NOT PERMSEA_SANITIZE)
+  add_test(NAME kernels.oclgrind COMMAND ${PERMSEA_OCLGRIND} --data-races --uniform-writes --check-api
+           --local-mem-size 49152 $<TARGET_FILE:test_engine> [races])
+  set_tests_properties(kernels.oclgrind PROPERTIES
+    FAIL_REGULAR_EXPRESSION "data race;Invalid ;divergence;Oclgrind -;OCLGRIND FATAL;Unaligned")
+endif()
 
 find_program(PERMSEA_PYTHON python3 HINTS /usr/bin DOC "Python with pytest, NumPy, SciPy and h5py")
 file(GLOB scenarios CONFIGURE_DEPENDS e2e/test_*.py)

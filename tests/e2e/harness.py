@@ -9,16 +9,25 @@ ROOT = Path(__file__).resolve().parents[2]
 PERMSEA = os.environ.get("PERMSEA", str(ROOT / "build" / "permsea"))
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
 
+# The example in inputs/.
+SETS = ["--sets", ROOT / "inputs/sets.gmt"]
+PRERANKED = ["preranked", "--ranks", ROOT / "inputs/ranks.rnk", *SETS]
+PHENOTYPE = [
+    "phenotype",
+    *["--expression", ROOT / "inputs/expression.gct", "--classes", ROOT / "inputs/classes.cls"],
+    *SETS,
+]
 
-def command(*args, ranks=None):
+
+def command(*args, ranks=None, wrapper=()):
     launcher = [*MPIRUN, "-n", str(ranks)] if ranks else []
-    return [*launcher, PERMSEA, *map(str, args)]
+    return [*launcher, *wrapper, PERMSEA, *map(str, args)]
 
 
-def permsea(*args, ranks=None, status=0, timeout=300, **options):
+def permsea(*args, ranks=None, wrapper=(), status=0, timeout=300, **options):
     """Runs permsea, alone or on `ranks` ranks, and checks its exit status unless that is None."""
     done = subprocess.run(
-        command(*args, ranks=ranks),
+        command(*args, ranks=ranks, wrapper=wrapper),
         capture_output=True,
         text=True,
         timeout=timeout,

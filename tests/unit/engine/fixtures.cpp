@@ -1,0 +1,86 @@
+#include "fixtures.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <numeric>
+
+#include "catch.hpp"
+#include "engine/cpu/cpu_engine.hpp"
+#include "engine/opencl/devices.hpp"
+#include "engine/opencl/opencl_engine.hpp"
+
+namespace fixtures {
+
+Study study_of(u32 genes, const std::vector<u32>& sizes, std::mt19937_64& random) {
+  Study study;
+  for (u32 gene = 0; gene < genes; ++gene) study.genes.push_back(fmt::format("g{:07}", gene));
+  std::vector<u32> all(genes);
+  std::iota(all.begin(), all.end(), 0);
+  for (const u32 size : sizes) {
+    study.sets.names.push_back(fmt::format("s{:05}", study.sets.names.size()));
+    study.sets.listed_sizes.push_back(size);
+    std::sample(all.begin(), all.end(), std::back_inserter(study.sets.members), size, random);
+    study.sets.offsets.push_back(study.sets.members.size());
+  }
+  study.contrasts.emplace_back().name = "test";
+  return study;
+}
+
+Study ranked_study(u32 genes, const std::vector<u32>& sizes, double weight,
+                   const std::function<double(double)>& shape) {
+  std::mt19937_64 random(genes);
+  Study study = study_of(genes, sizes, random);
+  std::normal_distribution<double> normal;
+  for (u32 gene = 0; gene < genes; ++gene)
+    study.contrasts[0].scores.push_back(shape(normal(random)));
+  study.contrasts[0].weight = weight;
+  return study;
+}
+
+study::Prepared prepare(const Study& study, Options options) {
+  options.min_size = 1;
+  options.max_size =
+      *std::max_element(study.sets.listed_sizes.begin(), study.sets.listed_sizes.end());
+  Notices notices;
+  return study::prepare(study, 0, options, 1, notices);
+}
+
+void each_device(const std::string& shape, const std::function<void(engine::Engine&)>& test) {
+  // Never destroyed: drivers unload in no fixed order at exit.
+  static auto& open = *new std::map<std::pair<u32, std::string>, std::unique_ptr<engine::Engine>>;
+  u32 usable = 0;
+  for (const DeviceInfo& device : engine::list_devices()) {
+    if (!device.refusal.empty()) continue;
+    INFO(device.name << ", shape " << shape);
+    auto& opened = open[{device.index, shape}];
+    if (!opened) opened = engine::make_opencl_engine(device, engine::shape_for(device, shape));
+    test(*opened);
+    ++usable;
+  }
+  INFO("the kernels need an OpenCL device to be tested on: install PoCL");
+  REQUIRE(usable > 0);
+}
+
+void each_engine(bool grouped, const std::function<void(engine::Engine&)>& test) {
+  for (const std::string& target : engine::simd_targets()) {
+    INFO(target);
+    engine::use_simd_target(target);
+    REQUIRE(engine::simd_target() == target);
+    test(*engine::make_cpu_engine(2));
+  }
+  engine::use_simd_target(engine::simd_targets().front());
+  each_device("", test);
+  if (grouped)
+    each_device("solo=0,shuffles=0,keys=8,set-group=64,rank-group=64,count-group=32", test);
+}
+
+Tally tally_of(engine::Engine& engine, Problem problem, Range range) {
+  static u64 next_id = 0;
+  problem.id = ++next_id;
+  Tally tally;
+  REQUIRE(engine.run(problem, range, {}, tally) == range.size());
+  return tally;
+}
+
+}  // namespace fixtures
