@@ -77,7 +77,7 @@ void feed(z_stream& stream, std::string_view packed) {
 }  // namespace
 
 Bytes::Bytes(const std::string& path)
-    : name_(path == "-" ? "standard input" : path),
+    : name_(path == "-" ? standard_input : path),
       file_(stdin, leave_open),
       stored_(new char[piece_size]) {
   if (path != "-") file_ = {std::fopen(path.c_str(), "rb"), std::fclose};
@@ -158,7 +158,7 @@ std::string_view Bytes::inflate() {
 }
 
 std::string stem_of(const std::string& path, const std::string& for_pipe) {
-  for (const char* pipe : {"/dev/fd/", "/dev/stdin", "/proc/self/fd/", "standard input"}) {
+  for (const char* pipe : {"/dev/fd/", "/dev/stdin", "/proc/self/fd/", standard_input}) {
     if (path.starts_with(pipe)) return for_pipe;
   }
   std::string stem = path.substr(path.rfind('/') + 1);

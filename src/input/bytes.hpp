@@ -12,6 +12,9 @@ struct z_stream_s;
 
 namespace permsea::input {
 
+/// The name that messages give to the path "-".
+inline constexpr const char* standard_input = "standard input";
+
 /// Reads once from start to end, and never seeks. Every failure is an InputError.
 class Bytes {
  public:

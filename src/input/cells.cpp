@@ -73,13 +73,14 @@ std::size_t Cells::take_quoted(std::string_view text, std::size_t open) {
   return end;
 }
 
-void Cells::split(const Line& line) {
+std::string_view Cells::split_first(const Line& line, std::size_t count) {
   cells_.clear();
   unescaped_.clear();
   const std::string_view text = delimiter_ == blanks ? trimmed(line.text) : line.text;
   const char delimiter = delimiter_;
   const char other_delimiter = delimiter == blanks ? '\t' : delimiter;
   for (std::size_t at = 0; at <= text.size(); ++at) {
+    if (cells_.size() == count) return text.substr(at);
     while (at < text.size() && is_blank(text[at]) && (text[at] != '\t' || delimiter != '\t')) ++at;
     // Excel keeps ="SEPT7" from becoming a date.
     const std::size_t open = at < text.size() && text[at] == '=' ? at + 1 : at;
@@ -94,6 +95,7 @@ void Cells::split(const Line& line) {
     if (cells_.size() > limits::cells.most) limits::cells.refuse(file_.where(line.number));
     at = end;
   }
+  return {};
 }
 
 std::size_t Cells::used() const {
@@ -103,7 +105,15 @@ std::size_t Cells::used() const {
 }
 
 std::vector<std::string> Cells::strings() const {
-  return {cells_.begin(), cells_.begin() + used()};
+  std::vector<std::string> copies(used());
+  std::transform(cells_.begin(), cells_.begin() + copies.size(), copies.begin(), printable);
+  return copies;
+}
+
+std::string printable(std::string_view text) {
+  std::string plain(text);
+  std::ranges::replace_if(plain, is_control, ' ');
+  return plain;
 }
 
 char detect_delimiter(TextFile& file) {

@@ -20,7 +20,9 @@ class Cells {
   Cells(const TextFile& file, char delimiter) : file_(file), delimiter_(delimiter) {}
 
   /// Throws InputError past the limit on cells.
-  void split(const Line& line);
+  void split(const Line& line) { split_first(line, std::string_view::npos); }
+  /// Splits off `count` cells, and returns the text after their last delimiter, if there is any.
+  std::string_view split_first(const Line& line, std::size_t count);
 
   [[nodiscard]] std::size_t size() const { return cells_.size(); }
   /// The size without the empty cells at the end.
@@ -57,6 +59,9 @@ void skip_to(TextFile& file, std::size_t number);
 /// Where the quote at `open` is closed, passing over doubled quotes; npos if nowhere.
 [[nodiscard]] std::size_t closing_quote(std::string_view text, std::size_t open);
 
-[[nodiscard]] inline bool is_control(char c) { return c >= 0 && c < ' '; }
+[[nodiscard]] inline bool is_control(char c) { return static_cast<unsigned char>(c) < ' '; }
+
+/// `text` with spaces for control characters, as names go into tab-separated output.
+[[nodiscard]] std::string printable(std::string_view text);
 
 }  // namespace permsea::input

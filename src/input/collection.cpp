@@ -7,16 +7,6 @@
 #include "input/number.hpp"
 
 namespace permsea::input {
-namespace {
-
-/// Names go into tab-separated output.
-std::string printable(std::string_view text) {
-  std::string plain(text);
-  std::ranges::replace_if(plain, is_control, ' ');
-  return plain;
-}
-
-}  // namespace
 
 std::size_t Collection::add_set(const TextFile& file, std::size_t line, std::string_view name,
                                 std::string_view description) {

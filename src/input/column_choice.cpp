@@ -21,6 +21,11 @@ bool holds_whole_numbers(const Column& column) {
   });
 }
 
+InputError no_genes(const TextFile& file) {
+  return file.error("no column holds gene identifiers; row numbers are not taken for them",
+                    "Export the table with its gene names, or name the column with --id-column.");
+}
+
 /// The columns that could hold genes, the likeliest first.
 std::vector<std::size_t> gene_candidates(const Layout& layout) {
   std::vector<std::size_t> headed;
@@ -94,8 +99,7 @@ std::size_t gene_column(const TextFile& file, const Layout& layout, const GeneCo
   if (!wanted.name.empty()) return named_column(file, layout, wanted.name, "--id-column");
   const std::vector<std::size_t> candidates = gene_candidates(layout);
   if (candidates.empty()) {
-    throw file.error("no column holds gene identifiers; row numbers are not taken for them",
-                     "Export the table with its gene names, or name the column with --id-column.");
+    throw no_genes(file);
   }
   if (!wanted.is_known) return candidates[0];
   // With both Ensembl ids and symbols, say, take the kind that the sets use.
@@ -104,6 +108,18 @@ std::size_t gene_column(const TextFile& file, const Layout& layout, const GeneCo
   };
   return known(candidates[0]) > 0 ? candidates[0]
                                   : *std::ranges::max_element(candidates, {}, known);
+}
+
+void refuse_row_numbers(const TextFile& file, const std::vector<std::string>& ids,
+                        const GeneColumn& wanted) {
+  const auto could_number_a_row = [&](const std::string& id) {
+    return parse_count(id).value_or(ids.size() + 1) <= ids.size();
+  };
+  if (wanted.name.empty() && ids.size() > 3 && std::ranges::all_of(ids, could_number_a_row)) {
+    NameIndex distinct;
+    for (const std::string& id : ids) distinct.add(id);
+    if (distinct.size() == ids.size()) throw no_genes(file);
+  }
 }
 
 std::vector<std::size_t> value_columns(const Layout& layout, std::size_t genes) {

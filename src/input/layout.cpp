@@ -65,6 +65,13 @@ std::size_t widest(Rows rows) {
   return width;
 }
 
+/// "1,234.5", "(2.5)" or "12 %": not read, but it must be refused and not passed over as text.
+bool is_misspelt_number(std::string_view cell) {
+  return cell.find_first_of("0123456789") <= 1 &&
+         cell.find_first_not_of("0123456789.,' %)", 1) == std::string_view::npos &&
+         cell.find_first_of("0123456789-+(") == 0;
+}
+
 Holds holds_of(Rows rows, std::size_t column) {
   std::size_t numbers = 0;
   std::size_t words = 0;
@@ -73,9 +80,9 @@ Holds holds_of(Rows rows, std::size_t column) {
   const std::size_t start = rows[0].at(column) == "0" ? 0 : 1;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const std::string_view cell = rows[i].at(column);
-    const Number number = parse_number(cell);
-    numbers += is_number(number.kind) ? 1 : 0;
-    words += number.kind == Number::Kind::text ? 1 : 0;
+    const Number::Kind kind = parse_number(cell).kind;
+    if (kind != Number::Kind::missing)
+      ++(is_number(kind) || is_misspelt_number(cell) ? numbers : words);
     empty += cell.empty() ? 1 : 0;
     in_sequence += parse_count(cell) == start + i ? 1 : 0;
   }
@@ -119,10 +126,8 @@ class Body {
       const bool apart = row.line.number > rows[i - 1].line.number + 1;
       const bool names_genes = std::ranges::any_of(row.cells, is_gene_heading);
       const bool after_data = !is_narrow(rows[i - 1]) && numbers_in(rows[i - 1]) > 0;
-      if (is_header(row) && !is_narrow(row) &&
-          (names_genes ? apart || !after_data : apart && !after_data)) {
-        return i;
-      }
+      const bool is_plain_to_see = names_genes ? apart || !after_data : apart && !after_data;
+      if (is_plain_to_see && is_header(row) && !is_narrow(row)) return i;
       if (after_data && numbers_in(row) > 0) break;
     }
     return skipped;
@@ -157,12 +162,12 @@ class Body {
   std::vector<std::size_t> numeric_;
 };
 
-/// The headings in the comment just above `first`, as in "#gene logFC t", if it has one a column.
-std::vector<std::string> commented_header(TextFile& file, const Row& first, char delimiter) {
+/// The comment just above `first`, if it is a header, as "#gene logFC t" is.
+Row commented_header(TextFile& file, const Row& first, char delimiter) {
   for (const Line& line : file.peek()) {
     if (line.number + 1 != first.line.number || !line.text.starts_with('#')) continue;
     Row row = row_of(file, {line.text.substr(1), line.number}, delimiter);
-    if (row.cells.size() == first.cells.size() && is_gene_heading(row.at(0))) return row.cells;
+    if (row.cells.size() == first.cells.size() && is_gene_heading(row.at(0))) return row;
   }
   return {};
 }
@@ -175,16 +180,33 @@ void note_titles(const TextFile& file, Rows titles) {
                         examples(texts)));
 }
 
-Layout layout_of(Rows body, std::vector<std::string> headings, char delimiter) {
-  Layout layout = {delimiter, !headings.empty(), {}, 0};
-  const std::size_t written = median(body, [](const Row& row) { return row.written; });
-  const std::size_t usual = median(body, [](const Row& row) { return row.cells.size(); });
-  const std::size_t width = std::min(written, widest(body));
-  // R leaves out the heading of its row names.
-  if (layout.has_header && std::max(width, usual) == headings.size() + 1) {
-    headings.insert(headings.begin(), "");
+/// The headings of rows that have one cell more than `header`.
+std::vector<std::string> widened(const Row& header, Rows body) {
+  std::vector<std::string> headings = header.cells;
+  const bool starts_with_names = holds_of(body, 0) != Holds::numbers;
+  const bool heads_them = is_gene_heading(header.at(0)) && holds_of(body, 0) == Holds::text &&
+                          holds_of(body, 1) != Holds::text;
+  const bool padded = header.written > headings.size();
+  if (padded &&
+      (heads_them || (!starts_with_names && holds_of(body, headings.size()) == Holds::text))) {
+    headings.emplace_back();
+  } else if (!heads_them) {
+    headings.insert(headings.begin(), "");  // R leaves out the heading of its row names.
   }
-  if (!layout.has_header) headings.resize(width);
+  return headings;
+}
+
+/// `header` has no cells if there is none.
+Layout layout_of(Rows body, const Row& header, char delimiter) {
+  Layout layout = {delimiter, !header.cells.empty(), {}, 0};
+  const std::size_t written = median(body, [](const Row& row) { return row.written; });
+  const std::size_t width = std::min(written, widest(body));
+  std::vector<std::string> headings = header.cells;
+  if (!layout.has_header) {
+    headings.resize(width);
+  } else if (width == headings.size() + 1) {
+    headings = widened(header, body);
+  }
   for (std::size_t index = 0; index < headings.size(); ++index) {
     Column column = {headings[index], {}, holds_of(body, index)};
     for (const Row& row : body) column.sample.emplace_back(row.at(index));
@@ -210,16 +232,12 @@ Layout read_layout(TextFile& file, char delimiter, Header header) {
   note_titles(file, Rows(sample).first(titles));
   Rows rows = Rows(sample).subspan(titles);
 
-  std::vector<std::string> headings;
-  if (header != Header::detect || body.is_header(rows[0])) {
-    headings = rows[0].cells;
-    rows = rows.subspan(1);
-  } else {
-    headings = commented_header(file, rows[0], delimiter);
-  }
+  const bool has_header = header != Header::detect || body.is_header(rows[0]);
+  const Row headings = has_header ? rows[0] : commented_header(file, rows[0], delimiter);
+  if (has_header) rows = rows.subspan(1);
   if (rows.empty()) throw no_rows();
   skip_to(file, rows[0].line.number);
-  return layout_of(rows, std::move(headings), delimiter);
+  return layout_of(rows, headings, delimiter);
 }
 
 void split_row(const TextFile& file, const Layout& layout, const Line& line, Cells& cells) {

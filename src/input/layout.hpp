@@ -66,6 +66,11 @@ struct GeneColumn {
 [[nodiscard]] std::size_t gene_column(const TextFile& file, const Layout& layout,
                                       const GeneColumn& wanted);
 
+/// Throws InputError if `ids`, from a column that was not asked for by name, are the row numbers of
+/// a table that has since been sorted. They would pass for Entrez ids.
+void refuse_row_numbers(const TextFile& file, const std::vector<std::string>& ids,
+                        const GeneColumn& wanted);
+
 /// The columns of numbers, but for `genes` and for annotation such as Entrez ids and lengths.
 [[nodiscard]] std::vector<std::size_t> value_columns(const Layout& layout, std::size_t genes);
 

@@ -58,7 +58,8 @@ Sheet read_sample_rows(TextFile& file, const Layout& layout, std::size_t count, 
     limits::members.check((sheet.columns.size() + 1) * layout.columns.size(), file.name());
     SheetColumn& column = sheet.columns.emplace_back();
     column.name = cells[0];
-    for (std::size_t i = first; i < layout.columns.size(); ++i) column.cells.emplace_back(cells[i]);
+    for (std::size_t i = first; i < layout.columns.size(); ++i)
+      column.cells.push_back(printable(cells[i]));
   }
   return sheet;
 }
@@ -128,7 +129,9 @@ Matrix read_plain(TextFile& file, const GeneColumn& wanted, unsigned threads) {
   if (!layout.has_header) file.note("there is no header, so samples are named by their column");
   if (genes != 0) file.note("genes from " + layout.name_of(genes));
   note_unused(file, layout, genes, samples);
-  return read_values(file, layout, genes, samples, threads);
+  Matrix matrix = read_values(file, layout, genes, samples, threads);
+  refuse_row_numbers(file, matrix.ids, wanted);
+  return matrix;
 }
 
 bool is_gct_version(const Line& line) {

@@ -2,32 +2,43 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 namespace permsea::input {
+namespace {
 
-std::size_t NameIndex::slot_of(std::string_view name) const {
+std::uint32_t hash_of(std::string_view name) {
+  return std::hash<std::string_view>()(name) | 1U << 31;
+}
+
+}  // namespace
+
+std::size_t NameIndex::slot_of(std::string_view name, std::uint32_t hash) const {
   const std::size_t mask = slots_.size() - 1;
-  std::size_t slot = std::hash<std::string_view>()(name) & mask;
-  while (slots_[slot] != 0 && names_[slots_[slot] - 1] != name) slot = (slot + 1) & mask;
-  return slot;
+  for (std::size_t at = hash & mask;; at = (at + 1) & mask) {
+    const Slot slot = slots_[at];
+    if (slot.hash == 0 || (slot.hash == hash && names_[slot.number] == name)) return at;
+  }
 }
 
 std::uint32_t NameIndex::add(std::string_view name) {
-  const std::size_t slot = slot_of(name);
-  if (slots_[slot] != 0) return slots_[slot] - 1;
+  const std::uint32_t hash = hash_of(name);
+  Slot& slot = slots_[slot_of(name, hash)];
+  if (slot.hash != 0) return slot.number;
+  slot = {hash, static_cast<std::uint32_t>(names_.size())};
   names_.emplace_back(name);
-  slots_[slot] = names_.size();
   if (2 * names_.size() > slots_.size()) {
-    slots_.assign(4 * slots_.size(), 0);
-    for (std::size_t i = 0; i < names_.size(); ++i) slots_[slot_of(names_[i])] = i + 1;
+    for (const Slot old : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+      if (old.hash != 0) slots_[slot_of(names_[old.number], old.hash)] = old;
+    }
   }
   return names_.size() - 1;
 }
 
 std::optional<std::uint32_t> NameIndex::find(std::string_view name) const {
-  const std::uint32_t entry = slots_[slot_of(name)];
-  if (entry == 0) return std::nullopt;
-  return entry - 1;
+  const Slot slot = slots_[slot_of(name, hash_of(name))];
+  if (slot.hash == 0) return std::nullopt;
+  return slot.number;
 }
 
 std::string lower_case(std::string_view text) {

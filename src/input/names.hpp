@@ -21,12 +21,17 @@ class NameIndex {
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
 
  private:
-  [[nodiscard]] std::size_t slot_of(std::string_view name) const;
+  struct Slot {
+    std::uint32_t hash = 0;  ///< Never 0 for a name.
+    std::uint32_t number = 0;
+  };
+
+  /// Where `name` is, or else the free slot for it.
+  [[nodiscard]] std::size_t slot_of(std::string_view name, std::uint32_t hash) const;
 
   std::vector<std::string> names_;
-  /// Open addressing, at most half full: a name's number plus one, or 0. Looking up set members is
-  /// much of start-up, and std::unordered_map takes several times as long.
-  std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(16);
+  /// Open addressing, at most half full, as looking up set members is much of start-up.
+  std::vector<Slot> slots_ = std::vector<Slot>(16);
 };
 
 /// Only an empty name, or exactly NA, is missing.

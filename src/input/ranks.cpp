@@ -102,7 +102,7 @@ RankFile read_order(TextFile& file, const Layout& layout, std::size_t genes) {
 /// Each number column of `table` as a list.
 RankFile by_column(Table table, const std::vector<std::string>& names, unsigned threads) {
   RankFile ranks = {std::move(table.texts[0]), std::vector<RankedList>(names.size()), false};
-  constexpr std::size_t together = 8;  // The columns in one cache line of a row.
+  constexpr std::size_t together = 32;  // So that each visit to a row takes whole cache lines.
   parallel_for((names.size() + together - 1) / together, threads, [&](std::size_t task, unsigned) {
     const std::size_t end = std::min(names.size(), (task + 1) * together);
     for (std::size_t list = task * together; list < end; ++list) {
@@ -183,6 +183,7 @@ RankFile read_ranks(TextFile& file, const InputOptions& options, const GeneColum
   if (options.all_columns) note_unused(file, layout, texts[0], scores);
 
   Table table = read_table(file, layout, texts, scores, threads);
+  refuse_row_numbers(file, table.texts[0], genes);
   std::vector<std::string> names = {stem_of(file.name(), "ranks")};
   if (cluster || is_signed_p) return by_cluster(file, std::move(table), names[0], is_signed_p);
   if (options.all_columns || !options.score_column.empty()) {

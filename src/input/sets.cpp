@@ -249,12 +249,21 @@ void read_pairs(TextFile& file, char delimiter, PairColumns columns, Collection&
                         columns.set + 1, columns.gene + 1));
 }
 
-bool is_json(TextFile& file) {
-  const std::string_view text = file.peek()[0].text;
-  const std::size_t brace = text.find_first_not_of(" \t");
-  if (brace == std::string_view::npos || text[brace] != '{') return false;
-  const std::size_t next = text.find_first_not_of(" \t", brace + 1);
-  return next == std::string_view::npos || text[next] == '"' || text[next] == '}';
+bool opens_json(const Line& line) {
+  std::string start(line.text.substr(0, 40));
+  std::erase_if(start, [](char c) { return c == ' ' || c == '\t'; });
+  if (start == "[" || start.starts_with("[{") || start.starts_with("[\"")) return true;
+  return start == "{" || start == "{}" || start.starts_with("{\"");
+}
+
+/// Skips to the JSON, if the file holds some below at most a few lines of comment.
+bool find_json(TextFile& file) {
+  const auto lines = file.peek().first(std::min<std::size_t>(file.peek().size(), 4));
+  const auto opening = std::ranges::find_if(lines, opens_json);
+  if (opening == lines.end()) return false;
+  if (opening != lines.begin()) file.note("skipped the lines above the JSON");
+  skip_to(file, opening->number);
+  return true;
 }
 
 void read_text_sets(TextFile& file, Collection& collection) {
@@ -276,7 +285,7 @@ void read_text_sets(TextFile& file, Collection& collection) {
 
 std::size_t read_sets(TextFile& file, Collection& collection) {
   const std::size_t before = collection.sets.size();
-  is_json(file) ? read_json_sets(file, collection) : read_text_sets(file, collection);
+  find_json(file) ? read_json_sets(file, collection) : read_text_sets(file, collection);
   if (collection.sets.size() == before) {
     throw file.error("there are no gene sets in it", "Check the step that wrote the file.");
   }

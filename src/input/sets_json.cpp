@@ -50,6 +50,7 @@ class SetEvents : public Json::json_sax_t {
 
   bool start_object(std::size_t /*size*/) override { return descend(); }
   bool start_array(std::size_t /*size*/) override {
+    if (depth_ == 0) throw malformed("the JSON is a list, not an object of sets");
     in_genes_ = depth_ == 1 || (depth_ == 2 && (field_ == "geneSymbols" || field_ == "genes"));
     has_genes_ |= in_genes_;
     return descend();
@@ -97,9 +98,12 @@ class SetEvents : public Json::json_sax_t {
   }
 
   [[nodiscard]] InputError no_genes() const {
-    return file_.error(
-        lines_.line(), quote(collection_.sets[set_].name) + " has no list of genes",
-        R"(Write each set as "NAME": {"geneSymbols": ["A", "B"]}, or "NAME": ["A", "B"].)");
+    return malformed(quote(collection_.sets[set_].name) + " has no list of genes");
+  }
+
+  [[nodiscard]] InputError malformed(const std::string& cause) const {
+    return file_.error(lines_.line(), cause,
+                       R"(Write {"NAME": {"geneSymbols": ["A", "B"]}} or {"NAME": ["A", "B"]}.)");
   }
 
   const TextFile& file_;

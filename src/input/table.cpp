@@ -1,10 +1,12 @@
 #include "input/table.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <memory>
 
 #include "core/parallel.hpp"
 #include "input/limits.hpp"
@@ -31,12 +33,50 @@ struct Sighting {
 struct Witness {
   std::vector<std::uint8_t> seen;  ///< For each number column, a bit for each kind.
   std::vector<Sighting> sightings;
+
+  void add(Sighting sighting) {
+    seen[sighting.column] |= 1U << static_cast<unsigned>(sighting.kind);
+    sightings.push_back(std::move(sighting));
+  }
 };
 
 using Firsts = std::array<const Sighting*, kinds>;
 
 const Sighting* first_of(const Firsts& firsts, Kind kind) {
   return firsts[static_cast<std::size_t>(kind)];
+}
+
+/// Calls store(index, cell, number) for `count` cells in one pass over `text`. Returns false,
+/// having stored only some, unless `text` is just those cells with no quotes or padding.
+template <typename Store>
+bool scan_numbers(std::string_view text, char delimiter, std::size_t count, Store store) {
+  if (text.empty()) return false;
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  for (std::size_t index = 0;; ++at) {
+    const char* const start = at;
+    Number number = take_short_decimal(at, end);
+    if (number.kind == Kind::text || (at != end && *at != delimiter)) {
+      at = std::find(at, end, delimiter);
+      const bool unusual = std::any_of(start, at, [](char c) { return c <= '"'; });
+      if (unusual || (at == start && delimiter == blanks)) return false;
+      number = parse_number({start, at});
+    }
+    store(index++, {start, at}, number);
+    if (index == count || at == end) return index == count && at == end;
+  }
+}
+
+/// Page faults would otherwise take a third of the time of loading a large matrix.
+void reserve_in_huge_pages(std::vector<double>& values, std::size_t count) {
+  values.reserve(count);
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  void* start = values.data();
+  std::size_t bytes = count * sizeof(double);
+  if (std::align(huge_page, huge_page, start, bytes) != nullptr)
+    madvise(start, bytes, MADV_HUGEPAGE);
+#endif
 }
 
 class TableReader {
@@ -49,6 +89,10 @@ class TableReader {
         number_columns_(number_columns),
         witnesses_(std::max(threads, 1U), {std::vector<std::uint8_t>(number_columns.size()), {}}) {
     table_.texts.resize(text_columns.size());
+    numbers_come_last_ = !number_columns.empty() && std::ranges::is_sorted(number_columns) &&
+                         std::ranges::adjacent_find(number_columns) == number_columns.end() &&
+                         number_columns[0] + number_columns.size() == layout.columns.size() &&
+                         std::ranges::max(text_columns) < number_columns[0];
   }
 
   Table read() {
@@ -73,8 +117,7 @@ class TableReader {
                    Cells cells(file_, layout_.delimiter);
                    const std::size_t end = std::min(lines.size(), (task + 1) * share);
                    for (std::size_t i = task * share; i < end; ++i) {
-                     split_row(file_, layout_, lines[i], cells);
-                     read_row(cells, lines[i].number, first_row + i, witnesses_[thread]);
+                     read_row(lines[i], first_row + i, cells, witnesses_[thread]);
                    }
                  });
   }
@@ -92,7 +135,9 @@ class TableReader {
       // Growing by doubling would copy the matrix several times.
       const std::size_t rows =
           std::min(file_.known_size() * lines.size() / bytes, limits::rows.most);
-      if (rows * width <= limits::values.most) table_.values.reserve((rows + rows / 16) * width);
+      if (rows * width <= limits::values.most) {
+        reserve_in_huge_pages(table_.values, (rows + rows / 16) * width);
+      }
     }
     table_.rows += lines.size();
     limits::rows.check(table_.rows, file_.name());
@@ -101,21 +146,25 @@ class TableReader {
     for (auto& column : table_.texts) column.resize(table_.rows);
   }
 
-  void read_row(const Cells& cells, std::size_t line, std::size_t row, Witness& witness) {
-    for (std::size_t i = 0; i < text_columns_.size(); ++i) {
-      table_.texts[i][row] = cells[text_columns_[i]];
-    }
-    const std::size_t width = number_columns_.size();
-    double* const values = table_.values.data() + row * width;
-    for (std::size_t i = 0; i < width; ++i) {
-      const std::string_view cell = cells[number_columns_[i]];
-      const Number number = parse_number(cell);
-      values[i] = number.value;
-      const auto bit = static_cast<std::uint8_t>(1U << static_cast<unsigned>(number.kind));
-      if ((witness.seen[i] & bit) == 0) {
-        witness.seen[i] |= bit;
-        witness.sightings.push_back({i, number.kind, line, row, std::string(cell)});
+  void read_row(const Line& line, std::size_t row, Cells& cells, Witness& witness) {
+    double* const values = table_.values.data() + row * number_columns_.size();
+    const auto store = [&, seen = witness.seen.data()](std::size_t column, std::string_view cell,
+                                                       Number number) {
+      values[column] = number.value;
+      const unsigned bit = 1U << static_cast<unsigned>(number.kind);
+      if ((seen[column] & bit) == 0) [[unlikely]] {
+        witness.add({column, number.kind, line.number, row, std::string(cell)});
       }
+    };
+    if (!numbers_come_last_ || !scan_numbers(cells.split_first(line, number_columns_[0]),
+                                             layout_.delimiter, number_columns_.size(), store)) {
+      split_row(file_, layout_, line, cells);
+      for (std::size_t i = 0; i < number_columns_.size(); ++i) {
+        store(i, cells[number_columns_[i]], parse_number(cells[number_columns_[i]]));
+      }
+    }
+    for (std::size_t i = 0; i < text_columns_.size(); ++i) {
+      table_.texts[i][row] = printable(cells[text_columns_[i]]);
     }
   }
 
@@ -171,6 +220,7 @@ class TableReader {
   const std::vector<std::size_t>& text_columns_;
   const std::vector<std::size_t>& number_columns_;
   std::vector<Witness> witnesses_;
+  bool numbers_come_last_ = false;  ///< As in a matrix, whose rows need not be split.
   Table table_;
 };
 

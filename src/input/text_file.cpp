@@ -114,9 +114,8 @@ InputError TextFile::error(const std::string& cause, const std::string& remedy) 
 std::string quote(std::string_view text) {
   std::size_t shown = std::min<std::size_t>(text.size(), 60);
   while (shown > 0 && shown < text.size() && (text[shown] & 0xC0) == 0x80) --shown;
-  std::string start(text.substr(0, shown));
-  std::ranges::replace_if(start, is_control, ' ');
-  return fmt::format("\"{}{}\"", start, shown < text.size() ? "..." : "");
+  return fmt::format("\"{}{}\"", printable(text.substr(0, shown)),
+                     shown < text.size() ? "..." : "");
 }
 
 }  // namespace permsea::input

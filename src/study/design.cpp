@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
 
 #include "core/error.hpp"
@@ -51,11 +52,13 @@ std::vector<const SheetColumn*> class_columns(const Sheet& sheet, const InputOpt
     if (column.name != input.blocks) columns.push_back(&column);
   }
   const auto is_profile = [](const SheetColumn* column) { return column->holds == Holds::numbers; };
-  if (columns.size() == 1 || (!columns.empty() && std::ranges::all_of(columns, is_profile)))
-    return columns;
-  std::erase_if(columns, [](const SheetColumn* column) {
-    return !input::heading_is(column->name, {"class", "condition", "group", "phenotype"});
-  });
+  if (!columns.empty() && std::ranges::all_of(columns, is_profile)) return columns;
+  if (columns.size() == 1 && !columns[0]->classes.empty()) return columns;
+  if (columns.size() > 1) {
+    std::erase_if(columns, [](const SheetColumn* column) {
+      return !input::heading_is(column->name, {"class", "condition", "group", "phenotype"});
+    });
+  }
   if (columns.size() != 1) {
     throw InputError(
         fmt::format("{}: cannot tell which column holds the classes", sheet.file),
@@ -209,6 +212,19 @@ void assign_blocks(Contrast& contrast, const Sheet& sheet, const Names& samples,
   }
 }
 
+void warn_of_misspellings(const Sheet& sheet, const SheetColumn& column, Notices& notices) {
+  const Names classes = classes_of(column);
+  std::map<std::string, std::string> spellings;
+  for (const std::string& name : classes) {
+    const std::string key = input::lower_case(name.substr(0, name.find_last_not_of(".,") + 1));
+    if (const auto [first, is_new] = spellings.emplace(key, name); !is_new) {
+      notices.warn(fmt::format("{}: {} and {} are different classes; check their spelling",
+                               sheet.file, input::quote(first->second), input::quote(name)));
+      return;
+    }
+  }
+}
+
 void warn_of_unlabelled(const Sheet& sheet, const SheetColumn& column, bool continuous,
                         const Names& samples, Notices& notices) {
   Names left_out;
@@ -237,6 +253,7 @@ std::vector<Contrast> design_contrasts(const Sheet& sheet, const Names& samples,
             sheet.file, column->name));
       }
     } else {
+      warn_of_misspellings(sheet, *column, notices);
       for (const Sides& sides : sides_of(sheet, *column, options.input)) {
         contrasts.push_back(comparison_of(*column, sides, options));
       }

@@ -53,6 +53,38 @@ double merge_values(Merge rule, std::span<double> values) {
   }
 }
 
+/// A spreadsheet's row of totals, or one of HTSeq's, such as __no_feature.
+bool is_summary(const std::string& id) {
+  return id == "Total" || id == "TOTAL" || id == "total" || id == "Grand Total" ||
+         id.starts_with("__");
+}
+
+/// Each row's number in `distinct`, or `unmatched` if the row does not name a gene.
+std::vector<std::uint32_t> number_rows(const Names& ids, input::NameIndex& distinct,
+                                       const std::string& file, Notices& notices) {
+  std::vector<std::uint32_t> numbers;
+  Names summaries;
+  for (const std::string& id : ids) {
+    if (is_summary(id)) summaries.push_back(id);
+    numbers.push_back(input::is_missing_name(id) || is_summary(id) ? unmatched : distinct.add(id));
+    input::limits::genes.check(distinct.size(), file);
+  }
+  if (distinct.size() == 0) {
+    throw InputError(file + ": no row has a gene name",
+                     "Name the column of genes with --id-column.");
+  }
+  if (const std::size_t nameless = std::ranges::count_if(ids, input::is_missing_name);
+      nameless > 0) {
+    notices.warn(fmt::format("{}: {} left out, as the gene name is empty or NA", file,
+                             counted(nameless, "row")));
+  }
+  if (!summaries.empty()) {
+    notices.warn(fmt::format("{}: {} of totals left out: {}", file,
+                             counted(summaries.size(), "row"), examples(summaries)));
+  }
+  return numbers;
+}
+
 /// The gene of each of `ids`; empty where the chip has none.
 Names mapped_by(const input::Chip& chip, const Names& ids, const std::string& file,
                 Notices& notices) {
@@ -76,14 +108,26 @@ Names mapped_by(const input::Chip& chip, const Names& ids, const std::string& fi
   return genes;
 }
 
-}  // namespace
-
+/// The positions of `names`, sorted by the bytes of the name.
 std::vector<std::uint32_t> byte_order(const Names& names) {
-  std::vector<std::uint32_t> order(names.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return std::string_view(names[i]); });
+  // Most comparisons are settled by the first eight bytes, taken as one number.
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> keys;
+  for (const std::string& name : names) {
+    std::uint64_t start = 0;
+    for (std::size_t i = 0; i < 8; ++i)
+      start = start << 8 | static_cast<std::uint8_t>(i < name.size() ? name[i] : 0);
+    keys.emplace_back(start, keys.size());
+  }
+  std::ranges::sort(keys, [&](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first : names[a.second] < names[b.second];
+  });
+  std::vector<std::uint32_t> order;
+  order.reserve(keys.size());
+  for (const auto& key : keys) order.push_back(key.second);
   return order;
 }
+
+}  // namespace
 
 GeneRows::GeneRows(const Names& ids, const input::Chip* chip, const Options& options,
                    const std::string& file, Notices& notices)
@@ -92,18 +136,7 @@ GeneRows::GeneRows(const Names& ids, const input::Chip* chip, const Options& opt
                           options.mode == Mode::preranked ? Merge::absmax : Merge::max);
   duplicates_ = merge_named(options.input.duplicates, collapse_);
 
-  for (const std::string& id : ids) {
-    id_of_row_.push_back(input::is_missing_name(id) ? unmatched : ids_.add(id));
-    input::limits::genes.check(ids_.size(), file);
-  }
-  if (ids_.size() == 0) {
-    throw InputError(file + ": no row has a gene name",
-                     "Name the column of genes with --id-column.");
-  }
-  if (const std::size_t nameless = std::ranges::count(id_of_row_, unmatched); nameless > 0) {
-    notices.warn(fmt::format("{}: {} left out, as the gene name is empty or NA", file,
-                             counted(nameless, "row")));
-  }
+  id_of_row_ = number_rows(ids, ids_, file, notices);
   warn_of_dates(ids_.names(), file, notices);
 
   const Names mapped = chip != nullptr ? mapped_by(*chip, ids_.names(), file, notices) : Names();
@@ -120,6 +153,10 @@ GeneRows::GeneRows(const Names& ids, const input::Chip* chip, const Options& opt
                              counted(genes_.size(), "gene"), name_of(collapse_)));
   }
 
+  group_rows(gene_of_id);
+}
+
+void GeneRows::group_rows(const std::vector<std::uint32_t>& gene_of_id) {
   offsets_.assign(genes_.size() + 1, 0);
   for (const std::uint32_t id : id_of_row_) {
     gene_of_row_.push_back(id == unmatched ? unmatched : gene_of_id[id]);
@@ -127,7 +164,7 @@ GeneRows::GeneRows(const Names& ids, const input::Chip* chip, const Options& opt
   }
   std::partial_sum(offsets_.begin(), offsets_.end(), offsets_.begin());
   rows_.resize(offsets_.back());
-  for (std::size_t row = ids.size(); row-- > 0;) {
+  for (std::size_t row = id_of_row_.size(); row-- > 0;) {
     if (gene_of_row_[row] != unmatched) rows_[--offsets_[gene_of_row_[row]]] = row;
   }
   for (std::size_t gene = 0; gene < genes_.size(); ++gene) {

@@ -53,6 +53,7 @@ class GeneRows {
   [[nodiscard]] std::string repeats(std::size_t first, std::size_t end) const;
 
  private:
+  void group_rows(const std::vector<std::uint32_t>& gene_of_id);
   [[nodiscard]] double merge(std::span<const std::uint32_t> rows, std::span<double> values) const;
 
   std::string file_;
@@ -65,8 +66,5 @@ class GeneRows {
   std::vector<std::uint32_t> rows_;
   std::vector<std::uint32_t> offsets_;
 };
-
-/// The positions of `names`, sorted by the bytes of the name.
-[[nodiscard]] std::vector<std::uint32_t> byte_order(const std::vector<std::string>& names);
 
 }  // namespace permsea::study

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "study/match.hpp"
@@ -125,8 +126,35 @@ std::vector<Numbers> match_files(const Sources& sources, const Names& genes) {
         genes_of_id[id].push_back(gene);
     }
   }
-  require_agreement(sources, found, genes_of_id, genes);
+  if (found.size() > 1) require_agreement(sources, found, genes_of_id, genes);
   return genes_of_id;
+}
+
+/// Lists of numbers, end to end.
+struct Lists {
+  std::vector<std::uint64_t> offsets = {0};
+  Numbers items;
+};
+
+/// For each number below `count`, the lists that hold it: ascending, and each once.
+Lists transposed(const Lists& lists, std::size_t count) {
+  const auto for_each_pair = [&](auto visit) {
+    Numbers last_list(count, unmatched);
+    for (std::uint32_t list = 0; list + 1 < lists.offsets.size(); ++list) {
+      for (std::uint64_t i = lists.offsets[list]; i < lists.offsets[list + 1]; ++i) {
+        const std::uint32_t item = lists.items[i];
+        if (std::exchange(last_list[item], list) != list) visit(list, item);
+      }
+    }
+  };
+  Lists turned;
+  turned.offsets.resize(count + 1);
+  for_each_pair([&](std::uint32_t /*list*/, std::uint32_t item) { ++turned.offsets[item + 1]; });
+  std::partial_sum(turned.offsets.begin(), turned.offsets.end(), turned.offsets.begin());
+  turned.items.resize(turned.offsets.back());
+  std::vector<std::uint64_t> next = turned.offsets;
+  for_each_pair([&](std::uint32_t list, std::uint32_t item) { turned.items[next[item]++] = list; });
+  return turned;
 }
 
 }  // namespace
@@ -136,23 +164,23 @@ void match_sets(Sources& sources, Study& study) {
   warn_of_dates(sources.collection.ids.names(), files_of_sets(sources.options), sources.notices);
   const std::vector<Numbers> genes_of_id = match_files(sources, study.genes);
 
-  GeneSets& sets = study.sets;
+  Lists genes_of_set;
   std::vector<const ListedSet*> last_set_of_id(genes_of_id.size());
-  Numbers members;
   for (ListedSet* set : listed) {
     std::uint32_t distinct = 0;
-    members.clear();
     for (const std::uint32_t id : set->members) {
       if (std::exchange(last_set_of_id[id], set) != set) ++distinct;
-      for (const std::uint32_t gene : genes_of_id[id]) members.push_back(gene);
+      for (const std::uint32_t gene : genes_of_id[id]) genes_of_set.items.push_back(gene);
     }
-    sort_distinct(members);
-    sets.names.push_back(std::move(set->name));
-    sets.descriptions.push_back(std::move(set->description));
-    sets.listed_sizes.push_back(distinct);
-    sets.members.insert(sets.members.end(), members.begin(), members.end());
-    sets.offsets.push_back(sets.members.size());
+    genes_of_set.offsets.push_back(genes_of_set.items.size());
+    study.sets.names.push_back(std::move(set->name));
+    study.sets.descriptions.push_back(std::move(set->description));
+    study.sets.listed_sizes.push_back(distinct);
   }
+  // Turning it over twice sorts every set, in linear time.
+  genes_of_set = transposed(transposed(genes_of_set, study.genes.size()), listed.size());
+  study.sets.offsets = std::move(genes_of_set.offsets);
+  study.sets.members = std::move(genes_of_set.items);
 }
 
 }  // namespace permsea::study

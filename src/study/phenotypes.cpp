@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
+#include "input/h5ad.hpp"
 #include "input/matrix.hpp"
 #include "study/design.hpp"
 #include "study/expression.hpp"
@@ -96,7 +97,10 @@ Verdict judge_gene(const double* row, const Contrast& contrast, std::size_t smal
   const auto measured = [&] {
     return contrast.continuous ? counts[0] + counts[1] >= 2 : counts[0] > 0 && counts[1] > 0;
   };
-  for (std::size_t i = 0; i < contrast.samples.size() && (divides || !measured()); ++i) {
+  const std::size_t size = contrast.samples.size();
+  for (std::size_t step = 0; step < size && (divides || !measured()); ++step) {
+    // From both ends in turn, as that soon meets both classes.
+    const std::size_t i = step % 2 == 0 ? step / 2 : size - 1 - step / 2;
     const double value = row[contrast.samples[i]];
     if (std::isnan(value)) continue;
     const std::size_t side = contrast.labels[i] == 1 ? 1 : 0;
@@ -175,6 +179,7 @@ input::Sheet read_expression(Sources& sources, Study& study) {
   input::Matrix matrix =
       sources.read_bytes("expression", sources.options.input.expression, [&](input::Bytes& bytes) {
         name = bytes.name();
+        if (bytes.is_hdf5()) return read_h5ad(bytes, sources.options.input.id_column);
         input::TextFile file(bytes, sources.notices);
         return read_matrix(file, sources.gene_column(), sources.threads);
       });

@@ -62,7 +62,7 @@ void tame(input::RankedList& ranked, const Names& ids, const GeneRows& rows, Lis
 
 /// By hashing, as sorting a thousand lists would take longer than reading them.
 std::size_t distinct_scores(const std::vector<double>& scores) {
-  const int bits = std::bit_width(2 * scores.size());
+  const int bits = std::bit_width(3 * scores.size() | 1);
   std::vector<double> slots(std::size_t{1} << bits, absent);
   std::size_t distinct = 0;
   for (const double score : scores) {
