@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# What quickstart.sh, test.sh and lint.sh share: the packages of Debian 12 and Ubuntu 24.04, and how
+# to build. Sourcing it enters the top of the repository.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+build_packages=(
+  cmake ninja-build g++ pkg-config libopenmpi-dev openmpi-bin ocl-icd-opencl-dev
+  opencl-clhpp-headers libhdf5-dev libcli11-dev libfmt-dev libhwy-dev libboost-dev
+  nlohmann-json3-dev zlib1g-dev
+)
+test_packages=(
+  catch2 librandom123-dev pocl-opencl-icd oclgrind hdf5-tools iproute2 time
+  slurmctld slurmd slurm-client munge
+  python3-pytest python3-numpy python3-scipy python3-h5py python3-matplotlib
+  clang-format-14 clang-tidy shellcheck python3-venv
+)
+# Ubuntu has Chromium only as a snap, so the tests of the report's page are skipped there.
+if grep -qx ID=debian /etc/os-release; then
+  test_packages+=(chromium chromium-driver python3-selenium fonts-dejavu-core)
+fi
+
+step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
+
+install_missing() {
+  if ! command -v apt-get >/dev/null; then
+    echo "error: this script needs Debian or Ubuntu. For other systems see docs/install.md." >&2
+    exit 1
+  fi
+  local missing=() as_root=() package
+  for package; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  step "Installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+# build FOLDER [CMAKE_OPTION...]
+build() {
+  step "Building in $1/"
+  CMAKE_GENERATOR=Ninja cmake -S . -B "$@"
+  cmake --build "$1" --parallel "$(nproc)"
+}
+
+# build_program [CMAKE_OPTION...]: build/permsea, with the packages that it needs.
+build_program() {
+  install_missing "${build_packages[@]}"
+  build build "$@"
+}
+
+run_example() {
+  step "Running the example on two ranks"
+  mpirun --allow-run-as-root --oversubscribe --bind-to none -n 2 build/permsea preranked \
+    --ranks inputs/ranks.rnk --sets inputs/sets.gmt --out run-example --overwrite
+}

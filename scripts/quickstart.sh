@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# On Debian 12 or Ubuntu 24.04, as root or with sudo: installs the packages that are missing, builds
+# build/permsea, and runs the example in inputs/ under mpirun.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+build_program -DPERMSEA_TESTS=OFF
+run_example
+echo "Open run-example/report.html, or read run-example/results.tsv."
