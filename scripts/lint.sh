@@ -20,11 +20,4 @@ $tools/mypy scripts
 [[ ${1:-} != --quick ]] || exit 0
 
 step "Running clang-tidy"
-tidy=(clang-tidy -p build --quiet)
-if [[ $(clang-tidy --version) != *"version 14."* ]]; then
-  echo "note: the code is kept clean under clang-tidy 14; what this version finds is only advice."
-  tidy+=('--warnings-as-errors=-*')
-fi
-# Without carets, clang does not count aloud the warnings that it hid in system headers.
-find src tests -name '*.cpp' -print0 |
-  xargs -0 -n 1 -P "$(nproc)" "${tidy[@]}" --extra-arg=-fno-caret-diagnostics
+scripts/tidy.sh

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# usage: scripts/tidy.sh [FOLDER...]
+#
+# Runs clang-tidy on each folder's sources; by default on all. Needs a finished build in build/.
+# Nearly all of its time goes on the standard headers, so a folder is checked as one translation
+# unit, and is split only if the private names of two files clash.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+if (($# != 1)); then
+  (($# > 0)) || mapfile -t folders < <(find src tests -name '*.cpp' -printf '%h\n' | sort -u)
+  printf '%s\n' "$@" "${folders[@]}" | xargs -d '\n' -n 1 -P "$(nproc)" scripts/tidy.sh
+  exit
+fi
+
+# The compiler's warnings are GCC's to give. Carets would bring a count of those hidden in headers.
+tidy=(clang-tidy -p build --quiet --checks=-bugprone-suspicious-include
+  --extra-arg=-w --extra-arg=-fno-caret-diagnostics)
+# Later versions add checks, and the code is kept clean under this one.
+[[ $(clang-tidy --version) == *"version 14."* ]] || tidy+=('--warnings-as-errors=-*')
+
+check() {
+  local others=("${@:2}") found status=0
+  found=$("${tidy[@]}" "${others[@]/#/--extra-arg=-include$PWD/}" "$1" 2>&1) || status=1
+  if [[ $# -gt 1 && $found == *clang-diagnostic-error* ]]; then
+    status=0
+    check "${@:1:$#/2}" || status=1
+    check "${@:$#/2+1}" || status=1
+  elif [[ -n $found ]]; then
+    echo "$found"
+  fi
+  return $status
+}
+
+check "$1"/*.cpp
