@@ -1,0 +1,124 @@
+#!/usr/bin/env python3
+"""Measures permsea, and writes SUITE.md and SUITE.svg for docs/performance.md.
+
+  peers    beside fgsea, GSEApy, pyfgsea and rsfgseapy, where installed, all on one core
+  devices  W2 and W3 on each device: rate, memory and kernel profile; short runs, cold and warm
+  shapes   the cost of a unit of work over the range of problems, relative to W2 and W3
+  screen   many lists in one run
+
+Rates are marginal: from two run lengths of the whole process. Needs NumPy, h5py and Matplotlib.
+"""
+
+import argparse
+import itertools
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from measure.peers import Comparison
+from measure.program import Permsea, add_common_arguments
+from measure.publish import Page, processor
+from measure.suites import Suites
+from measure.timing import Host, MeasurementError
+from measure.workloads import REAL, as_flags
+
+HARDWARE = ("device", "simd", "kernel-shape", "threads")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    files = sorted({name for workload in REAL.values() for name in workload.values()})
+    add = parser.add_argument
+    add("data", type=Path, help=f"folder that holds {', '.join(files)}")
+    add(
+        "--suite",
+        action="append",
+        choices=("peers", "devices", "shapes", "screen"),
+        help="repeatable (default: peers)",
+    )
+    add(
+        "--only",
+        default="",
+        metavar="REGEX",
+        help='cases to run, such as "W2 fgseaSimple", "W3 rate", "W1 start" or "W3, 50 sets"',
+    )
+    add(
+        "--budget",
+        type=float,
+        default=10,
+        metavar="S",
+        help="seconds of permutations for each case (default: 10)",
+    )
+    add(
+        "--core",
+        type=int,
+        action="append",
+        metavar="N",
+        help="repeatable: run on these cores (default: all, but one beside the peers)",
+    )
+    add(
+        "--peer-python",
+        nargs="+",
+        default=[sys.executable],
+        metavar="PYTHON",
+        help="interpreters in which to look for the peers",
+    )
+    add("--lists", type=int, default=1000, metavar="N", help="in the screen (default: 1000)")
+    for flag in HARDWARE:
+        add(
+            f"--{flag}",
+            action="append",
+            dest=flag,
+            metavar="X",
+            help="passed to permsea; repeat it to measure each value",
+        )
+    add_common_arguments(parser, "run-benchmark")
+    options = parser.parse_args()
+    if absent := [name for name in files if not (options.data / name).exists()]:
+        parser.error(f"{options.data} lacks {', '.join(absent)}")
+    return options
+
+
+def setups(options: argparse.Namespace, host: Host) -> list[Permsea]:
+    """One for each combination of the hardware flags. `auto` would vary with the run's length."""
+    given = {"device": ["cpu"]} | {f: vars(options)[f] for f in HARDWARE if vars(options)[f]}
+    return [
+        Permsea(options.permsea, host, as_flags(dict(zip(given, values, strict=True))))
+        for values in itertools.product(*given.values())
+    ]
+
+
+def measure(suite: str, options: argparse.Namespace, scratch: Path) -> None:
+    cores = options.core or ([max(os.sched_getaffinity(0))] if suite == "peers" else [])
+    programs = setups(options, Host(scratch, cores))
+    page = Page(options.out, suite)
+    page.text(f"{processor()}{f'; held to {len(cores)}' if cores else ''}.")
+    alone = Suites(programs, options.data, options.budget, options.only, page)
+    match suite:
+        case "peers":
+            pythons = options.peer_python
+            Comparison(programs[0], options.data, pythons, options.budget, options.only, page).run()
+        case "devices":
+            alone.devices()
+        case "shapes":
+            alone.shapes()
+        case "screen":
+            alone.screen(options.lists)
+
+
+def main() -> None:
+    options = parse_arguments()
+    options.out.mkdir(parents=True, exist_ok=True)
+    for suite in options.suite or ["peers"]:
+        with tempfile.TemporaryDirectory() as scratch:
+            measure(suite, options, Path(scratch))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except MeasurementError as error:
+        sys.exit(f"error: {error}")
