@@ -26,7 +26,7 @@ std::string broad_report(const GeneSets& sets, const std::vector<StoredRow>& row
   table.row("NAME", "GS<br> follow link to MSigDB", "GS DETAILS", "SIZE", "ES", "NES", "NOM p-val",
             "FDR q-val", "FWER p-val", "RANK AT MAX", "LEADING EDGE");
   for (const StoredRow& row : rows) {
-    if (row.at_bottom != bottom) continue;
+    if (row.at_bottom() != bottom) continue;
     table.cells(sets.names[row.set], sets.names[row.set], "", row.size);
     for (const double value : {row.es, row.nes, row.pval, row.fdr, row.fwer}) {
       std::isnan(value) ? table.cell("---") : table.cell(value);

@@ -160,14 +160,14 @@ std::string set_drawing(const Ranking& ranking, const std::vector<std::uint32_t>
   for (std::size_t i = 0; i < hits.size(); ++i) {
     curve += fmt::format("L{:.1f} {:.1f}L{:.1f} {:.1f}", x(hits[i]), y(steps[i].before),
                          x(hits[i] + 1), y(steps[i].after));
-    const bool leading = (row.at_bottom ? hits.size() - 1 - i : i) < row.leading_edge_size;
+    const bool leading = (row.at_bottom() ? hits.size() - 1 - i : i) < row.leading_edge_size;
     marks[leading ? 0 : 1] +=
         fmt::format("M{:.1f} {}V{}", x(hits[i] + 0.5), frame_area.hits_top, frame_area.hits_bottom);
   }
-  const char* const colour = row.at_bottom ? bottom_colour : top_colour;
+  const char* const colour = row.at_bottom() ? bottom_colour : top_colour;
   if (row.leading_edge_size > 0 && row.leading_edge_size <= hits.size()) {
-    const double peak = row.at_bottom ? hits[hits.size() - row.leading_edge_size]
-                                      : hits[row.leading_edge_size - 1] + 1;
+    const double peak = row.at_bottom() ? hits[hits.size() - row.leading_edge_size]
+                                        : hits[row.leading_edge_size - 1] + 1;
     drawing += fmt::format(R"(<path d="M{:.1f} {:.1f}V{}" stroke="{}" stroke-dasharray="4 3"/>)",
                            x(peak), y(row.es), frame_area.hits_top, colour);
   }
@@ -205,8 +205,10 @@ std::string enrichment_frame(const StoredContrast& contrast, const Ranking& rank
   std::string labels;
   for (const double rank : ticks(0, x.high, std::min(7.0, x.high))) {
     marks += fmt::format("M{:.1f} {}v4", x(rank), scores_bottom);
-    labels += fmt::format(R"(<text x="{:.1f}" y="{}" text-anchor="middle">{}</text>)", x(rank),
-                          scores_bottom + 18, with_commas(std::llround(rank)));
+    // A label at the very end is nudged inwards, to stay on the figure.
+    labels += fmt::format(R"(<text x="{:.1f}" y="{}" text-anchor="middle">{}</text>)",
+                          std::min(x(rank), x.to - 6), scores_bottom + 18,
+                          with_commas(std::llround(rank)));
   }
   for (const double score : ticks(low * unit, high * unit, 5)) {
     marks += fmt::format("M{} {:.1f}h-4", x.from, y(score / unit));

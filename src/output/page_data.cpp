@@ -65,8 +65,8 @@ json summary_of(const StoredContrast& contrast, std::span<const StoredRow> rows)
           {"genes", contrast.ranking.count},
           {"tested", rows.size()},
           {"significant", count([](const StoredRow& row) { return row.group >= 0; })},
-          {"up", count([](const StoredRow& row) { return row.group >= 0 && row.nes > 0; })},
-          {"down", count([](const StoredRow& row) { return row.group >= 0 && row.nes < 0; })},
+          {"up", count([](const StoredRow& row) { return row.group >= 0 && !row.at_bottom(); })},
+          {"down", count([](const StoredRow& row) { return row.group >= 0 && row.at_bottom(); })},
           {"lowFdr", count([](const StoredRow& row) { return row.fdr <= 0.25; })},
           {"groups", count([](const StoredRow& row) {
              return row.group == static_cast<std::int32_t>(row.set);
@@ -154,11 +154,14 @@ class PageBuilder {
     for (const StoredRow& row : rows) named_[row.set] = true;
 
     json out = summary_of(contrast, all);
-    out["rows"] = {
-        {"set", column(rows, &StoredRow::set)},    {"size", column(rows, &StoredRow::size)},
-        {"nes", column(rows, &StoredRow::nes)},    {"log10p", column(rows, &StoredRow::log10_pval)},
-        {"padj", column(rows, &StoredRow::padj)},  {"fdr", column(rows, &StoredRow::fdr)},
-        {"group", column(rows, &StoredRow::group)}};
+    out["rows"] = {{"set", column(rows, &StoredRow::set)},
+                   {"size", column(rows, &StoredRow::size)},
+                   {"es", column(rows, &StoredRow::es)},
+                   {"nes", column(rows, &StoredRow::nes)},
+                   {"log10p", column(rows, &StoredRow::log10_pval)},
+                   {"padj", column(rows, &StoredRow::padj)},
+                   {"fdr", column(rows, &StoredRow::fdr)},
+                   {"group", column(rows, &StoredRow::group)}};
     std::vector<double> labels;
     if (file_.has_samples()) {
       labels = file_.h5().numbers<double>("/contrasts/labels", RowRange{contrast.index, 1});
@@ -209,14 +212,12 @@ class PageBuilder {
                   {"scores", rounded(ranking.scores())},
                   {"nulls", nulls_of(rows)},
                   {"rows",
-                   {{"es", column(rows, &StoredRow::es)},
-                    {"log2err", column(rows, &StoredRow::pval_log2err)},
+                   {{"log2err", column(rows, &StoredRow::pval_log2err)},
                     {"method", column(rows, &StoredRow::pval_method)},
                     {"fwer", column(rows, &StoredRow::fwer)},
                     {"extreme", column(rows, &StoredRow::n_extreme)},
                     {"sameSign", column(rows, &StoredRow::n_same_sign)},
                     {"edgeSize", column(rows, &StoredRow::leading_edge_size)},
-                    {"atBottom", column(rows, &StoredRow::at_bottom)},
                     {"nullRow", column(rows, &StoredRow::null_row)}}}};
     if (labels.empty()) return plots;
     std::vector<std::uint32_t> wanted;

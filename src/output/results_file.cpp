@@ -72,7 +72,7 @@ std::vector<std::uint32_t> Ranking::hits(std::span<const std::uint32_t> members)
 
 std::vector<std::uint32_t> Ranking::leading_edge(const GeneSets& sets, const StoredRow& row) const {
   auto edge = hits(sets.members_of(row.set));
-  if (row.at_bottom) std::ranges::reverse(edge);
+  if (row.at_bottom()) std::ranges::reverse(edge);
   edge.resize(std::min<std::size_t>(edge.size(), row.leading_edge_size));
   for (auto& rank : edge) rank = genes_[rank];
   return edge;
@@ -118,6 +118,7 @@ std::vector<StoredRow> ResultsFile::brief_rows(const StoredContrast& contrast) c
   const std::size_t first = contrast.rows.first;
   fill(rows, &StoredRow::set, h5_, "/results/set_index", first);
   fill(rows, &StoredRow::size, h5_, "/results/size", first);
+  fill(rows, &StoredRow::es, h5_, "/results/es", first);
   fill(rows, &StoredRow::nes, h5_, "/results/nes", first);
   fill(rows, &StoredRow::log10_pval, h5_, "/results/log10_pval", first);
   fill(rows, &StoredRow::padj, h5_, "/results/padj", first);
@@ -133,7 +134,6 @@ std::vector<StoredRow> ResultsFile::brief_rows(const StoredContrast& contrast) c
 std::vector<StoredRow> ResultsFile::rows(const StoredContrast& contrast) const {
   auto rows = brief_rows(contrast);
   const std::size_t first = contrast.rows.first;
-  fill(rows, &StoredRow::es, h5_, "/results/es", first);
   fill(rows, &StoredRow::pval, h5_, "/results/pval", first);
   fill(rows, &StoredRow::pval_log2err, h5_, "/results/pval_log2err", first);
   fill(rows, &StoredRow::fwer, h5_, "/results/fwer", first);
@@ -143,13 +143,10 @@ std::vector<StoredRow> ResultsFile::rows(const StoredContrast& contrast) const {
   fill(rows, &StoredRow::null_row, h5_, "/results/null_row", first);
   fill(rows, &StoredRow::leading_edge_size, h5_, "/results/leading_edge_size", first);
   const auto methods = h5_.text("/results/pval_method", contrast.rows);
-  const bool only_bottom =
-      std::ranges::count(settings_, Settings::value_type("alternative", "less")) > 0;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const auto* const method = std::ranges::find(pval_method_names, methods[i]);
     h5_.require(method != pval_method_names.end(), "/results/pval_method");
     rows[i].pval_method = static_cast<PvalMethod>(method - pval_method_names.begin());
-    rows[i].at_bottom = only_bottom || rows[i].es < 0;
   }
   return rows;
 }

@@ -28,7 +28,9 @@ struct StoredContrast {
 /// `leading_edge` stays empty: see Ranking::leading_edge(). `null_row` counts over all contrasts.
 struct StoredRow : SetResult {
   std::uint32_t leading_edge_size = 0;
-  bool at_bottom = false;  ///< The end of the list that the set leans to.
+
+  /// Whether the leading edge is at the bottom of the list.
+  [[nodiscard]] bool at_bottom() const { return es < 0; }
 };
 
 /// A contrast's observed list.
@@ -63,7 +65,7 @@ class ResultsFile {
   [[nodiscard]] const std::vector<StoredContrast>& contrasts() const { return contrasts_; }
   [[nodiscard]] bool has_samples() const { return h5_.has("/samples"); }
 
-  /// Best first, with only set, size, nes, log10_pval, padj, fdr and group filled in.
+  /// Best first, with only set, size, es, nes, log10_pval, padj, fdr and group filled in.
   [[nodiscard]] std::vector<StoredRow> brief_rows(const StoredContrast& contrast) const;
   /// Best first, with every column of results.tsv.
   [[nodiscard]] std::vector<StoredRow> rows(const StoredContrast& contrast) const;

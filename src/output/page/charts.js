@@ -18,7 +18,7 @@ function overviewPlot(contrast, rows, choose) {
   const top = 30;
   const names = rows.map((row) => shortened(row.name, 72));
   const left = widest(names) + 22;
-  const right = left + 460;
+  const right = Math.max(left + 460, 900);
   const bottom = top + pitch * rows.length + 4;
   const reach = 1.08 * Math.max(1, ...rows.map((row) => Math.abs(row.nes)));
   const x = scale(-reach, reach, left, right);

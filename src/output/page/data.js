@@ -9,7 +9,7 @@ const rowAt = (columns, index) =>
 // Best first. A representative lists the rest of its group in `similar`.
 function rowsOf(contrast) {
   if (contrast.unpacked) return contrast.unpacked;
-  const { set, size, nes, log10p, padj, fdr, group } = contrast.rows;
+  const { set, size, es, nes, log10p, padj, fdr, group } = contrast.rows;
   const representatives = new Map();
   contrast.unpacked = set.map((id, index) => {
     const row = {
@@ -17,6 +17,8 @@ function rowsOf(contrast) {
       set: id,
       name: data.sets[id].name,
       size: size[index],
+      es: es[index],
+      atBottom: es[index] < 0,
       nes: nes[index],
       log10p: log10p[index],
       padj: padj[index],
@@ -32,7 +34,7 @@ function rowsOf(contrast) {
   return contrast.unpacked;
 }
 
-const plottedRows = (contrast) => contrast.plots?.rows.es.length ?? 0;
+const plottedRows = (contrast) => contrast.plots?.rows.fwer.length ?? 0;
 
 // `row` with what its plots need, or nothing if the page has no room for that.
 function detailOf(contrast, row) {

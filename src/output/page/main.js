@@ -45,7 +45,7 @@ function showSet(row) {
     figure("enrichment", `Enrichment of ${set.name}`, enrichmentPlot(current, set), [
       "The sum rises at each gene of the set. Coloured ticks are the leading edge. ",
       set.representative && `Grouped under ${set.representative.name}. `,
-      description !== set.name && description,
+      description && description !== set.name && `Description: ${description}`,
     ]),
     figure("null", `Null distribution of ${set.name}`, nullPlot(current, set), evidence(set)),
   );
@@ -60,10 +60,15 @@ function jumpToSet(row) {
 function overview() {
   const rows = overviewRows(current);
   if (rows.length === 0) return html("p", {}, "No set has a normalised score.");
+  const best = detailOf(current, rowsOf(current)[0]);
+  const atTheFloor = best?.extreme === 0 && data.pvalMethods[best.method] === "counted";
   const caption = rows.some((row) => row.significant)
     ? `Up to ${OVERVIEW_SETS_EACH_WAY} significant sets each way, by p-value. Each stands for the ` +
       "similar sets that share much of its leading edge. Choose one to see its plots."
-    : "No set is significant. These came nearest.";
+    : [
+        "No set is significant. These came nearest. ",
+        atTheFloor && "No permutation reached the best score, so more permutations may change that.",
+      ];
   return figure("top", `Top sets of ${current.name}`, overviewPlot(current, rows, jumpToSet), caption);
 }
 

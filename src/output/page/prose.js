@@ -27,14 +27,17 @@ function rankedBy({ phenotype, positive, negative }) {
         `(n = ${samples - inPositive})`;
 }
 
+const towards = (end) => (end.endsWith(" of the list") ? "towards the " : "towards ");
+
 function comparison(contrast) {
   const source = inputsNamed(contrast.phenotype ? "expression" : "ranks");
   const order = contrast.phenotype ? `, ranked by ${rankedBy(contrast)},` : "";
   return [
     `${counted(contrast.genes, "gene")} from ${source}${order} were tested against the sets in `,
-    `${inputsNamed("sets")}. A positive score means that a set's genes lean towards `,
+    `${inputsNamed("sets")}. A positive score means that a set's genes lean `,
+    towards(contrast.positive),
     html("strong", { class: "up" }, contrast.positive),
-    "; a negative score, towards ",
+    `; a negative score, ${towards(contrast.negative)}`,
     html("strong", { class: "down" }, contrast.negative),
     ".",
   ];
@@ -46,8 +49,8 @@ function countCards(contrast) {
   const { significant, tested, groups, up, down, lowFdr } = contrast;
   return [
     card(`${commas(significant)} of ${commas(tested)}`, "sets have adjusted p ≤ 0.05"),
-    card(`▲ ${commas(up)}`, `towards ${contrast.positive}`, "up"),
-    card(`▼ ${commas(down)}`, `towards ${contrast.negative}`, "down"),
+    card(`▲ ${commas(up)}`, towards(contrast.positive) + contrast.positive, "up"),
+    card(`▼ ${commas(down)}`, towards(contrast.negative) + contrast.negative, "down"),
     card(commas(groups), `${groups === 1 ? "group" : "groups"} of similar sets`),
     card(commas(lowFdr), "pass Broad's FDR ≤ 0.25"),
   ];
@@ -147,7 +150,7 @@ function evidence(set) {
   const counts =
     `${commas(set.extreme)} of the ${counted(set.sameSign, "null score")} of this sign ` +
     `${set.extreme === 1 ? "is" : "are"} as extreme. `;
-  const error = `within a factor of ${fixed(2 ** set.log2err)} (one standard error)`;
+  const error = `within a factor of ${fixed(2 ** set.log2err, set.log2err < 0.2 ? 2 : 1)} (one standard error)`;
   const how = {
     counted: `The p-value comes from that count, ${error}.`,
     sampled: `The p-value was refined by importance sampling, to ${error}.`,

@@ -2,7 +2,7 @@
 
 const PAGE_ROWS = 15;
 
-const nesCell = (row) => html("span", { class: row.nes < 0 ? "down" : "up" }, fixed(row.nes));
+const nesCell = (row) => html("span", { class: row.atBottom ? "down" : "up" }, fixed(row.nes));
 
 // `key` sorts, and `first` is the direction of the first press.
 const COLUMNS = [
@@ -45,7 +45,10 @@ class SetTable {
       return html("th", { scope: "col", class: i > 0 && "number" }, button);
     });
     fill(byId("sets").tHead.rows[0], this.headers);
-    build(byId("filters"), { input: () => this.arrange(0), submit: (e) => e.preventDefault() }, []);
+    byId("search").addEventListener("input", () => this.arrange(0));
+    for (const id of ["show", "direction", "fold"]) {
+      byId(id).addEventListener("change", () => this.arrange(0));
+    }
     byId("previous").addEventListener("click", () => this.turnTo(this.page - 1));
     byId("next").addEventListener("click", () => this.turnTo(this.page + 1));
     this.body.addEventListener("keydown", (event) => this.step(event));
@@ -75,7 +78,7 @@ class SetTable {
     const sign = Number(byId("direction").value);
     const passing = this.rows
       .filter(FILTERS[byId("show").value])
-      .filter((row) => sign === 0 || Math.sign(row.nes) === sign)
+      .filter((row) => sign === 0 || Math.sign(row.es) === sign)
       .filter(matcher(byId("search").value));
     const folds = byId("fold").checked && byId("search").value.trim() === "";
     const present = new Set(folds ? passing : []);
@@ -118,7 +121,8 @@ class SetTable {
       this.arrange(this.page);
       this.body.querySelector(`[data-set="${row.set}"] .small`).focus();
     };
-    const name = html("button", { type: "button", class: "plain" }, row.name);
+    const words = row.name.split(/(?<=_)/).map((word) => [word, html("wbr", {})]);
+    const name = html("button", { type: "button", class: "plain" }, words);
     const group =
       folded > 0 &&
       html(
