@@ -1,0 +1,228 @@
+"""report.html, used in headless Chromium."""
+
+import base64
+import re
+import shutil
+import time
+import xml.etree.ElementTree as xml
+
+import numpy as np
+import pytest
+from harness import permsea, results
+from report_inputs import GENES, SCORES, SETS, expression, phenotype, preranked, screen
+
+try:
+    from selenium import webdriver
+    from selenium.webdriver.chrome.service import Service
+    from selenium.webdriver.common.keys import Keys
+    from selenium.webdriver.support.ui import Select
+except ImportError:
+    webdriver = None
+
+DRIVER = shutil.which("chromedriver")
+pytestmark = pytest.mark.skipif(
+    not (webdriver and DRIVER), reason="needs selenium and chromedriver"
+)
+
+
+class Page:
+    def __init__(self, driver):
+        self.driver = driver
+
+    def open(self, run):
+        self.driver.get((run / "report.html").as_uri())
+        return self
+
+    def one(self, selector):
+        return self.driver.find_element("css selector", selector)
+
+    def each(self, selector, value="e.textContent"):
+        script = f"return [...document.querySelectorAll(arguments[0])].map((e) => {value})"
+        return self.driver.execute_script(script, selector)
+
+    def text(self, selector):
+        return "".join(self.each(selector))
+
+    def listed(self):
+        return self.each("#sets tbody button.plain")
+
+    def search(self, query):
+        self.one("#search").send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.DELETE, query)
+
+    def choose(self, name):
+        self.search(name)
+        self.one(f"#sets tbody tr:nth-child({self.listed().index(name) + 1})").click()
+
+    def drawn(self):
+        return (
+            self.one("#enrichment svg").get_attribute("aria-label").removeprefix("Enrichment of ")
+        )
+
+
+@pytest.fixture(scope="module")
+def driver():
+    options = webdriver.ChromeOptions()
+    for flag in ["--headless=new", "--no-sandbox", "--disable-dev-shm-usage"]:
+        options.add_argument(flag)
+    options.add_argument("--window-size=1400,1000")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")  # Offline.
+    with webdriver.Chrome(service=Service(DRIVER), options=options) as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def page(driver):
+    """Fails the test if the page logs an error, or tries to load anything."""
+    yield Page(driver)
+    assert driver.get_log("browser") == []
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return preranked(tmp_path_factory.mktemp("preranked"))
+
+
+def test_it_opens_with_the_comparison_the_counts_and_the_notices(page, run):
+    page.open(run)
+    assert "400 genes from list.rnk" in page.text("#compared")
+    assert page.each("#counts strong")[:4] == ["4 of 24", "▲ 3", "▼ 1", "3"]
+    assert "1 of 25 sets left out" in page.text("#notes")
+    assert page.each("#top title") == ["up", "up elsewhere", "down"]
+    assert page.each("#omissions") == []
+    assert "the 24 with 15 to 500 genes" in page.text("#methods")
+    assert "10,000 random gene sets of the same size (seed 1)" in page.text("#methods")
+    assert "Compute, s" in page.text("#run") and "--ranks" in page.text("#run")
+
+
+def test_the_table_folds_sorts_filters_and_searches(page, run):
+    table = results(run)
+    page.open(run)
+    assert page.listed() == [name for name in table if name != "up too"][:15]
+    page.one("#sets .small").click()
+    assert page.listed()[page.listed().index("up") + 1] == "up too"
+
+    page.one("#fold").click()
+    page.one("#sets th:nth-child(3) button").click()
+    first = page.listed()
+    page.one("#next").click()
+    strengths = [float(table[name]["nes"]) for name in first + page.listed()]
+    assert strengths == sorted((float(row["nes"]) for row in table.values()), reverse=True)
+
+    page.search("g002")
+    assert set(page.listed()) == {name for name in table if "G002" in SETS[name]}
+    page.search("ELSE up")
+    assert page.listed() == ["up elsewhere"]
+    page.search("")
+    Select(page.one("#show")).select_by_value("significant")
+    Select(page.one("#direction")).select_by_value("-1")
+    assert page.listed() == ["down"]
+
+
+def test_the_page_draws_what_the_command_line_draws(page, run, tmp_path):
+    def numbers(path):
+        return [float(number) for number in re.findall(r"[\d.]+", path)]
+
+    permsea("report", run, "--out", tmp_path, "--top", 99)
+    page.open(run)
+    for name in ["up", "down", "spread 07"]:
+        page.choose(name)
+        figure = xml.parse(tmp_path / "figures" / f"{name.replace(' ', '_')}.svg")
+        assert page.each("#enrichment text") == [
+            "".join(text.itertext()) for text in figure.findall("{*}text")
+        ]
+        paths = page.each("#enrichment path", "e.getAttribute('d')")
+        for ours, theirs in zip(paths, figure.findall("{*}path"), strict=True):
+            assert numbers(ours) == pytest.approx(numbers(theirs.get("d")), abs=0.11)  # Rounding.
+        row = results(run)[name]
+        assert page.each("#edge li") == row["leading_edge"].split(",")
+        assert f"Observed ES = {float(row['es']):.2f}".replace("-", "−") in page.text("#null")
+
+
+def test_it_works_by_keyboard(page, run):
+    page.open(run)
+    page.one("#top [role=button]:last-of-type").send_keys(Keys.ENTER)
+    assert page.drawn() == "down"
+    page.one("#fold").send_keys(Keys.TAB * 7, Keys.ENTER)  # Past the six headings.
+    assert page.drawn() == page.listed()[0]
+    page.driver.switch_to.active_element.send_keys(Keys.DOWN)
+    assert page.drawn() == page.listed()[1]
+
+
+def test_figures_can_be_saved_and_the_page_printed(page, run, tmp_path):
+    downloads = {"behavior": "allow", "downloadPath": str(tmp_path)}
+    page.driver.execute_cdp_cmd("Browser.setDownloadBehavior", downloads)
+    page.open(run).choose("down")
+    page.one("#null button:first-child").click()
+    page.one("#null button:last-child").click()
+    svg, png = (tmp_path / f"Null_distribution_of_down.{kind}" for kind in ["svg", "png"])
+    for _ in range(600):
+        if svg.exists() and png.exists():
+            break
+        time.sleep(0.05)
+    assert xml.parse(svg).find("{*}path[@class='observed']") is not None
+    assert int.from_bytes(png.read_bytes()[16:20], "big") == 4 * 620  # Its width.
+    pdf = base64.b64decode(page.driver.print_page())
+    assert 2 <= len(re.findall(rb"/Type /Page\b", pdf)) <= 5
+
+
+def test_names_stay_text(page, tmp_path):
+    names = ["</script><script>alert(1)</script>", "<!--<script>", "\"'/\\{data}&amp;", "__proto__"]
+    genes = ["<img/src=x>", *GENES[1:]]
+    sets = {name: genes[0 : 40 + 2 * i : 2] for i, name in enumerate(names)}
+    folder = tmp_path / "<b>&"
+    folder.mkdir()
+    page.open(preranked(folder, sets=sets, genes=genes))
+    for name in names:
+        page.choose(name)
+        assert page.drawn() == name
+        assert page.each("#edge li")[0] == "<img/src=x>"
+    assert "<b>&" in page.text("#run")
+    assert page.each("main img, main b, main script") == []
+
+
+def test_huge_scores_and_no_significant_set_still_draw(page, tmp_path):
+    sets = {name: genes for name, genes in SETS.items() if name.startswith("spread")}
+    page.open(preranked(tmp_path, "--weight", 2, sets=sets, scores=SCORES * 1e200))
+    assert "No set is significant" in page.text("#top")
+    assert not re.search("NaN|Infinity|nan|inf", "".join(page.each("svg", "e.outerHTML")))
+
+
+def test_a_phenotype_run_shows_the_leading_edge_by_sample(page, tmp_path):
+    page.open(phenotype(tmp_path)).choose("up")
+    assert "treated (n = 8) and control (n = 8)" in page.text("#compared")
+    assert "2,000 permutations of the sample labels" in page.text("#methods")
+    order = [*range(0, 16, 2), *range(1, 16, 2)]
+    assert page.each("#expression text[transform]") == [f"s{i}" for i in order]
+
+    cells = []
+    for path, fill in page.each(
+        "#expression .cells path", "[e.getAttribute('d'), e.getAttribute('fill')]"
+    ):
+        red, _, blue = map(int, re.findall(r"\d+", fill))
+        cells += [(int(y), int(x), red - blue) for x, y in re.findall(r"M(\d+) (\d+)", path)]
+    redness = np.array([cell[2] for cell in sorted(cells)]).reshape(-1, 16)
+    values = expression()[[GENES.index(gene) for gene in page.each("#edge li")]][:, order]
+    z = (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, ddof=1, keepdims=True)
+    assert np.array_equal(np.sign(redness), np.sign(np.round(5 * z)))  # Shades are fifths.
+
+
+def test_a_screen_has_a_map_of_nes_and_says_what_it_leaves_out(page, tmp_path):
+    columns = {f"list {i:02}": SCORES * (-1) ** i for i in range(60)}
+    run = screen(tmp_path, columns, "--permutations", 1000, "--no-refine")
+    page.open(run)
+    assert "the 40 of 60 contrasts" in page.text("#nes figcaption")
+    assert len(page.each("#nes circle")) == 4 * 40
+
+    cell = page.each("#nes g > title").index(
+        next(tip for tip in page.each("#nes g > title") if tip.startswith("down\nlist 01: NES "))
+    )
+    page.driver.find_elements("css selector", "#nes g:has(> title)")[cell].click()
+    assert (page.text("#title"), page.drawn()) == ("list 01", "down")
+    assert page.each("#counts strong")[1:3] == ["▲ 1", "▼ 3"]
+
+    Select(page.one("#contrast")).select_by_index(59)
+    assert "no plots here" in page.text("#omissions") and "--plot" in page.text("#plots")
+    permsea("report", run, "--contrast", "list 59")
+    page.open(run)
+    assert "1 of the run's 60 contrasts" in page.text("#omissions")
+    assert page.drawn() == page.listed()[0]
