@@ -53,12 +53,15 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void count_rows(
   EACH(i, BINS, GROUP) if (bins[i] != 0) atomic_add(&histogram[(u64)row * BINS + i], bins[i]);
 }
 
+// Shares are added in local memory if there are fewer than JOINT_CUTS cuts, as two words with a carry.
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void count_jointly(
     __global const i32* scores, u32 count, u32 rows, __global const double* scales,
     __global const i32* cuts, u32 cut_count, __global u32* highests, __global u32* lowests,
     __global u64* shares) {
   __local i32 highest[COLUMNS], lowest[COLUMNS];
   __local u32 not_below[COLUMNS], not_above[COLUMNS];
+  __local u32 low_words[JOINT_CUTS], high_words[JOINT_CUTS];
+  const u32 near_count = cut_count < JOINT_CUTS ? cut_count + 1 : 0;
   const u32 slot = ITEM % COLUMNS;
   const u32 column = get_group_id(0) * COLUMNS + slot;
   const u32 own_rows = column < count ? rows : 0;
@@ -67,9 +70,11 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void count_jointly(
     lowest[slot] = INT_MAX;
     not_below[slot] = not_above[slot] = 0;
   }
+  EACH(i, near_count, GROUP) low_words[i] = high_words[i] = 0;
   SYNC();
 
   int4 own = (int4)(INT_MIN, INT_MAX, 0, 0);
+#pragma unroll 4
   for (u32 row = ITEM / COLUMNS; row < own_rows; row += GROUP / COLUMNS) {
     const i32 value = scaled_score(scores[(u64)row * count + column], scales + 2 * row);
     own = (int4)(max(own.x, value), min(own.y, value), own.z + (value >= 0), own.w + (value <= 0));
@@ -88,6 +93,14 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void count_jointly(
   const u64 share_below = WHOLE_SHARE / max(not_above[slot], 1U);
   for (u32 row = ITEM / COLUMNS; row < own_rows; row += GROUP / COLUMNS) {
     const i32 value = scaled_score(scores[(u64)row * count + column], scales + 2 * row);
-    atom_add(&shares[cuts_at_most(cuts, cut_count, value)], value < 0 ? share_below : share_above);
+    const u32 reached = cuts_at_most(cuts, cut_count, value);
+    const u64 share = value < 0 ? share_below : share_above;
+    if (near_count == 0) {
+      atom_add(&shares[reached], share);
+    } else if ((atomic_add(&low_words[reached], (u32)share) + share) >> 32 != 0) {
+      atomic_inc(&high_words[reached]);
+    }
   }
+  SYNC();
+  EACH(i, near_count, GROUP) atom_add(&shares[i], upsample(high_words[i], low_words[i]));
 }

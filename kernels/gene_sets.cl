@@ -132,9 +132,9 @@ SHARED void sort_hits(u64 seed, u64 permutation, u32 genes, u32 wanted, u32 draw
         total += hit->weight;
         ++count;
       })
-  double all;
-  count = sum_before(count, room, GROUP, &all);
-  total = sum_before(total, room, GROUP, &all);
+  double overall;
+  count = sum_before(count, room, GROUP, &overall);
+  total = sum_before(total, room, GROUP, &overall);
   EACH_DRAW(
       0, draws, WORK Hit* hit = hit_of(work, gene); if (hit->time == time) {
         total += hit->weight;

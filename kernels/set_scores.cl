@@ -1,28 +1,31 @@
 // score_sets: the score of every gene set under a batch of rankings.
 //
-// Work      A group per PACK permutations. A set takes one item for each KEYS of its members, and
-//           sets are packed into passes of TEAM items (engine/opencl/set_layout.hpp).
-// Reads     positions and weights as rank_by_buckets writes them; members[pass][KEYS / 8][item][8],
+// Work      A group per permutation. A set takes one item for each KEYS of its members, and sets
+//           are packed into passes of TEAM items (engine/opencl/set_layout.hpp). Where positions
+//           fit 16 bits, PACK is 2, and two sets of like size share each item and each word.
+// Reads     positions and weights as rank_by_buckets writes them; members[pass][KEYS / 4][item][4],
 //           padded with `genes`; places[pass][item]; widest[pass], the most items in one set
 // Writes    scores[row][permutation]
-// Method    Each item sorts its members' positions in registers, two permutations to a word where
-//           they fit 16 bits. A set's items then merge by a bitonic network whose comparators all
-//           ascend, so that absent items count as infinite. Each walks its own part of the result.
+// Method    Each item sorts its members' positions in registers. A set's items then merge by a
+//           bitonic network whose comparators all ascend, so that absent items count as infinite.
+//           Each walks its own part of the result.
 // Range     A set's total weight times `genes` is at most 2^53, so the walk is exact.
-// Tunables  GROUP, KEYS, PACK and TEAM change speed, never the result. TEAM is GROUP, with values
-//           passed through local memory, or NVIDIA's warp, with values passed by shuffles.
+// Tunables  GROUP, KEYS, PACK, TEAM and LOCAL_WEIGHTS change speed, never the result. TEAM is GROUP,
+//           with values passed through local memory, or NVIDIA's warp, with shuffles.
 // Matches   score_of_hits(), bit for bit.
 
 #define UNROLLED(i, count) _Pragma("unroll") for (u32 i = 0; i < (count); ++i)
 
 #if PACK == 1
-typedef uint8 Members;
+typedef uint Index;
+#define HALF(word, which) (word)
+#define LOOK_UP(members) positions[members]
 #define LESSER min
 #define GREATER_OF max
-#define POSITION(key, which) (key)
 #else
-typedef ushort8 Members;
-#define POSITION(key, which) ((key) >> 16 * (which)&0xffffU)
+typedef ushort Index;
+#define HALF(word, which) ((which) == 0 ? (word) & 0xffffU : (word) >> 16)
+#define LOOK_UP(members) upsample(positions[(members) >> 16], positions[(members) & 0xffffU])
 #if PAIR_INSTRUCTIONS
 SHARED u32 LESSER(u32 a, u32 b) {
   asm("min.u16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
@@ -38,6 +41,17 @@ SHARED u32 GREATER_OF(u32 a, u32 b) {
 #endif
 #endif
 
+// The lesser if side < 0, the greater if side > 0, and otherwise `own`; without a branch.
+SHARED u32 kept_of(u32 own, u32 other, i32 side) {
+#if PAIR_INSTRUCTIONS && PACK == 2
+  asm("{.reg .pred low, high; setp.lt.s32 low, %2, 0; setp.gt.s32 high, %2, 0;"
+      "@low min.u16x2 %0, %0, %1; @high max.u16x2 %0, %0, %1;}" : "+r"(own) : "r"(other), "r"(side));
+  return own;
+#else
+  return select(select(own, LESSER(own, other), side < 0), GREATER_OF(own, other), side > 0);
+#endif
+}
+
 #define ORDER(i, j)                         \
   {                                         \
     const u32 low = LESSER(key[i], key[j]); \
@@ -49,9 +63,7 @@ SHARED u32 GREATER_OF(u32 a, u32 b) {
 #if SHUFFLES
 SHARED u32 shuffled(u32 value, u32 from) {
   u32 theirs;
-  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;"
-               : "=r"(theirs)
-               : "r"(value), "r"(from));
+  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(theirs) : "r"(value), "r"(from));
   return theirs;
 }
 #define OFFER(count, value)
@@ -61,14 +73,14 @@ SHARED u32 shuffled(u32 value, u32 from) {
   SYNC();                                            \
   UNROLLED(i, count) room[i * GROUP + ITEM] = value; \
   SYNC()
-#define TAKE(slot, value, from) room[(slot)*GROUP + (from)]
+#define TAKE(slot, value, from) room[(slot) * GROUP + (from)]
 #endif
 
-// Where an item stands: it is number `part` of the `parts` that hold set `row`.
-typedef struct __attribute__((aligned(8))) {
-  u32 row;
-  ushort part;
-  ushort parts;
+// Where an item stands: it is number `part` of the `parts` that hold its sets.
+typedef struct __attribute__((aligned(16))) {
+  u32 row[2];
+  u32 part;
+  u32 parts;
 } Place;
 
 SHARED uint2 pair_from(uint2 pair, u32 from, __local u32* room) {
@@ -76,50 +88,89 @@ SHARED uint2 pair_from(uint2 pair, u32 from, __local u32* room) {
   return (uint2)(TAKE(0, pair.x, from), TAKE(1, pair.y, from));
 }
 
-SHARED double double_from(double value, u32 from, __local u32* room) {
-  return as_double(pair_from(as_uint2(value), from, room));
+SHARED u64 sum_from(u64 value, u32 from, __local u32* room) {
+  return as_ulong(pair_from(as_uint2(value), from, room));
 }
 
 // One stage of the network between items. `mirrored` pairs first keys with last.
-#define EXCHANGE(flip, mirrored)                                                              \
-  {                                                                                           \
-    const u32 other = place.part ^ (flip);                                                    \
-    const bool is_low = other > place.part && other < place.parts;                            \
-    const bool is_high = other < place.part;                                                  \
-    const u32 from = other < place.parts ? item + other - place.part : item;                  \
-    OFFER(KEYS, key[i]);                                                                      \
-    UNROLLED(i, KEYS / 2) {                                                                   \
-      const u32 j = KEYS - 1 - i;                                                             \
-      const u32 for_i = TAKE((mirrored) ? j : i, key[(mirrored) ? j : i], from);              \
-      const u32 for_j = TAKE((mirrored) ? i : j, key[(mirrored) ? i : j], from);              \
-      key[i] = is_low ? LESSER(key[i], for_i) : is_high ? GREATER_OF(key[i], for_i) : key[i]; \
-      key[j] = is_low ? LESSER(key[j], for_j) : is_high ? GREATER_OF(key[j], for_j) : key[j]; \
-    }                                                                                         \
+#define EXCHANGE(flip, mirrored)                                                 \
+  {                                                                              \
+    const u32 other = place.part ^ (flip);                                       \
+    const i32 side = other < place.parts ? place.part - other : 0;               \
+    const u32 from = item - side;                                                \
+    OFFER(KEYS, key[i]);                                                         \
+    UNROLLED(i, KEYS / 2) {                                                      \
+      const u32 j = KEYS - 1 - i;                                                \
+      const u32 for_i = TAKE((mirrored) ? j : i, key[(mirrored) ? j : i], from); \
+      const u32 for_j = TAKE((mirrored) ? i : j, key[(mirrored) ? i : j], from); \
+      key[i] = kept_of(key[i], for_i, side);                                     \
+      key[j] = kept_of(key[j], for_j, side);                                     \
+    }                                                                            \
   }
 
-// An integer below 2^32 as a double, without the slow conversion unit.
-SHARED double widened(u32 value) {
-  return as_double((uint2)(value, 0x43300000U)) - 4503599627370496.0;
+// The walk multiplies by integers that are simply read as subnormal doubles, which scales them by
+// 2^-1074 and spares a conversion. The other factor carries 2^600, and the product 2^-474.
+SHARED double minute(u32 value) { return as_double((uint2)(value, 0)); }
+#define RAISED 0x1p600
+#define RESTORED 0x1p474
+
+// max(x, 0) in one instruction. A negative x leaves a subnormal, which any sum then loses.
+SHARED double at_least_zero(double x) {
+  const int2 words = as_int2(x);
+  return as_double((int2)(words.x, max(words.y, 0)));
+}
+
+// How far the running sum goes above and below zero over this item's hits, in units of the score.
+// `through` is the weight of the set up to this item's end. Padding stands at `genes`, where the running sum is back at zero.
+SHARED uint2 walk(const u32* key, u32 which, const u32* weight, u32 earlier_hits, u64 through,
+ double total, u32 size, u32 genes) {
+  const double misses = genes - size;
+  const double miss_step = total * RAISED;
+  const double hit_step = misses * RAISED;
+  double below_highest = 0;
+  double above_lowest = 0;
+  UNROLLED(i, KEYS) {
+    if (i > 0) {
+      const double gap = minute(max((i32)(HALF(key[i], which) - HALF(key[i - 1], which)) - 1, 0));
+      below_highest = fma(gap, miss_step, below_highest);
+      above_lowest = at_least_zero(fma(-gap, miss_step, above_lowest));
+    }
+    below_highest = at_least_zero(fma(-minute(weight[i]), hit_step, below_highest));
+    above_lowest = fma(minute(weight[i]), hit_step, above_lowest);
+  }
+  const u32 last = HALF(key[KEYS - 1], which);
+  const double missed = last == genes ? misses : last - (earlier_hits + KEYS - 1);
+  const double level = (double)through * misses - missed * total;
+  const double unit = SCORE_ONE / (total * misses);
+  return (uint2)(rounded_distance(larger(level + below_highest * RESTORED, 0), unit),
+                 rounded_distance(larger(above_lowest * RESTORED - level, 0), unit));
 }
 
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_sets(
-    u32 count, u32 genes, __global const u32* restrict positions,
-    __global const u32* restrict all_weights, u32 passes, __global const Members* restrict members,
+    u32 count, u32 genes, __global const Index* restrict positions,
+    __global const u32* restrict all_weights, u32 passes, __global const uint4* restrict members,
     __global const Place* restrict places, __global const u32* restrict widest,
     __global const u32* restrict sizes, u32 alternative, __global i32* restrict scores) {
   __local u32 room[SHUFFLES ? 1 : KEYS * GROUP];
   const u32 item = ITEM % TEAM;
-  positions += get_group_id(0) * (genes + 1);
+  const u64 column = get_group_id(0);
+  positions += column * (genes + 1);
+#if LOCAL_WEIGHTS
+  __local u32 weights[LOCAL_WEIGHTS];
+  EACH(i, genes + 1, GROUP) weights[i] = all_weights[column * (genes + 1) + i];
+  SYNC();
+#else
+  __global const u32* weights = all_weights + column * (genes + 1);
+#endif
 
   for (u32 pass = ITEM / TEAM; pass < passes; pass += GROUP / TEAM) {
     const Place place = places[pass * TEAM + item];
     const u32 most_parts = widest[pass];
     u32 key[KEYS];
-    UNROLLED(i, KEYS / 8) {
-      const uint8 genes_of_8 = convert_uint8(members[(pass * (KEYS / 8) + i) * TEAM + item]);
-      u32 gene[8];
-      vstore8(genes_of_8, 0, gene);
-      UNROLLED(j, 8) key[8 * i + j] = positions[gene[j]];
+    UNROLLED(i, KEYS / 4) {
+      u32 four[4];
+      vstore4(members[(pass * (KEYS / 4) + i) * TEAM + item], 0, four);
+      UNROLLED(j, 4) key[4 * i + j] = LOOK_UP(four[j]);
     }
     SORT_KEYS
     for (u32 merged = 2; merged < 2 * most_parts; merged *= 2) {
@@ -128,49 +179,33 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_sets(
       MERGE_KEYS
     }
 
-    const u32 size = place.parts > 0 ? sizes[place.row] : 1;
-    const u32 misses = genes - size;
     const u32 earlier_hits = place.part * KEYS;
-#pragma unroll 1
-    for (u32 which = 0; which < PACK; ++which) {
-      const u32 column = get_group_id(0) * PACK + which;
-      __global const u32* weights = all_weights + (u64)column * (genes + 1);
+    UNROLLED(which, PACK) {
+      const u32 size = sizes[place.row[which]];
       u32 weight[KEYS];
       u64 own = 0;
-      UNROLLED(i, KEYS) own += weight[i] = weights[min(POSITION(key[i], which), genes)];
+      UNROLLED(i, KEYS) weight[i] = weights[HALF(key[i], which)];
+      UNROLLED(i, KEYS / 2) own += weight[2 * i] + weight[2 * i + 1];
 
-      double through = own;
+      u64 through = own;
       for (u32 reach = 1; reach < most_parts; reach *= 2) {
-        const double earlier =
-            double_from(through, place.part >= reach ? item - reach : item, room);
+        const u64 earlier = sum_from(through, place.part >= reach ? item - reach : item, room);
         if (place.part >= reach) through += earlier;
       }
-      double total = double_from(through, item + max((u32)place.parts, 1U) - 1 - place.part, room);
-      double gained = (through - own) * misses;
-      if (total == 0) {
+      u64 total = sum_from(through, item + max(place.parts, 1U) - 1 - place.part, room);
+      if (total == 0 && place.parts > 0) {
         UNROLLED(i, KEYS) weight[i] = earlier_hits + i < size;
         total = size;
-        gained = (double)earlier_hits * misses;
+        through = min(earlier_hits + KEYS, size);
       }
 
-      // Padding stands after every miss, where the running sum is back at zero.
-      double highest = 0;
-      double lowest = 0;
-      UNROLLED(i, KEYS) {
-        const double missed = widened(min(POSITION(key[i], which) - earlier_hits - i, misses));
-        lowest = smaller(fma(-missed, total, gained), lowest);
-        gained = fma(widened(weight[i]), misses, gained);
-        highest = larger(fma(-missed, total, gained), highest);
-      }
-
-      const double unit = SCORE_ONE / (total * misses);
-      uint2 reached = (uint2)(rounded_distance(highest, unit), rounded_distance(-lowest, unit));
+      uint2 reached = walk(key, which, weight, earlier_hits, through, max(total, 1UL), size, genes);
       for (u32 reach = 1; reach < most_parts; reach *= 2) {
         const u32 from = place.part + reach < place.parts ? item + reach : item;
         reached = max(reached, pair_from(reached, from, room));
       }
-      if (place.part == 0 && place.parts > 0 && column < count) {
-        scores[(u64)place.row * count + column] = signed_score(reached.x, reached.y, alternative);
+      if (place.part == 0 && place.parts > 0 && (which == 0 || place.row[1] != place.row[0])) {
+        scores[(u64)place.row[which] * count + column] = signed_score(reached.x, reached.y, alternative);
       }
     }
   }

@@ -8,12 +8,12 @@
 __kernel void sweep_permutations(u32 count, u32 genes, __global const u32* all_keys,
                                  double exponent, double full_weight, u32 rows,
                                  __global const u32* sizes, __global const u32* members,
-                                 __global const u32* gene_offsets, __global const u32* gene_rows,
+                                 __global const u32* gene_offsets, __global const u16* gene_rows,
                                  u32 alternative, __global u64* scratch, u64 scratch_words,
                                  __global i32* scores) {
   __global SetWalk* walks = (__global SetWalk*)(scratch + get_global_id(0) * scratch_words);
-  __global double* factors = (__global double*)(walks + rows);
-  __global u64* ranked = (__global u64*)(factors + rows);
+  __global double* totals = (__global double*)(walks + rows);
+  __global u64* ranked = (__global u64*)(totals + rows);
   __global u64* spare = ranked + genes;
   __global u32* weights = (__global u32*)(spare + genes);
   __global u32* weights_by_gene = weights + genes;
@@ -26,17 +26,13 @@ __kernel void sweep_permutations(u32 count, u32 genes, __global const u32* all_k
       weights[i] = weight_of_key(ranked[i] >> 32, largest, exponent, full_weight);
       weights_by_gene[(u32)ranked[i]] = weights[i];
     }
-    bool any_weightless = false;
     __global const u32* member = members;
     for (u32 row = 0; row < rows; ++row) {
       u64 total = 0;
       for (u32 i = 0; i < sizes[row]; ++i) total += weights_by_gene[*member++];
-      factors[row] = start_walk(walks + row, total, sizes[row], genes);
-      any_weightless |= total == 0;
+      totals[row] = total;
     }
-    sweep_sets(ranked, weights, genes, gene_offsets, gene_rows, factors, any_weightless, walks);
-    for (u32 row = 0; row < rows; ++row) {
-      scores[(u64)row * count + column] = finish_walk(walks[row], factors[row], alternative);
-    }
+    sweep_all_sets(ranked, weights, genes, gene_offsets, gene_rows, rows, sizes, totals, 1, alternative,
+                   walks, scores + column, count);
   }
 }

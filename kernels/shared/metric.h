@@ -33,31 +33,42 @@ typedef struct {
   double y;
 } LabelSums;
 
-// Broad's standard deviation: at least a fifth of the mean, or 0.2 if the mean is about zero.
-SHARED double floored_deviation(double centre, double sum, double squares, double count) {
-  const double offset = sum * (1 / count);
-  const double variance = (squares - sum * offset) * (1 / larger(count - 1, 1.0));
-  const double mean = fabs(centre + offset);
-  return larger(sqrt(larger(count > 1 ? variance : 0.0, 0.0)), mean <= 1e-9 ? 0.2 : 0.2 * mean);
+// What depends on a class's size alone, and so is the same for every gene without missing values.
+typedef struct {
+  double count;        // 1 for an empty class
+  double per_sample;
+  double per_freedom;  // 0 for a class of one
+  double exists;       // 1 or 0
+} ClassSize;
+
+SHARED ClassSize class_size(double samples) {
+  const double count = larger(samples, 1.0);
+  const ClassSize size = {count, 1 / count, smaller(count - 1, 1.0) / larger(count - 1, 1.0), smaller(samples, 1.0)};
+  return size;
 }
 
-SHARED double class_metric(u32 metric, GeneTotals gene, LabelSums a) {
-  const double count_a = larger(a.y, 1.0);
-  const double count_b = larger(gene.count - a.y, 1.0);
-  const double sum_b = gene.sum - a.xy;
-  double value = (a.xy * count_b - sum_b * count_a) * (1 / (count_a * count_b));
+// Broad's standard deviation: at least a fifth of the mean, or 0.2 if the mean is about zero.
+SHARED double floored_deviation(double centre, double sum, double squares, ClassSize size) {
+  const double offset = sum * size.per_sample;
+  const double variance = (squares - sum * offset) * size.per_freedom;
+  const double mean = fabs(centre + offset);
+  return larger(sqrt(fabs(variance)), 0.2 * (mean <= 1e-9 ? 1.0 : mean));
+}
+
+SHARED double class_metric(u32 metric, GeneTotals gene, LabelSums sums, ClassSize a, ClassSize b) {
+  const double sum_b = gene.sum - sums.xy;
+  double value = (sums.xy * b.count - sum_b * a.count) * (a.per_sample * b.per_sample);
   if (metric == SIGNAL_TO_NOISE || metric == T_TEST) {
-    const double sd_a = floored_deviation(gene.centre, a.xy, a.second, count_a);
-    const double sd_b = floored_deviation(gene.centre, sum_b, gene.squares - a.second, count_b);
-    value /= metric == T_TEST ? sqrt(sd_a * sd_a * (1 / count_a) + sd_b * sd_b * (1 / count_b))
-                              : sd_a + sd_b;
+    const double sd_a = floored_deviation(gene.centre, sums.xy, sums.second, a);
+    const double sd_b = floored_deviation(gene.centre, sum_b, gene.squares - sums.second, b);
+    value /= metric == T_TEST ? sqrt(sd_a * sd_a * a.per_sample + sd_b * sd_b * b.per_sample) : sd_a + sd_b;
   } else if (metric == RATIO || metric == LOG2_RATIO) {
     // Means are positive, but centring can round a minute one to zero.
-    const double mean_a = larger(gene.centre + a.xy / count_a, 1e-150);
-    const double mean_b = larger(gene.centre + sum_b / count_b, 1e-150);
+    const double mean_a = larger(gene.centre + sums.xy / a.count, 1e-150);
+    const double mean_b = larger(gene.centre + sum_b / b.count, 1e-150);
     value = metric == RATIO ? mean_a / mean_b : portable_log(mean_a / mean_b) * (1 / LN_2);
   }
-  return a.y * (gene.count - a.y) > 0 ? value : 0.0;
+  return value * (a.exists * b.exists);
 }
 
 SHARED double correlation(GeneTotals gene, LabelSums sums) {
@@ -69,7 +80,7 @@ SHARED double correlation(GeneTotals gene, LabelSums sums) {
 }
 
 SHARED double metric_of(u32 metric, GeneTotals gene, LabelSums sums) {
-  return metric >= PEARSON ? correlation(gene, sums) : class_metric(metric, gene, sums);
+  return metric >= PEARSON ? correlation(gene, sums) : class_metric(metric, gene, sums, class_size(sums.y), class_size(gene.count - sums.y));
 }
 
 // Spearman's sums for a gene with missing values: the labels are ranked anew among the samples that
@@ -96,11 +107,15 @@ SHARED LabelSums reranked_sums(GLOBAL const double* values, GLOBAL const double*
   return sums;
 }
 
+#define KEY_OF_ZERO 0x7fffffffU
+
 // Ascending keys are descending metrics, at single precision. `scale` brings them into its range.
 SHARED u32 key_of_metric(double metric, double scale) {
-  const double scaled = larger(smaller(metric * scale, 1e37), -1e37);
-  const u32 bits = bits_of_float((float)(fabs(scaled) < 1e-37 ? 0.0 : scaled));
-  return bits >> 31 ? bits : bits ^ 0x7fffffffU;
+  const u32 bits = bits_of_float((float)(metric * scale));
+  // Devices differ on subnormal floats, and infinity would have no weight.
+  u32 size = bits & 0x7fffffffU;
+  size = size < 0x02000000U ? 0 : size < 0x7e000000U ? size : 0x7e000000U;
+  return bits >> 31 && size > 0 ? size | 0x80000000U : size ^ 0x7fffffffU;
 }
 
 SHARED double magnitude_of_key(u32 key) {
@@ -123,5 +138,6 @@ SHARED u32 weight_of_key(u32 key, double largest, double exponent, double full) 
   } else if (exponent != 1) {
     part = portable_pow(magnitude * (1 / largest), exponent);
   }
-  return (u32)(i32)(magnitude > 0 ? larger(part * full + 0.5, 1.0) : 0.0);
+  const u32 weight = (u32)(i32)(part * full + 0.5);
+  return weight == 0 && key != KEY_OF_ZERO ? 1 : weight;
 }

@@ -29,50 +29,72 @@ SHARED void rank_genes(GLOBAL const u32* keys, u32 genes, GLOBAL u64* ranked, GL
   for (u32 i = 0; i < genes; ++i) ranked[high[spare[i] >> 54]++] = spare[i];
 }
 
-// One set's running sum, as in score_of_hits.
+// Sets are swept this many at a time, so that their walks stay in the cache.
+#define SWEPT_TOGETHER 4096U
+
+// One set's running sum, as in score_of_hits. Its extremes are kept as distances from what it has
+// gained so far, which then need not be kept: (highest - gained, gained - lowest).
 typedef struct {
-  double gained;
+  Pair extremes;
   double total;
-  double highest;
-  double lowest;
+  double misses;
 } SetWalk;
 
-// Returns the set's factor: its number of misses, negated if its weights are all zero.
-SHARED double start_walk(GLOBAL SetWalk* walk, double total, double size, double genes) {
-  walk->gained = walk->lowest = 0;
-  walk->total = walk->highest = total > 0 ? total : size;
-  return total > 0 ? genes - size : size - genes;
+SHARED void start_walk(GLOBAL SetWalk* walk, double total, double misses) {
+  const Pair extremes = {total, 0};
+  walk->extremes = extremes;
+  walk->total = total;
+  walk->misses = misses;
 }
 
-SHARED void step_walk(GLOBAL SetWalk* walk, double position, double gain) {
-  const double charged = position * walk->total;
-  const double gained = walk->gained + (gain + walk->total);
-  walk->lowest = smaller(walk->lowest, walk->gained - charged);
-  walk->highest = larger(walk->highest, gained - charged);
-  walk->gained = gained;
+SHARED i32 finish_walk(GLOBAL const SetWalk* walk, double genes, u32 alternative) {
+  GLOBAL const double* extremes = (GLOBAL const double*)&walk->extremes;
+  const double gained = walk->total * genes;
+  return score_of_extremes(extremes[0] + gained - walk->total, gained - extremes[1], walk->total,
+                           walk->misses, alternative);
 }
-
-SHARED i32 finish_walk(SetWalk walk, double factor, u32 alternative) {
-  return score_of_extremes(walk.highest - walk.total, walk.lowest, walk.total, fabs(factor),
-                           alternative);
-}
-
-// A set of zero weights is walked with weights of one. This serves both kinds of set.
-SHARED double gain_of(double weight, double factor) { return larger(weight * factor, -factor); }
 
 // Gene g is in the sets gene_sets[gene_offsets[g]] up to gene_sets[gene_offsets[g + 1]].
-// weights[position] are integers. `any_weightless` tells whether a factor is negative.
-SHARED void sweep_sets(GLOBAL const u64* ranked, GLOBAL const u32* weights, u32 genes,
-                       GLOBAL const u32* gene_offsets, GLOBAL const u32* gene_sets,
-                       GLOBAL const double* factors, bool any_weightless, GLOBAL SetWalk* walks) {
+// weights[position] are integers; with `unweighted` they are taken as 1.
+SHARED void sweep_sets(GLOBAL const u64* ranked, GLOBAL const u32* weights, bool unweighted,
+                       u32 genes, GLOBAL const u32* gene_offsets, GLOBAL const u16* gene_sets,
+                       GLOBAL SetWalk* walks) {
+  const Pair signs = {-1, 1};
   for (u32 position = 0; position < genes; ++position) {
+    if (position + 4 < genes) PREFETCH(gene_sets + gene_offsets[(u32)ranked[position + 4]]);
     const u32 gene = (u32)ranked[position];
-    const double weight = weights[position];
-    const u32 end = gene_offsets[gene + 1];
-    for (u32 i = gene_offsets[gene]; i < end; ++i) {
-      const u32 set = gene_sets[i];
-      step_walk(walks + set, position,
-                any_weightless ? gain_of(weight, factors[set]) : weight * factors[set]);
+    const double weight = unweighted ? 1 : (i32)weights[position];
+    const Pair by_misses = {-weight, weight};
+    const Pair after_hit = {0, weight};
+    const Pair charges = {-(double)position, position + 1.0};
+    GLOBAL const u16* end = gene_sets + gene_offsets[gene + 1];
+    for (GLOBAL const u16* set = gene_sets + gene_offsets[gene]; set != end; ++set) {
+      GLOBAL SetWalk* walk = walks + *set;
+      const Pair carried = walk->extremes + (signs * walk->total + by_misses * walk->misses);
+      const Pair here = charges * walk->total + after_hit * walk->misses;
+      walk->extremes = carried > here ? carried : here;
+    }
+  }
+}
+
+// Scores every row, given totals[row * total_stride] and the layout of RowsByGene. Sets that weigh
+// nothing get a second sweep, with weights of one.
+SHARED void sweep_all_sets(GLOBAL const u64* ranked, GLOBAL const u32* weights, u32 genes,
+                           GLOBAL const u32* gene_offsets, GLOBAL const u16* gene_sets, u32 rows,
+                           GLOBAL const u32* sizes, GLOBAL const double* totals, u32 total_stride,
+                           u32 alternative, GLOBAL SetWalk* walks, GLOBAL i32* scores, u64 stride) {
+  for (u32 first = 0; first < rows; first += SWEPT_TOGETHER, gene_offsets += genes) {
+    const u32 end = rows - first < SWEPT_TOGETHER ? rows : first + SWEPT_TOGETHER;
+    for (u32 sweeps = 1, sweep = 0; sweep < sweeps; ++sweep) {
+      for (u32 row = first; row < end; ++row) {
+        start_walk(walks + row - first, sweep == 0 ? totals[row * total_stride] : sizes[row], genes - sizes[row]);
+      }
+      sweep_sets(ranked, weights, sweep == 1, genes, gene_offsets, gene_sets, walks);
+      for (u32 row = first; row < end; ++row) {
+        const bool weightless = totals[row * total_stride] == 0;
+        if (weightless) sweeps = 2;
+        if (weightless == (sweep == 1)) scores[row * stride] = finish_walk(walks + row - first, genes, alternative);
+      }
     }
   }
 }

@@ -63,7 +63,7 @@ SHARED double tilted_odds(double base, double slope, double weight) {
 // that count. Returns NO_DRAW if the set cannot be completed.
 SHARED u32 draw_count(RandomStream* stream, u32 width, double odds, u32 wanted, u32 later,
                       double later_hits, Product* ratio) {
-  const u32 least = wanted > later ? wanted - later : 0;
+  const u32 least = (u32)larger((double)wanted - later, 0.0);
   u32 most = wanted < width ? wanted : width;
   most = most < least + HITS_AT_MOST ? most : least + HITS_AT_MOST;
   if (least > most) return NO_DRAW;

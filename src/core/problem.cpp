@@ -14,14 +14,19 @@ std::vector<i32> cuts_at(std::span<const i32> scores) {
 }
 
 RowsByGene::RowsByGene(const Problem& problem)
-    : offsets(problem.genes + 1), rows(problem.experiment.members.size()) {
-  for (const u32 gene : problem.experiment.members) ++offsets[gene + 1];
+    : offsets(std::size_t{ceil_div(problem.rows(), SWEPT_TOGETHER)} * problem.genes + 1),
+      rows(problem.experiment.members.size()) {
+  const auto each_member = [&](auto visit) {
+    const u32* member = problem.experiment.members.data();
+    for (u32 row = 0; row < problem.rows(); ++row) {
+      const std::size_t first = std::size_t{row / SWEPT_TOGETHER} * problem.genes;
+      for (u32 i = 0; i < problem.sizes[row]; ++i) visit(first + *member++, row % SWEPT_TOGETHER);
+    }
+  };
+  each_member([&](std::size_t list, u16) { ++offsets[list + 1]; });
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   std::vector<u32> next = offsets;
-  const u32* member = problem.experiment.members.data();
-  for (u32 row = 0; row < problem.rows(); ++row) {
-    for (u32 i = 0; i < problem.sizes[row]; ++i) rows[next[*member++]++] = row;
-  }
+  each_member([&](std::size_t list, u16 row) { rows[next[list]++] = row; });
 }
 
 }  // namespace permsea

@@ -110,8 +110,8 @@ struct Problem {
 /// Experiment::members turned round: the rows that hold each gene.
 struct RowsByGene {
   explicit RowsByGene(const Problem& problem);
-  std::vector<u32> offsets;
-  std::vector<u32> rows;
+  std::vector<u32> offsets;  ///< [row / SWEPT_TOGETHER][gene], and one more.
+  std::vector<u16> rows;     ///< row % SWEPT_TOGETHER
 };
 
 /// "How likely is a random set of `size` to score at least as far from zero as `score`?"

@@ -83,6 +83,8 @@ void write_keys(const Experiment& experiment, std::span<const Labeling> labeling
   const double sample_count = samples;
   const double key_scale = experiment.key_scale;
   const LabelSums complete = experiment.complete;
+  const ClassSize size_a = class_size(complete.y);
+  const ClassSize size_b = class_size(sample_count - complete.y);
   for (std::size_t first = 0; first < padded_genes; first += TILE) {
     const double* tile = &experiment.values[first * samples];
     const double* totals = &experiment.totals[first * 4];
@@ -105,7 +107,7 @@ void write_keys(const Experiment& experiment, std::span<const Labeling> labeling
         const LabelSums lane_sums = {sums.xy[lane],
                                      correlated && !missing ? complete.second : sums.second[lane],
                                      missing ? sums.y[lane] : complete.y};
-        tile_keys[lane] = key_of_metric(metric_of(metric, gene, lane_sums), key_scale);
+        tile_keys[lane] = key_of_metric(correlated || missing ? metric_of(metric, gene, lane_sums) : class_metric(metric, gene, lane_sums, size_a, size_b), key_scale);
       }
     }
   }
@@ -133,8 +135,7 @@ class LabelScorer final : public Scorer {
         weights_(together * genes_),
         weights_by_gene_(together * genes_),
         totals_(together * problem.rows()),
-        factors_(problem.rows()),
-        walks_(problem.rows()) {}
+        walks_(std::min(problem.rows(), SWEPT_TOGETHER)) {}
 
   [[nodiscard]] u32 batch() const override { return labelings_.size(); }
 
@@ -151,7 +152,11 @@ class LabelScorer final : public Scorer {
         rank(experiment, &keys_[(first + slot) * padded_genes_], slot);
       }
       add_totals(problem);
-      for (u32 slot = 0; slot < slots; ++slot) sweep(problem, slot, scores + first + slot, stride);
+      for (u32 slot = 0; slot < slots; ++slot) {
+        sweep_all_sets(&ranked_[slot * genes_], &weights_[slot * genes_], genes_, by_gene_->offsets.data(),
+                       by_gene_->rows.data(), problem.rows(), problem.sizes.data(), &totals_[slot], together,
+                       u32(problem.alternative), walks_.data(), scores + first + slot, stride);
+      }
     }
   }
 
@@ -177,11 +182,12 @@ class LabelScorer final : public Scorer {
     u32* weights = &weights_[slot * genes];
     rank_genes(keys, genes, ranked, spare_.data(), radix_counts_.data());
     const double largest = largest_magnitude(ranked[0] >> 32, ranked[genes - 1] >> 32);
-    const double exponent = experiment.exponent;
     const double full = experiment.full_weight;
-    for (std::size_t i = 0; i < genes; ++i) {
-      weights[i] = weight_of_key(ranked[i] >> 32, largest, exponent, full);
-    }
+    const auto weigh = [&](double exponent) HWY_ATTR __attribute__((always_inline)) {
+      for (std::size_t i = 0; i < genes; ++i) weights[i] = weight_of_key(ranked[i] >> 32, largest, exponent, full);
+    };
+    // The usual exponent gets a loop of its own, without branches.
+    experiment.exponent == 1 ? weigh(1) : weigh(experiment.exponent);
     i32* by_gene = &weights_by_gene_[slot];
     for (std::size_t i = 0; i < genes; ++i) by_gene[u32(ranked[i]) * together] = weights[i];
   }
@@ -203,21 +209,6 @@ class LabelScorer final : public Scorer {
     }
   }
 
-  void sweep(const Problem& problem, u32 slot, i32* scores, std::size_t stride) {
-    const u32 rows = problem.rows();
-    bool any_weightless = false;
-    for (u32 row = 0; row < rows; ++row) {
-      const double total = totals_[row * together + slot];
-      factors_[row] = start_walk(&walks_[row], total, problem.sizes[row], problem.genes);
-      any_weightless |= total == 0;
-    }
-    sweep_sets(&ranked_[slot * genes_], &weights_[slot * genes_], genes_, by_gene_->offsets.data(),
-               by_gene_->rows.data(), factors_.data(), any_weightless, walks_.data());
-    for (u32 row = 0; row < rows; ++row) {
-      scores[row * stride] = finish_walk(walks_[row], factors_[row], u32(problem.alternative));
-    }
-  }
-
   std::shared_ptr<const RowsByGene> by_gene_;
   std::size_t genes_;
   std::size_t padded_genes_;
@@ -230,7 +221,6 @@ class LabelScorer final : public Scorer {
   std::vector<u32> weights_;          ///< [slot][position]
   std::vector<i32> weights_by_gene_;  ///< [gene][slot]
   std::vector<double> totals_;        ///< [row][slot]
-  std::vector<double> factors_;
   std::vector<SetWalk> walks_;
 };
 

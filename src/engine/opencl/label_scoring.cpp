@@ -2,6 +2,7 @@
 // sets (a GPU) or one sweep per permutation (a CPU device, or sets too large to sort in a group).
 
 #include <algorithm>
+#include <bit>
 
 #include "engine/opencl/scoring.hpp"
 #include "engine/opencl/set_layout.hpp"
@@ -58,7 +59,7 @@ class KeyedScoring : public Scoring {
          block_offsets_, block_counts_, e.blocks(), arrangements, holders, labelings});
     constexpr u32 group = 128;
     session_.launch(program_, "compute_keys",
-                    {{count / keyed_together, ceil_div(problem.genes, group)}, {1, group}},
+                    {{count / keyed_together, ceil_div(problem.genes, 2 * group)}, {1, group}},
                     {problem.genes, e.samples(), values_, totals_, e.complete.second, e.complete.y,
                      e.key_scale, labels_, holders, labelings, keys});
     return keys;
@@ -119,8 +120,7 @@ class SortedScoring final : public KeyedScoring {
  public:
   SortedScoring(Session& session, const Shape& shape, const Problem& problem)
       : KeyedScoring(session, shape, problem),
-        // The padding position, 65535, must lie beyond every miss even after a set's last item.
-        pack_(problem.genes + shape.keys <= 65535 ? shape.pack : 1),
+        pack_(problem.genes <= UINT16_MAX ? shape.pack : 1),
         rank_group_(shape.rank_group) {
     build_ranking(shape, problem);
     u32 covered = 0;
@@ -129,25 +129,25 @@ class SortedScoring final : public KeyedScoring {
       covered = warp * shape.keys;
     }
     add_sorter(shape, problem, exchanging_group(session, shape), false, covered);
-    bytes_ = key_bytes_ + problem.genes * u64{14};
+    bytes_ = key_bytes_ + problem.genes * u64{16};
   }
 
   [[nodiscard]] u64 bytes_per_permutation() const override { return bytes_; }
 
   void launch(const Problem& problem, Range range, const Buffer& scores) override {
     const Buffer keys = launch_keys(problem, range);
-    const u64 count = round_up(range.size(), pack_);
+    const u64 count = range.size();
     const u64 entries = count * (problem.genes + 1);
-    const Buffer buckets = session_.reserve("buckets", entries * 2);
-    const Buffer spill = session_.reserve("workspaces", spill_ ? entries * 4 / pack_ : 0);
+    const Buffer codes = session_.reserve("bucket codes", entries * 4);
+    const Buffer spill = session_.reserve("workspaces", spill_ ? entries * 4 : 0);
     const Buffer positions = session_.reserve("positions", entries * 4 / pack_);
     const Buffer weights = session_.reserve("weights", entries * 4);
     session_.launch(ranking_, "rank_by_buckets", line_of(count, rank_group_),
                     {problem.genes, keys, problem.experiment.exponent,
-                     problem.experiment.full_weight, buckets, spill, positions, weights});
+                     problem.experiment.full_weight, codes, spill, positions, weights});
     for (const Sorter& sorter : sorters_) {
       session_.launch(
-          sorter.program, "score_sets", line_of(count / pack_, sorter.group),
+          sorter.program, "score_sets", line_of(count, sorter.group),
           {u32(range.size()), problem.genes, positions, weights, sorter.passes, sorter.members,
            sorter.places, sorter.widest, sizes_, u32(problem.alternative), scores});
     }
@@ -163,42 +163,41 @@ class SortedScoring final : public KeyedScoring {
   };
 
   void build_ranking(const Shape& shape, const Problem& problem) {
-    const u64 most_genes = round_up(problem.genes, 256);
-    const auto bytes_with = [&](u64 parts) {
-      return parts * 1024 + 2200 + std::max(rank_group_, 256U) * 8;
-    };
-    u32 parts = 16;
-    spill_ = bytes_with(parts) + most_genes * 4 / pack_ > shape.local_memory;
-    if (spill_ && bytes_with(32) <= shape.local_memory) parts = 32;
+    const u64 least_room = std::max(rank_group_, 256U) * u64{8};
+    const auto bytes_with = [&](u64 parts, u64 room) { return parts * 1024 / pack_ + 2100 + room; };
+    const u64 entries = std::max(round_up(problem.genes, 64) * u64{4}, least_room);
+    spill_ = bytes_with(8, entries) > shape.local_memory;
+    const u64 room = spill_ ? least_room : entries;
+    u32 parts = 8;
+    while (parts * 512 < problem.genes && bytes_with(2 * parts, room) <= shape.local_memory) parts *= 2;
     ranking_ = session_.build(ranking_source, {{"SOLO", 0},
                                                {"GROUP", rank_group_},
                                                {"PACK", pack_},
                                                {"PARTS", parts},
+                                               {"GENE_BITS", std::max<u32>(std::bit_width(problem.genes), 16)},
                                                {"SPILL", spill_},
-                                               {"MOST_GENES", spill_ ? 0 : most_genes}});
+                                               {"ROOM_BYTES", room}});
   }
 
   void add_sorter(const Shape& shape, const Problem& problem, u32 group, bool shuffles, u32 above) {
     const u32 team = shuffles ? warp : group;
-    const SetLayout layout = lay_out_sets(problem, shape.keys, team, above);
+    const SetLayout layout = lay_out_sets(problem, shape.keys, pack_, team, above);
     if (layout.widest.empty()) return;
     const std::string name = shuffles ? "small sets' " : "large sets' ";
-    const auto& members = layout.members;
-    sorters_.push_back(
-        {session_.build(set_scores_source,
+    const u64 weights = round_up(problem.genes + 1, 64);
+    const bool weights_fit = (weights + (shuffles ? 16 : shape.keys * group)) * 4 <= shape.local_memory;
+    const Program program = session_.build(set_scores_source,
                         {{"SOLO", 0},
                          {"GROUP", group},
                          {"TEAM", team},
                          {"SHUFFLES", shuffles},
                          {"KEYS", shape.keys},
                          {"PACK", pack_},
+                         {"LOCAL_WEIGHTS", weights_fit ? weights : 0},
                          {"PAIR_INSTRUCTIONS", session_.device().nvidia_generation >= 9},
                          {"SORT_KEYS", sorting_network(shape.keys)},
-                         {"MERGE_KEYS", merging_network(shape.keys)}}),
-         group, u32(layout.widest.size()),
-         pack_ == 1 ? session_.upload(name + "members", members)
-                    : session_.upload(name + "members",
-                                      std::vector<std::uint16_t>(members.begin(), members.end())),
+                         {"MERGE_KEYS", merging_network(shape.keys)}});
+    sorters_.push_back({program, group, u32(layout.widest.size()), session_.upload(name + "members", layout.members),
          session_.upload(name + "places", layout.places),
          session_.upload(name + "widths", layout.widest)});
   }

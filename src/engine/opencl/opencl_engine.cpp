@@ -129,7 +129,7 @@ class OpenClEngine final : public Engine {
   };
 
   [[nodiscard]] u32 count_group() const { return shape_.solo != 0 ? 1 : shape_.count_group; }
-  [[nodiscard]] u32 joint_columns() const { return std::min(count_group(), 8U); }
+  [[nodiscard]] u32 joint_columns() const { return std::min(count_group(), 16U); }
 
   Counters start_counting(const Problem& problem, const PartialTally& shape) {
     const auto zeros = [&](const char* name, const auto& like) {
@@ -138,7 +138,8 @@ class OpenClEngine final : public Engine {
     return {session_.build(count_source, {{"SOLO", shape_.solo},
                                           {"GROUP", count_group()},
                                           {"COLUMNS", joint_columns()},
-                                          {"BINS", problem.bins}}),
+                                          {"JOINT_CUTS", shape_.solo != 0 || shape_.local_memory == 0 ? 1U : 4000U},
+{"BINS", problem.bins}}),
             session_.upload("cut offsets", problem.cut_offsets),
             session_.upload("cuts", problem.cuts),
             session_.upload("scales", problem.joint.scales),

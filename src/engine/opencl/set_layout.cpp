@@ -6,7 +6,7 @@
 
 namespace permsea::engine {
 
-SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 team, u32 above) {
+SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 pack, u32 team, u32 above) {
   std::vector<std::size_t> starts(problem.rows() + 1);
   std::vector<std::vector<u32>> rows_of_width(team + 1);
   for (u32 row = 0; row < problem.rows(); ++row) {
@@ -16,29 +16,31 @@ SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 team, u32 above) {
   }
 
   SetLayout layout;
+  // Members are spread evenly and dealt round, so that a team reads nearby genes at each step.
+  const auto deal = [&](u32 row, u32 which, u32 first_item, u32 width) {
+    const std::size_t pass = layout.widest.size() - 1;
+    for (u32 i = 0; i < problem.sizes[row]; ++i) {
+      const u32 slot = u64{i} * keys * width / problem.sizes[row];
+      const u32 key = slot / width;
+      u32& word = layout.members[((pass * keys / 4 + key / 4) * team + first_item + slot % width) * 4 + key % 4];
+      word ^= (problem.genes ^ problem.experiment.members[starts[row] + i]) << 16 * which;
+    }
+  };
   for (;;) {
-    const std::size_t pass = layout.widest.size();
     u32 item = 0;
     for (u32 width = team; width > 0; --width) {
-      for (auto& rows = rows_of_width[width]; !rows.empty() && item + width <= team;
-           item += width) {
+      for (auto& rows = rows_of_width[width]; !rows.empty() && item + width <= team; item += width) {
         if (item == 0) {
           layout.widest.push_back(width);
-          layout.places.resize((pass + 1) * team);
-          layout.members.resize((pass + 1) * team * keys, problem.genes);
+          layout.places.resize(layout.places.size() + team);
+          layout.members.resize(layout.places.size() * keys, problem.genes * (pack == 2 ? 0x10001 : 1));
         }
-        const u32 row = rows.back();
-        rows.pop_back();
-        for (u32 part = 0; part < width; ++part) {
-          layout.places[pass * team + item + part] = {row, std::uint16_t(part),
-                                                      std::uint16_t(width)};
+        Place place = {{rows.back(), rows.back()}, 0, width};
+        for (u32 which = 0; which < pack && !rows.empty(); ++which, rows.pop_back()) {
+          place.row[which] = rows.back();
+          deal(rows.back(), which, item, width);
         }
-        // Dealt round, so that neighbouring items read neighbouring genes.
-        for (u32 i = 0; i < problem.sizes[row]; ++i) {
-          const u32 key = i / width;
-          layout.members[((pass * keys / 8 + key / 8) * team + item + i % width) * 8 + key % 8] =
-              problem.experiment.members[starts[row] + i];
-        }
+        for (; place.part < width; ++place.part) layout.places[layout.places.size() - team + item + place.part] = place;
       }
     }
     if (item == 0) return layout;

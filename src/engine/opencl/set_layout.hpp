@@ -9,20 +9,21 @@
 namespace permsea::engine {
 
 struct Place {
-  u32 row = 0;
-  std::uint16_t part = 0;
-  std::uint16_t parts = 0;  ///< 0 for an idle item.
+  u32 row[2] = {0, 0};  ///< The same twice for a set without a partner.
+  u32 part = 0;
+  u32 parts = 0;  ///< 0 for an idle item.
 };
 
-/// A set takes one item for each `keys` members. Sets of like size share a pass of `team` items.
+/// A set takes one item for each `keys` members, and shares them with `pack - 1` others. Sets of
+/// like size share a pass of `team` items.
 struct SetLayout {
-  std::vector<u32> members;   ///< [pass][keys / 8][item][8], padded with Problem::genes.
+  std::vector<u32> members;   ///< [pass][keys / 4][item][4], of `pack` genes each.
   std::vector<Place> places;  ///< [pass][item]
   std::vector<u32> widest;    ///< [pass]
 };
 
 /// Of the rows with more than `above` members, and no more than a pass holds.
-[[nodiscard]] SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 team, u32 above);
+[[nodiscard]] SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 pack, u32 team, u32 above);
 
 /// Calls of ORDER(i, j) that sort `keys` values, a power of two: Batcher's odd-even merge sort.
 [[nodiscard]] std::string sorting_network(u32 keys);

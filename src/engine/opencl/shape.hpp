@@ -16,7 +16,7 @@ struct Shape {
   u32 rank_group = 256;
   u32 set_group = 256;
   u32 keys = 16;         ///< Members that an item of score_sets sorts in its registers.
-  u32 pack = 2;          ///< Permutations in one of those registers, where positions fit.
+  u32 pack = 2;          ///< Sets that share each of those registers, where positions fit.
   u32 shuffles = 0;      ///< 1: NVIDIA's warp shuffles in place of local memory.
   u32 local_memory = 0;  ///< Bytes that a group may use.
 };

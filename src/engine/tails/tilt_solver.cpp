@@ -17,12 +17,12 @@ constexpr double infeasible = -3;
 
 }  // namespace
 
-// Half a miss of slack keeps the odds finite for a score that only one set reaches.
+// The slack of its rounding keeps the odds finite for a score that only one set reaches.
 TiltSolver::TiltSolver(std::span<const WeightBand> bands, u32 size, double score)
     : bands_(bands),
       genes_(double(bands.back().end)),
       size_(size),
-      score_(score - 0.5 / (genes_ - size_)) {}
+      score_(score - 1.0 / SCORE_ONE) {}
 
 u32 TiltSolver::last_cut() const {
   return u32(smaller(size_ + (1 - score_) * (genes_ - size_), genes_));
@@ -104,8 +104,9 @@ TiltSolver::Point TiltSolver::minimise(double lambda, double theta, double floor
         (point.covariance * point.value - point.value_variance * excess) / determinant;
     double by_theta = (point.covariance * excess - hit_variance * point.value) / determinant;
     const double promised = -(by_lambda * excess + by_theta * point.value);
-    // A far step in theta may still be due where a few heavy genes hide the scale of the rest.
-    if (promised < 0.01 && fabs(by_theta) < 0.01 * point.theta) break;
+    // A far step in theta may still be due where a few heavy genes hide the scale of the rest,
+    // unless no more than a set or two are left.
+    if (promised < 0.01 && (fabs(by_theta) < 0.01 * point.theta || point.dual < 1)) break;
     bool descended = false;
     for (int halving = 0; halving < 40 && !descended; ++halving, by_lambda /= 2, by_theta /= 2) {
       if (point.theta + by_theta <= 0) continue;
@@ -127,10 +128,11 @@ SolvedTilt TiltSolver::solve(u32 cut, const SolvedTilt& near, double floor) {
   Condition condition = linearise(cut, hits_before, total_weight);
   Point point = minimise(near.lambda, near.theta, floor);
   for (int round = 0; round < 6 && point.dual > floor; ++round) {
-    const double neglected = point.theta * (point.hits_before - hits_before) *
-                             (point.total_weight - total_weight) / (genes_ - size_);
-    if (fabs(neglected) < 0.3 && (point.theta > 0 || round > 0)) break;
-    hits_before = point.hits_before;
+    const double weight_range = fabs(point.total_weight - total_weight) + point.total_weight / sqrt(size_);
+    const double neglected = point.theta * fabs(point.hits_before - hits_before) * weight_range / (genes_ - size_);
+    if (neglected < 0.3 && (point.theta > 0 || round > 1)) break;
+    // First the price of a miss is put right, which alone may bring the hits back before the cut.
+    if (round > 0) hits_before = point.hits_before;
     total_weight = point.total_weight;
     const Condition closer = linearise(cut, hits_before, total_weight);
     const Point next = minimise(point.lambda, point.theta, infeasible);
