@@ -24,7 +24,9 @@ def run_gseapy(peer: Any, function: str, folder: str, length: int) -> Rows:
     if function == "prerank":
         done = peer.prerank(f"{folder}/ranks.rnk", **common)
     else:
-        done = peer.gsea(f"{folder}/expression.gct", cls=f"{folder}/classes.cls", **common)
+        read = importlib.import_module("pandas").read_table
+        table = read(f"{folder}/expression.gct", skiprows=2, index_col=0).iloc[:, 1:]
+        done = peer.gsea(table, cls=f"{folder}/classes.cls", **common)
     return zip(done.res2d["Term"], done.res2d["ES"], done.res2d["NOM p-val"], strict=True)
 
 

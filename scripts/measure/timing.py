@@ -87,4 +87,4 @@ def marginal(run: Callable[[int], Timing], short: int, long: int, budget: float)
         gap = second.seconds - first.seconds
         if gap >= budget / 4:
             return Marginal((short, long), first, second)
-        long = rounded(long * min(budget / 2 / max(gap, 1e-3), 10))
+        long = rounded(long * min(budget / 2 / max(gap, 1e-3), 5))
