@@ -19,25 +19,40 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+/// `text` with each quoted part turned to letters, so that no delimiter is seen there.
+std::string masked(std::string_view text) {
+  std::string plain(text);
+  if (std::ranges::count(text, '"') % 2 != 0) return plain;
+  bool inside = false;
+  for (char& c : plain) {
+    if (c == '"') inside = !inside;
+    if (inside || c == '"') c = 'q';
+  }
+  return plain;
+}
+
 /// How well a delimiter explains some lines.
 struct Fit {
-  std::size_t parted = 0;         ///< Lines that it parts into two or more cells.
-  std::size_t alike = 0;          ///< Of those, the most that have the same number of cells.
-  std::size_t comma_numbers = 0;  ///< Of those, lines that end in a number with a decimal comma.
+  std::size_t parted = 0;   ///< Lines that it parts into two or more cells.
+  std::size_t alike = 0;    ///< Of those, the most that have the same number of cells.
+  std::size_t numbers = 0;  ///< Of their last few cells, those that are numbers.
 };
 
 Fit fit_of(const TextFile& file, std::span<const Line> lines, char delimiter) {
+  constexpr std::size_t cells_tried = 50;
   Fit fit;
   Cells cells(file, delimiter);
   std::map<std::size_t, std::size_t> widths;
   for (const Line& line : lines) {
-    cells.split(line);
-    const std::size_t used = cells.used();
-    if (used < 2) continue;
+    const std::string text = masked(line.text);
+    cells.split({text, line.number});
+    if (cells.size() < 2) continue;
     ++fit.parted;
     fit.alike = std::max(fit.alike, ++widths[cells.size()]);
-    const bool comma_is_inside_name = cells[0].find(',') != none;
-    if (!comma_is_inside_name && has_comma(parse_number(cells[used - 1]).kind)) ++fit.comma_numbers;
+    const std::size_t used = cells.used();
+    for (std::size_t i = used > cells_tried ? used - cells_tried : 1; i < used; ++i) {
+      fit.numbers += is_number(parse_number(cells[i]).kind) ? 1 : 0;
+    }
   }
   return fit;
 }
@@ -128,20 +143,15 @@ char detect_delimiter(TextFile& file) {
   const Fit semicolon = fit_of(file, lines, ';');
   const Fit comma = fit_of(file, lines, ',');
   const Fit spaces = fit_of(file, lines, blanks);
-  // Decimal commas fit as well as the semicolons between them; lists inside a cell fit worse.
-  if (parts_most(semicolon) &&
-      (semicolon.comma_numbers > 0 || 4 * semicolon.alike >= 3 * comma.alike)) {
-    return ';';
-  }
-  if (parts_most(comma) && 2 * spaces.comma_numbers < comma.parted) return ',';
-  if (parts_most(spaces)) return blanks;
-  for (const char padding : {';', ','}) {
-    const auto is_padded = [&](const Line& line) { return line.text.ends_with(padding); };
-    if (2 * static_cast<std::size_t>(std::ranges::count_if(lines, is_padded)) > lines.size()) {
-      return padding;
-    }
-  }
-  return '\t';
+  // Decimal commas part lines as evenly as what lies between the numbers, but leave no more
+  // numbers.
+  const bool commas_fit_better = comma.numbers > semicolon.numbers ||
+                                 (semicolon.numbers == 0 && 3 * comma.alike > 4 * semicolon.alike);
+  if (parts_most(semicolon) && !(parts_most(comma) && commas_fit_better)) return ';';
+  const bool spaces_part_numbers = parts_most(spaces) && spaces.numbers > 0 &&
+                                   spaces.numbers >= comma.numbers && spaces.alike >= comma.alike;
+  if (parts_most(comma) && !spaces_part_numbers) return ',';
+  return parts_most(spaces) ? blanks : '\t';
 }
 
 bool has_content(const Line& line) {

@@ -95,7 +95,9 @@ Holds holds_of(Rows rows, std::size_t column) {
 /// Tells titles and headers from data, by what the later rows of the sample look like.
 class Body {
  public:
-  explicit Body(Rows rows) : filled_(median(rows, std::mem_fn(&Row::filled))) {
+  explicit Body(Rows rows)
+      : filled_(median(rows, std::mem_fn(&Row::filled))),
+        written_(median(rows, std::mem_fn(&Row::written))) {
     for (std::size_t column = 0, width = widest(rows); column < width; ++column) {
       if (holds_of(rows, column) == Holds::numbers) numeric_.push_back(column);
     }
@@ -110,8 +112,8 @@ class Body {
     if (filled_ == 1) return is_gene_heading(row.at(row.first_filled()));
     if (count(row, Number::Kind::text) > numbers_in(row)) return true;
     // Samples and clusters are often numbered.
-    const bool empty_corner = row.at(0).empty() && row.filled() + 1 == filled_;
-    const bool one_short = row.written + 1 == filled_;
+    const bool empty_corner = row.at(0).empty() && row.filled() + 1 >= filled_;
+    const bool one_short = row.written + 1 == written_;
     return filled_ > 2 && (is_gene_heading(row.at(row.first_filled())) ||
                            ((empty_corner || one_short) && has_no_fractions(row)));
   }
@@ -159,6 +161,7 @@ class Body {
   }
 
   std::size_t filled_;
+  std::size_t written_;
   std::vector<std::size_t> numeric_;
 };
 
@@ -199,7 +202,7 @@ std::vector<std::string> widened(const Row& header, Rows body) {
 /// `header` has no cells if there is none.
 Layout layout_of(Rows body, const Row& header, char delimiter) {
   Layout layout = {delimiter, !header.cells.empty(), {}, 0};
-  const std::size_t written = median(body, [](const Row& row) { return row.written; });
+  const std::size_t written = median(body, std::mem_fn(&Row::written));
   const std::size_t width = std::min(written, widest(body));
   std::vector<std::string> headings = header.cells;
   if (!layout.has_header) {

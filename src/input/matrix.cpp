@@ -139,6 +139,10 @@ bool is_gct_version(const Line& line) {
   return text == "#1.2" || text == "#1.3" || text == "#1,2" || text == "#1,3";
 }
 
+bool mentions(const Line& line, std::string_view word) {
+  return lower_case(line.text).find(word) != std::string::npos;
+}
+
 Matrix read_any(TextFile& file, const GeneColumn& genes, unsigned threads) {
   const std::vector<Line> lines = content_ahead(file, 24);
   for (const Line& line : file.peek()) {
@@ -148,13 +152,13 @@ Matrix read_any(TextFile& file, const GeneColumn& genes, unsigned threads) {
     if (next != lines.begin()) file.note("skipped the lines above its GCT version line");
     return read_gct(file, *next, genes, threads);
   }
-  if (lines.size() > 2 && counts_in(lines[0]).size() == 2 && counts_in(lines[1]).empty()) {
+  // A GCT file whose version line was lost as a comment.
+  if (lines.size() > 2 && counts_in(lines[0]).size() == 2 && mentions(lines[1], "description")) {
     return read_gct(file, lines[0], genes, threads);
   }
   // The line of sample descriptions between the header and the count is often blank.
   for (std::size_t i = 1; i <= 2 && i + 1 < lines.size(); ++i) {
-    const bool names_accession = lower_case(lines[0].text).find("accession") != std::string::npos;
-    if ((names_accession || lines[0].text.find("\t\t") != std::string::npos) &&
+    if ((mentions(lines[0], "accession") || mentions(lines[0], "\t\t")) &&
         counts_in(lines[i]).size() == 1) {
       return read_res(file, lines[0], lines[i], threads);
     }

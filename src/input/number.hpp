@@ -49,9 +49,6 @@ struct Number {
 }
 
 [[nodiscard]] inline bool is_number(Number::Kind kind) { return kind < Number::Kind::missing; }
-[[nodiscard]] inline bool has_comma(Number::Kind kind) {
-  return kind == Number::Kind::comma || kind == Number::Kind::unsure_comma;
-}
 
 /// A whole number from 0 up, in plain digits.
 [[nodiscard]] std::optional<std::size_t> parse_count(std::string_view cell);

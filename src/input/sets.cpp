@@ -49,7 +49,7 @@ struct Sample {
   }
 };
 
-/// Skips title rows, and the empty columns that a spreadsheet may have put at the left.
+/// Skips the title rows.
 Sample sample_of(TextFile& file, char delimiter) {
   Sample sample = {{}, content_ahead(file, 200), 0};
   Cells cells(file, delimiter);
@@ -102,22 +102,22 @@ bool is_gmx(const Sample& sample, const std::string& name) {
       inner.add(sample.at(row, column));
     }
   }
-  int descriptions = 0;
-  int genes = 0;
-  const auto share = [](int count, std::size_t of) { return 100 * count / static_cast<int>(of); };
-  for (const bool across : {true, false}) {
-    const std::size_t length = across ? sample.width : sample.rows.size();
-    int described = 0;
-    int recurring = 0;
-    for (std::size_t i = 0; i < length; ++i) {
-      described += reads_as_description(across ? sample.at(1, i) : sample.at(i, 1)) ? 1 : 0;
-      recurring += inner.find(across ? sample.at(0, i) : sample.at(i, 0)) ? 1 : 0;
-    }
-    descriptions += share(across ? described : -described, length);
-    genes += across ? -recurring : recurring;
+  std::size_t described_across = 0;
+  std::size_t described_down = 0;
+  std::size_t genes_across = 0;
+  std::size_t genes_down = 0;
+  for (std::size_t column = 0; column < sample.width; ++column) {
+    described_across += reads_as_description(sample.at(1, column)) ? 1 : 0;
+    genes_across += inner.find(sample.at(0, column)) ? 1 : 0;
   }
-  if (std::abs(descriptions) > 50) return descriptions > 0;
-  return genes != 0 ? genes > 0 : lower_case(name).find(".gmx") != std::string::npos;
+  for (std::size_t row = 0; row < sample.rows.size(); ++row) {
+    described_down += reads_as_description(sample.at(row, 1)) ? 1 : 0;
+    genes_down += inner.find(sample.at(row, 0)) ? 1 : 0;
+  }
+  if (described_across == sample.width) return true;
+  if (described_down == sample.rows.size()) return false;
+  if (genes_down != genes_across) return genes_down > genes_across;
+  return lower_case(name).find(".gmx") != std::string::npos;
 }
 
 /// Calls visit(cells, line number) for each line with content.
@@ -178,20 +178,26 @@ void read_gmx(TextFile& file, char delimiter, Collection& collection) {
       fmt::format("read as GMX: {}, one a column", counted(collection.sets.size() - first, "set")));
 }
 
-/// One gene a line. MSigDB starts with the set's name, and its address or description.
-void read_list(TextFile& file, char delimiter, const Sample& sample, Collection& collection) {
-  const auto lines = file.peek();
-  const std::string_view second = lines.size() > 1 ? lines[1].text : "";
-  const bool named = has_content(lines[0]) &&
-                     (second.starts_with('>') || second.find("://") != std::string::npos ||
-                      lower_case(second) == "na");
-  const std::size_t set = collection.add_set(
-      file, lines[0].number, named ? sample.at(0, 0) : stem_of(file.name(), "set"), "");
-  if (named) {
-    file.skip(2);
-  } else if (is_gene_heading(sample.at(0, 0))) {
-    skip_to(file, sample.lines[0].number + 1);
+/// The line of the description, if a one-column file starts with its set's name, as MSigDB's do.
+std::optional<std::size_t> description_line(TextFile& file, const Sample& sample) {
+  if (sample.at(1, 0) == "na") return sample.lines[1].number;
+  for (const Line& line : file.peek()) {
+    if (line.number <= sample.lines[0].number) continue;
+    if (line.text.starts_with('>') || line.text.find("://") != std::string_view::npos)
+      return line.number;
+    break;
   }
+  return std::nullopt;
+}
+
+/// One gene a line.
+void read_list(TextFile& file, char delimiter, const Sample& sample, Collection& collection) {
+  const std::size_t first_line = sample.lines[0].number;
+  const auto described = description_line(file, sample);
+  const std::size_t set = collection.add_set(
+      file, first_line, described ? sample.at(0, 0) : stem_of(file.name(), "set"), "");
+  if (described || is_gene_heading(sample.at(0, 0)))
+    skip_to(file, described.value_or(first_line) + 1);
   for_each_row(file, delimiter, [&](const Cells& cells, std::size_t line) {
     if (cells.used() > 1) {
       throw file.error(line, "there are several cells here, but one gene a line above",

@@ -1,0 +1,51 @@
+"""The files in cases/, each against the outcome in expected.tsv."""
+
+import itertools
+import shutil
+
+import pytest
+from harness import permsea, read_table, results
+
+FLAGS = {"preranked": ["ranks", "sets"], "phenotype": ["expression", "classes", "sets"]}
+
+
+def gather(cases, case, folder):
+    """Copies a case over the base, to a folder whose name mentions nothing. Returns file names."""
+    folder.mkdir()
+    names = {}
+    for source in [*(cases / "base").iterdir(), *(cases / case).iterdir()]:
+        shutil.copyfile(source, folder / source.name)
+        names[source.stem] = source.name
+    return names
+
+
+def check_case(cases, rows, folder):
+    case, mode, outcome = rows[0]["case"], rows[0]["mode"], rows[0]["outcome"]
+    names = gather(cases, case, folder)
+    inputs = [word for flag in FLAGS[mode] for word in (f"--{flag}", names[flag])]
+    options = ["--min-size", 5, "--permutations", 100, "--device", "cpu", "--out", "out"]
+    done = permsea(
+        mode, *inputs, *options, *(rows[0]["flags"] or "").split(), cwd=folder, status=None
+    )
+    context = f"{case}, {mode}: {done.stderr}"
+    assert done.returncode == (2 if outcome == "refuse" else 0), context
+    lines = done.stderr.lower().splitlines()
+    if outcome == "warn":
+        lines = [line for line in lines if line.startswith("warning:")]
+    assert rows[0]["mention"].lower() in "\n".join(lines), context
+    if outcome == "refuse":
+        assert not (folder / "out" / "results.tsv").exists(), context
+        return
+    found = results(folder / "out")
+    assert set(found) == {row["set"] for row in rows}, context
+    for row in rows:
+        assert found[row["set"]]["size"] == row["size"], context
+        assert float(found[row["set"]]["es"]) == pytest.approx(float(row["es"]), abs=1e-6), context
+
+
+def test_every_case_gives_its_expected_outcome(shared, tmp_path):
+    expected = read_table(shared / "cases" / "expected.tsv")
+    assert expected
+    runs = itertools.groupby(expected, key=lambda row: (row["case"], row["mode"]))
+    for number, (_, rows) in enumerate(runs):
+        check_case(shared / "cases", list(rows), tmp_path / str(number))
