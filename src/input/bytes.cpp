@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -77,9 +78,7 @@ void feed(z_stream& stream, std::string_view packed) {
 }  // namespace
 
 Bytes::Bytes(const std::string& path)
-    : name_(path == "-" ? standard_input : path),
-      file_(stdin, leave_open),
-      stored_(new char[piece_size]) {
+    : name_(path == "-" ? standard_input : path), file_(stdin, leave_open) {
   if (path != "-") file_ = {std::fopen(path.c_str(), "rb"), std::fclose};
   if (!file_) {
     throw InputError(fmt::format("{}: cannot open it: {}", name_, std::strerror(errno)),
@@ -90,10 +89,11 @@ Bytes::Bytes(const std::string& path)
     stored_size_ = status.st_size;
     limits::file_bytes.check(stored_size_, name_);
   }
+  stored_.resize(stored_size_ > 0 ? std::min(stored_size_ + 1, piece_size) : piece_size);
   first_piece_ = read_stored();
   if (first_piece_.starts_with("\x1F\x8B")) {
     inflater_ = make_inflater();
-    unpacked_.reset(new char[piece_size]);
+    unpacked_.resize(piece_size);
     feed(*inflater_, first_piece_);
     first_piece_ = inflate();
   }
@@ -114,15 +114,15 @@ std::string Bytes::checksum() {
 
 std::string_view Bytes::read_stored() {
   if (std::feof(file_.get()) != 0) return {};
-  const std::size_t count = std::fread(stored_.get(), 1, piece_size, file_.get());
+  const std::size_t count = std::fread(stored_.data(), 1, stored_.size(), file_.get());
   if (std::ferror(file_.get()) != 0) {
     throw InputError(fmt::format("{}: cannot read it: {}", name_, std::strerror(errno)),
                      "Check that the path names a readable file.");
   }
-  crc_ = crc32(crc_, reinterpret_cast<const Bytef*>(stored_.get()), count);
+  crc_ = crc32(crc_, reinterpret_cast<const Bytef*>(stored_.data()), count);
   stored_count_ += count;
   limits::file_bytes.check(stored_count_, name_);
-  return {stored_.get(), count};
+  return {stored_.data(), count};
 }
 
 std::string_view Bytes::inflate() {
@@ -131,7 +131,7 @@ std::string_view Bytes::inflate() {
     return InputError(fmt::format("{}: the gzip data is damaged: {}", name_, how),
                       "Download or copy the file again.");
   };
-  stream.next_out = reinterpret_cast<Bytef*>(unpacked_.get());
+  stream.next_out = reinterpret_cast<Bytef*>(unpacked_.data());
   stream.avail_out = piece_size;
   while (stream.avail_out > 0) {
     if (stream.avail_in == 0) feed(stream, read_stored());
@@ -154,7 +154,7 @@ std::string_view Bytes::inflate() {
                                  name_, limits::packing_ratio),
                      "Real tables do not. If this one is real, unpack it with gunzip first.");
   }
-  return {unpacked_.get(), count};
+  return {unpacked_.data(), count};
 }
 
 std::string stem_of(const std::string& path, const std::string& for_pipe) {

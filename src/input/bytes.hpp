@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 struct z_stream_s;
 
@@ -39,8 +40,8 @@ class Bytes {
   std::string name_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
   std::shared_ptr<z_stream_s> inflater_;
-  std::unique_ptr<char[]> stored_;
-  std::unique_ptr<char[]> unpacked_;
+  std::vector<char> stored_;
+  std::vector<char> unpacked_;
   std::string_view first_piece_;
   std::size_t stored_size_ = 0;
   std::size_t stored_count_ = 0;

@@ -61,7 +61,7 @@ void TextFile::refill() {
       lines_gone_ += cut_lines_;
     }
     const std::size_t target = text_.size() + block_bytes;
-    text_.reserve(target + block_bytes / 4);
+    if (known_size() == 0 || known_size() > block_bytes) text_.reserve(target + block_bytes / 4);
     while (!ended_ && text_.size() < target) {
       const std::string_view piece = bytes_.read();
       decoder_.append(piece, text_);

@@ -28,9 +28,9 @@ Merge merge_named(const std::string& name, Merge otherwise) {
 }
 
 double merge_values(Merge rule, std::span<double> values) {
-  const auto missing =
-      std::ranges::remove_if(values, [](double value) { return std::isnan(value); });
-  values = values.first(values.size() - missing.size());
+  const auto end =
+      std::remove_if(values.begin(), values.end(), [](double x) { return std::isnan(x); });
+  values = values.first(end - values.begin());
   if (values.empty()) return std::numeric_limits<double>::quiet_NaN();
   std::ranges::sort(values);  // So that sums do not depend on the order of rows.
   const std::size_t count = values.size();

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "study/digest.hpp"
 #include "study/match.hpp"
 #include "study/sources.hpp"
 
@@ -117,15 +118,18 @@ void require_agreement(const Sources& sources, const std::vector<Numbers>& found
 std::vector<Numbers> match_files(const Sources& sources, const Names& genes) {
   std::vector<Numbers> found;
   std::vector<Numbers> genes_of_id(sources.collection.ids.size());
-  for (const NamedGenes& file : sources.named) {
-    found.push_back(match_file(sources, file, sources.notices));
+  Names files;
+  std::ranges::transform(sources.named, std::back_inserter(files), &NamedGenes::file);
+  for_each_file(files, sources.notices, [&](std::size_t index, Notices& notices) {
+    const NamedGenes& file = sources.named[index];
+    found.push_back(match_file(sources, file, notices));
     relocate(found.back(), file, genes);
     for (std::size_t id = 0; id < genes_of_id.size(); ++id) {
       const std::uint32_t gene = found.back()[id];
       if (gene != unmatched && std::ranges::count(genes_of_id[id], gene) == 0)
         genes_of_id[id].push_back(gene);
     }
-  }
+  });
   if (found.size() > 1) require_agreement(sources, found, genes_of_id, genes);
   return genes_of_id;
 }

@@ -10,6 +10,7 @@
 #include "core/parallel.hpp"
 #include "input/limits.hpp"
 #include "input/ranks.hpp"
+#include "study/digest.hpp"
 #include "study/gene_rows.hpp"
 #include "study/match.hpp"
 #include "study/sources.hpp"
@@ -104,25 +105,33 @@ void score_genes(input::RankedList ranked, const Names& ids, const GeneRows& row
     const std::size_t i = row - ranked.first_row;
     return i < ranked.scores.size() ? ranked.scores[i] : absent;
   };
+  std::vector<double>& scores = list.contrast.scores;
+  scores.assign(rows.genes().size(), absent);
+  std::vector<std::uint8_t> times_met(scores.size());
   std::vector<double> scratch;
-  list.contrast.scores.resize(rows.genes().size());
-  for (std::size_t gene = 0; gene < rows.genes().size(); ++gene) {
-    list.contrast.scores[gene] = rows.merged(gene, score_of, scratch) + 0.0;  // Turns -0 to 0.
+  for (std::size_t i = 0; i < ranked.scores.size(); ++i) {
+    const std::uint32_t gene = rows.gene_of(ranked.first_row + i);
+    if (gene == unmatched || times_met[gene] == 2) continue;
+    const double score =
+        ++times_met[gene] == 1 ? ranked.scores[i] : rows.merged(gene, score_of, scratch);
+    scores[gene] = score + 0.0;  // Turns -0 to 0.
   }
 }
 
-void read_file(Sources& sources, const std::string& path, std::vector<List>& lists) {
+void read_file(Sources& sources, const std::string& path, Notices& notices,
+               std::vector<List>& lists) {
   std::string name;
-  input::RankFile file = sources.read_text("ranks", path, [&](input::TextFile& text) {
-    name = text.name();
+  input::RankFile file = sources.read_bytes("ranks", path, [&](input::Bytes& bytes) {
+    name = bytes.name();
+    input::TextFile text(bytes, notices);
     return read_ranks(text, sources.options.input, sources.gene_column(), sources.threads);
   });
-  const GeneRows rows(file.ids, sources.chip_or_null(), sources.options, name, sources.notices);
+  const GeneRows rows(file.ids, sources.chip_or_null(), sources.options, name, notices);
   input::limits::values.check(file.lists.size() * rows.genes().size(), name);
   const bool share_rows = file.lists.back().first_row == 0;
   if (const std::string repeats = share_rows ? rows.repeats(0, file.ids.size()) : "";
       !repeats.empty()) {
-    sources.notices.warn(name + ": " + repeats);
+    notices.warn(name + ": " + repeats);
   }
 
   const std::size_t first = lists.size();
@@ -166,11 +175,7 @@ void warn_once(const std::vector<List>& lists, Notices& notices) {
         others.push_back(list.contrast.name);
       }
     }
-    if (!others.empty()) {
-      text += fmt::format(" (likewise in {}: {})", counted(others.size(), "more list"),
-                          examples(others));
-    }
-    if (!text.empty()) notices.warn(text);
+    if (!text.empty()) notices.warn(text + likewise(others, "list"));
   }
 }
 
@@ -244,7 +249,10 @@ void pool_genes(std::vector<List>& lists, const Sources& sources, Study& study) 
 
 void read_ranked_lists(Sources& sources, Study& study) {
   std::vector<List> lists;
-  for (const std::string& path : sources.options.input.ranks) read_file(sources, path, lists);
+  const Names& paths = sources.options.input.ranks;
+  for_each_file(paths, sources.notices, [&](std::size_t file, Notices& notices) {
+    read_file(sources, paths[file], notices, lists);
+  });
   name_uniquely(lists, sources);
   for (const List& list : lists) {
     if (list.flaw) skip(study, list.contrast.name, *list.flaw);

@@ -1,11 +1,11 @@
 #include "harness.hpp"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 #include <functional>
 
 #include "core/error.hpp"
@@ -18,19 +18,22 @@ void require(bool promise) {
   if (!promise) std::abort();
 }
 
-class MemoryFile {
+class TemporaryFile {
  public:
-  explicit MemoryFile(std::string_view content) : descriptor_(memfd_create("fuzz", 0)) {
-    require(write(descriptor_, content.data(), content.size()) == std::ssize(content));
+  explicit TemporaryFile(std::string_view content)
+      : path_(std::filesystem::temp_directory_path() / "permsea-fuzz-XXXXXX") {
+    const int descriptor = mkstemp(path_.data());
+    require(write(descriptor, content.data(), content.size()) == std::ssize(content));
+    close(descriptor);
   }
-  MemoryFile(const MemoryFile&) = delete;
-  MemoryFile& operator=(const MemoryFile&) = delete;
-  ~MemoryFile() { close(descriptor_); }
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+  ~TemporaryFile() { unlink(path_.c_str()); }
 
-  [[nodiscard]] std::string path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
+  [[nodiscard]] const std::string& path() const { return path_; }
 
  private:
-  int descriptor_;
+  std::string path_;
 };
 
 template <typename Range>
@@ -67,13 +70,13 @@ void check(const Study& study, const Options& options) {
 }  // namespace
 
 void load_with(std::string_view role, std::string_view content, unsigned variant) {
-  static const MemoryFile ranks("A\t3\nB\t2\nC\t1\nD\t-1\nE\t-2\n");
-  static const MemoryFile sets("ONE\tna\tA\tB\nTWO\tna\tC\tD\tE\n");
-  static const MemoryFile classes("6 2 1\n# x y\nx x x y y y\n");
-  static const MemoryFile expression(
+  static const TemporaryFile ranks("A\t3\nB\t2\nC\t1\nD\t-1\nE\t-2\n");
+  static const TemporaryFile sets("ONE\tna\tA\tB\nTWO\tna\tC\tD\tE\n");
+  static const TemporaryFile classes("6 2 1\n# x y\nx x x y y y\n");
+  static const TemporaryFile expression(
       "gene,s1,s2,s3,s4,s5,s6\nA,1,2,3,4,5,6\nB,6,5,4,3,2,1\nC,1,1,2,NA,3,3\nD,2,4,6,1,3,5\n");
-  const MemoryFile fuzzed(content);
-  const auto path = [&](std::string_view flag, const MemoryFile& sound) {
+  const TemporaryFile fuzzed(content);
+  const auto path = [&](std::string_view flag, const TemporaryFile& sound) {
     return (flag == role ? fuzzed : sound).path();
   };
   const auto chosen = [&](unsigned bit) { return (variant >> bit & 1) != 0; };

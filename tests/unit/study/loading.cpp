@@ -183,6 +183,26 @@ TEST_CASE_METHOD(Loading, "each file of ranks is matched to the sets on its own"
   CHECK_SAYS(refusal([&] { load(); }), "a is not the sets' A here");
 }
 
+TEST_CASE_METHOD(Loading, "many files give each kind of notice once", "[study]") {
+  for (int file = 0; file < 30; ++file) {
+    options.input.ranks.push_back(
+        write(fmt::format("{}.csv", file), "gene,t\na,1\nC,-2\nD,NA\nE,3\n"));
+  }
+  CHECK(load().contrasts.size() == 30);
+  CHECK(notices.lines().size() == 3);
+  CHECK_SAYS(said(), "0.csv: genes from gene, scores from t (likewise in 29 more files");
+  CHECK_SAYS(said(), "A = a (likewise in 29 more files");
+  CHECK_SAYS(said(), "D (likewise in 29 more lists");
+}
+
+TEST_CASE_METHOD(Loading, "a gene is repeated only if it is so within its cluster", "[study]") {
+  const Study study = ranks("gene,avg_log2FC,cluster\nA,1,T\nC,-2,T\nA,-9,B\nD,4,B\nD,5,B\n");
+  CHECK(with_gaps(study.contrasts.at(0).scores) == Values{-9, gap, 5});
+  CHECK(with_gaps(study.contrasts.at(1).scores) == Values{1, -2, gap});
+  CHECK_SAYS(said(),
+             "list B: 1 identifier on more than one row, merged with --duplicates absmax: D\n");
+}
+
 TEST_CASE_METHOD(Loading, "probes collapse sample by sample, passing over missing values",
                  "[study]") {
   const auto [rule, expected] =
