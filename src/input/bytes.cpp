@@ -1,6 +1,6 @@
 #include "input/bytes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <zlib.h>
 

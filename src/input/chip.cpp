@@ -1,6 +1,6 @@
 #include "input/chip.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "input/layout.hpp"
 #include "input/table.hpp"

@@ -1,5 +1,5 @@
 // The part of layout.hpp that picks columns by their headings and content.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

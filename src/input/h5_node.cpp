@@ -1,6 +1,6 @@
 #include "input/h5_node.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hdf5.h>
 
 #include <algorithm>

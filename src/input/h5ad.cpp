@@ -1,6 +1,6 @@
 #include "input/h5ad.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

@@ -1,6 +1,6 @@
 #include "input/limits.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/error.hpp"
 #include "core/notices.hpp"

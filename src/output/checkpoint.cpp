@@ -2,7 +2,7 @@
 // trailer, and we check it before the library parses anything.
 #include "output/checkpoint.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>

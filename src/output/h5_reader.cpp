@@ -1,6 +1,6 @@
 #include "output/h5_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstring>

@@ -1,5 +1,5 @@
 // What --check prints.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

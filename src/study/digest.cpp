@@ -1,6 +1,6 @@
 #include "study/digest.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "input/names.hpp"
 

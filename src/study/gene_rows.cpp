@@ -1,6 +1,6 @@
 #include "study/gene_rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // The sets of the files to GeneSets: one of each name, with members matched to the study's genes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

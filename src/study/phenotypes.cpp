@@ -1,5 +1,5 @@
 // --expression and --classes to contrasts, each checked against what its metric needs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

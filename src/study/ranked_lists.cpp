@@ -1,5 +1,5 @@
 // --ranks to contrasts: missing, infinite and repeated scores, and lists over different genes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // Tables written in random dialects must read back as the values that were written.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>

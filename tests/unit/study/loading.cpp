@@ -1,5 +1,5 @@
 // Files to a Study. Every expected value is worked out by hand from the files shown.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
