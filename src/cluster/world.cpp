@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 #include <mpi.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
-#include <future>
+#include <fstream>
 #include <numeric>
+#include <set>
 #include <thread>
 
 namespace permsea::cluster {
@@ -35,6 +38,27 @@ bool has_company() {
   return false;
 }
 
+/// Ends the job without the other ranks' help; MPI_Abort would wait for them. So would Open MPI's
+/// launcher, for as long as TCP keeps trying, unless it is told twice to end.
+[[noreturn]] void give_up(double timeout) {
+  fmt::print(
+      stderr,
+      "error: no word from the other ranks for {:g} s: a link is down or a rank has stopped\n"
+      "  Run the same command again to resume from the last checkpoint.\n",
+      timeout);
+  const pid_t parent = getppid();
+  std::string name;
+  std::ifstream(fmt::format("/proc/{}/comm", parent)) >> name;
+  const std::set<std::string> launchers = {"mpirun", "mpiexec", "orterun", "prterun"};
+  if (launchers.contains(name.substr(0, name.find('.')))) {
+    for (int request = 0; request < 2; ++request) {
+      std::this_thread::sleep_for(300ms);  // the launcher must first pass the message on
+      if (getppid() == parent) kill(parent, SIGTERM);
+    }
+  }
+  std::_Exit(int(ExitStatus::failed));
+}
+
 /// Starts one MPI operation and waits for it. With `idle`, it leaves the core to others meanwhile.
 template <class Start>
 void complete(double timeout, bool idle, Start start) {
@@ -43,14 +67,7 @@ void complete(double timeout, bool idle, Start start) {
   const double began = now();
   for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0;) {
     const double waited = now() - began;
-    if (waited > timeout) {
-      fmt::print(
-          stderr,
-          "error: no word from the other ranks for {:g} s: a link is down or a rank has stopped\n"
-          "  Run the same command again to resume from the last checkpoint.\n",
-          timeout);
-      std::_Exit(int(ExitStatus::failed));  // MPI_Abort would wait for the same link
-    }
+    if (waited > timeout) give_up(timeout);
     if (waited > (idle ? 2e-4 : 0.2)) {
       std::this_thread::sleep_for(std::chrono::duration<double>(std::min(waited / 64, 5e-4)));
     } else {
@@ -102,7 +119,7 @@ std::vector<int> offsets_of(const std::vector<int>& sizes) {
 World::World() : uses_mpi_(has_company()) {
   if (!uses_mpi_) return;
   int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
 }
@@ -116,30 +133,39 @@ void World::abort(ExitStatus status) const {
   std::_Exit(int(status));
 }
 
+int World::await_all(std::future<bool> failed) {
+  int own[2] = {0, size_};  // whether finished; the lowest rank that failed
+  int all[2] = {0, size_};
+  while (all[0] == 0) {
+    if (failed.valid() && failed.wait_for(1s) == std::future_status::ready) {
+      own[0] = 1;
+      own[1] = failed.get() ? rank_ : size_;
+    }
+    const Stage stage = clock_.enter(Stage::wait);
+    if (failed.valid()) clock_.enter(stage);
+    complete(timeout_, true, [&](MPI_Request* request) {
+      MPI_Iallreduce(own, all, 2, MPI_INT, MPI_MIN, MPI_COMM_WORLD, request);
+    });
+    clock_.enter(stage);
+  }
+  return all[1];
+}
+
 void World::together(const std::function<void()>& work) {
   Failure failure;
   if (size_ == 1) {
     failure = attempt(work);
   } else {
-    // The work runs beside this thread, which tells the others each second that it is still busy.
-    std::future<Failure> running = std::async(std::launch::async, attempt, work);
-    int all[2] = {0, size_};  // whether every rank has finished; the lowest that failed
-    while (all[0] == 0) {
-      if (running.valid() && running.wait_for(1s) == std::future_status::ready)
-        failure = running.get();
-      const int own[2] = {running.valid() ? 0 : 1,
-                          failure.status == ExitStatus::done ? size_ : rank_};
-      const Stage stage = clock_.enter(Stage::wait);
-      if (running.valid()) clock_.enter(stage);
-      complete(timeout_, true, [&](MPI_Request* request) {
-        MPI_Iallreduce(own, all, 2, MPI_INT, MPI_MIN, MPI_COMM_WORLD, request);
-      });
-      clock_.enter(stage);
-    }
-    if (all[1] == size_) return;
+    // The work stays on this thread, because libraries such as HDF5 keep settings for each.
+    std::promise<bool> failed;
+    auto waiting = std::async(std::launch::async, &World::await_all, this, failed.get_future());
+    failure = attempt(work);
+    failed.set_value(failure.status != ExitStatus::done);
+    const int culprit = waiting.get();
+    if (culprit == size_) return;
     if (rank_ != 0) failure.text = fmt::format("rank {}: {}", rank_, failure.text);
     Bytes bytes = pack(failure);
-    broadcast(bytes, all[1]);
+    broadcast(bytes, culprit);
     failure = unpack<Failure>(bytes);
   }
   if (failure.status != ExitStatus::done) throw AgreedError(failure.status, failure.text);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <vector>
 
 #include "cluster/stage_clock.hpp"
@@ -34,7 +35,9 @@ class World {
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
   [[nodiscard]] StageClock& clock() { return clock_; }
-  void set_timeout(double seconds) { timeout_ = seconds; }
+
+  /// The other ranks wait a little longer, so that rank 0 alone reports a silence if it can.
+  void set_timeout(double seconds) { timeout_ = seconds + (is_root() ? 0 : 3); }
 
   /// Collective. Runs `work` on every rank, however long it takes; `work` must not use this World.
   /// If it throws on any, all throw an AgreedError for the lowest such rank.
@@ -83,6 +86,9 @@ class World {
   [[noreturn]] void abort(ExitStatus status) const;
 
  private:
+  /// Tells the others each second that this rank is still busy, until all have finished. Returns
+  /// the lowest rank that failed, or size() if none did.
+  [[nodiscard]] int await_all(std::future<bool> failed);
   void broadcast(Bytes& bytes, int from);
   [[nodiscard]] std::vector<Bytes> gather_bytes(const Bytes& bytes);
   [[nodiscard]] Bytes scatter_bytes(const std::vector<Bytes>& parts);
