@@ -10,7 +10,7 @@ build_packages=(
   nlohmann-json3-dev zlib1g-dev
 )
 test_packages=(
-  catch2 librandom123-dev pocl-opencl-icd oclgrind hdf5-tools iproute2 time
+  catch2 librandom123-dev pocl-opencl-icd oclgrind hdf5-tools iproute2 procps time
   slurmctld slurmd slurm-client munge
   python3-pytest python3-numpy python3-scipy python3-h5py python3-matplotlib
   clang-format-14 clang-tidy shellcheck python3-venv

@@ -9,7 +9,8 @@ source "$(dirname "$0")/common.sh"
 step "Checking format, shell and Python"
 find src kernels tests -regex '.*\.\(cpp\|hpp\|c\|h\|cl\)' -print0 |
   xargs -0 clang-format-14 --dry-run --Werror
-find scripts -regex '.*\.\(sh\|sbatch\)' -print0 | xargs -0 shellcheck --external-sources .ci/run
+find scripts tests -regex '.*\.\(sh\|sbatch\)' -print0 |
+  xargs -0 shellcheck --external-sources .ci/run
 
 tools=build/linters/bin
 [[ -x $tools/pip ]] || /usr/bin/python3 -m venv build/linters

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# One node with several GPUs, a rank on each.
+#
+#   sbatch scripts/slurm/gpu-node.sbatch preranked --ranks F --sets F --permutations 1e10 --out DIR
+#
+# Outside the top of the repository, set PERMSEA_HOME to it. See docs/cluster.md.
+#SBATCH --job-name=permsea
+#SBATCH --nodes=1 --ntasks-per-node=4 --gpus-per-task=1 --cpus-per-task=4
+#SBATCH --time=04:00:00 --signal=B:USR1@120 --requeue --open-mode=append
+exec "${PERMSEA_HOME:-.}/scripts/slurm/job.sh" "$@" --device "${PERMSEA_DEVICE:-gpu}"

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# usage: job.sh SUBCOMMAND [FLAG...]
+#
+# The body of the batch scripts beside it: runs permsea on the job's allocation, hands it SLURM's
+# warning signal, and requeues the job if it stopped with a checkpoint.
+#
+#   PERMSEA           the program (default: build/permsea of this repository)
+#   PERMSEA_LAUNCHER  srun (default) or mpirun
+set -euo pipefail
+permsea=${PERMSEA:-$(dirname "$0")/../../build/permsea}
+stopped_with_checkpoint=75
+
+case ${PERMSEA_LAUNCHER:-srun} in
+  # Some versions of srun do not inherit --cpus-per-task from the job.
+  srun) launcher=(srun --mpi=pmix "--cpus-per-task=${SLURM_CPUS_PER_TASK:-1}" --kill-on-bad-exit) ;;
+  # Unbound, the ranks of a node divide the job's cores among themselves.
+  mpirun) launcher=(mpirun --bind-to none -n "$SLURM_NTASKS") ;;
+  *)
+    echo "error: PERMSEA_LAUNCHER is $PERMSEA_LAUNCHER; use srun or mpirun" >&2
+    exit 2
+    ;;
+esac
+
+# srun passes the signal on. mpirun may not, so it goes to its ranks on this node; one is enough.
+# shellcheck disable=SC2317  # the trap calls it
+pass_on_warning() {
+  interrupted=true
+  if [[ ${launcher[0]} == srun ]]; then
+    kill -USR1 "$launched" || true
+  else
+    pkill -USR1 --parent "$launched" --exact "$(basename "$permsea")" || true
+  fi
+}
+
+# The shell runs a trap only between commands or in `wait`, which the trap then cuts short.
+"${launcher[@]}" "$permsea" "$@" &
+launched=$!
+trap pass_on_warning USR1
+interrupted=true
+while $interrupted; do
+  interrupted=false
+  status=0
+  wait "$launched" || status=$?
+done
+
+# scancel also leads to a checkpoint, but that job must stay cancelled.
+if ((status == stopped_with_checkpoint)) &&
+  [[ $(squeue --noheader --jobs "$SLURM_JOB_ID" --format %T) == RUNNING ]]; then
+  echo "requeueing job $SLURM_JOB_ID, which will resume from its checkpoint" >&2
+  scontrol requeue "$SLURM_JOB_ID"
+fi
+exit "$status"

@@ -1,0 +1,99 @@
+"""Devices that fail, lie or are not set up. PoCL plays them, through faulty_device.c."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import h5py
+import pytest
+from harness import PHENOTYPE, PRERANKED, permsea
+from jobs import STOPPED, long_run, long_table, resumed_from, table, undisturbed
+
+REFINED = [*PRERANKED, "--permutations", "2000"]
+
+
+def build_library(path, source):
+    compiler = ["cc", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", "-xc", "-", "-o", path]
+    subprocess.run(compiler, input=source, text=True, check=True)
+
+
+@pytest.fixture(scope="module")
+def fault(tmp_path_factory):
+    """Gives the wrapper that makes every OpenCL device fail in the named way."""
+    library = tmp_path_factory.mktemp("shim") / "faulty_device.so"
+    build_library(library, Path(__file__).with_name("faulty_device.c").read_text())
+    return lambda name, *more: ["env", f"LD_PRELOAD={library}", f"FAULT={name}", *more]
+
+
+def beside_a_cpu(args, out, wrapper):
+    """Runs a CPU rank and an OpenCL rank. Returns the messages, and the latter's permutations."""
+    flags = ["--device", "cpu,opencl", "--threads", "1", "--out", out]
+    said = permsea(*args, *flags, ranks=2, wrapper=wrapper).stderr
+    assert said.count("rank 1 lost its device") == 1
+    assert "The other ranks take over" in said
+    with h5py.File(out / "results.h5") as file:
+        assert file["run/device"].asstr()[1].endswith("(failed)")
+        assert any("lost its device" in line for line in file["run/notices"].asstr())
+        return said, file["run/permutations"][1]
+
+
+def test_the_work_of_a_device_that_fails_midway_is_done_by_the_others(fault, tmp_path):
+    said, share = beside_a_cpu(long_run(), tmp_path, fault("midway"))
+    assert "clEnqueueNDRangeKernel failed" in said
+    assert share > 0
+    assert table(tmp_path) == long_table()
+
+
+@pytest.mark.parametrize(
+    ("args", "name"),
+    [([*PHENOTYPE, "--permutations", "3000"], "midway"), (REFINED, "refining")],
+    ids=["phenotype", "refinement"],
+)
+def test_a_device_may_fail_in_any_stage(args, name, fault, tmp_path):
+    beside_a_cpu(args, tmp_path / "failed", fault(name))
+    assert table(tmp_path / "failed") == undisturbed(tmp_path / "alone", *args)
+
+
+def test_a_device_with_wrong_answers_contributes_nothing(fault, tmp_path):
+    said, share = beside_a_cpu(REFINED, tmp_path / "failed", fault("wrong"))
+    assert "failed its self-check" in said
+    assert share == 0
+    assert table(tmp_path / "failed") == undisturbed(tmp_path / "alone", *REFINED)
+
+
+def test_losing_the_last_device_saves_the_work_for_another(fault, tmp_path):
+    args = [*long_run(), "--out", tmp_path]
+    failed = permsea(*args, "--device", "opencl", wrapper=fault("midway"), status=1)
+    assert "No device is left" in failed.stderr
+    assert resumed_from(permsea(*args, "--device", "cpu").stderr) > 0
+    assert table(tmp_path) == long_table()
+
+
+def test_auto_falls_back_from_a_broken_gpu_and_says_so_but_gpu_does_not(fault, tmp_path):
+    args = [*PRERANKED, "--permutations", "1e12", "--out", tmp_path, "--time-limit", "0.01"]
+    refused = permsea(*args, "--device", "gpu", wrapper=fault("gpu"), status=1)
+    assert "a kernel did not build" in refused.stderr
+    assert "misspelt" in refused.stderr, "the compiler's log is missing"
+    assert "falls back" not in refused.stderr
+    fell_back = permsea(*args, wrapper=fault("gpu"), status=STOPPED)
+    assert "It falls back to the CPU" in fell_back.stderr
+
+
+def test_ranks_take_distinct_gpus_and_idle_ones_are_reported(fault):
+    three_gpus = fault("gpu", "POCL_DEVICES=basic basic basic")
+    said = permsea("devices", "--device", "gpu", ranks=2, wrapper=three_gpus).stdout
+    plan = said.partition("would use")[2]
+    assert plan.count("opencl:0") == plan.count("opencl:1") == 1
+    assert "GPUs are left idle: 1 on" in plan
+
+
+def test_an_unregistered_nvidia_driver_is_diagnosed(tmp_path):
+    build_library(tmp_path / "libnvidia-opencl.so.1", "int driver;")
+    path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("LD_LIBRARY_PATH")]))
+    node = ["env", f"LD_LIBRARY_PATH={path}", f"OCL_ICD_VENDORS={tmp_path}"]
+    args = [*PRERANKED, "--permutations", "1e12", "--time-limit", "0.01", "--out", tmp_path / "out"]
+    automatic = permsea(*args, wrapper=node, status=STOPPED).stderr
+    assert "falls back to the CPU" in automatic
+    refusal = permsea(*args, "--device", "gpu", wrapper=node, status=2).stderr
+    for said in (automatic, refusal, permsea("devices", wrapper=node).stdout):
+        assert "installed but not registered with the ICD loader" in said
