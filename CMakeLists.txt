@@ -32,6 +32,7 @@ include(cmake/dependencies.cmake)
 include(cmake/module.cmake)
 
 add_subdirectory(src)
+include(cmake/install.cmake)
 if(PERMSEA_TESTS)
   enable_testing()
   add_subdirectory(tests)

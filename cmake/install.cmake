@@ -1,0 +1,36 @@
+# `cmake --install` and the Debian package. The program reads nothing from its prefix, so an
+# installed tree can be moved.
+include(GNUInstallDirs)
+
+# Libraries from environment modules or conda must be found again once those are unloaded.
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(permsea PROPERTIES
+  INSTALL_RPATH "$ORIGIN/${bin_to_lib}" INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS permsea)
+
+set(manual ${PROJECT_BINARY_DIR}/permsea.1)
+install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND \"${CMAKE_COMMAND}\"
+  \"-DPROGRAM=$<TARGET_FILE:permsea>\" -DVERSION=${PROJECT_VERSION} \"-DTO=${manual}\"
+  \"-DFROM=${PROJECT_SOURCE_DIR}/packaging/permsea.1.in\"
+  -P \"${PROJECT_SOURCE_DIR}/cmake/manual.cmake\")")
+install(FILES ${manual}.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+install(FILES packaging/permsea.bash RENAME permsea
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(DIRECTORY scripts/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/permsea USE_SOURCE_PERMISSIONS)
+install(DIRECTORY inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/permsea)
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The permsea developers" CACHE STRING "Maintainer of the Debian package")
+set(CPACK_PACKAGE_DESCRIPTION
+    "permsea tests which gene sets are enriched in a ranked list or an expression\n\
+experiment. It runs alone or over MPI, on CPUs and OpenCL devices.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd, bash-completion, hdf5-tools")
+include(CPack)

@@ -1,0 +1,36 @@
+# Writes the manual page TO and TO.gz: the template FROM, with what PROGRAM's --help says of each
+# subcommand in place of @COMMANDS@. The two therefore cannot disagree.
+function(help_of result)
+  execute_process(COMMAND ${PROGRAM} ${ARGN} --help OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+help_of(overview)
+string(REGEX MATCH "\n(Subcommands|SUBCOMMANDS):\n( [^\n]*\n)+" overview "${overview}")
+string(REGEX MATCHALL "\n  [a-z]+ " names "${overview}")
+if(NOT names)
+  message(FATAL_ERROR "${PROGRAM} --help lists no subcommand")
+endif()
+
+set(COMMANDS "")
+foreach(name IN LISTS names)
+  string(STRIP "${name}" name)
+  help_of(text ${name})
+  string(REPLACE "\\" "\\e" text "\n${text}")
+  string(REPLACE "${PROGRAM}" permsea text "${text}")
+  string(REGEX REPLACE "\n([.'])" "\n\\\\&\\1" text "${text}")
+  string(REGEX REPLACE "\n(Usage: [^\n]*)" "\n.PP\n\\1" text "${text}")
+  string(REGEX REPLACE "\n\n([A-Z][^\n]*):\n" "\n.PP\n.I \\1\n" text "${text}")
+  string(REGEX REPLACE "\n\n([^ \n])" "\n.PP\n\\1" text "${text}")
+  # An option is indented a little, and its meaning follows after a gap or on lines of its own.
+  string(REGEX REPLACE "\n  ? ? ? ? ? ? ? ? ? ?([^ \n]+)" "\n.TP\n\\\\fB\\1\\\\fR" text "${text}")
+  string(REGEX REPLACE "  +" "\n" text "${text}")
+  string(REGEX REPLACE "\n\n+" "\n" text "${text}")
+  string(REPLACE ".PP\n.PP" ".PP" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  string(APPEND COMMANDS ".SS permsea ${name}${text}")
+endforeach()
+string(STRIP "${COMMANDS}" COMMANDS)
+
+configure_file(${FROM} ${TO} @ONLY)
+file(ARCHIVE_CREATE OUTPUT ${TO}.gz PATHS ${TO} FORMAT raw COMPRESSION GZip)
