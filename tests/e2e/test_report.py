@@ -226,3 +226,16 @@ def test_a_screen_has_a_map_of_nes_and_says_what_it_leaves_out(page, tmp_path):
     page.open(run)
     assert "1 of the run's 60 contrasts" in page.text("#omissions")
     assert page.drawn() == page.listed()[0]
+
+
+def test_a_large_collection_is_listed_whole_and_plotted_in_part(page, tmp_path):
+    sizes = ["--min-size", 400, "--max-size", 400]
+    permsea("generate", "--genes", 2000, "--sets", 3100, *sizes, "--samples", 0, "--out", tmp_path)
+    inputs = ["--ranks", tmp_path / "ranks.rnk", "--sets", tmp_path / "sets.gmt"]
+    permsea("preranked", *inputs, "--permutations", 100, "--no-refine", "--out", tmp_path / "run")
+    page.open(tmp_path / "run")
+    assert "cover the best 3,000 sets" in page.text("#omissions")  # 1.2 million members.
+    page.one("#sets th:nth-child(4) button").click()
+    worst = list(results(tmp_path / "run"))[-1]
+    page.choose(worst)
+    assert f"--plot '{worst}'" in page.text("#plots")
