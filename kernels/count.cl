@@ -53,7 +53,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void count_rows(
   EACH(i, BINS, GROUP) if (bins[i] != 0) atomic_add(&histogram[(u64)row * BINS + i], bins[i]);
 }
 
-// Shares are added in local memory if there are fewer than JOINT_CUTS cuts, as two words with a carry.
+// Shares are added in local memory if there are fewer than JOINT_CUTS cuts, as two words with a
+// carry.
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void count_jointly(
     __global const i32* scores, u32 count, u32 rows, __global const double* scales,
     __global const i32* cuts, u32 cut_count, __global u32* highests, __global u32* lowests,

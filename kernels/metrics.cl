@@ -1,6 +1,7 @@
 // draw_labels and compute_keys: a batch of labelings, and every gene's sort key under each.
 //
-// Work      draw_labels: an item per permutation. compute_keys: an item per (2 genes, 8 permutations),
+// Work      draw_labels: an item per permutation. compute_keys: an item per (2 genes, 8
+// permutations),
 //           so that each value read serves eight sums. Batches are padded to a multiple of 8.
 // Reads     values and totals in tiles (shared/metric.h)
 // Writes    labelings[permutation / 8][sample][permutation % 8], keys[permutation][gene]
@@ -53,7 +54,8 @@ __kernel void compute_keys(u32 genes, u32 samples, __global const double* restri
   values += first_gene / TILE * TILE * samples + first_gene % TILE;
   labelings += eighth * samples;
 
-  const EightSums none = {0, METRIC >= PEARSON && !MISSING ? complete_second : 0, MISSING ? 0 : complete_y};
+  const EightSums none = {0, METRIC >= PEARSON && !MISSING ? complete_second : 0,
+                          MISSING ? 0 : complete_y};
   EightSums sums[2] = {none, none};
 #pragma unroll 2
   for (u32 s = 0; s < samples; ++s) {

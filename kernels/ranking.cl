@@ -21,7 +21,8 @@ SHARED u64 pair_of(__global const u32* keys, u32 gene) { return (u64)keys[gene] 
 SHARED u32 code_of(u64 pair, __local const u64* bounds) {
   u32 span = 0;
 #pragma unroll
-  for (u32 reach = SPANS / 2; reach > 0; reach /= 2) span += bounds[span + reach] <= pair ? reach : 0;
+  for (u32 reach = SPANS / 2; reach > 0; reach /= 2)
+    span += bounds[span + reach] <= pair ? reach : 0;
   const u32 steps = PARTS << MARK_BITS;
   const float scale = native_divide((float)steps, (float)(bounds[span + 1] - bounds[span]) + 1);
   return span * steps + min((u32)((float)(pair - bounds[span]) * scale), steps - 1);
@@ -30,8 +31,9 @@ SHARED u32 code_of(u64 pair, __local const u64* bounds) {
 // Where 16 bits can count the genes, two buckets share a word.
 #if PACK == 2
 typedef ushort Index;
-#define NEXT_SLOT(bucket) \
-  (atomic_add((__local u32*)ends + (bucket) / 2, 1U << (bucket) % 2 * 16) >> (bucket) % 2 * 16 & 0xffffU)
+#define NEXT_SLOT(bucket)                                                                        \
+  (atomic_add((__local u32*)ends + (bucket) / 2, 1U << (bucket) % 2 * 16) >> (bucket) % 2 * 16 & \
+   0xffffU)
 #else
 typedef uint Index;
 #define NEXT_SLOT(bucket) atomic_inc(ends + (bucket))
@@ -67,7 +69,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void rank_by_buckets
   }
   SYNC();
   uint2 extremes = (uint2)(UINT_MAX, 0);
-  EACH(gene, genes, GROUP) extremes = (uint2)(min(extremes.x, keys[gene]), max(extremes.y, keys[gene]));
+  EACH(gene, genes, GROUP)
+  extremes = (uint2)(min(extremes.x, keys[gene]), max(extremes.y, keys[gene]));
   atomic_min(&first_key, extremes.x);
   atomic_max(&last_key, extremes.y);
   EACH(i, SPANS, GROUP) {
@@ -125,7 +128,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void rank_by_buckets
     }
     if (marked_alike > 1) {
       position = begin;
-      for (u32 i = begin; i < end; ++i) position += pair_of(keys, entries[i] % (1U << GENE_BITS)) < pair;
+      for (u32 i = begin; i < end; ++i)
+        position += pair_of(keys, entries[i] % (1U << GENE_BITS)) < pair;
     }
     positions[gene] = position;
     weights[position] = weight_of_key(pair >> 32, largest, exponent, full_weight);

@@ -10,7 +10,8 @@
 //           bitonic network whose comparators all ascend, so that absent items count as infinite.
 //           Each walks its own part of the result.
 // Range     A set's total weight times `genes` is at most 2^53, so the walk is exact.
-// Tunables  GROUP, KEYS, PACK, TEAM and LOCAL_WEIGHTS change speed, never the result. TEAM is GROUP,
+// Tunables  GROUP, KEYS, PACK, TEAM and LOCAL_WEIGHTS change speed, never the result. TEAM is
+// GROUP,
 //           with values passed through local memory, or NVIDIA's warp, with shuffles.
 // Matches   score_of_hits(), bit for bit.
 
@@ -24,8 +25,8 @@ typedef uint Index;
 #define GREATER_OF max
 #else
 typedef ushort Index;
-#define HALF(word, which) ((which) == 0 ? (word) & 0xffffU : (word) >> 16)
-#define LOOK_UP(members) upsample(positions[(members) >> 16], positions[(members) & 0xffffU])
+#define HALF(word, which) ((which) == 0 ? (word)&0xffffU : (word) >> 16)
+#define LOOK_UP(members) upsample(positions[(members) >> 16], positions[(members)&0xffffU])
 #if PAIR_INSTRUCTIONS
 SHARED u32 LESSER(u32 a, u32 b) {
   asm("min.u16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
@@ -45,7 +46,9 @@ SHARED u32 GREATER_OF(u32 a, u32 b) {
 SHARED u32 kept_of(u32 own, u32 other, i32 side) {
 #if PAIR_INSTRUCTIONS && PACK == 2
   asm("{.reg .pred low, high; setp.lt.s32 low, %2, 0; setp.gt.s32 high, %2, 0;"
-      "@low min.u16x2 %0, %0, %1; @high max.u16x2 %0, %0, %1;}" : "+r"(own) : "r"(other), "r"(side));
+      "@low min.u16x2 %0, %0, %1; @high max.u16x2 %0, %0, %1;}"
+      : "+r"(own)
+      : "r"(other), "r"(side));
   return own;
 #else
   return select(select(own, LESSER(own, other), side < 0), GREATER_OF(own, other), side > 0);
@@ -63,7 +66,9 @@ SHARED u32 kept_of(u32 own, u32 other, i32 side) {
 #if SHUFFLES
 SHARED u32 shuffled(u32 value, u32 from) {
   u32 theirs;
-  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(theirs) : "r"(value), "r"(from));
+  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;"
+               : "=r"(theirs)
+               : "r"(value), "r"(from));
   return theirs;
 }
 #define OFFER(count, value)
@@ -73,7 +78,7 @@ SHARED u32 shuffled(u32 value, u32 from) {
   SYNC();                                            \
   UNROLLED(i, count) room[i * GROUP + ITEM] = value; \
   SYNC()
-#define TAKE(slot, value, from) room[(slot) * GROUP + (from)]
+#define TAKE(slot, value, from) room[(slot)*GROUP + (from)]
 #endif
 
 // Where an item stands: it is number `part` of the `parts` that hold its sets.
@@ -121,9 +126,10 @@ SHARED double at_least_zero(double x) {
 }
 
 // How far the running sum goes above and below zero over this item's hits, in units of the score.
-// `through` is the weight of the set up to this item's end. Padding stands at `genes`, where the running sum is back at zero.
+// `through` is the weight of the set up to this item's end. Padding stands at `genes`, where the
+// running sum is back at zero.
 SHARED uint2 walk(const u32* key, u32 which, const u32* weight, u32 earlier_hits, u64 through,
- double total, u32 size, u32 genes) {
+                  double total, u32 size, u32 genes) {
   const double misses = genes - size;
   const double miss_step = total * RAISED;
   const double hit_step = misses * RAISED;
@@ -205,7 +211,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_sets(
         reached = max(reached, pair_from(reached, from, room));
       }
       if (place.part == 0 && place.parts > 0 && (which == 0 || place.row[1] != place.row[0])) {
-        scores[(u64)place.row[which] * count + column] = signed_score(reached.x, reached.y, alternative);
+        scores[(u64)place.row[which] * count + column] =
+            signed_score(reached.x, reached.y, alternative);
       }
     }
   }

@@ -32,7 +32,7 @@ __kernel void sweep_permutations(u32 count, u32 genes, __global const u32* all_k
       for (u32 i = 0; i < sizes[row]; ++i) total += weights_by_gene[*member++];
       totals[row] = total;
     }
-    sweep_all_sets(ranked, weights, genes, gene_offsets, gene_rows, rows, sizes, totals, 1, alternative,
-                   walks, scores + column, count);
+    sweep_all_sets(ranked, weights, genes, gene_offsets, gene_rows, rows, sizes, totals, 1,
+                   alternative, walks, scores + column, count);
   }
 }

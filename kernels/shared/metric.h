@@ -35,7 +35,7 @@ typedef struct {
 
 // What depends on a class's size alone, and so is the same for every gene without missing values.
 typedef struct {
-  double count;        // 1 for an empty class
+  double count;  // 1 for an empty class
   double per_sample;
   double per_freedom;  // 0 for a class of one
   double exists;       // 1 or 0
@@ -43,7 +43,8 @@ typedef struct {
 
 SHARED ClassSize class_size(double samples) {
   const double count = larger(samples, 1.0);
-  const ClassSize size = {count, 1 / count, smaller(count - 1, 1.0) / larger(count - 1, 1.0), smaller(samples, 1.0)};
+  const ClassSize size = {count, 1 / count, smaller(count - 1, 1.0) / larger(count - 1, 1.0),
+                          smaller(samples, 1.0)};
   return size;
 }
 
@@ -61,7 +62,8 @@ SHARED double class_metric(u32 metric, GeneTotals gene, LabelSums sums, ClassSiz
   if (metric == SIGNAL_TO_NOISE || metric == T_TEST) {
     const double sd_a = floored_deviation(gene.centre, sums.xy, sums.second, a);
     const double sd_b = floored_deviation(gene.centre, sum_b, gene.squares - sums.second, b);
-    value /= metric == T_TEST ? sqrt(sd_a * sd_a * a.per_sample + sd_b * sd_b * b.per_sample) : sd_a + sd_b;
+    value /= metric == T_TEST ? sqrt(sd_a * sd_a * a.per_sample + sd_b * sd_b * b.per_sample)
+                              : sd_a + sd_b;
   } else if (metric == RATIO || metric == LOG2_RATIO) {
     // Means are positive, but centring can round a minute one to zero.
     const double mean_a = larger(gene.centre + sums.xy / a.count, 1e-150);
@@ -80,7 +82,9 @@ SHARED double correlation(GeneTotals gene, LabelSums sums) {
 }
 
 SHARED double metric_of(u32 metric, GeneTotals gene, LabelSums sums) {
-  return metric >= PEARSON ? correlation(gene, sums) : class_metric(metric, gene, sums, class_size(sums.y), class_size(gene.count - sums.y));
+  return metric >= PEARSON ? correlation(gene, sums)
+                           : class_metric(metric, gene, sums, class_size(sums.y),
+                                          class_size(gene.count - sums.y));
 }
 
 // Spearman's sums for a gene with missing values: the labels are ranked anew among the samples that

@@ -61,7 +61,13 @@ SHARED void sweep_sets(GLOBAL const u64* ranked, GLOBAL const u32* weights, bool
                        GLOBAL SetWalk* walks) {
   const Pair signs = {-1, 1};
   for (u32 position = 0; position < genes; ++position) {
-    if (position + 4 < genes) PREFETCH(gene_sets + gene_offsets[(u32)ranked[position + 4]]);
+    if (position + 16 < genes) {
+      PREFETCH(gene_offsets + (u32)ranked[position + 16]);
+      GLOBAL const u32* soon = gene_offsets + (u32)ranked[position + 6];
+      PREFETCH(gene_sets + soon[0]);
+      PREFETCH(gene_sets + (soon[0] + soon[1]) / 2);
+      PREFETCH(gene_sets + soon[1]);
+    }
     const u32 gene = (u32)ranked[position];
     const double weight = unweighted ? 1 : (i32)weights[position];
     const Pair by_misses = {-weight, weight};
@@ -87,13 +93,15 @@ SHARED void sweep_all_sets(GLOBAL const u64* ranked, GLOBAL const u32* weights, 
     const u32 end = rows - first < SWEPT_TOGETHER ? rows : first + SWEPT_TOGETHER;
     for (u32 sweeps = 1, sweep = 0; sweep < sweeps; ++sweep) {
       for (u32 row = first; row < end; ++row) {
-        start_walk(walks + row - first, sweep == 0 ? totals[row * total_stride] : sizes[row], genes - sizes[row]);
+        start_walk(walks + row - first, sweep == 0 ? totals[row * total_stride] : sizes[row],
+                   genes - sizes[row]);
       }
       sweep_sets(ranked, weights, sweep == 1, genes, gene_offsets, gene_sets, walks);
       for (u32 row = first; row < end; ++row) {
         const bool weightless = totals[row * total_stride] == 0;
         if (weightless) sweeps = 2;
-        if (weightless == (sweep == 1)) scores[row * stride] = finish_walk(walks + row - first, genes, alternative);
+        if (weightless == (sweep == 1))
+          scores[row * stride] = finish_walk(walks + row - first, genes, alternative);
       }
     }
   }

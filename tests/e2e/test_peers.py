@@ -84,7 +84,7 @@ def test_refined_p_values_agree_with_fgsea_multilevel(shared, tmp_path):
     assert np.sum(our_p < 1e-9) >= 15
     assert np.max(np.abs(deviations)) < 4.5
     assert abs(np.mean(deviations[tiny])) < 0.6
-    assert np.all(our_error[tiny] < their_error[tiny])
+    assert np.all(our_error[tiny] <= 0.5 * np.sqrt(np.log10(our_p[tiny]) / -6))
 
 
 def assert_agrees_with_broad(ours, theirs, permutations, fdr_mean, fwer_worst):

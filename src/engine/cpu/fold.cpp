@@ -33,6 +33,9 @@ void fold_rows(const Problem& problem, const i32* scores, std::size_t stride, u3
     u32* histogram = &tally.histogram[std::size_t{row} * bins];
     u32* between = &tally.between[problem.between_offset(row)];
     search_all(problem.cuts_of(row), scores, reached);
+    for (u32 i = 0; i < count && row + 1 < problem.rows(); ++i) {
+      PREFETCH(histogram + bins + bin_of_score(scores[stride + i], bins));
+    }
     u64 sums[SUMS_PER_ROW] = {};
     for (u32 i = 0; i < count; ++i) {
       add_to_sums(scores[i], sums);
@@ -47,26 +50,32 @@ void fold_jointly(const Problem& problem, const i32* scores, std::size_t stride,
                   PartialTally& tally) {
   const JointCuts& joint = problem.joint;
   const u32 rows = problem.rows();
-  std::vector<i32> scaled(rows);
+  // Turned round a cache line at a time, since a permutation's scores lie far apart.
+  constexpr u32 together = 16;
+  std::vector<i32> turned(std::size_t{together} * rows);
   std::vector<u32> reached(rows);
   for (u32 i = 0; i < count; ++i) {
+    for (u32 row = 0; i % together == 0 && row < rows; ++row) {
+      for (u32 j = 0; j < std::min(together, count - i); ++j) {
+        turned[j * rows + row] = scaled_score(scores[row * stride + i + j], &joint.scales[2 * row]);
+      }
+    }
+    const i32* scaled = &turned[i % together * rows];
     i32 highest = INT_MIN;
     i32 lowest = INT_MAX;
     u32 not_below = 0;
     u32 not_above = 0;
     for (u32 row = 0; row < rows; ++row) {
-      const i32 value = scaled_score(scores[row * stride + i], &joint.scales[2 * row]);
-      scaled[row] = value;
-      highest = std::max(highest, value);
-      lowest = std::min(lowest, value);
-      not_below += value >= 0 ? 1 : 0;
-      not_above += value <= 0 ? 1 : 0;
+      highest = std::max(highest, scaled[row]);
+      lowest = std::min(lowest, scaled[row]);
+      not_below += scaled[row] >= 0 ? 1 : 0;
+      not_above += scaled[row] <= 0 ? 1 : 0;
     }
     ++tally.highest[cuts_at_most(joint.cuts.data(), joint.cuts.size(), highest)];
     ++tally.lowest[cuts_at_most(joint.cuts.data(), joint.cuts.size(), lowest)];
     const u64 share[2] = {WHOLE_SHARE / std::max(not_below, 1U),
                           WHOLE_SHARE / std::max(not_above, 1U)};
-    search_all(joint.cuts, scaled.data(), reached);
+    search_all(joint.cuts, scaled, reached);
     for (u32 row = 0; row < rows; ++row)
       tally.shares[reached[row]] += share[u32(scaled[row]) >> 31];
   }

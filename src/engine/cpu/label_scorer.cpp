@@ -107,7 +107,10 @@ void write_keys(const Experiment& experiment, std::span<const Labeling> labeling
         const LabelSums lane_sums = {sums.xy[lane],
                                      correlated && !missing ? complete.second : sums.second[lane],
                                      missing ? sums.y[lane] : complete.y};
-        tile_keys[lane] = key_of_metric(correlated || missing ? metric_of(metric, gene, lane_sums) : class_metric(metric, gene, lane_sums, size_a, size_b), key_scale);
+        tile_keys[lane] = key_of_metric(correlated || missing
+                                            ? metric_of(metric, gene, lane_sums)
+                                            : class_metric(metric, gene, lane_sums, size_a, size_b),
+                                        key_scale);
       }
     }
   }
@@ -137,9 +140,23 @@ class LabelScorer final : public Scorer {
         totals_(together * problem.rows()),
         walks_(std::min(problem.rows(), SWEPT_TOGETHER)) {}
 
-  [[nodiscard]] u32 batch() const override { return labelings_.size(); }
+  [[nodiscard]] u32 batch() const override {
+    // Counting is cheaper in long batches, but a stop must not wait long for one.
+    return labelings_.size() *
+           (keys_.size() * arrangement_.size() < 100'000'000 && by_gene_->rows.size() < 1'000'000
+                ? 4
+                : 1);
+  }
 
   void score(const Problem& problem, Range range, i32* scores, std::size_t stride) override {
+    for (u64 begin = range.begin; begin < range.end; begin += labelings_.size()) {
+      score_few(problem, {begin, std::min(range.end, begin + labelings_.size())},
+                scores + (begin - range.begin), stride);
+    }
+  }
+
+ private:
+  void score_few(const Problem& problem, Range range, i32* scores, std::size_t stride) {
     const Experiment& experiment = problem.experiment;
     const u32 count = range.size();
     for (u32 i = 0; i < count; ++i) label(problem, range.begin + i, labelings_[i]);
@@ -153,14 +170,14 @@ class LabelScorer final : public Scorer {
       }
       add_totals(problem);
       for (u32 slot = 0; slot < slots; ++slot) {
-        sweep_all_sets(&ranked_[slot * genes_], &weights_[slot * genes_], genes_, by_gene_->offsets.data(),
-                       by_gene_->rows.data(), problem.rows(), problem.sizes.data(), &totals_[slot], together,
-                       u32(problem.alternative), walks_.data(), scores + first + slot, stride);
+        sweep_all_sets(&ranked_[slot * genes_], &weights_[slot * genes_], genes_,
+                       by_gene_->offsets.data(), by_gene_->rows.data(), problem.rows(),
+                       problem.sizes.data(), &totals_[slot], together, u32(problem.alternative),
+                       walks_.data(), scores + first + slot, stride);
       }
     }
   }
 
- private:
   void label(const Problem& problem, u64 permutation, Labeling& labeling) {
     const Experiment& e = problem.experiment;
     arrange_labels(problem.seed, permutation, e.exhaustive, e.labels.data(),
@@ -184,7 +201,8 @@ class LabelScorer final : public Scorer {
     const double largest = largest_magnitude(ranked[0] >> 32, ranked[genes - 1] >> 32);
     const double full = experiment.full_weight;
     const auto weigh = [&](double exponent) HWY_ATTR __attribute__((always_inline)) {
-      for (std::size_t i = 0; i < genes; ++i) weights[i] = weight_of_key(ranked[i] >> 32, largest, exponent, full);
+      for (std::size_t i = 0; i < genes; ++i)
+        weights[i] = weight_of_key(ranked[i] >> 32, largest, exponent, full);
     };
     // The usual exponent gets a loop of its own, without branches.
     experiment.exponent == 1 ? weigh(1) : weigh(experiment.exponent);

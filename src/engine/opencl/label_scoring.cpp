@@ -169,14 +169,16 @@ class SortedScoring final : public KeyedScoring {
     spill_ = bytes_with(8, entries) > shape.local_memory;
     const u64 room = spill_ ? least_room : entries;
     u32 parts = 8;
-    while (parts * 512 < problem.genes && bytes_with(2 * parts, room) <= shape.local_memory) parts *= 2;
-    ranking_ = session_.build(ranking_source, {{"SOLO", 0},
-                                               {"GROUP", rank_group_},
-                                               {"PACK", pack_},
-                                               {"PARTS", parts},
-                                               {"GENE_BITS", std::max<u32>(std::bit_width(problem.genes), 16)},
-                                               {"SPILL", spill_},
-                                               {"ROOM_BYTES", room}});
+    while (parts * 512 < problem.genes && bytes_with(2 * parts, room) <= shape.local_memory)
+      parts *= 2;
+    ranking_ = session_.build(ranking_source,
+                              {{"SOLO", 0},
+                               {"GROUP", rank_group_},
+                               {"PACK", pack_},
+                               {"PARTS", parts},
+                               {"GENE_BITS", std::max<u32>(std::bit_width(problem.genes), 16)},
+                               {"SPILL", spill_},
+                               {"ROOM_BYTES", room}});
   }
 
   void add_sorter(const Shape& shape, const Problem& problem, u32 group, bool shuffles, u32 above) {
@@ -185,21 +187,23 @@ class SortedScoring final : public KeyedScoring {
     if (layout.widest.empty()) return;
     const std::string name = shuffles ? "small sets' " : "large sets' ";
     const u64 weights = round_up(problem.genes + 1, 64);
-    const bool weights_fit = (weights + (shuffles ? 16 : shape.keys * group)) * 4 <= shape.local_memory;
-    const Program program = session_.build(set_scores_source,
-                        {{"SOLO", 0},
-                         {"GROUP", group},
-                         {"TEAM", team},
-                         {"SHUFFLES", shuffles},
-                         {"KEYS", shape.keys},
-                         {"PACK", pack_},
-                         {"LOCAL_WEIGHTS", weights_fit ? weights : 0},
-                         {"PAIR_INSTRUCTIONS", session_.device().nvidia_generation >= 9},
-                         {"SORT_KEYS", sorting_network(shape.keys)},
-                         {"MERGE_KEYS", merging_network(shape.keys)}});
-    sorters_.push_back({program, group, u32(layout.widest.size()), session_.upload(name + "members", layout.members),
-         session_.upload(name + "places", layout.places),
-         session_.upload(name + "widths", layout.widest)});
+    const bool weights_fit =
+        (weights + (shuffles ? 16 : shape.keys * group)) * 4 <= shape.local_memory;
+    const Program program = session_.build(
+        set_scores_source, {{"SOLO", 0},
+                            {"GROUP", group},
+                            {"TEAM", team},
+                            {"SHUFFLES", shuffles},
+                            {"KEYS", shape.keys},
+                            {"PACK", pack_},
+                            {"LOCAL_WEIGHTS", weights_fit ? weights : 0},
+                            {"PAIR_INSTRUCTIONS", session_.device().nvidia_generation >= 9},
+                            {"SORT_KEYS", sorting_network(shape.keys)},
+                            {"MERGE_KEYS", merging_network(shape.keys)}});
+    sorters_.push_back({program, group, u32(layout.widest.size()),
+                        session_.upload(name + "members", layout.members),
+                        session_.upload(name + "places", layout.places),
+                        session_.upload(name + "widths", layout.widest)});
   }
 
   u32 pack_;

@@ -135,21 +135,23 @@ class OpenClEngine final : public Engine {
     const auto zeros = [&](const char* name, const auto& like) {
       return session_.zeros(name, like.size() * sizeof(like[0]));
     };
-    return {session_.build(count_source, {{"SOLO", shape_.solo},
-                                          {"GROUP", count_group()},
-                                          {"COLUMNS", joint_columns()},
-                                          {"JOINT_CUTS", shape_.solo != 0 || shape_.local_memory == 0 ? 1U : 4000U},
-{"BINS", problem.bins}}),
-            session_.upload("cut offsets", problem.cut_offsets),
-            session_.upload("cuts", problem.cuts),
-            session_.upload("scales", problem.joint.scales),
-            session_.upload("joint cuts", problem.joint.cuts),
-            zeros("histograms", shape.histogram),
-            zeros("counts", shape.between),
-            zeros("sums", shape.sums),
-            zeros("highest counts", shape.highest),
-            zeros("lowest counts", shape.lowest),
-            zeros("shares", shape.shares)};
+    return {
+        session_.build(count_source,
+                       {{"SOLO", shape_.solo},
+                        {"GROUP", count_group()},
+                        {"COLUMNS", joint_columns()},
+                        {"JOINT_CUTS", shape_.solo != 0 || shape_.local_memory == 0 ? 1U : 4000U},
+                        {"BINS", problem.bins}}),
+        session_.upload("cut offsets", problem.cut_offsets),
+        session_.upload("cuts", problem.cuts),
+        session_.upload("scales", problem.joint.scales),
+        session_.upload("joint cuts", problem.joint.cuts),
+        zeros("histograms", shape.histogram),
+        zeros("counts", shape.between),
+        zeros("sums", shape.sums),
+        zeros("highest counts", shape.highest),
+        zeros("lowest counts", shape.lowest),
+        zeros("shares", shape.shares)};
   }
 
   void launch_counting(const Problem& problem, const Counters& c, const Buffer& scores, u32 count) {

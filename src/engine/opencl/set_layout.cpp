@@ -22,25 +22,30 @@ SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 pack, u32 team, u32
     for (u32 i = 0; i < problem.sizes[row]; ++i) {
       const u32 slot = u64{i} * keys * width / problem.sizes[row];
       const u32 key = slot / width;
-      u32& word = layout.members[((pass * keys / 4 + key / 4) * team + first_item + slot % width) * 4 + key % 4];
+      u32& word =
+          layout.members[((pass * keys / 4 + key / 4) * team + first_item + slot % width) * 4 +
+                         key % 4];
       word ^= (problem.genes ^ problem.experiment.members[starts[row] + i]) << 16 * which;
     }
   };
   for (;;) {
     u32 item = 0;
     for (u32 width = team; width > 0; --width) {
-      for (auto& rows = rows_of_width[width]; !rows.empty() && item + width <= team; item += width) {
+      for (auto& rows = rows_of_width[width]; !rows.empty() && item + width <= team;
+           item += width) {
         if (item == 0) {
           layout.widest.push_back(width);
           layout.places.resize(layout.places.size() + team);
-          layout.members.resize(layout.places.size() * keys, problem.genes * (pack == 2 ? 0x10001 : 1));
+          layout.members.resize(layout.places.size() * keys,
+                                problem.genes * (pack == 2 ? 0x10001 : 1));
         }
         Place place = {{rows.back(), rows.back()}, 0, width};
         for (u32 which = 0; which < pack && !rows.empty(); ++which, rows.pop_back()) {
           place.row[which] = rows.back();
           deal(rows.back(), which, item, width);
         }
-        for (; place.part < width; ++place.part) layout.places[layout.places.size() - team + item + place.part] = place;
+        for (; place.part < width; ++place.part)
+          layout.places[layout.places.size() - team + item + place.part] = place;
       }
     }
     if (item == 0) return layout;

@@ -23,7 +23,8 @@ struct SetLayout {
 };
 
 /// Of the rows with more than `above` members, and no more than a pass holds.
-[[nodiscard]] SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 pack, u32 team, u32 above);
+[[nodiscard]] SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 pack, u32 team,
+                                     u32 above);
 
 /// Calls of ORDER(i, j) that sort `keys` values, a power of two: Batcher's odd-even merge sort.
 [[nodiscard]] std::string sorting_network(u32 keys);

@@ -128,8 +128,10 @@ SolvedTilt TiltSolver::solve(u32 cut, const SolvedTilt& near, double floor) {
   Condition condition = linearise(cut, hits_before, total_weight);
   Point point = minimise(near.lambda, near.theta, floor);
   for (int round = 0; round < 6 && point.dual > floor; ++round) {
-    const double weight_range = fabs(point.total_weight - total_weight) + point.total_weight / sqrt(size_);
-    const double neglected = point.theta * fabs(point.hits_before - hits_before) * weight_range / (genes_ - size_);
+    const double weight_range =
+        fabs(point.total_weight - total_weight) + point.total_weight / sqrt(size_);
+    const double neglected =
+        point.theta * fabs(point.hits_before - hits_before) * weight_range / (genes_ - size_);
     if (neglected < 0.3 && (point.theta > 0 || round > 1)) break;
     // First the price of a miss is put right, which alone may bring the hits back before the cut.
     if (round > 0) hits_before = point.hits_before;

@@ -69,8 +69,9 @@ TEST_CASE("a set that is the very top of the list has the chance of one subset",
           Approx(-log_choose(genes, size)).epsilon(1e-10));
     for (const double weight : {0.0, 1.0, 2.0}) {
       // A gene of no weight could stand in for the last of the top, so none is near zero.
-const Study study = ranked_study(genes, {size}, weight, [](double z) { return z + std::copysign(0.01, z); });
-const TailEstimate estimate = sampled(prepare(study).problem, {size, -SCORE_ONE});
+      const Study study =
+          ranked_study(genes, {size}, weight, [](double z) { return z + std::copysign(0.01, z); });
+      const TailEstimate estimate = sampled(prepare(study).problem, {size, -SCORE_ONE});
       REQUIRE(estimate.kind == TailEstimate::Kind::sampled);
       CHECK(estimate.log_p ==
             Approx(-log_choose(genes, size)).epsilon(0).margin(4 * estimate.error + 1e-6));
