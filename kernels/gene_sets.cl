@@ -7,7 +7,8 @@
 //           marked in a bitmap, whose running bit count sorts them. Sizes are walked in tiers from
 //           the largest down, and between tiers the hits that no smaller set holds are dropped.
 // Memory    A Workspace per group: local if it fits, otherwise in `spill`.
-// Tunables  GROUP, ITEM_ROWS (1 or 16) and SPILL change speed, never the result.
+// Tunables  SOLO, SHUFFLES, UNROLL and SPILL change speed, never the result. A group is 32 items
+//           of one row each, or with SOLO one item of 16 rows.
 // Matches   score_of_hits(), bit for bit.
 
 typedef struct __attribute__((aligned(16))) {
@@ -55,7 +56,7 @@ typedef long Time;
 #endif
 
 // Runs the statement for each valid draw `gene`, at `time`, in this item's part of [from, to).
-#define EACH_DRAW(from, to, ...)                                                  \
+#define EACH_DRAW(from, to, statement)                                            \
   {                                                                               \
     const uint2 part = own_part(((to) + 3) / 4 - (from) / 4, GROUP) + (from) / 4; \
     for (u32 b = part.x; b < part.y; ++b) {                                       \
@@ -64,7 +65,7 @@ typedef long Time;
         const u32 time = 4 * b + w;                                               \
         const u32 gene = bounded_draw(block.word[w], genes);                      \
         if (time >= (from) && time < (to) && gene != NO_DRAW) {                   \
-          __VA_ARGS__;                                                            \
+          statement;                                                              \
         }                                                                         \
       }                                                                           \
     }                                                                             \
@@ -138,45 +139,91 @@ SHARED void sort_hits(u64 seed, u64 permutation, u32 genes, u32 wanted, u32 draw
   EACH_DRAW(
       0, draws, WORK Hit* hit = hit_of(work, gene); if (hit->time == time) {
         total += hit->weight;
-        const Prefix prefix = {total, time + 1};
-        prefixes[count++] = prefix;
+        prefixes[count].total = total;
+        prefixes[count++].time = time + 1;
       })
   SYNC();
 }
 
-// Keeps, in order, the hits drawn before `time`.
-SHARED void drop_later_hits(WORK Workspace* work, u32 count, u32 time) {
-  u32 kept = 0;
-#if SOLO
-  for (u32 i = 0; i < count; ++i) {
-    const Hit hit = work->hits[i];
-    work->hits[kept] = hit;
-    kept += hit.time < time;
-  }
+// A bit for each item of the group. Also a barrier.
+SHARED u32 votes_of(bool vote, __local u32* votes) {
+#if SHUFFLES
+  u32 all;
+  asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff;}"
+               : "=r"(all)
+               : "r"((u32)vote)
+               : "memory");
+  return all;
 #else
-  WORK u32* keeps = (WORK u32*)work->taken;  // a bit for each hit; the bitmap has served
-  EACH(word, (count + 31) / 32, GROUP) {
-    u32 bits = 0;
-    for (u32 i = 0; i < 32; ++i) {
-      const u32 bit = (i + word) % 32;  // staggered, so that items read different banks
-      if (32 * word + bit < count) bits |= (u32)(work->hits[32 * word + bit].time < time) << bit;
-    }
-    keeps[word] = bits;
-  }
+  if (ITEM == 0) *votes = 0;
+  SYNC();
+  atomic_or(votes, (u32)vote << ITEM);
+  SYNC();
+  const u32 all = *votes;
+  SYNC();
+  return all;
+#endif
+}
+
+// Keeps, in order, the hits drawn before `time`.
+SHARED void drop_later_hits(WORK Hit* hits, u32 count, u32 time, __local u32* votes) {
+  u32 kept = 0;
   SYNC();
   for (u32 first = 0; first < count; first += GROUP) {
-    const u32 i = min(first + ITEM, count - 1);
-    const Hit hit = work->hits[i];
-    u32 place = kept + popcount(keeps[i / 32] & ((1U << i % 32) - 1));
-    for (u32 word = first / 32; word < (first + GROUP) / 32 && 32 * word < count; ++word) {
-      if (word < i / 32) place += popcount(keeps[word]);
-      kept += popcount(keeps[word]);
-    }
-    SYNC();
-    if (first + ITEM < count && hit.time < time) work->hits[place] = hit;
+    const Hit hit = hits[min(first + ITEM, count - 1)];
+    const bool stays = first + ITEM < count && hit.time < time;
+    const u32 staying = SOLO ? stays : votes_of(stays, votes);
+    if (SOLO || stays) hits[kept + popcount(staying & ((1U << ITEM) - 1))] = hit;
+    kept += popcount(staying);
   }
   SYNC();
+}
+
+// The running sum's extremes, in the terms of score_of_hits(). A hit outside a row's set samples
+// that row's sum, which cannot move its extremes.
+typedef struct {
+  Reals highest, lowest;
+} Extremes;
+
+SHARED Extremes extremes_of(WORK const Hit* hits, u32 count, u32 genes, Times until, Reals total,
+                            Reals misses, Reals refund) {
+#if EXACT && !SOLO
+  const double miss_step = total * RAISED;
+  misses *= LOWERED;
+  refund *= LOWERED;
+  double below_highest = total * LOWERED;
+  double above_lowest = 0;
+  u32 position = 0;
+#pragma unroll UNROLL
+  for (u32 i = 0; i < count; ++i) {
+    const Hit hit = hits[i];
+    const double gap = minute(hit.position - position);
+    const double gain = zero_unless(hit.time < until, fma(hit.weight, misses, refund));
+    below_highest = at_least_zero(fma(gap, miss_step, below_highest) - gain);
+    above_lowest = at_least_zero(fma(-gap, miss_step, above_lowest)) + gain;
+    position = hit.position;
+  }
+  const double level = (genes - position) * total;
+  const Extremes extremes = {level + below_highest * RESTORED - total,
+                             level - above_lowest * RESTORED};
+#else
+  Reals gained = 0;
+  Reals highest = total;
+  Reals lowest = 0;
+#pragma unroll UNROLL
+  for (u32 i = 0; i < count; ++i) {
+    const Hit hit = hits[i];
+    const Reals position = (double)hit.position;
+    const Reals before = MULTIPLY_ADD(-position, total, gained);
+    lowest = before < lowest ? before : lowest;
+    const Reals gain = MULTIPLY_ADD((Reals)hit.weight, misses, refund);
+    gained = (Times)hit.time < until ? gained + gain : gained;
+    const Reals after = MULTIPLY_ADD(-position, total, gained);
+    highest = after > highest ? after : highest;
+  }
+  const Extremes extremes = {highest - total, lowest};
 #endif
+  return extremes;
 }
 
 // Scores this item's rows: those from `last_row` down, which may be negative for idle items.
@@ -201,24 +248,9 @@ SHARED void walk_rows(WORK const Hit* hits, u32 count, __global const Prefix* pr
   const Reals refund = total > 0 ? total : (Reals)genes;
   total = total > 0 ? total : LOAD(row_sizes);
 
-  // A hit outside a row's set samples that row's running sum, which cannot move its extremes.
-  Reals gained = 0;
-  Reals highest = total;
-  Reals lowest = 0;
-#pragma unroll UNROLL
-  for (u32 i = 0; i < count; ++i) {
-    const Hit hit = hits[i];
-    const Reals position = (double)hit.position;
-    const Reals before = MULTIPLY_ADD(-position, total, gained);
-    lowest = before < lowest ? before : lowest;
-    const Reals gain = MULTIPLY_ADD((Reals)hit.weight, misses, refund);
-    gained = (Times)hit.time < until ? gained + gain : gained;
-    const Reals after = MULTIPLY_ADD(-position, total, gained);
-    highest = after > highest ? after : highest;
-  }
-
-  STORE(highest - total, highests);
-  STORE(lowest, lowests);
+  const Extremes extremes = extremes_of(hits, count, genes, until, total, misses, refund);
+  STORE(extremes.highest, highests);
+  STORE(extremes.lowest, lowests);
   STORE(total, totals);
   for (i32 r = 0; r < ITEM_ROWS && r <= last_row; ++r) {
     scores[(u64)(last_row - r) * stride] =
@@ -246,7 +278,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_gene_sets
     sort_hits(seed, first + column, genes, held, draws, weights, work, prefixes, room);
     for (i32 top = rows - 1; top >= 0; top -= GROUP * ITEM_ROWS) {
       const u32 size = sizes[top];
-      if (size < held) drop_later_hits(work, held, prefixes[size - 1].time);
+      if (size < held) drop_later_hits(work->hits, held, prefixes[size - 1].time, &marked);
       held = size;
       walk_rows(work->hits, held, prefixes, genes, sizes, top - (i32)ITEM * ITEM_ROWS, alternative,
                 scores + column, count);

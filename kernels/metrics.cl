@@ -1,12 +1,12 @@
 // draw_labels and compute_keys: a batch of labelings, and every gene's sort key under each.
 //
-// Work      draw_labels: an item per permutation. compute_keys: an item per (2 genes, 8
-// permutations),
-//           so that each value read serves eight sums. Batches are padded to a multiple of 8.
+// Work      draw_labels: an item per permutation. compute_keys: an item per 2 genes and 8
+//           permutations, so that each value read serves eight sums. Batches are padded to 8.
 // Reads     values and totals in tiles (shared/metric.h)
 // Writes    labelings[permutation / 8][sample][permutation % 8], keys[permutation][gene]
-// Method    A class label is 0 or 1, so its products are exact and may be fused; a profile's may
-// not. Defines   METRIC, MISSING Matches   write_keys() on the host, bit for bit.
+// Method    A class label is 0 or 1, so its products are exact and may be fused. A profile's are
+//           not.
+// Matches   write_keys() on the host, bit for bit.
 
 __kernel void draw_labels(u64 seed, u64 first, u32 count, u32 exhaustive,
                           __global const double* labels, __global const u32* first_arrangement,

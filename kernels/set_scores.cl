@@ -113,18 +113,6 @@ SHARED u64 sum_from(u64 value, u32 from, __local u32* room) {
     }                                                                            \
   }
 
-// The walk multiplies by integers that are simply read as subnormal doubles, which scales them by
-// 2^-1074 and spares a conversion. The other factor carries 2^600, and the product 2^-474.
-SHARED double minute(u32 value) { return as_double((uint2)(value, 0)); }
-#define RAISED 0x1p600
-#define RESTORED 0x1p474
-
-// max(x, 0) in one instruction. A negative x leaves a subnormal, which any sum then loses.
-SHARED double at_least_zero(double x) {
-  const int2 words = as_int2(x);
-  return as_double((int2)(words.x, max(words.y, 0)));
-}
-
 // How far the running sum goes above and below zero over this item's hits, in units of the score.
 // `through` is the weight of the set up to this item's end. Padding stands at `genes`, where the
 // running sum is back at zero.

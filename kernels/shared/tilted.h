@@ -179,7 +179,7 @@ SHARED double sample_rare_event(RareEvent event, u32 sample, GLOBAL const double
   if (log_ratio == LOG_OF_NOTHING) return LOG_OF_NOTHING;
   const i32 score = score_of_hits(weights, event.genes, hits, stride, event.size,
                                   event.alternative == TWO_SIDED ? TWO_SIDED : GREATER);
-  if (score < (event.score < 0 ? -event.score : event.score)) return LOG_OF_NOTHING;
+  if (score < fabs((double)event.score)) return LOG_OF_NOTHING;
   return log_ratio - event.log_subsets +
          log_responsibility(event, tilts, own, weights, hits, stride);
 }

@@ -104,10 +104,8 @@ class CpuEngine final : public Engine {
   void prepare(const Problem& problem) {
     scorers_.clear();
     const bool by_labels = problem.null_model == NullModel::labels;
-    const auto by_gene = by_labels ? std::make_shared<const RowsByGene>(problem) : nullptr;
     for (unsigned thread = 0; thread < threads_; ++thread) {
-      scorers_.push_back(by_labels ? make_label_scorer(problem, by_gene)
-                                   : make_gene_set_scorer(problem));
+      scorers_.push_back(by_labels ? make_label_scorer(problem) : make_gene_set_scorer(problem));
     }
     repeated_ = std::make_unique<RepeatedScores>(problem);
     prepared_id_ = problem.id;

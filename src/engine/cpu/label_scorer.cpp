@@ -1,5 +1,5 @@
-// Scores shuffled labels. Metrics are computed for a batch at a time, with SIMD lanes across the
-// genes of a tile; then each permutation is ranked and swept (kernels/shared/sweep.h).
+// Scores shuffled labels. Metrics are computed with SIMD lanes across the genes of a tile. From
+// there on each lane holds a permutation: the genes are sorted, and then each set's members.
 
 #include <algorithm>
 #include <array>
@@ -13,16 +13,23 @@
 
 #include <hwy/highway.h>
 
+#include "engine/cpu/lane_sort-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace permsea::engine::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Doubles = hn::CappedTag<double, 8>;
-using Vector = hn::Vec<Doubles>;
+using Doubles = LaneSort::Doubles;
+using Vector = LaneSort::Vector;
+using Keys = LaneSort::Keys;
 constexpr Doubles doubles;
-constexpr u32 lanes = hn::MaxLanes(doubles);
-constexpr u32 together = 8;  ///< Permutations whose sets' total weights are added in one pass.
+constexpr LaneSort::Words words;
+constexpr u32 lanes = LaneSort::lanes;
+
+// The Keys of a gene are `normal`, its sort key and its index; of a hit, `normal`, its position and
+// its weight.
+constexpr u64 normal = u64{1} << 61;
+constexpr u32 index_bits = 29;
 
 struct Labeling {
   std::vector<double> labels;  ///< By sample.
@@ -125,59 +132,38 @@ constexpr std::array key_writers = {
 
 class LabelScorer final : public Scorer {
  public:
-  LabelScorer(const Problem& problem, std::shared_ptr<const RowsByGene> by_gene)
-      : by_gene_(std::move(by_gene)),
-        genes_(problem.genes),
+  explicit LabelScorer(const Problem& problem)
+      : genes_(problem.genes),
         padded_genes_(round_up(genes_, TILE)),
-        labelings_(2 * together),
+        members_(problem.experiment.members.size()),
+        labelings_(16),
         arrangement_(problem.experiment.samples()),
         keys_(labelings_.size() * padded_genes_),
-        ranked_(together * genes_),
-        spare_(genes_),
-        radix_counts_(3 * RADIX),
-        weights_(together * genes_),
-        weights_by_gene_(together * genes_),
-        totals_(together * problem.rows()),
-        walks_(std::min(problem.rows(), SWEPT_TOGETHER)) {}
+        sorted_(round_up(genes_, LaneSort::block)),
+        hits_(genes_) {}
 
   [[nodiscard]] u32 batch() const override {
     // Counting is cheaper in long batches, but a stop must not wait long for one.
-    return labelings_.size() *
-           (keys_.size() * arrangement_.size() < 100'000'000 && by_gene_->rows.size() < 1'000'000
-                ? 4
-                : 1);
+    const bool quick = keys_.size() * arrangement_.size() < 100'000'000 && members_ < 1'000'000;
+    return labelings_.size() * (quick ? 4 : 1);
   }
 
   void score(const Problem& problem, Range range, i32* scores, std::size_t stride) override {
+    const Experiment& experiment = problem.experiment;
+    const auto& writers = experiment.has_missing ? key_writers<true> : key_writers<false>;
     for (u64 begin = range.begin; begin < range.end; begin += labelings_.size()) {
-      score_few(problem, {begin, std::min(range.end, begin + labelings_.size())},
-                scores + (begin - range.begin), stride);
+      const u32 count = std::min(labelings_.size(), range.end - begin);
+      for (u32 i = 0; i < count; ++i) label(problem, begin + i, labelings_[i]);
+      writers[u32(experiment.metric)](experiment, std::span(labelings_).first(count), keys_.data());
+      for (u32 first = 0; first < count; first += lanes) {
+        rank(experiment, &keys_[first * padded_genes_]);
+        score_sets(problem, std::min(lanes, count - first), scores + (begin - range.begin) + first,
+                   stride);
+      }
     }
   }
 
  private:
-  void score_few(const Problem& problem, Range range, i32* scores, std::size_t stride) {
-    const Experiment& experiment = problem.experiment;
-    const u32 count = range.size();
-    for (u32 i = 0; i < count; ++i) label(problem, range.begin + i, labelings_[i]);
-    const auto& writers = experiment.has_missing ? key_writers<true> : key_writers<false>;
-    writers[u32(experiment.metric)](experiment, std::span(labelings_).first(count), keys_.data());
-
-    for (u32 first = 0; first < count; first += together) {
-      const u32 slots = std::min(together, count - first);
-      for (u32 slot = 0; slot < slots; ++slot) {
-        rank(experiment, &keys_[(first + slot) * padded_genes_], slot);
-      }
-      add_totals(problem);
-      for (u32 slot = 0; slot < slots; ++slot) {
-        sweep_all_sets(&ranked_[slot * genes_], &weights_[slot * genes_], genes_,
-                       by_gene_->offsets.data(), by_gene_->rows.data(), problem.rows(),
-                       problem.sizes.data(), &totals_[slot], together, u32(problem.alternative),
-                       walks_.data(), scores + first + slot, stride);
-      }
-    }
-  }
-
   void label(const Problem& problem, u64 permutation, Labeling& labeling) {
     const Experiment& e = problem.experiment;
     arrange_labels(problem.seed, permutation, e.exhaustive, e.labels.data(),
@@ -193,60 +179,112 @@ class LabelScorer final : public Scorer {
     }
   }
 
-  void rank(const Experiment& experiment, const u32* keys, u32 slot) {
+  /// Fills hits_ from keys[lane][gene].
+  void rank(const Experiment& experiment, const u32* keys) {
+    Keys* sorted = sorted_.data();
     const std::size_t genes = genes_;
-    u64* ranked = &ranked_[slot * genes];
-    u32* weights = &weights_[slot * genes];
-    rank_genes(keys, genes, ranked, spare_.data(), radix_counts_.data());
-    const double largest = largest_magnitude(ranked[0] >> 32, ranked[genes - 1] >> 32);
+    const std::size_t stride = padded_genes_;
+    for (std::size_t gene = 0; gene < genes; ++gene) {
+      for (u32 lane = 0; lane < lanes; ++lane) {
+        sorted[gene].lane[lane] = normal | u64{keys[lane * stride + gene]} << index_bits | gene;
+      }
+    }
+    LaneSort::sort(sorted, genes);
+
+    double largest[lanes];
+    for (u32 lane = 0; lane < lanes; ++lane) {
+      largest[lane] = largest_magnitude(sorted[0].lane[lane] >> index_bits,
+                                        sorted[genes - 1].lane[lane] >> index_bits);
+    }
     const double full = experiment.full_weight;
-    const auto weigh = [&](double exponent) HWY_ATTR __attribute__((always_inline)) {
-      for (std::size_t i = 0; i < genes; ++i)
-        weights[i] = weight_of_key(ranked[i] >> 32, largest, exponent, full);
+    Keys* hits = hits_.data();
+    const auto place = [&](double exponent) HWY_ATTR __attribute__((always_inline)) {
+      for (u64 position = 0; position < genes; ++position) {
+        const Keys& ranked = sorted[position];
+        Keys hit;
+#pragma GCC unroll 1
+        for (u32 lane = 0; lane < lanes; ++lane) {
+          hit.lane[lane] =
+              normal | position << 32 |
+              weight_of_key(ranked.lane[lane] >> index_bits, largest[lane], exponent, full);
+        }
+        for (u32 lane = 0; lane < lanes; ++lane) {
+          hits[ranked.lane[lane] % (1U << index_bits)].lane[lane] = hit.lane[lane];
+        }
+      }
     };
     // The usual exponent gets a loop of its own, without branches.
-    experiment.exponent == 1 ? weigh(1) : weigh(experiment.exponent);
-    i32* by_gene = &weights_by_gene_[slot];
-    for (std::size_t i = 0; i < genes; ++i) by_gene[u32(ranked[i]) * together] = weights[i];
+    experiment.exponent == 1 ? place(1) : place(experiment.exponent);
   }
 
-  void add_totals(const Problem& problem) {
-    const hn::Rebind<i32, Doubles> integers;
-    const u32* members = problem.experiment.members.data();
-    for (u32 row = 0; row < problem.rows(); ++row) {
-      const u32 size = problem.sizes[row];
-      for (u32 slot = 0; slot < together; slot += lanes) {
-        Vector total = hn::Zero(doubles);
-        for (u32 i = 0; i < size; ++i) {
-          const i32* weights = &weights_by_gene_[members[i] * together + slot];
-          total += hn::PromoteTo(doubles, hn::LoadU(integers, weights));
-        }
-        hn::StoreU(total, doubles, &totals_[row * together + slot]);
+  /// 2^52 more than each of some integers below it.
+  static HWY_INLINE Vector biased(hn::Vec<LaneSort::Words> integers) {
+    return hn::Or(hn::BitCast(doubles, integers), hn::Set(doubles, 0x1p52));
+  }
+
+  /// As score_of_hits(), for the first `count` lanes. Every step is exact, so it may be fused.
+  void score_sets(const Problem& problem, u32 count, i32* scores, std::size_t stride) {
+    const u32* member = problem.experiment.members.data();
+    const auto weight_bits = hn::Set(words, UINT32_MAX);
+    const Vector bias = hn::Set(doubles, 0x1p52);
+    const Vector one = hn::Set(doubles, 1);
+    const u32 alternative = u32(problem.alternative);
+    Keys* sorted = sorted_.data();
+    const Keys* hits = hits_.data();
+    for (const u32 size : problem.sizes) {
+      auto sum = hn::Zero(words);
+      for (u32 i = 0; i < size; ++i) {
+        const auto hit = hn::Load(words, hits[*member++].lane);
+        sum += hit & weight_bits;
+        hn::Store(hit, words, sorted[i].lane);
       }
-      members += size;
+      LaneSort::sort(sorted, size);
+
+      const auto weightless = biased(sum) == bias;
+      const Vector total = hn::IfThenElse(weightless, hn::Set(doubles, size), biased(sum) - bias);
+      const Vector weight_bias = hn::IfThenElse(weightless, bias - one, bias);
+      const double miss_count = double(genes_) - size;
+      const Vector misses = hn::Set(doubles, miss_count);
+      Vector position_bias = hn::Set(doubles, 0x1p52 + double(normal >> 32));
+      Vector gained = hn::Zero(doubles);
+      Vector highest = gained;
+      Vector lowest = gained;
+      for (u32 i = 0; i < size; ++i, position_bias += one) {
+        const auto hit = hn::Load(words, sorted[i].lane);
+        const Vector missed = biased(hn::ShiftRight<32>(hit)) - position_bias;
+        lowest = hn::Min(lowest, hn::NegMulAdd(missed, total, gained));
+        gained = hn::MulAdd(biased(hit & weight_bits) - weight_bias, misses, gained);
+        highest = hn::Max(highest, hn::NegMulAdd(missed, total, gained));
+      }
+
+      alignas(64) double walked[3][lanes];
+      hn::Store(highest, doubles, walked[0]);
+      hn::Store(lowest, doubles, walked[1]);
+      hn::Store(total, doubles, walked[2]);
+      i32 own[lanes];
+#pragma GCC unroll 1
+      for (u32 lane = 0; lane < lanes; ++lane) {
+        own[lane] = score_of_extremes(walked[0][lane], walked[1][lane], walked[2][lane], miss_count,
+                                      alternative);
+      }
+      count == lanes ? std::copy_n(own, lanes, scores) : std::copy_n(own, count, scores);
+      scores += stride;
     }
   }
 
-  std::shared_ptr<const RowsByGene> by_gene_;
   std::size_t genes_;
   std::size_t padded_genes_;
+  std::size_t members_;
   std::vector<Labeling> labelings_;
   std::vector<u32> arrangement_;
-  std::vector<u32> keys_;    ///< [labeling][gene]
-  std::vector<u64> ranked_;  ///< [slot][position]
-  std::vector<u64> spare_;
-  std::vector<u32> radix_counts_;
-  std::vector<u32> weights_;          ///< [slot][position]
-  std::vector<i32> weights_by_gene_;  ///< [gene][slot]
-  std::vector<double> totals_;        ///< [row][slot]
-  std::vector<SetWalk> walks_;
+  std::vector<u32> keys_;     ///< [labeling][gene]
+  std::vector<Keys> sorted_;  ///< The genes, and then each set's hits.
+  std::vector<Keys> hits_;    ///< By gene.
 };
 
 }  // namespace
 
-Scorer* new_label_scorer(const Problem& problem, std::shared_ptr<const RowsByGene> by_gene) {
-  return new LabelScorer(problem, std::move(by_gene));
-}
+Scorer* new_label_scorer(const Problem& problem) { return new LabelScorer(problem); }
 
 }  // namespace permsea::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -256,10 +294,8 @@ namespace permsea::engine {
 
 HWY_EXPORT(new_label_scorer);
 
-std::unique_ptr<Scorer> make_label_scorer(const Problem& problem,
-                                          std::shared_ptr<const RowsByGene> by_gene) {
-  return std::unique_ptr<Scorer>(
-      HWY_DYNAMIC_DISPATCH(new_label_scorer)(problem, std::move(by_gene)));
+std::unique_ptr<Scorer> make_label_scorer(const Problem& problem) {
+  return std::unique_ptr<Scorer>(HWY_DYNAMIC_DISPATCH(new_label_scorer)(problem));
 }
 
 }  // namespace permsea::engine

@@ -21,7 +21,6 @@ class Scorer {
 
 [[nodiscard]] std::unique_ptr<Scorer> make_gene_set_scorer(const Problem& problem);
 
-[[nodiscard]] std::unique_ptr<Scorer> make_label_scorer(const Problem& problem,
-                                                        std::shared_ptr<const RowsByGene> by_gene);
+[[nodiscard]] std::unique_ptr<Scorer> make_label_scorer(const Problem& problem);
 
 }  // namespace permsea::engine

@@ -15,7 +15,7 @@ class GeneSetScoring final : public Scoring {
  public:
   GeneSetScoring(Session& session, const Shape& shape, const Problem& problem)
       : session_(session),
-        group_(shape.solo != 0 ? 1 : shape.draw_group),
+        group_(shape.solo != 0 ? 1 : 32),
         weights_(session.upload("list weights", problem.list.weights)),
         sizes_(session.upload("set sizes", problem.sizes)) {
     // Rounded up, so that similar lists share one build.
@@ -25,6 +25,7 @@ class GeneSetScoring final : public Scoring {
     const bool spill = workspace + group_ * 8 + 64 > shape.local_memory;
     program_ = session.build(source, {{"SOLO", shape.solo},
                                       {"GROUP", group_},
+                                      {"SHUFFLES", shape.shuffles},
                                       {"ITEM_ROWS", shape.solo != 0 ? 16U : 1U},
                                       {"UNROLL", shape.solo != 0 ? 1 : shape.unroll},
                                       {"EXACT", problem.list.exact},

@@ -19,6 +19,7 @@ constexpr const char* shared_headers =
 #include "embedded/score.h.inc"
 
 #include "embedded/counting.h.inc"
+#include "embedded/distances.h.inc"
 #include "embedded/group.h.inc"
 #include "embedded/labels.h.inc"
 #include "embedded/metric.h.inc"

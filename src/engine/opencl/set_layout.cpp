@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "engine/networks.hpp"
+
 namespace permsea::engine {
 
 SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 pack, u32 team, u32 above) {
@@ -54,26 +56,13 @@ SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 pack, u32 team, u32
 
 std::string sorting_network(u32 keys) {
   std::string calls;
-  for (u32 sorted = 1; sorted < keys; sorted *= 2) {
-    for (u32 reach = sorted; reach > 0; reach /= 2) {
-      for (u32 start = reach % sorted; start + reach < keys; start += 2 * reach) {
-        for (u32 i = start; i < start + reach; ++i) {
-          const u32 j = i + reach;
-          if (i / (2 * sorted) == j / (2 * sorted)) calls += fmt::format("ORDER({},{})", i, j);
-        }
-      }
-    }
-  }
+  sorting_steps(keys, [&](u32 i, u32 j) { calls += fmt::format("ORDER({},{})", i, j); });
   return calls;
 }
 
 std::string merging_network(u32 keys) {
   std::string calls;
-  for (u32 reach = keys / 2; reach > 0; reach /= 2) {
-    for (u32 i = 0; i < keys; ++i) {
-      if ((i & reach) == 0) calls += fmt::format("ORDER({},{})", i, i + reach);
-    }
-  }
+  merging_steps(keys, [&](u32 i, u32 j) { calls += fmt::format("ORDER({},{})", i, j); });
   return calls;
 }
 

@@ -26,10 +26,8 @@ struct SetLayout {
 [[nodiscard]] SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 pack, u32 team,
                                      u32 above);
 
-/// Calls of ORDER(i, j) that sort `keys` values, a power of two: Batcher's odd-even merge sort.
+/// The networks of engine/networks.hpp, as calls of ORDER(i, j).
 [[nodiscard]] std::string sorting_network(u32 keys);
-
-/// Calls that sort them if they rise and then fall, or the reverse.
 [[nodiscard]] std::string merging_network(u32 keys);
 
 }  // namespace permsea::engine

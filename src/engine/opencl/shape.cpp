@@ -21,16 +21,16 @@ struct Tunable {
   u32 most;
 };
 
-constexpr std::array<Tunable, 10> tunables = {{{"solo", &Shape::solo, 0, 1},
-                                               {"draw-group", &Shape::draw_group, 32, 256},
-                                               {"unroll", &Shape::unroll, 1, 16},
-                                               {"count-group", &Shape::count_group, 8, 512},
-                                               {"rank-group", &Shape::rank_group, 32, 1024},
-                                               {"set-group", &Shape::set_group, 32, 1024},
-                                               {"keys", &Shape::keys, 8, 64},
-                                               {"pack", &Shape::pack, 1, 2},
-                                               {"shuffles", &Shape::shuffles, 0, 1},
-                                               {"local-memory", &Shape::local_memory, 0, 65536}}};
+constexpr std::array<Tunable, 9> tunables = {{{"solo", &Shape::solo, 0, 1},
+
+                                              {"unroll", &Shape::unroll, 1, 16},
+                                              {"count-group", &Shape::count_group, 8, 512},
+                                              {"rank-group", &Shape::rank_group, 32, 1024},
+                                              {"set-group", &Shape::set_group, 32, 1024},
+                                              {"keys", &Shape::keys, 8, 64},
+                                              {"pack", &Shape::pack, 1, 2},
+                                              {"shuffles", &Shape::shuffles, 0, 1},
+                                              {"local-memory", &Shape::local_memory, 0, 65536}}};
 
 void override_with(const std::string& setting, Shape& shape) {
   std::string names;
