@@ -196,12 +196,12 @@ SHARED Extremes extremes_of(WORK const Hit* hits, u32 count, u32 genes, Times un
   u32 position = 0;
 #pragma unroll UNROLL
   for (u32 i = 0; i < count; ++i) {
-    const Hit hit = hits[i];
-    const double gap = minute(hit.position - position);
-    const double gain = zero_unless(hit.time < until, fma(hit.weight, misses, refund));
+    const uint4 hit = ((WORK const uint4*)hits)[i];  // in one load
+    const double gap = minute(hit.z - position);
+    const double gain = zero_unless(hit.w < until, fma(as_double(hit.xy), misses, refund));
     below_highest = at_least_zero(fma(gap, miss_step, below_highest) - gain);
     above_lowest = at_least_zero(fma(-gap, miss_step, above_lowest)) + gain;
-    position = hit.position;
+    position = hit.z;
   }
   const double level = (genes - position) * total;
   const Extremes extremes = {level + below_highest * RESTORED - total,

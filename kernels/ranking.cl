@@ -2,8 +2,8 @@
 //
 // Work      A group per permutation.
 // Reads     keys[permutation][gene]
-// Writes    positions[permutation][gene], weights[permutation][position]. Both have one more entry,
-//           for padding: the gene after the last stands after the last, and weighs nothing.
+// Writes    positions[permutation][gene], weights[permutation][position]. Positions are times
+//           SPACING. PADDING more genes follow, which stand after the last and weigh nothing.
 // Method    A sorted sample of (key, gene) pairs bounds SPANS spans, each cut evenly into PARTS
 //           buckets. That keeps buckets small whatever the distribution, ties included. Genes are
 //           counted into buckets, and each then counts those in its bucket that precede it. A mark
@@ -18,11 +18,12 @@
 SHARED u64 pair_of(__global const u32* keys, u32 gene) { return (u64)keys[gene] << 32 | gene; }
 
 // bucket << MARK_BITS | mark. Only its being monotone matters, so devices may round it differently.
-SHARED u32 code_of(u64 pair, __local const u64* bounds) {
-  u32 span = 0;
+// `tree` holds the inner bounds level by level, as steps of a power of two would share one bank.
+SHARED u32 code_of(u64 pair, __local const u64* bounds, __local const u64* tree) {
+  u32 node = 1;
 #pragma unroll
-  for (u32 reach = SPANS / 2; reach > 0; reach /= 2)
-    span += bounds[span + reach] <= pair ? reach : 0;
+  for (u32 level = 1; level < SPANS; level *= 2) node += node + (tree[node] <= pair);
+  const u32 span = node - SPANS;
   const u32 steps = PARTS << MARK_BITS;
   const float scale = native_divide((float)steps, (float)(bounds[span + 1] - bounds[span]) + 1);
   return span * steps + min((u32)((float)(pair - bounds[span]) * scale), steps - 1);
@@ -46,7 +47,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void rank_by_buckets
   __local u64 bounds[SPANS + 1];
   __local Index ends[BUCKETS] __attribute__((aligned(4)));
   __local u32 first_key, last_key;
-  // Holds the sample, then partial sums, then the entries unless they spill.
+  // Holds the sample, its tree, partial sums, and then the entries unless they spill.
   __local u64 room[ROOM_BYTES / 8];
   const u64 column = get_group_id(0);
 #if SPILL
@@ -56,16 +57,18 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void rank_by_buckets
 #endif
   keys += column * genes;
   codes += column * genes;
-  positions += column * (genes + 1);
-  weights += column * (genes + 1);
+  positions += column * (genes + PADDING);
+  weights += column * (genes + PADDING);
 
   EACH(i, SPANS, GROUP) room[i] = pair_of(keys, (u64)i * genes / SPANS);
   EACH(i, BUCKETS, GROUP) ends[i] = 0;
+  EACH(i, PADDING, GROUP) {
+    positions[genes + i] = (genes + i) * SPACING;
+    weights[genes + i] = 0;
+  }
   if (ITEM == 0) {
     first_key = UINT_MAX;
     last_key = 0;
-    positions[genes] = genes;
-    weights[genes] = 0;
   }
   SYNC();
   uint2 extremes = (uint2)(UINT_MAX, 0);
@@ -87,10 +90,14 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void rank_by_buckets
     bounds[0] = (u64)first_key << 32;
     bounds[SPANS] = (u64)last_key << 32 | genes;
   }
+  EACH(i, SPANS - 1, GROUP) {
+    const u32 level = 31 - clz(i + 1);
+    room[i + 1] = bounds[(2 * (i + 1) + 1) * (SPANS / 2 >> level) - SPANS];
+  }
   SYNC();
 
   EACH(gene, genes, GROUP) {
-    const u32 code = code_of(pair_of(keys, gene), bounds);
+    const u32 code = code_of(pair_of(keys, gene), bounds, room);
     codes[gene] = code;
     (void)NEXT_SLOT(code >> MARK_BITS);
   }
@@ -115,7 +122,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void rank_by_buckets
   const double largest = largest_magnitude(first_key, last_key);
   EACH(gene, genes, GROUP) {
     const u32 code = codes[gene];
-    const u64 pair = pair_of(keys, gene);
+
     const u32 own = code << GENE_BITS | gene;
     const u32 bucket = code >> MARK_BITS;
     const u32 begin = bucket > 0 ? ends[bucket - 1] : 0;
@@ -127,11 +134,19 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void rank_by_buckets
       marked_alike += (entries[i] ^ own) >> GENE_BITS == 0;
     }
     if (marked_alike > 1) {
+      const u64 pair = pair_of(keys, gene);
       position = begin;
       for (u32 i = begin; i < end; ++i)
         position += pair_of(keys, entries[i] % (1U << GENE_BITS)) < pair;
     }
-    positions[gene] = position;
-    weights[position] = weight_of_key(pair >> 32, largest, exponent, full_weight);
+    positions[gene] = position * SPACING;
+    if (SPILL) weights[position] = weight_of_key(keys[gene], largest, exponent, full_weight);
   }
+  if (SPILL) return;
+
+  // Scattering costs far less in local memory.
+  SYNC();
+  EACH(gene, genes, GROUP) entries[positions[gene] / SPACING] = keys[gene];
+  SYNC();
+  EACH(i, genes, GROUP) weights[i] = weight_of_key(entries[i], largest, exponent, full_weight);
 }

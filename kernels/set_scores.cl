@@ -4,7 +4,8 @@
 //           are packed into passes of TEAM items (engine/opencl/set_layout.hpp). Where positions
 //           fit 16 bits, PACK is 2, and two sets of like size share each item and each word.
 // Reads     positions and weights as rank_by_buckets writes them; members[pass][KEYS / 4][item][4],
-//           padded with `genes`; places[pass][item]; widest[pass], the most items in one set
+//           padded with distinct genes from `genes` on; places[pass][item]; widest[pass], the most
+//           items in one set
 // Writes    scores[row][permutation]
 // Method    Each item sorts its members' positions in registers. A set's items then merge by a
 //           bitonic network whose comparators all ascend, so that absent items count as infinite.
@@ -20,13 +21,15 @@
 #if PACK == 1
 typedef uint Index;
 #define HALF(word, which) (word)
-#define LOOK_UP(members) positions[members]
+#define LOOK_UP(members) position_of(positions, members)
 #define LESSER min
 #define GREATER_OF max
 #else
 typedef ushort Index;
 #define HALF(word, which) ((which) == 0 ? (word)&0xffffU : (word) >> 16)
-#define LOOK_UP(members) upsample(positions[(members) >> 16], positions[(members)&0xffffU])
+#define LOOK_UP(members)                                      \
+  (position_of(positions, (members) >> 16) * (by.one << 16) + \
+   position_of(positions, (members)&0xffffU))
 #if PAIR_INSTRUCTIONS
 SHARED u32 LESSER(u32 a, u32 b) {
   asm("min.u16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
@@ -42,24 +45,43 @@ SHARED u32 GREATER_OF(u32 a, u32 b) {
 #endif
 #endif
 
-// The lesser if side < 0, the greater if side > 0, and otherwise `own`; without a branch.
-SHARED u32 kept_of(u32 own, u32 other, i32 side) {
-#if PAIR_INSTRUCTIONS && PACK == 2
-  asm("{.reg .pred low, high; setp.lt.s32 low, %2, 0; setp.gt.s32 high, %2, 0;"
-      "@low min.u16x2 %0, %0, %1; @high max.u16x2 %0, %0, %1;}"
-      : "+r"(own)
-      : "r"(other), "r"(side));
-  return own;
+// NVIDIA compares and adds on one unit and multiplies on another. Factors that the compiler cannot
+// see through move part of the work to the second.
+typedef struct {
+  u32 one, minus_one;
+} Factors;
+
+// With a SPACING of 4, members too are given as byte offsets.
+SHARED u32 position_of(__global const Index* positions, u32 member) {
+  return SPACING == 4 ? *(__global const Index*)((__global const char*)positions + member)
+                      : positions[member];
+}
+
+// The lesser if side < 0, the greater if side > 0, and otherwise `own`. In that case `other` is
+// `own` too, unless `mirrored`.
+SHARED u32 kept_of(u32 own, u32 other, i32 side, bool mirrored, Factors by) {
+  if (mirrored && side == 0) other = own;
+  const u32 sum = own * by.one + other;
+  u32 kept = LESSER(own, other);
+#if SHUFFLES
+  asm("{.reg .pred p; setp.gt.s32 p, %3, 0; @p mad.lo.u32 %0, %0, %2, %1;}"
+      : "+r"(kept)
+      : "r"(sum), "r"(by.minus_one), "r"(side));
+  return kept;
 #else
-  return select(select(own, LESSER(own, other), side < 0), GREATER_OF(own, other), side > 0);
+  return side > 0 ? sum - kept : kept;
 #endif
 }
 
-#define ORDER(i, j)                         \
-  {                                         \
-    const u32 low = LESSER(key[i], key[j]); \
-    key[j] = GREATER_OF(key[i], key[j]);    \
-    key[i] = low;                           \
+// Some comparators take the greater key as the sum less the lesser.
+#define MULTIPLIED (SHUFFLES ? 3 : 0)  // in seven
+#define ORDER(i, j)                                                \
+  {                                                                \
+    const u32 low = LESSER(key[i], key[j]);                        \
+    key[j] = (3 * (i) + 2 * (j)) % 7 < MULTIPLIED                  \
+                 ? low * by.minus_one + (key[i] * by.one + key[j]) \
+                 : GREATER_OF(key[i], key[j]);                     \
+    key[i] = low;                                                  \
   }
 
 // Every item of a team calls OFFER with the same slots, then may TAKE what another offered.
@@ -108,32 +130,31 @@ SHARED u64 sum_from(u64 value, u32 from, __local u32* room) {
       const u32 j = KEYS - 1 - i;                                                \
       const u32 for_i = TAKE((mirrored) ? j : i, key[(mirrored) ? j : i], from); \
       const u32 for_j = TAKE((mirrored) ? i : j, key[(mirrored) ? i : j], from); \
-      key[i] = kept_of(key[i], for_i, side);                                     \
-      key[j] = kept_of(key[j], for_j, side);                                     \
+      key[i] = kept_of(key[i], for_i, side, mirrored, by);                       \
+      key[j] = kept_of(key[j], for_j, side, mirrored, by);                       \
     }                                                                            \
   }
 
 // How far the running sum goes above and below zero over this item's hits, in units of the score.
-// `through` is the weight of the set up to this item's end. Padding stands at `genes`, where the
-// running sum is back at zero.
+// `through` is the weight of the set up to this item's end. Padding follows the last gene, where
+// the running sum is back at zero.
 SHARED uint2 walk(const u32* key, u32 which, const u32* weight, u32 earlier_hits, u64 through,
                   double total, u32 size, u32 genes) {
   const double misses = genes - size;
-  const double miss_step = total * RAISED;
+  const double miss_step = total * (RAISED / SPACING);
   const double hit_step = misses * RAISED;
   double below_highest = 0;
   double above_lowest = 0;
   UNROLLED(i, KEYS) {
     if (i > 0) {
-      const double gap = minute(max((i32)(HALF(key[i], which) - HALF(key[i - 1], which)) - 1, 0));
+      const double gap = minute(HALF(key[i], which) - HALF(key[i - 1], which) - SPACING);
       below_highest = fma(gap, miss_step, below_highest);
       above_lowest = at_least_zero(fma(-gap, miss_step, above_lowest));
     }
     below_highest = at_least_zero(fma(-minute(weight[i]), hit_step, below_highest));
     above_lowest = fma(minute(weight[i]), hit_step, above_lowest);
   }
-  const u32 last = HALF(key[KEYS - 1], which);
-  const double missed = last == genes ? misses : last - (earlier_hits + KEYS - 1);
+  const double missed = HALF(key[KEYS - 1], which) / SPACING - (earlier_hits + KEYS - 1);
   const double level = (double)through * misses - missed * total;
   const double unit = SCORE_ONE / (total * misses);
   return (uint2)(rounded_distance(larger(level + below_highest * RESTORED, 0), unit),
@@ -144,17 +165,24 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_sets(
     u32 count, u32 genes, __global const Index* restrict positions,
     __global const u32* restrict all_weights, u32 passes, __global const uint4* restrict members,
     __global const Place* restrict places, __global const u32* restrict widest,
-    __global const u32* restrict sizes, u32 alternative, __global i32* restrict scores) {
+    __global const u32* restrict sizes, u32 alternative, u32 one, u32 minus_one,
+    __global i32* restrict scores) {
   __local u32 room[SHUFFLES ? 1 : KEYS * GROUP];
+  const Factors by = {one, minus_one};
   const u32 item = ITEM % TEAM;
   const u64 column = get_group_id(0);
-  positions += column * (genes + 1);
+  positions += column * (genes + PADDING);
+#if SHUFFLES
+  asm("" : "+l"(positions));  // or that sum is done again for every member
+#endif
 #if LOCAL_WEIGHTS
+#define WEIGHTS __local
   __local u32 weights[LOCAL_WEIGHTS];
-  EACH(i, genes + 1, GROUP) weights[i] = all_weights[column * (genes + 1) + i];
+  EACH(i, genes + PADDING, GROUP) weights[i] = all_weights[column * (genes + PADDING) + i];
   SYNC();
 #else
-  __global const u32* weights = all_weights + column * (genes + 1);
+#define WEIGHTS __global
+  __global const u32* weights = all_weights + column * (genes + PADDING);
 #endif
 
   for (u32 pass = ITEM / TEAM; pass < passes; pass += GROUP / TEAM) {
@@ -178,7 +206,9 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_sets(
       const u32 size = sizes[place.row[which]];
       u32 weight[KEYS];
       u64 own = 0;
-      UNROLLED(i, KEYS) weight[i] = weights[HALF(key[i], which)];
+      UNROLLED(i, KEYS)
+      weight[i] =
+          *(WEIGHTS const u32*)((WEIGHTS const char*)weights + HALF(key[i], which) * (4 / SPACING));
       UNROLLED(i, KEYS / 2) own += weight[2 * i] + weight[2 * i + 1];
 
       u64 through = own;

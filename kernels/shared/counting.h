@@ -21,6 +21,14 @@ SHARED u32 cuts_at_most(GLOBAL const i32* cuts, u32 count, i32 value) {
   return first + (cuts[first] <= value ? 1 : 0);
 }
 
+// A guide shortens that search: among the cuts, it says where each stretch of NES starts.
+#define GUIDE_ENTRIES 16384
+
+SHARED u32 guide_entry(i32 scaled) {
+  const i32 entry = (scaled >> 9) + GUIDE_ENTRIES / 2;
+  return entry < 0 ? 0 : entry < GUIDE_ENTRIES ? entry : GUIDE_ENTRIES - 1;
+}
+
 // `bins` equal bins cover [-1, 1]; the last includes 1.
 SHARED u32 bin_of_score(i32 score, u32 bins) {
   const u32 bin = (u32)((u64)((u32)score + SCORE_ONE) * bins >> 31);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace permsea {
 
@@ -11,6 +12,14 @@ std::vector<i32> cuts_at(std::span<const i32> scores) {
   std::sort(cuts.begin(), cuts.end());
   cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
   return cuts;
+}
+
+JointCuts::JointCuts(std::vector<double> row_scales, std::vector<i32> ascending)
+    : scales(std::move(row_scales)), cuts(std::move(ascending)), guide(GUIDE_ENTRIES) {
+  for (const i32 cut : cuts) window = std::max(window, ++guide[guide_entry(cut)]);
+  u32 before = 0;
+  for (u32& entry : guide)
+    before += std::exchange(entry, std::min<u32>(before, cuts.size() - window));
 }
 
 RowsByGene::RowsByGene(const Problem& problem)

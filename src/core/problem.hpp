@@ -59,12 +59,18 @@ struct Experiment {
 struct JointCuts {
   std::vector<double> scales;  ///< [row][sign], for scaled_score().
   std::vector<i32> cuts;       ///< Ascending.
+  /// A value's place is among the `window` cuts from guide[guide_entry(value)].
+  std::vector<u32> guide;
+  u32 window = 0;
+
+  JointCuts() = default;
+  JointCuts(std::vector<double> row_scales, std::vector<i32> ascending);
 
   [[nodiscard]] bool empty() const { return cuts.empty(); }
 
   template <class Io>
   void fields(Io& io) {
-    io(scales, cuts);
+    io(scales, cuts, guide, window);
   }
 };
 

@@ -6,23 +6,27 @@
 namespace permsea::engine {
 namespace {
 
-/// cuts_at_most() for many values. Searching for all in step keeps the processor from waiting.
-void search_all(std::span<const i32> cuts, const i32* values, std::vector<u32>& reached) {
+/// cuts_at_most() for many values, each among the `window` cuts from where `reached` stands.
+/// Searching for all in step keeps the processor from waiting.
+void search_all(const i32* cuts, u32 window, const i32* values, std::vector<u32>& reached) {
   u32* found = reached.data();
   const std::size_t count = reached.size();
-  std::fill_n(found, count, 0);
-  if (cuts.size() <= 16) {
-    for (const i32 cut : cuts) {
-      for (std::size_t i = 0; i < count; ++i) found[i] += cut <= values[i] ? 1 : 0;
-    }
-    return;
-  }
-  for (u32 left = cuts.size(); left > 1; left -= left / 2) {
+  for (u32 left = window; left > 1; left -= left / 2) {
     const u32 half = left / 2;
     for (std::size_t i = 0; i < count; ++i)
       found[i] += half * u32(cuts[found[i] + half] <= values[i]);
   }
   for (std::size_t i = 0; i < count; ++i) found[i] += cuts[found[i]] <= values[i] ? 1 : 0;
+}
+
+void search_row(std::span<const i32> cuts, const i32* values, std::vector<u32>& reached) {
+  u32* found = reached.data();
+  const std::size_t count = reached.size();
+  std::fill_n(found, count, 0);
+  if (cuts.size() > 16) return search_all(cuts.data(), cuts.size(), values, reached);
+  for (const i32 cut : cuts) {
+    for (std::size_t i = 0; i < count; ++i) found[i] += cut <= values[i] ? 1 : 0;
+  }
 }
 
 void fold_rows(const Problem& problem, const i32* scores, std::size_t stride, u32 count,
@@ -32,7 +36,7 @@ void fold_rows(const Problem& problem, const i32* scores, std::size_t stride, u3
   for (u32 row = 0; row < problem.rows(); ++row, scores += stride) {
     u32* histogram = &tally.histogram[std::size_t{row} * bins];
     u32* between = &tally.between[problem.between_offset(row)];
-    search_all(problem.cuts_of(row), scores, reached);
+    search_row(problem.cuts_of(row), scores, reached);
     for (u32 i = 0; i < count && row + 1 < problem.rows(); ++i) {
       PREFETCH(histogram + bins + bin_of_score(scores[stride + i], bins));
     }
@@ -75,7 +79,8 @@ void fold_jointly(const Problem& problem, const i32* scores, std::size_t stride,
     ++tally.lowest[cuts_at_most(joint.cuts.data(), joint.cuts.size(), lowest)];
     const u64 share[2] = {WHOLE_SHARE / std::max(not_below, 1U),
                           WHOLE_SHARE / std::max(not_above, 1U)};
-    search_all(joint.cuts, scaled, reached);
+    for (u32 row = 0; row < rows; ++row) reached[row] = joint.guide[guide_entry(scaled[row])];
+    search_all(joint.cuts.data(), joint.window, scaled, reached);
     for (u32 row = 0; row < rows; ++row)
       tally.shares[reached[row]] += share[u32(scaled[row]) >> 31];
   }

@@ -25,6 +25,7 @@ constexpr const char* set_sweep_source =
 
 constexpr u32 keyed_together = 8;  ///< Permutations in one item of compute_keys.
 constexpr u32 warp = 32;
+constexpr u32 padding = 64;  ///< Genes after the last, with which score_sets fills its items.
 
 /// The first two stages, which both ways of scoring share.
 class KeyedScoring : public Scoring {
@@ -120,7 +121,8 @@ class SortedScoring final : public KeyedScoring {
  public:
   SortedScoring(Session& session, const Shape& shape, const Problem& problem)
       : KeyedScoring(session, shape, problem),
-        pack_(problem.genes <= UINT16_MAX ? shape.pack : 1),
+        pack_(problem.genes + padding <= UINT16_MAX ? shape.pack : 1),
+        spacing_(pack_ == 1 || (problem.genes + padding) * 4 <= UINT16_MAX ? 4 : 1),
         rank_group_(shape.rank_group) {
     build_ranking(shape, problem);
     u32 covered = 0;
@@ -137,7 +139,7 @@ class SortedScoring final : public KeyedScoring {
   void launch(const Problem& problem, Range range, const Buffer& scores) override {
     const Buffer keys = launch_keys(problem, range);
     const u64 count = range.size();
-    const u64 entries = count * (problem.genes + 1);
+    const u64 entries = count * (problem.genes + padding);
     const Buffer codes = session_.reserve("bucket codes", entries * 4);
     const Buffer spill = session_.reserve("workspaces", spill_ ? entries * 4 : 0);
     const Buffer positions = session_.reserve("positions", entries * 4 / pack_);
@@ -149,7 +151,7 @@ class SortedScoring final : public KeyedScoring {
       session_.launch(
           sorter.program, "score_sets", line_of(count, sorter.group),
           {u32(range.size()), problem.genes, positions, weights, sorter.passes, sorter.members,
-           sorter.places, sorter.widest, sizes_, u32(problem.alternative), scores});
+           sorter.places, sorter.widest, sizes_, u32(problem.alternative), 1, -1, scores});
     }
   }
 
@@ -176,6 +178,8 @@ class SortedScoring final : public KeyedScoring {
                                {"GROUP", rank_group_},
                                {"PACK", pack_},
                                {"PARTS", parts},
+                               {"SPACING", spacing_},
+                               {"PADDING", padding},
                                {"GENE_BITS", std::max<u32>(std::bit_width(problem.genes), 16)},
                                {"SPILL", spill_},
                                {"ROOM_BYTES", room}});
@@ -183,10 +187,11 @@ class SortedScoring final : public KeyedScoring {
 
   void add_sorter(const Shape& shape, const Problem& problem, u32 group, bool shuffles, u32 above) {
     const u32 team = shuffles ? warp : group;
-    const SetLayout layout = lay_out_sets(problem, shape.keys, pack_, team, above);
+    SetLayout layout = lay_out_sets(problem, shape.keys, pack_, team, above);
     if (layout.widest.empty()) return;
+    for (u32& members : layout.members) members *= spacing_ == 4 ? 4 / pack_ : 1;
     const std::string name = shuffles ? "small sets' " : "large sets' ";
-    const u64 weights = round_up(problem.genes + 1, 64);
+    const u64 weights = round_up(problem.genes + padding, 64);
     const bool weights_fit =
         (weights + (shuffles ? 16 : shape.keys * group)) * 4 <= shape.local_memory;
     const Program program = session_.build(
@@ -195,6 +200,8 @@ class SortedScoring final : public KeyedScoring {
                             {"TEAM", team},
                             {"SHUFFLES", shuffles},
                             {"KEYS", shape.keys},
+                            {"SPACING", spacing_},
+                            {"PADDING", padding},
                             {"PACK", pack_},
                             {"LOCAL_WEIGHTS", weights_fit ? weights : 0},
                             {"PAIR_INSTRUCTIONS", session_.device().nvidia_generation >= 9},
@@ -207,6 +214,7 @@ class SortedScoring final : public KeyedScoring {
   }
 
   u32 pack_;
+  u32 spacing_;  ///< Positions are byte offsets into the weights, where those fit.
   u32 rank_group_;
   bool spill_ = false;
   u64 bytes_;

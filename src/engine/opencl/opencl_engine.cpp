@@ -124,7 +124,7 @@ class OpenClEngine final : public Engine {
   /// The device's side of a PartialTally, with what is needed to fill it.
   struct Counters {
     Program program;
-    Buffer cut_offsets, cuts, scales, joint_cuts;
+    Buffer cut_offsets, cuts, scales, joint_cuts, guide;
     Buffer histogram, between, sums, highest, lowest, shares;
   };
 
@@ -146,6 +146,7 @@ class OpenClEngine final : public Engine {
         session_.upload("cuts", problem.cuts),
         session_.upload("scales", problem.joint.scales),
         session_.upload("joint cuts", problem.joint.cuts),
+        session_.upload("guide to the cuts", problem.joint.guide),
         zeros("histograms", shape.histogram),
         zeros("counts", shape.between),
         zeros("sums", shape.sums),
@@ -159,10 +160,10 @@ class OpenClEngine final : public Engine {
     session_.launch(c.program, "count_rows", {{problem.rows(), slices}, {count_group(), 1}},
                     {scores, count, c.cut_offsets, c.cuts, c.histogram, c.between, c.sums});
     if (problem.joint.empty()) return;
-    session_.launch(c.program, "count_jointly",
-                    line_of(ceil_div(count, joint_columns()), count_group()),
-                    {scores, count, problem.rows(), c.scales, c.joint_cuts,
-                     u32(problem.joint.cuts.size()), c.highest, c.lowest, c.shares});
+    session_.launch(
+        c.program, "count_jointly", line_of(ceil_div(count, joint_columns()), count_group()),
+        {scores, count, problem.rows(), c.scales, c.joint_cuts, u32(problem.joint.cuts.size()),
+         c.guide, problem.joint.window, c.highest, c.lowest, c.shares});
   }
 
   Session session_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <future>
 #include <map>
 #include <utility>
 
@@ -54,7 +55,7 @@ struct Session::Handles {
   cl::Context context;
   cl::CommandQueue queue;
   std::map<std::string, std::size_t> program_of_text;
-  std::vector<cl::Program> programs;
+  std::vector<std::shared_future<cl::Program>> programs;
   std::map<std::pair<std::size_t, std::string>, cl::Kernel> kernels;
   std::map<std::string, std::pair<cl::Buffer, u64>> buffers;
   std::vector<std::pair<const char*, cl::Event>> launches;
@@ -79,12 +80,15 @@ Program Session::build(const std::string& source, const std::vector<Define>& def
   const auto known = handles_->program_of_text.find(head + source);
   if (known != handles_->program_of_text.end()) return {known->second};
 
-  const Timed timed(times_.building);
-  checked([&] {
-    cl::Program program(handles_->context, head + shared_headers + "#line 1\n" + source);
-    program.build({handles_->device}, "-cl-std=CL1.2 -w");
-    handles_->programs.push_back(program);
-  });
+  // NVIDIA's compiler is slow, and known to be safe on several threads.
+  const auto when = device_.nvidia_generation > 0 ? std::launch::async : std::launch::deferred;
+  handles_->programs.push_back(
+      std::async(when, [context = handles_->context, device = handles_->device,
+                        text = head + shared_headers + "#line 1\n" + source] {
+        cl::Program program(context, text);
+        program.build({device}, "-cl-std=CL1.2 -w");
+        return program;
+      }));
   return {handles_->program_of_text[head + source] = handles_->programs.size() - 1};
 }
 
@@ -134,7 +138,10 @@ void Session::launch(Program program, const char* name, const Grid& grid,
                      std::initializer_list<Argument> arguments) {
   checked([&] {
     cl::Kernel& kernel = handles_->kernels[{program.index, name}];
-    if (kernel() == nullptr) kernel = cl::Kernel(handles_->programs[program.index], name);
+    if (kernel() == nullptr) {
+      const Timed timed(times_.building);
+      kernel = cl::Kernel(handles_->programs[program.index].get(), name);
+    }
     cl_uint position = 0;
     for (const Argument& argument : arguments) {
       if (argument.buffer != nullptr) {

@@ -61,8 +61,8 @@ class Session {
   [[nodiscard]] const DeviceInfo& device() const { return device_; }
   [[nodiscard]] DeviceTimes times() const { return times_; }
 
-  /// Builds `source` after the shared headers, once for each set of `defines`. The error carries
-  /// the compiler's log.
+  /// Starts to build `source` after the shared headers, once for each set of `defines`. If that
+  /// fails, the first launch throws an error with the compiler's log.
   [[nodiscard]] Program build(const std::string& source, const std::vector<Define>& defines);
 
   Buffer reserve(const std::string& name, u64 bytes);

@@ -21,13 +21,14 @@ SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 pack, u32 team, u32
   // Members are spread evenly and dealt round, so that a team reads nearby genes at each step.
   const auto deal = [&](u32 row, u32 which, u32 first_item, u32 width) {
     const std::size_t pass = layout.widest.size() - 1;
-    for (u32 i = 0; i < problem.sizes[row]; ++i) {
-      const u32 slot = u64{i} * keys * width / problem.sizes[row];
+    const u64 size = problem.sizes[row];
+    for (u32 slot = 0, dealt = 0; slot < keys * width; ++slot) {
+      const bool padding = dealt * u64{keys} * width / size != slot;
+      const u32 gene = padding ? problem.genes + slot - dealt
+                               : problem.experiment.members[starts[row] + dealt++];
       const u32 key = slot / width;
-      u32& word =
-          layout.members[((pass * keys / 4 + key / 4) * team + first_item + slot % width) * 4 +
-                         key % 4];
-      word ^= (problem.genes ^ problem.experiment.members[starts[row] + i]) << 16 * which;
+      const std::size_t item = (pass * keys / 4 + key / 4) * team + first_item + slot % width;
+      layout.members[item * 4 + key % 4] |= gene << 16 * which;
     }
   };
   for (;;) {
@@ -38,13 +39,13 @@ SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 pack, u32 team, u32
         if (item == 0) {
           layout.widest.push_back(width);
           layout.places.resize(layout.places.size() + team);
-          layout.members.resize(layout.places.size() * keys,
-                                problem.genes * (pack == 2 ? 0x10001 : 1));
+          layout.members.resize(layout.places.size() * keys);
         }
-        Place place = {{rows.back(), rows.back()}, 0, width};
-        for (u32 which = 0; which < pack && !rows.empty(); ++which, rows.pop_back()) {
-          place.row[which] = rows.back();
-          deal(rows.back(), which, item, width);
+        Place place = {{}, 0, width};
+        for (u32 which = 0; which < pack; ++which) {
+          place.row[which] = rows.empty() ? place.row[0] : rows.back();
+          if (!rows.empty()) rows.pop_back();
+          deal(place.row[which], which, item, width);
         }
         for (; place.part < width; ++place.part)
           layout.places[layout.places.size() - team + item + place.part] = place;

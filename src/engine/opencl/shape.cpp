@@ -60,7 +60,7 @@ Shape shape_for(const DeviceInfo& device, const std::string& overrides) {
   if (device.nvidia_generation > 0) {
     shape.shuffles = 1;
     shape.keys = 32;
-    shape.set_group = 512;
+    shape.count_group = 512;
   }
   std::istringstream settings(overrides);
   for (std::string setting; std::getline(settings, setting, ',');) override_with(setting, shape);

@@ -192,8 +192,8 @@ TEST_CASE("Philox gives its published answers on the host and on every device", 
     session.download(buffer, answered);
     CHECK(answered == vectors);
     try {
-      static_cast<void>(
-          session.build("__kernel void broken() { undeclared_name; }", {{"SOLO", 1}}));
+      session.launch(session.build("__kernel void broken() { undeclared_name; }", {{"SOLO", 1}}),
+                     "broken", engine::line_of(1, 1), {});
       FAIL("a broken kernel was built");
     } catch (const std::exception& error) {
       CHECK(std::string(error.what()).find("undeclared_name") != std::string::npos);

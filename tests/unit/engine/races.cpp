@@ -27,7 +27,7 @@ TEST_CASE("the gene-set kernels are free of races", "[.][races]") {
   std::vector<u32> sizes(70);
   std::iota(sizes.begin(), sizes.end(), 1);
   check_shapes(prepare(ranked_study(100, sizes, 1)).problem,
-               {"solo=0", "solo=0,draw-group=64,local-memory=0", "solo=1"});
+               {"solo=0", "solo=0,local-memory=0", "solo=1"});
 }
 
 TEST_CASE("the label kernels are free of races", "[.][races]") {
