@@ -17,14 +17,22 @@ typedef struct __attribute__((aligned(16))) {
   u32 time;  // of the first draw of this gene
 } Hit;
 
-typedef struct {
+typedef struct __attribute__((aligned(8))) {
+  u32 bits;    // one for each of 32 genes
+  u32 before;  // how many are set in earlier words
+} Word;
+
+// Sorting and walking take turns, so that more groups fit on a device at once.
+typedef union {
+  struct {
+    Word taken[WORDS];
+    u32 times[MOST_HITS + 1];
+  } sorting;
   Hit hits[MOST_HITS];
-  u64 taken[WORDS];
-  u32 taken_before[WORDS];
 } Workspace;
 
 // A set's total weight, and the time before which its genes were drawn.
-typedef struct {
+typedef struct __attribute__((aligned(16))) {
   double total;
   u64 time;
 } Prefix;
@@ -55,93 +63,128 @@ typedef long Time;
 #define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #endif
 
-// Runs the statement for each valid draw `gene`, at `time`, in this item's part of [from, to).
-#define EACH_DRAW(from, to, statement)                                            \
-  {                                                                               \
-    const uint2 part = own_part(((to) + 3) / 4 - (from) / 4, GROUP) + (from) / 4; \
-    for (u32 b = part.x; b < part.y; ++b) {                                       \
-      const RandomBlock block = philox(seed, b, FOR_GENE_SETS, permutation);      \
-      _Pragma("unroll") for (u32 w = 0; w < 4; ++w) {                             \
-        const u32 time = 4 * b + w;                                               \
-        const u32 gene = bounded_draw(block.word[w], genes);                      \
-        if (time >= (from) && time < (to) && gene != NO_DRAW) {                   \
-          statement;                                                              \
-        }                                                                         \
-      }                                                                           \
-    }                                                                             \
-  }
+// Four draws of a permutation's stream. Loops over them have no branches, so their loads overlap.
+typedef struct {
+  u32 gene[4];
+  bool valid[4];
+} Draws;
 
-SHARED WORK Hit* hit_of(WORK Workspace* work, u32 gene) {
-  const u64 earlier = work->taken[gene / 64] & ((1UL << gene % 64) - 1);
-  return work->hits + work->taken_before[gene / 64] + (u32)popcount(earlier);
-}
+typedef struct {
+  u64 seed, permutation;
+  u32 genes;
+  u32 rejected;  // bounded_draw() skips the products whose low word is below this
+} Stream;
 
-// Returns whether the gene was still free.
-SHARED bool mark(WORK Workspace* work, u32 gene) {
-#if SOLO
-  const u64 before = work->taken[gene / 64];
-  work->taken[gene / 64] = before | 1UL << gene % 64;
-  return (before >> gene % 64 & 1) == 0;
-#else
-  return (atomic_or((WORK u32*)work->taken + gene / 32, 1U << gene % 32) >> gene % 32 & 1) == 0;
-#endif
-}
-
-// Marks draws until `wanted` genes are taken, never one more. Returns the number of draws.
-SHARED u32 mark_draws(u64 seed, u64 permutation, u32 genes, u32 wanted, WORK Workspace* work,
-                      __local u32* marked, __local double* room) {
-  EACH(word, WORDS, GROUP) work->taken[word] = 0;
-  if (ITEM == 0) *marked = 0;
-  SYNC();
-  u32 draws = 0;
-  for (u32 missing = wanted; missing > 0;) {
-    u32 fresh = 0;
-    EACH_DRAW(draws, draws + missing, fresh += mark(work, gene))
-    if (fresh > 0) atomic_add(marked, fresh);
-    SYNC();
-    draws += missing;
-    missing = wanted - *marked;
-    SYNC();
-  }
-
-  const uint2 part = own_part(WORDS, GROUP);
-  u32 count = 0;
-  for (u32 word = part.x; word < part.y; ++word) count += popcount(work->taken[word]);
-  double total;
-  count = sum_before(count, room, GROUP, &total);
-  for (u32 word = part.x; word < part.y; ++word) {
-    work->taken_before[word] = count;
-    count += popcount(work->taken[word]);
+SHARED Draws draws_of(Stream stream, u32 block, u32 from, u32 to) {
+  const RandomBlock words = philox(stream.seed, block, FOR_GENE_SETS, stream.permutation);
+  Draws draws;
+  UNROLLED(w, 4) {
+    const u64 product = (u64)words.word[w] * stream.genes;
+    draws.gene[w] = product >> 32;
+    draws.valid[w] = ((u32)product >= stream.rejected) & (4 * block + w - from < to - from);
   }
   return draws;
 }
 
-// Fills the hits in list order, and prefixes[k - 1] for each size k.
-SHARED void sort_hits(u64 seed, u64 permutation, u32 genes, u32 wanted, u32 draws,
-                      __global const double* weights, WORK Workspace* work,
-                      __global Prefix* prefixes, __local double* room) {
-  EACH(i, wanted, GROUP) work->hits[i].time = NO_DRAW;
-  SYNC();
-  EACH_DRAW(0, draws, GROUP_MIN(&hit_of(work, gene)->time, time))
+// This item's part of the blocks that hold the draws from `from` up to `to`.
+#define EACH_BLOCK(block, from, to)                                             \
+  for (u32 block = own_part(((to) + 3) / 4 - (from) / 4, GROUP).x + (from) / 4, \
+           end = own_part(((to) + 3) / 4 - (from) / 4, GROUP).y + (from) / 4;   \
+       block < end; ++block)
+
+// Where a marked gene stands among the hits. For another gene, at most the number of hits.
+SHARED u32 place_of(WORK Workspace* work, u32 gene) {
+  const Word word = work->sorting.taken[gene / 32];
+  return word.before + popcount(word.bits & ((1U << gene % 32) - 1));
+}
+
+// Returns whether the gene was still free.
+SHARED bool mark(WORK Workspace* work, u32 gene, bool valid) {
+  WORK u32* word = &work->sorting.taken[gene / 32].bits;
+  const u32 bit = (u32)valid << gene % 32;
+#if SOLO
+  const u32 before = *word;
+  *word = before | bit;
+#else
+  const u32 before = atomic_or(word, bit);
+#endif
+  return (~before & bit) != 0;
+}
+
+// Marks draws until `wanted` genes are taken, never one more. Returns the number of draws.
+SHARED u32 mark_draws(Stream stream, u32 wanted, WORK Workspace* work, __local u32* marked,
+                      __local double* room) {
+  EACH(word, WORDS, GROUP) work->sorting.taken[word].bits = 0;
+  if (ITEM == 0) *marked = 0;
   SYNC();
   u32 count = 0;
+  for (u32 missing = wanted; missing > 0;) {
+    u32 fresh = 0;
+    EACH_BLOCK(block, count, count + missing) {
+      const Draws draws = draws_of(stream, block, count, count + missing);
+      UNROLLED(w, 4) fresh += mark(work, draws.gene[w], draws.valid[w]);
+    }
+    if (fresh > 0) atomic_add(marked, fresh);
+    SYNC();
+    count += missing;
+    missing = wanted - *marked;
+    SYNC();
+  }
+
+  WORK Word* own = work->sorting.taken + ITEM * (WORDS / GROUP);
+  u32 before = 0;
+  for (u32 i = 0; i < WORDS / GROUP; ++i) before += popcount(own[i].bits);
+  double total;
+  before = sum_before(before, room, GROUP, &total);
+  for (u32 i = 0; i < WORDS / GROUP; ++i) {
+    own[i].before = before;
+    before += popcount(own[i].bits);
+  }
+  return count;
+}
+
+// Fills the hits in list order, by way of `sorted`, and prefixes[k - 1] for each size k.
+SHARED void sort_hits(Stream stream, u32 wanted, u32 drawn, __global const double* weights,
+                      WORK Workspace* work, __global Hit* sorted, __global Prefix* prefixes,
+                      __local double* room) {
+  WORK u32* times = work->sorting.times;
+  EACH(i, wanted + 1, GROUP) times[i] = NO_DRAW;
+  SYNC();
+  u32 place[4];
+  EACH_BLOCK(block, 0, drawn) {
+    const Draws draws = draws_of(stream, block, 0, drawn);
+    UNROLLED(w, 4) place[w] = place_of(work, draws.gene[w]);
+    UNROLLED(w, 4) GROUP_MIN(&times[place[w]], draws.valid[w] ? 4 * block + w : NO_DRAW);
+  }
+  SYNC();
+
+  // The first pass finds where this item's part starts, which a lone item knows.
+  u32 count = 0;
   double total = 0;
-  EACH_DRAW(
-      0, draws, WORK Hit* hit = hit_of(work, gene); if (hit->time == time) {
-        hit->position = gene;
-        hit->weight = weights[gene];
-        total += hit->weight;
+  UNROLLED(writing, 2) {
+    if (SOLO && !writing) continue;
+    EACH_BLOCK(block, 0, drawn) {
+      const Draws draws = draws_of(stream, block, 0, drawn);
+      double weight[4];
+      UNROLLED(w, 4) weight[w] = weights[draws.gene[w]];
+      UNROLLED(w, 4) place[w] = place_of(work, draws.gene[w]);
+      UNROLLED(w, 4) {
+        const u32 time = 4 * block + w;
+        if (!draws.valid[w] | (times[place[w]] != time)) continue;
+        total += weight[w];
+        const Hit hit = {weight[w], draws.gene[w], time};
+        const Prefix prefix = {total, time + 1};
+        if (writing) sorted[place[w]] = hit;
+        if (writing) prefixes[count] = prefix;
         ++count;
-      })
-  double overall;
-  count = sum_before(count, room, GROUP, &overall);
-  total = sum_before(total, room, GROUP, &overall);
-  EACH_DRAW(
-      0, draws, WORK Hit* hit = hit_of(work, gene); if (hit->time == time) {
-        total += hit->weight;
-        prefixes[count].total = total;
-        prefixes[count++].time = time + 1;
-      })
+      }
+    }
+    double overall;
+    if (!writing) count = sum_before(count, room, GROUP, &overall);
+    if (!writing) total = sum_before(total, room, GROUP, &overall);
+  }
+  SYNC();
+  EACH(i, wanted, GROUP)((WORK uint4*)work->hits)[i] = ((__global const uint4*)sorted)[i];
   SYNC();
 }
 
@@ -260,8 +303,8 @@ SHARED void walk_rows(WORK const Hit* hits, u32 count, __global const Prefix* pr
 
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_gene_sets(
     u64 seed, u64 first, u32 count, u32 genes, __global const double* weights, u32 rows,
-    __global const u32* sizes, u32 alternative, __global Prefix* all_prefixes,
-    __global Workspace* spill, __global i32* scores) {
+    __global const u32* sizes, u32 alternative, __global Hit* all_sorted,
+    __global Prefix* all_prefixes, __global Workspace* spill, __global i32* scores) {
   __local double room[GROUP];
   __local u32 marked;
 #if SPILL
@@ -270,12 +313,14 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_gene_sets
   __local Workspace workspace;
   __local Workspace* work = &workspace;
 #endif
+  __global Hit* sorted = all_sorted + get_group_id(0) * MOST_HITS;
   __global Prefix* prefixes = all_prefixes + get_group_id(0) * MOST_HITS;
 
   for (u32 column = get_group_id(0); column < count; column += get_num_groups(0)) {
     u32 held = sizes[rows - 1];
-    const u32 draws = mark_draws(seed, first + column, genes, held, work, &marked, room);
-    sort_hits(seed, first + column, genes, held, draws, weights, work, prefixes, room);
+    const Stream stream = {seed, first + column, genes, (0U - genes) % genes};
+    const u32 draws = mark_draws(stream, held, work, &marked, room);
+    sort_hits(stream, held, draws, weights, work, sorted, prefixes, room);
     for (i32 top = rows - 1; top >= 0; top -= GROUP * ITEM_ROWS) {
       const u32 size = sizes[top];
       if (size < held) drop_later_hits(work->hits, held, prefixes[size - 1].time, &marked);

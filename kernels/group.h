@@ -4,6 +4,8 @@
 #define ITEM ((u32)get_local_id(0))
 #define EACH(i, count, group) for (u32 i = ITEM; i < (count); i += (group))
 
+#define UNROLLED(i, count) _Pragma("unroll") for (u32 i = 0; i < (count); ++i)
+
 #if SOLO
 #define SYNC()
 #define GROUP_MIN(where, value) (*(where) = min(*(where), (value)))

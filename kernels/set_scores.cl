@@ -16,8 +16,6 @@
 //           with values passed through local memory, or NVIDIA's warp, with shuffles.
 // Matches   score_of_hits(), bit for bit.
 
-#define UNROLLED(i, count) _Pragma("unroll") for (u32 i = 0; i < (count); ++i)
-
 #if PACK == 1
 typedef uint Index;
 #define HALF(word, which) (word)
