@@ -8,6 +8,7 @@ namespace permsea::engine {
 namespace {
 
 constexpr const char* source =
+#include "embedded/gene_draws.h.inc"
 #include "embedded/gene_sets.cl.inc"
     ;
 
@@ -20,8 +21,8 @@ class GeneSetScoring final : public Scoring {
         sizes_(session.upload("set sizes", problem.sizes)) {
     // Rounded up, so that similar lists share one build.
     const u64 hits = round_up(problem.sizes.back(), 32);
-    const u64 words = round_up(ceil_div(problem.genes, 32), 32);
-    const u64 workspace = std::max(hits * 16, words * 8 + (hits + 4) * 4);
+    const u64 words = round_up(ceil_div(problem.genes, 64), 32);
+    const u64 workspace = hits * 8 + std::max(hits * 8, words * 12);
     const bool spill = workspace + group_ * 8 + 64 > shape.local_memory;
     program_ = session.build(source, {{"SOLO", shape.solo},
                                       {"GROUP", group_},
@@ -35,18 +36,16 @@ class GeneSetScoring final : public Scoring {
     const u64 affordable = session.device().largest_buffer / 8 / workspace;
     groups_ = std::clamp<u64>(affordable, 1,
                               session.device().compute_units * (shape.solo != 0 ? 4 : 128));
-    sorted_ = session.reserve("sorted hits", groups_ * hits * 16);
-    prefixes_ = session.reserve("prefix sums", groups_ * hits * 16);
+    totals_ = session.reserve("total weights", groups_ * problem.rows() * 8);
     spill_ = session.reserve("workspaces", spill ? groups_ * workspace : 0);
   }
 
   [[nodiscard]] u64 bytes_per_permutation() const override { return 0; }
 
   void launch(const Problem& problem, Range range, const Buffer& scores) override {
-    session_.launch(
-        program_, "score_gene_sets", line_of(std::min(groups_, range.size()), group_),
-        {problem.seed, range.begin, u32(range.size()), problem.genes, weights_, problem.rows(),
-         sizes_, u32(problem.alternative), sorted_, prefixes_, spill_, scores});
+    session_.launch(program_, "score_gene_sets", line_of(std::min(groups_, range.size()), group_),
+                    {problem.seed, range.begin, u32(range.size()), problem.genes, weights_,
+                     problem.rows(), sizes_, u32(problem.alternative), totals_, spill_, scores});
   }
 
  private:
@@ -54,7 +53,7 @@ class GeneSetScoring final : public Scoring {
   u32 group_;
   u64 groups_;
   Program program_;
-  Buffer weights_, sizes_, sorted_, prefixes_, spill_;
+  Buffer weights_, sizes_, totals_, spill_;
 };
 
 }  // namespace

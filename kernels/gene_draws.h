@@ -1,0 +1,188 @@
+// How a group of score_gene_sets draws a permutation's genes and sorts them. The set of size k is
+// the first k distinct draws of the permutation's stream. Draws are marked in a bitmap, whose
+// running bit count gives each its place in the list's order.
+
+typedef struct __attribute__((aligned(8))) {
+  u32 position;
+  u32 order;  // among the distinct draws
+} Hit;
+
+// The bitmap and the weights take turns, so that more groups fit on a device at once.
+typedef struct __attribute__((aligned(16))) {
+  Hit hits[MOST_HITS];
+  union {
+    struct {
+      u32 taken[2 * WORDS];
+      u32 taken_before[WORDS];
+    } bitmap;
+    double weights[MOST_HITS];
+  } shared;
+} Workspace;
+
+#if SPILL
+#define WORK __global
+#else
+#define WORK __local
+#endif
+
+// These return what was there before.
+#if SOLO
+SHARED u32 group_or(WORK u32* word, u32 bits) {
+  const u32 before = *word;
+  *word = before | bits;
+  return before;
+}
+SHARED u32 replace_if(WORK u32* word, u32 expected, u32 value) {
+  const u32 before = *word;
+  *word = before == expected ? value : before;
+  return before;
+}
+#else
+#define group_or atomic_or
+#define replace_if atomic_cmpxchg
+#endif
+
+// Four draws of a permutation's stream. Loops over them have no branches, so their loads overlap.
+typedef struct {
+  u32 gene[4];
+  bool valid[4];
+} Draws;
+
+typedef struct {
+  u64 seed, permutation;
+  u32 genes;
+  u32 rejected;  // bounded_draw() skips the products whose low word is below this
+} Stream;
+
+SHARED Draws draws_of(Stream stream, u32 block, u32 from, u32 to) {
+  const RandomBlock words = philox(stream.seed, block, FOR_GENE_SETS, stream.permutation);
+  Draws draws;
+  UNROLLED(w, 4) {
+    const u64 product = (u64)words.word[w] * stream.genes;
+    draws.gene[w] = product >> 32;
+    draws.valid[w] = ((u32)product >= stream.rejected) & (4 * block + w - from < to - from);
+  }
+  return draws;
+}
+
+// This item's part of the blocks that hold the draws from `from` up to `to`.
+#define EACH_BLOCK(block, from, to)                                             \
+  for (u32 block = own_part(((to) + 3) / 4 - (from) / 4, GROUP).x + (from) / 4, \
+           end = own_part(((to) + 3) / 4 - (from) / 4, GROUP).y + (from) / 4;   \
+       block < end; ++block)
+
+// Where a marked gene stands among the hits.
+SHARED WORK Hit* hit_of(WORK Workspace* work, u32 gene) {
+  const u64 earlier = ((WORK u64*)work->shared.bitmap.taken)[gene / 64] & ((1UL << gene % 64) - 1);
+  return work->hits +
+         min(work->shared.bitmap.taken_before[gene / 64] + (u32)popcount(earlier), MOST_HITS - 1U);
+}
+
+// Returns whether the gene was still free.
+SHARED bool mark(WORK Workspace* work, u32 gene, bool valid) {
+  const u32 bit = (u32)valid << gene % 32;
+  return (~group_or(work->shared.bitmap.taken + gene / 32, bit) & bit) != 0;
+}
+
+// Marks draws until `wanted` genes are taken, never one more. Returns the number of draws.
+SHARED u32 mark_draws(Stream stream, u32 wanted, WORK Workspace* work, __local u32* marked,
+                      __local double* room) {
+  WORK u64* taken = (WORK u64*)work->shared.bitmap.taken;
+  EACH(word, WORDS, GROUP) taken[word] = 0;
+  if (ITEM == 0) *marked = 0;
+  SYNC();
+  u32 count = 0;
+  for (u32 missing = wanted; missing > 0;) {
+    u32 fresh = 0;
+    EACH_BLOCK(block, count, count + missing) {
+      const Draws draws = draws_of(stream, block, count, count + missing);
+      UNROLLED(w, 4) fresh += mark(work, draws.gene[w], draws.valid[w]);
+    }
+    if (fresh > 0) atomic_add(marked, fresh);
+    SYNC();
+    count += missing;
+    missing = wanted - *marked;
+    SYNC();
+  }
+
+  const u32 own = ITEM * (WORDS / GROUP);
+  u32 before = 0;
+  for (u32 i = 0; i < WORDS / GROUP; ++i) before += popcount(taken[own + i]);
+  double total;
+  before = sum_before(before, room, GROUP, &total);
+  for (u32 i = 0; i < WORDS / GROUP; ++i) {
+    work->shared.bitmap.taken_before[own + i] = before;
+    before += popcount(taken[own + i]);
+  }
+  return count;
+}
+
+// Fills the hits, in list order. A hit's order is first the time of its earliest draw, and then
+// that draw's item and number within the item's part.
+SHARED void sort_hits(Stream stream, u32 wanted, u32 drawn, WORK Workspace* work,
+                      __local double* room) {
+  EACH(i, wanted, GROUP) work->hits[i].order = NO_DRAW;
+  SYNC();
+  WORK Hit* hit[4];
+  EACH_BLOCK(block, 0, drawn) {
+    const Draws draws = draws_of(stream, block, 0, drawn);
+    UNROLLED(w, 4) hit[w] = hit_of(work, draws.gene[w]);
+    UNROLLED(w, 4) GROUP_MIN(&hit[w]->order, draws.valid[w] ? 4 * block + w : NO_DRAW);
+  }
+  SYNC();
+  u32 count = 0;
+  EACH_BLOCK(block, 0, drawn) {
+    const Draws draws = draws_of(stream, block, 0, drawn);
+    UNROLLED(w, 4) hit[w] = hit_of(work, draws.gene[w]);
+    UNROLLED(w, 4) {
+      const u32 time = 4 * block + w;
+      if (replace_if(&hit[w]->order, time, 1U << 31 | ITEM << 24 | count) != time) continue;
+      hit[w]->position = draws.gene[w];
+      ++count;
+    }
+  }
+  double overall;
+  count = sum_before(count, room, GROUP, &overall);
+  __local u32* starts = (__local u32*)room;
+  starts[ITEM] = count;
+  SYNC();
+  EACH(i, wanted, GROUP) {
+    const u32 order = work->hits[i].order;
+    work->hits[i].order = starts[order >> 24 & 127] + order % (1U << 24);
+  }
+  SYNC();
+}
+
+// Eight at a time, so that the loads overlap.
+SHARED void fetch_weights(__global const double* list, u32 count, bool as_drawn,
+                          WORK Workspace* work) {
+  for (u32 first = ITEM; first < count; first += 8 * GROUP) {
+    Hit hit[8];
+    double weight[8];
+    UNROLLED(i, 8) hit[i] = work->hits[min(first + i * GROUP, count - 1)];
+    UNROLLED(i, 8) weight[i] = list[hit[i].position];
+    UNROLLED(i, 8) {
+      const u32 place = first + i * GROUP;
+      if (place < count) work->shared.weights[as_drawn ? hit[i].order : place] = weight[i];
+    }
+  }
+}
+
+// Writes each row's total weight, and leaves the weights in the order of the hits.
+SHARED void weigh_hits(u32 wanted, __global const double* list, u32 rows, __global const u32* sizes,
+                       WORK Workspace* work, __global double* totals, __local double* room) {
+  WORK double* weights = work->shared.weights;
+  fetch_weights(list, wanted, true, work);
+  SYNC();
+  const uint2 part = own_part(wanted, GROUP);
+  double total = 0;
+  for (u32 i = part.x; i < part.y; ++i) total += weights[i];
+  double overall;
+  total = sum_before(total, room, GROUP, &overall);
+  for (u32 i = part.x; i < part.y; ++i) weights[i] = total += weights[i];
+  SYNC();
+  EACH(row, rows, GROUP) totals[row] = weights[sizes[row] - 1];
+  SYNC();
+  fetch_weights(list, wanted, false, work);
+  SYNC();
+}
