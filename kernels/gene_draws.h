@@ -7,16 +7,24 @@ typedef struct __attribute__((aligned(8))) {
   u32 order;  // among the distinct draws
 } Hit;
 
-// The bitmap and the weights take turns, so that more groups fit on a device at once.
+// The bitmap and the weights take turns, so that more groups fit on a device at once. A lone item
+// has no barriers to keep their turns apart.
+#if SOLO
+#define OVERLAID struct
+#else
+#define OVERLAID union
+#endif
+
 typedef struct __attribute__((aligned(16))) {
   Hit hits[MOST_HITS];
-  union {
+  OVERLAID {
     struct {
       u32 taken[2 * WORDS];
       u32 taken_before[WORDS];
     } bitmap;
     double weights[MOST_HITS];
-  } shared;
+  }
+  shared;
 } Workspace;
 
 #if SPILL
@@ -71,9 +79,13 @@ SHARED Draws draws_of(Stream stream, u32 block, u32 from, u32 to) {
            end = own_part(((to) + 3) / 4 - (from) / 4, GROUP).y + (from) / 4;   \
        block < end; ++block)
 
+SHARED u64 taken_of(WORK const Workspace* work, u32 word) {
+  return as_ulong(((WORK const uint2*)work->shared.bitmap.taken)[word]);
+}
+
 // Where a marked gene stands among the hits.
 SHARED WORK Hit* hit_of(WORK Workspace* work, u32 gene) {
-  const u64 earlier = ((WORK u64*)work->shared.bitmap.taken)[gene / 64] & ((1UL << gene % 64) - 1);
+  const u64 earlier = taken_of(work, gene / 64) & ((1UL << gene % 64) - 1);
   return work->hits +
          min(work->shared.bitmap.taken_before[gene / 64] + (u32)popcount(earlier), MOST_HITS - 1U);
 }
@@ -87,8 +99,7 @@ SHARED bool mark(WORK Workspace* work, u32 gene, bool valid) {
 // Marks draws until `wanted` genes are taken, never one more. Returns the number of draws.
 SHARED u32 mark_draws(Stream stream, u32 wanted, WORK Workspace* work, __local u32* marked,
                       __local double* room) {
-  WORK u64* taken = (WORK u64*)work->shared.bitmap.taken;
-  EACH(word, WORDS, GROUP) taken[word] = 0;
+  EACH(word, WORDS, GROUP)((WORK uint2*)work->shared.bitmap.taken)[word] = 0;
   if (ITEM == 0) *marked = 0;
   SYNC();
   u32 count = 0;
@@ -107,12 +118,12 @@ SHARED u32 mark_draws(Stream stream, u32 wanted, WORK Workspace* work, __local u
 
   const u32 own = ITEM * (WORDS / GROUP);
   u32 before = 0;
-  for (u32 i = 0; i < WORDS / GROUP; ++i) before += popcount(taken[own + i]);
+  for (u32 i = 0; i < WORDS / GROUP; ++i) before += popcount(taken_of(work, own + i));
   double total;
   before = sum_before(before, room, GROUP, &total);
   for (u32 i = 0; i < WORDS / GROUP; ++i) {
     work->shared.bitmap.taken_before[own + i] = before;
-    before += popcount(taken[own + i]);
+    before += popcount(taken_of(work, own + i));
   }
   return count;
 }
@@ -142,13 +153,11 @@ SHARED void sort_hits(Stream stream, u32 wanted, u32 drawn, WORK Workspace* work
     }
   }
   double overall;
-  count = sum_before(count, room, GROUP, &overall);
-  __local u32* starts = (__local u32*)room;
-  starts[ITEM] = count;
+  room[ITEM] = sum_before(count, room, GROUP, &overall);
   SYNC();
   EACH(i, wanted, GROUP) {
     const u32 order = work->hits[i].order;
-    work->hits[i].order = starts[order >> 24 & 127] + order % (1U << 24);
+    work->hits[i].order = (u32)room[order >> 24 & 127] + order % (1U << 24);
   }
   SYNC();
 }

@@ -22,7 +22,8 @@ class GeneSetScoring final : public Scoring {
     // Rounded up, so that similar lists share one build.
     const u64 hits = round_up(problem.sizes.back(), 32);
     const u64 words = round_up(ceil_div(problem.genes, 64), 32);
-    const u64 workspace = hits * 8 + std::max(hits * 8, words * 12);
+    const u64 workspace =
+        hits * 8 + (shape.solo != 0 ? hits * 8 + words * 12 : std::max(hits * 8, words * 12));
     const bool spill = workspace + group_ * 8 + 64 > shape.local_memory;
     program_ = session.build(source, {{"SOLO", shape.solo},
                                       {"GROUP", group_},
