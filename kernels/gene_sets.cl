@@ -167,7 +167,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_gene_sets
   __global Workspace* work = spill + get_group_id(0);
 #else
   __local Workspace workspace;
-  __local Workspace* work = &workspace;
+  // The offset is zero. PoCL 3.1 crashes on these fields at a constant address.
+  __local Workspace* work = &workspace + (SHUFFLES ? 0 : get_group_id(1));
 #endif
   __global double* totals = all_totals + get_group_id(0) * rows;
 
