@@ -131,7 +131,7 @@ class SortedScoring final : public KeyedScoring {
       covered = warp * shape.keys;
     }
     add_sorter(shape, problem, exchanging_group(session, shape), false, covered);
-    bytes_ = key_bytes_ + problem.genes * u64{16};
+    bytes_ = key_bytes_ + problem.genes * u64{8 + 4 / pack_ + (spill_ ? 4 : 0)};
   }
 
   [[nodiscard]] u64 bytes_per_permutation() const override { return bytes_; }
@@ -164,11 +164,17 @@ class SortedScoring final : public KeyedScoring {
     Buffer members, places, widest;
   };
 
+  /// With fewer, larger groups, more of what they scatter in global memory stays in the cache.
+  [[nodiscard]] u32 doubled(u32 group) const {
+    return 2 * group <= session_.device().largest_group ? 2 * group : group;
+  }
+
   void build_ranking(const Shape& shape, const Problem& problem) {
-    const u64 least_room = std::max(rank_group_, 256U) * u64{8};
+    const u64 least_room = std::max(2 * rank_group_, 256U) * u64{8};
     const auto bytes_with = [&](u64 parts, u64 room) { return parts * 1024 / pack_ + 2100 + room; };
     const u64 entries = std::max(round_up(problem.genes, 64) * u64{4}, least_room);
     spill_ = bytes_with(8, entries) > shape.local_memory;
+    if (spill_) rank_group_ = doubled(rank_group_);
     const u64 room = spill_ ? least_room : entries;
     u32 parts = 8;
     while (parts * 512 < problem.genes && bytes_with(2 * parts, room) <= shape.local_memory)
@@ -194,6 +200,7 @@ class SortedScoring final : public KeyedScoring {
     const u64 weights = round_up(problem.genes + padding, 64);
     const bool weights_fit =
         (weights + (shuffles ? 16 : shape.keys * group)) * 4 <= shape.local_memory;
+    if (shuffles && !weights_fit && group * shape.keys <= 8192) group = doubled(group);
     const Program program = session_.build(
         set_scores_source, {{"SOLO", 0},
                             {"GROUP", group},

@@ -48,7 +48,7 @@ class OpenClEngine final : public Engine {
         sampling_pace_(device),
         // Several ranks may share the device.
         batch_bytes_(std::min(
-            {device.memory / 8, device.largest_buffer, u64{device.is_gpu ? 2048U : 64U} << 20})) {}
+            {device.memory / 8, device.largest_buffer, u64{device.is_gpu ? 2560U : 64U} << 20})) {}
 
   u64 run(const Problem& problem, Range range, Deadline deadline, Tally& tally) override {
     if (!scoring_ || problem.id != prepared_id_) {
@@ -62,8 +62,11 @@ class OpenClEngine final : public Engine {
     PartialTally partial(problem);
     const Counters counters = start_counting(problem, partial);
     const u64 score_bytes = u64{problem.rows()} * sizeof(i32);
-    const u64 most = std::clamp<u64>(
-        batch_bytes_ / (scoring_->bytes_per_permutation() + score_bytes), 1, 1 << 24);
+    u64 most = std::clamp<u64>(batch_bytes_ / (scoring_->bytes_per_permutation() + score_bytes), 1,
+                               1 << 24);
+    // A last wave of groups that is not full leaves compute units idle.
+    const u64 wave = session_.device().compute_units * u64{64};
+    if (most > wave) most -= most % wave;
     const double cost = core_seconds_per_permutation(problem);
 
     Tally kept;

@@ -10,7 +10,7 @@ namespace permsea::engine {
 
 struct Shape {
   u32 solo = 0;    ///< 1: every group is one item, which uses vectors. For CPU devices.
-  u32 unroll = 4;  ///< Of the walk in score_gene_sets.
+  u32 unroll = 8;  ///< Of the walk in score_gene_sets.
   u32 count_group = 256;
   u32 rank_group = 256;
   u32 set_group = 256;
