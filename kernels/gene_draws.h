@@ -83,7 +83,7 @@ SHARED u64 taken_of(WORK const Workspace* work, u32 word) {
   return as_ulong(((WORK const uint2*)work->shared.bitmap.taken)[word]);
 }
 
-// Where a marked gene stands among the hits.
+// Where a marked gene stands among the hits. Any other gets some place, which may hold anything.
 SHARED WORK Hit* hit_of(WORK Workspace* work, u32 gene) {
   const u64 earlier = taken_of(work, gene / 64) & ((1UL << gene % 64) - 1);
   return work->hits +
@@ -147,7 +147,9 @@ SHARED void sort_hits(Stream stream, u32 wanted, u32 drawn, WORK Workspace* work
     UNROLLED(w, 4) hit[w] = hit_of(work, draws.gene[w]);
     UNROLLED(w, 4) {
       const u32 time = 4 * block + w;
-      if (replace_if(&hit[w]->order, time, 1U << 31 | ITEM << 24 | count) != time) continue;
+      const u32 found = replace_if(&hit[w]->order, draws.valid[w] ? time : NO_DRAW,
+                                   1U << 31 | ITEM << 24 | count);
+      if (!draws.valid[w] | (found != time)) continue;
       hit[w]->position = draws.gene[w];
       ++count;
     }

@@ -145,6 +145,28 @@ TEST_CASE("tallies do not depend on how a range is cut, even past 2^32", "[gene 
   });
 }
 
+TEST_CASE("the rare word that would bias a draw is skipped on every engine", "[gene sets]") {
+  Options options;
+  options.keep_null = 1;
+  const study::Prepared prepared = prepare(ranked_study(100'000, {2, 3}, 1), options);
+  std::vector<Problem> problems;
+  for (Problem problem = prepared.problem; problems.size() < 40; ++problem.seed) {
+    const u32 word = philox(problem.seed, 0, FOR_GENE_SETS, 0).word[problems.size() % 2];
+    if (bounded_draw(word, problem.genes) == NO_DRAW) problems.push_back(problem);
+  }
+  const auto check = [&](engine::Engine& engine) {
+    for (const Problem& problem : problems) {
+      const auto member = oracle::random_set(problem.seed, 0, problem.genes, 3);
+      const double expected =
+          oracle::enrichment_score(prepared.observed.result.ranked_scores, member, 1, {});
+      CHECK(tally_of(engine, problem, {0, 1}).kept[1] / double{SCORE_ONE} ==
+            Approx(expected).epsilon(0).margin(1e-6));
+    }
+  };
+  each_engine(true, check);
+  each_device("solo=0,shuffles=0,local-memory=0", check);
+}
+
 TEST_CASE("a device that differs from the CPU in one count is refused", "[self-check]") {
   struct Faulty final : engine::Engine {
     u64 run(const Problem& problem, Range range, Deadline deadline, Tally& tally) override {
