@@ -148,6 +148,7 @@ void run_analysis(cluster::World& world, const Invocation& invocation,
   Group group;
   std::size_t groups = 0;
   bool small_job = false;
+  const std::future<void> drivers = cluster::load_drivers(invocation.rank);
   world.on_root(Stage::read, [&] {
     root = std::make_unique<Coordinator>(invocation, notices);
     groups = root->groups();
@@ -157,6 +158,8 @@ void run_analysis(cluster::World& world, const Invocation& invocation,
   world.share(groups);
   world.share(small_job);
 
+  world.clock().enter(Stage::startup);
+  world.together([&] { drivers.wait(); });
   cluster::Crew crew(world, invocation.rank, small_job, stop, notices, say);
   GroupRunner runner(world, crew, invocation, console);
   world.clock().enter(Stage::compute);

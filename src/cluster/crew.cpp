@@ -25,7 +25,7 @@ struct Crew::Report {
 
 Crew::Crew(World& world, const RankOptions& options, bool small_job, const std::atomic<bool>& stop,
            Notices& notices, const std::function<void(const std::string&)>& announce)
-    : world_(world), options_(options), stop_(stop), notices_(notices) {
+    : world_(world), options_(options), small_job_(small_job), stop_(stop), notices_(notices) {
   const During during(world.clock(), Stage::startup);
   RankView own;
   world.together(
@@ -66,7 +66,7 @@ Crew::Report Crew::play(const Hand& hand, const Task& task) {
       engine_ = placement_.kind == Placement::Kind::cpu
                     ? engine::make_cpu_engine(placement_.threads)
                     : engine::self_checking(engine::make_opencl_engine(
-                          device, engine::shape_for(device, options_.kernel_shape)));
+                          device, engine::shape_for(device, options_.kernel_shape, small_job_)));
     }
     const Deadline deadline = {began + hand.seconds, &stop_};
     for (const Piece& piece : hand.pieces) {

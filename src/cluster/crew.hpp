@@ -51,6 +51,7 @@ class Crew {
 
   World& world_;
   RankOptions options_;
+  bool small_job_;
   const std::atomic<bool>& stop_;
   Notices& notices_;
   std::string host_;

@@ -21,6 +21,11 @@ std::vector<std::uint32_t> allowed_cores() {
   return cores;
 }
 
+std::future<void> load_drivers(const RankOptions& options) {
+  if (options.device != "gpu") return std::async(std::launch::deferred, [] {});
+  return std::async(std::launch::async, [] { static_cast<void>(engine::list_devices()); });
+}
+
 RankView survey(const RankOptions& options, Listing listing) {
   RankView view;
   std::array<char, 256> host = {};

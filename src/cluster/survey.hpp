@@ -1,6 +1,7 @@
 // What this process sees of its machine.
 #pragma once
 
+#include <future>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,10 @@ struct RankOptions {
 
 /// The cores in this process's affinity mask, which a launcher may have narrowed.
 [[nodiscard]] std::vector<std::uint32_t> allowed_cores();
+
+/// Loads the OpenCL drivers in the background, if `options` is sure to need them. Wait for it
+/// before a survey.
+[[nodiscard]] std::future<void> load_drivers(const RankOptions& options);
 
 enum class Listing { always, if_asked_for, unless_auto };
 

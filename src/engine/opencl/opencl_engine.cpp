@@ -47,8 +47,8 @@ class OpenClEngine final : public Engine {
         scoring_pace_(device),
         sampling_pace_(device),
         // Several ranks may share the device.
-        batch_bytes_(std::min(
-            {device.memory / 8, device.largest_buffer, u64{device.is_gpu ? 2560U : 64U} << 20})) {}
+        batch_bytes_(
+            std::min({device.memory / 8, device.largest_buffer, u64{shape.batch_memory} << 20})) {}
 
   u64 run(const Problem& problem, Range range, Deadline deadline, Tally& tally) override {
     if (!scoring_ || problem.id != prepared_id_) {

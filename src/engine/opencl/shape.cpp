@@ -21,16 +21,17 @@ struct Tunable {
   u32 most;
 };
 
-constexpr std::array<Tunable, 9> tunables = {{{"solo", &Shape::solo, 0, 1},
+constexpr std::array<Tunable, 10> tunables = {{{"solo", &Shape::solo, 0, 1},
 
-                                              {"unroll", &Shape::unroll, 1, 16},
-                                              {"count-group", &Shape::count_group, 8, 512},
-                                              {"rank-group", &Shape::rank_group, 32, 1024},
-                                              {"set-group", &Shape::set_group, 32, 1024},
-                                              {"keys", &Shape::keys, 8, 64},
-                                              {"pack", &Shape::pack, 1, 2},
-                                              {"shuffles", &Shape::shuffles, 0, 1},
-                                              {"local-memory", &Shape::local_memory, 0, 65536}}};
+                                               {"unroll", &Shape::unroll, 1, 16},
+                                               {"count-group", &Shape::count_group, 8, 512},
+                                               {"rank-group", &Shape::rank_group, 32, 1024},
+                                               {"set-group", &Shape::set_group, 32, 1024},
+                                               {"keys", &Shape::keys, 8, 64},
+                                               {"pack", &Shape::pack, 1, 2},
+                                               {"shuffles", &Shape::shuffles, 0, 1},
+                                               {"local-memory", &Shape::local_memory, 0, 65536},
+                                               {"batch-memory", &Shape::batch_memory, 1, 16384}}};
 
 void override_with(const std::string& setting, Shape& shape) {
   std::string names;
@@ -52,14 +53,15 @@ void override_with(const std::string& setting, Shape& shape) {
 
 }  // namespace
 
-Shape shape_for(const DeviceInfo& device, const std::string& overrides) {
+Shape shape_for(const DeviceInfo& device, const std::string& overrides, bool brief) {
   Shape shape;
   shape.solo = device.is_gpu ? 0 : 1;
   shape.local_memory = std::min<u64>(device.local_memory, device.is_gpu ? 48 << 10 : 256 << 10);
+  if (device.is_gpu) shape.batch_memory = brief ? 256 : 2560;
   if (device.largest_group >= 512) shape.rank_group = 512;
   if (device.nvidia_generation > 0) {
     shape.shuffles = 1;
-    shape.keys = 32;
+    shape.keys = brief ? 16 : 32;
     shape.count_group = 512;
   }
   std::istringstream settings(overrides);

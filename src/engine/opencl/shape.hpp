@@ -14,14 +14,16 @@ struct Shape {
   u32 count_group = 256;
   u32 rank_group = 256;
   u32 set_group = 256;
-  u32 keys = 16;         ///< Members that an item of score_sets sorts in its registers.
-  u32 pack = 2;          ///< Sets that share each of those registers, where positions fit.
-  u32 shuffles = 0;      ///< 1: NVIDIA's warp shuffles in place of local memory.
-  u32 local_memory = 0;  ///< Bytes that a group may use.
+  u32 keys = 16;          ///< Members that an item of score_sets sorts in its registers.
+  u32 pack = 2;           ///< Sets that share each of those registers, where positions fit.
+  u32 shuffles = 0;       ///< 1: NVIDIA's warp shuffles in place of local memory.
+  u32 local_memory = 0;   ///< Bytes that a group may use.
+  u32 batch_memory = 64;  ///< MiB that a batch of permutations may use.
 };
 
 /// The shape for `device`, changed by `overrides` such as "solo=0,keys=32". Throws InputError if
-/// those are not valid.
-[[nodiscard]] Shape shape_for(const DeviceInfo& device, const std::string& overrides);
+/// those are not valid. A `brief` run gets kernels that are quicker to build, and less memory.
+[[nodiscard]] Shape shape_for(const DeviceInfo& device, const std::string& overrides,
+                              bool brief = false);
 
 }  // namespace permsea::engine
