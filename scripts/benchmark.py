@@ -6,7 +6,8 @@
   shapes   the cost of a unit of work over the range of problems, relative to W2 and W3
   screen   many lists in one run
 
-Rates are marginal: from two run lengths of the whole process. Needs NumPy, h5py and Matplotlib.
+The rates of peers and devices are marginal: from two run lengths of the whole process. Needs NumPy,
+h5py and Matplotlib.
 """
 
 import argparse

@@ -73,18 +73,25 @@ class Permsea:
     def count(self, args: Words, permutations: int) -> Run:
         return self.run(*args, *COUNTING_ONLY, "--permutations", permutations)
 
-    def rough_rate(self, args: Words, seconds: float) -> float:
-        """Permutations a second, from runs of about `seconds`. They also fill the kernel cache."""
-        length = 200
+    def rough_rate(self, args: Words, seconds: float) -> tuple[float, Run]:
+        """Permutations for each second of compute that a run of about `seconds` adds to a brief
+        one, and that run."""
+        first = length = 200
+        fixed = busy = float(np.max(self.count(args, length).stages["compute"]))
+        wanted = max(seconds, 4 * fixed)
         while True:
-            busy = float(np.max(self.count(args, length).stages["compute"]))
-            if busy >= seconds / 2:
-                return length / busy
-            length = rounded(length * min(1.5 * seconds / max(busy, 1e-4), 1000))
+            length = rounded(length * min(1.5 * wanted / max(busy, 1e-4), 1000))
+            run = self.count(args, length)
+            busy = float(np.max(run.stages["compute"]))
+            if busy >= wanted * 0.7:
+                # A device scores the pilot twice, where the CPU engine remembers it.
+                twice = PILOT if args[0] == "phenotype" and any(run.kernel_seconds) else 0
+                counted = length + min(length, twice) - first - min(first, twice)
+                return counted / (busy - fixed), run
 
     def marginal(self, args: Words, budget: float) -> tuple[Marginal, Run]:
         """Two runs of about `budget` seconds together, and the record of the longer."""
-        short = rounded(self.rough_rate(args, budget / 20) * budget / 8)
+        short = rounded(self.rough_rate(args, budget / 15)[0] * budget / 8)
         long = 5 * short
         if args[0] == "phenotype" and short < PILOT < long:
             short, long = PILOT, PILOT + long - short

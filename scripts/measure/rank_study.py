@@ -48,8 +48,8 @@ class RankStudy:
         return replace(permsea, launcher=[*self.launcher, "-n", ranks])
 
     def permutations_for(self, seconds: float) -> int:
-        rate = self.launched(self.ranks[0]).rough_rate(self.analysis, seconds / 10) / self.ranks[0]
-        return rounded(rate * seconds * (1 if self.weak else self.ranks[-1]))
+        rate, _ = self.launched(self.ranks[0]).rough_rate(self.analysis, seconds / 10)
+        return rounded(rate / self.ranks[0] * seconds * (1 if self.weak else self.ranks[-1]))
 
     def independent(self, ranks: int, permutations: int) -> float:
         """The mean time of that many lone processes at once, each with its share of the work."""

@@ -105,46 +105,40 @@ class Suites:
         page, bars = self.page, []
         page.text(
             "A permutation's units of work are the sum of the distinct set sizes in preranked "
-            "mode, and genes times samples plus the sum of all set sizes in phenotype mode."
+            "mode, and genes times samples plus the sum of all set sizes in phenotype mode. Rates "
+            "are of the compute stage of one run."
         )
         page.table(
-            "Case",
-            "Flags",
-            "Permutations/s",
-            "Units",
-            "Cost of a unit, relative",
-            "Peak MB",
-            "Runs",
+            "Case", "Flags", "Permutations/s", "Units", "Cost of a unit, relative", "Peak MB"
         )
         for permsea in self.setups:
             for workload, cases in CASES.items():
                 chosen = [name for name in cases if re.search(self.only, f"{workload}, {name}")]
                 base = 0.0
                 for name in ["real data", *chosen] if chosen else []:
-                    measured, units = self.shape(permsea, workload, cases.get(name))
-                    base = base or measured.rate * units
-                    cost = base / (measured.rate * units)
+                    rate, units, run = self.shape(permsea, workload, cases.get(name))
+                    base = base or rate * units
+                    cost = base / (rate * units)
                     page.row(
-                        *(f"{workload}, {name}", label(permsea), figures(measured.rate)),
-                        *(f"{units:,}", f"{cost:.2f}", figures(measured.long.peak_mb)),
-                        lengths(workload, measured),
+                        *(f"{workload}, {name}", label(permsea), figures(rate)),
+                        *(f"{units:,}", f"{cost:.2f}", figures(run.peak_mb)),
                     )
                     bars.append((f"{workload}, {name}", cost, OURS if name in cases else THEIRS))
         page.bars(bars, "Cost of a unit of work, relative to the real data", log=False)
 
-    def shape(self, permsea: Permsea, workload: str, case: Case | None) -> tuple[Marginal, int]:
+    def shape(self, permsea: Permsea, workload: str, case: Case | None) -> tuple[float, int, Run]:
         """The rate of a case, or of the real workload, and the units of work in a permutation."""
         changes, flags = case or ({}, "")
         recipe = {**SHAPES[workload], **changes}
         if case is None:
-            measured, run = permsea.marginal(self.real(workload), self.budget)
+            rate, run = permsea.rough_rate(self.real(workload), self.budget)
         else:
             folder = permsea.generate(*as_flags(recipe))
             args = [*analysis(folder, GENERATED[workload]), *flags.split()]
-            measured, run = permsea.marginal(args, self.budget)
+            rate, run = permsea.rough_rate(args, self.budget)
             shutil.rmtree(folder)
         sizes, samples = run.results["size"], int(str(recipe["samples"]))
-        return measured, int(run.genes * samples + np.sum(sizes if samples else np.unique(sizes)))
+        return rate, int(run.genes * samples + np.sum(sizes if samples else np.unique(sizes))), run
 
     def screen(self, lists: int) -> None:
         page = self.page

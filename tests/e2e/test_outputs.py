@@ -179,7 +179,16 @@ def test_a_figure_draws_the_textbook_running_sum_against_its_axis(tmp_path, weig
 
 
 def test_no_name_can_break_a_figure_or_leave_its_folder(tmp_path):
-    names = ["../../up", "</text><script>&\"'", "a/b", "A\\B", "-rf", "é" * 200, "..", "not XML \uffff"]
+    names = [
+        "../../up",
+        "</text><script>&\"'",
+        "a/b",
+        "A\\B",
+        "-rf",
+        "é" * 200,
+        "..",
+        "not XML \uffff",
+    ]
     out = preranked(tmp_path, sets={name: GENES[i::20] for i, name in enumerate(names)})
     permsea("report", out, "--top", 99)
     figures = list(tmp_path.rglob("*.svg"))

@@ -131,7 +131,7 @@ class SortedScoring final : public KeyedScoring {
       covered = warp * shape.keys;
     }
     add_sorter(shape, problem, exchanging_group(session, shape), false, covered);
-    bytes_ = key_bytes_ + problem.genes * u64{8 + 4 / pack_ + (spill_ ? 4 : 0)};
+    bytes_ = key_bytes_ + problem.genes * u64{8 + 4 / pack_ + (split_ ? 12 : 0)};
   }
 
   [[nodiscard]] u64 bytes_per_permutation() const override { return bytes_; }
@@ -140,13 +140,14 @@ class SortedScoring final : public KeyedScoring {
     const Buffer keys = launch_keys(problem, range);
     const u64 count = range.size();
     const u64 entries = count * (problem.genes + padding);
-    const Buffer codes = session_.reserve("bucket codes", entries * 4);
-    const Buffer spill = session_.reserve("workspaces", spill_ ? entries * 4 : 0);
+    const Buffer ranks = session_.reserve("ranks", entries * 4);
+    const Buffer pairs = session_.reserve("split lists", split_ ? entries * 8 : 0);
+    const Buffer slots = session_.reserve("places in split lists", split_ ? entries * 4 : 0);
     const Buffer positions = session_.reserve("positions", entries * 4 / pack_);
     const Buffer weights = session_.reserve("weights", entries * 4);
     session_.launch(ranking_, "rank_by_buckets", line_of(count, rank_group_),
                     {problem.genes, keys, problem.experiment.exponent,
-                     problem.experiment.full_weight, codes, spill, positions, weights});
+                     problem.experiment.full_weight, ranks, pairs, slots, positions, weights});
     for (const Sorter& sorter : sorters_) {
       session_.launch(
           sorter.program, "score_sets", line_of(count, sorter.group),
@@ -164,31 +165,21 @@ class SortedScoring final : public KeyedScoring {
     Buffer members, places, widest;
   };
 
-  /// With fewer, larger groups, more of what they scatter in global memory stays in the cache.
-  [[nodiscard]] u32 doubled(u32 group) const {
-    return 2 * group <= session_.device().largest_group ? 2 * group : group;
-  }
-
   void build_ranking(const Shape& shape, const Problem& problem) {
-    const u64 least_room = std::max(2 * rank_group_, 256U) * u64{8};
-    const auto bytes_with = [&](u64 parts, u64 room) { return parts * 1024 / pack_ + 2100 + room; };
-    const u64 entries = std::max(round_up(problem.genes, 64) * u64{4}, least_room);
-    spill_ = bytes_with(8, entries) > shape.local_memory;
-    if (spill_) rank_group_ = doubled(rank_group_);
-    const u64 room = spill_ ? least_room : entries;
-    u32 parts = 8;
-    while (parts * 512 < problem.genes && bytes_with(2 * parts, room) <= shape.local_memory)
-      parts *= 2;
-    ranking_ = session_.build(ranking_source,
-                              {{"SOLO", 0},
-                               {"GROUP", rank_group_},
-                               {"PACK", pack_},
-                               {"PARTS", parts},
-                               {"SPACING", spacing_},
-                               {"PADDING", padding},
-                               {"GENE_BITS", std::max<u32>(std::bit_width(problem.genes), 16)},
-                               {"SPILL", spill_},
-                               {"ROOM_BYTES", room}});
+    constexpr i32 other_local_bytes = 11'400;
+    const u32 capacity = std::clamp((i32(shape.local_memory) - other_local_bytes) / 4, 16, 32768);
+    split_ = problem.genes > capacity;
+    // Rounded up, so that similar lists share one build.
+    const u32 held = std::min(round_up(problem.genes, 64), capacity);
+    ranking_ = session_.build(
+        ranking_source, {{"SOLO", 0},
+                         {"GROUP", rank_group_},
+                         {"PACK", pack_},
+                         {"SPACING", spacing_},
+                         {"PADDING", padding},
+                         {"SPLIT", split_},
+                         {"CAPACITY", held},
+                         {"ROOM_BYTES", 8 * std::max({ceil_div(held, 2), rank_group_, 256U})}});
   }
 
   void add_sorter(const Shape& shape, const Problem& problem, u32 group, bool shuffles, u32 above) {
@@ -200,7 +191,7 @@ class SortedScoring final : public KeyedScoring {
     const u64 weights = round_up(problem.genes + padding, 64);
     const bool weights_fit =
         (weights + (shuffles ? 16 : shape.keys * group)) * 4 <= shape.local_memory;
-    if (shuffles && !weights_fit && group * shape.keys <= 8192) group = doubled(group);
+
     const Program program = session_.build(
         set_scores_source, {{"SOLO", 0},
                             {"GROUP", group},
@@ -223,7 +214,7 @@ class SortedScoring final : public KeyedScoring {
   u32 pack_;
   u32 spacing_;  ///< Positions are byte offsets into the weights, where those fit.
   u32 rank_group_;
-  bool spill_ = false;
+  bool split_ = false;
   u64 bytes_;
   Program ranking_;
   std::vector<Sorter> sorters_;
@@ -234,10 +225,12 @@ class SortedScoring final : public KeyedScoring {
 std::unique_ptr<Scoring> make_label_scoring(Session& session, const Shape& shape,
                                             const Problem& problem) {
   const u32 largest = *std::max_element(problem.sizes.begin(), problem.sizes.end());
-  if (shape.solo != 0 || largest > exchanging_group(session, shape) * shape.keys) {
+  Shape fitted = shape;
+  const auto too_large = [&] { return largest > exchanging_group(session, fitted) * fitted.keys; };
+  while (too_large() && fitted.keys < 32) fitted.keys *= 2;
+  if (shape.solo != 0 || too_large())
     return std::make_unique<SweptScoring>(session, shape, problem);
-  }
-  return std::make_unique<SortedScoring>(session, shape, problem);
+  return std::make_unique<SortedScoring>(session, fitted, problem);
 }
 
 }  // namespace permsea::engine

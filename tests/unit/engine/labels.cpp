@@ -148,6 +148,15 @@ TEST_CASE("every kernel shape scores shuffled labels alike", "[labels]") {
     design.value = [](double z, u32 gene) { return gene % 50 == 0 ? z : 0; };
     check_against_oracle(design, true);
   }
+  SECTION("when local memory holds few genes, and many spans are too long for it") {
+    design.genes = 4000;
+    const auto expected = check_cpu_against_oracle(design);
+    each_device(
+        "solo=0,shuffles=0,keys=8,set-group=64,rank-group=64,local-memory=0",
+        [&](engine::Engine& engine) {
+          CHECK((tally_of(engine, expected.first, {0, design.permutations}) == expected.second));
+        });
+  }
   SECTION("with more genes than 16 bits can number, and sets of thousands") {
     design.genes = GENERATE(30000, 70000);
     design.sizes = {15, 300, GENERATE(500U, 5000U, 20000U)};
