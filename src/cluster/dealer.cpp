@@ -10,6 +10,10 @@ namespace {
 /// A hand holds this many times what its rank should manage, so that none runs dry early.
 constexpr double oversupply = 4;
 constexpr double shortest_round = 0.02;
+/// A rank that is this much slower than another costs more by being late than it adds, so it ends
+/// each round early, and sits out those that are shorter still.
+constexpr double much_slower = 10;
+constexpr double slow_ranks_lead = 0.08;
 
 /// Sorts, and joins neighbours that have one owner.
 void tidy(std::vector<Piece>& pieces) {
@@ -67,6 +71,7 @@ std::vector<Hand> Dealer::deal(double seconds) {
   }
   Speeds speeds = speeds_;
   std::replace(speeds.begin(), speeds.end(), unknown_speed, known > 0 ? known_total / known : 1.0);
+  const double fastest = *std::max_element(speeds.begin(), speeds.end());
   const double total = std::accumulate(speeds.begin(), speeds.end(), 0.0);
   const double to_finish = double(remaining()) / total;
   if (known > 0) seconds = smaller(seconds, larger(1.05 * to_finish, shortest_round));
@@ -75,8 +80,12 @@ std::vector<Hand> Dealer::deal(double seconds) {
 
   std::vector<Hand> hands(ranks, {{}, seconds});
   std::vector<u64> quotas(ranks);
-  for (i32 rank = 0; rank < ranks; ++rank)
-    quotas[rank] = u64(smaller(speeds[rank] * supplied, 1e18));
+  for (i32 rank = 0; rank < ranks; ++rank) {
+    if (much_slower * speeds[rank] < fastest)
+      hands[rank].seconds = larger(seconds - slow_ranks_lead, 0);
+    if (hands[rank].seconds > 0 || seconds == 0)
+      quotas[rank] = u64(smaller(speeds[rank] * supplied, 1e18));
+  }
   // What rounding leaves over goes to the fastest, one thing each if it is not much faster.
   std::vector<i32> by_speed(ranks);
   std::iota(by_speed.begin(), by_speed.end(), 0);

@@ -97,15 +97,21 @@ class Node {
       const std::vector<std::uint32_t>& own = views_[rank].cores;
       std::size_t sharing = 1;
       std::size_t earlier = 0;
+      std::size_t cores = own.size();
       for (const std::size_t other : ranks_) {
         const std::vector<std::uint32_t>& theirs = views_[other].cores;
         if (other == rank || !works(other) ||
             std::find_first_of(own.begin(), own.end(), theirs.begin(), theirs.end()) == own.end())
           continue;
+        // A rank that feeds a GPU keeps about one core busy, so CPU ranks may have the rest.
+        if (placements[rank].kind == Placement::Kind::cpu && placements[other].device.is_gpu) {
+          cores -= cores > 1 ? 1 : 0;
+          continue;
+        }
         ++sharing;
         earlier += other < rank ? 1 : 0;
       }
-      const std::size_t share = own.size() / sharing + (earlier < own.size() % sharing ? 1 : 0);
+      const std::size_t share = cores / sharing + (earlier < cores % sharing ? 1 : 0);
       placements[rank].threads =
           views_[rank].threads > 0 ? views_[rank].threads : std::max<std::size_t>(share, 1);
     }

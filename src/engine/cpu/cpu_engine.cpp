@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/parallel.hpp"
+#include "engine/cost.hpp"
 #include "engine/cpu/fold.hpp"
 #include "engine/cpu/scorer.hpp"
 
@@ -59,10 +60,13 @@ class CpuEngine final : public Engine {
 
     std::mutex mutex;
     u64 next = range.begin;
-    const auto claim = [&] {
+    // Batches shrink as the deadline nears, since other ranks would wait for the last one.
+    const auto claim = [&](double seconds_each) {
       const std::lock_guard lock(mutex);
       const bool late = next > range.begin && deadline.passed();
-      const Range claimed = {next, late ? next : std::min(next + batch, range.end)};
+      const double in_time = std::clamp((deadline.time - now()) / seconds_each, 1.0, double(batch));
+      const u64 count = late ? 0 : std::min(round_up(u64(in_time), 8), batch);
+      const Range claimed = {next, std::min(next + count, range.end)};
       next = claimed.end;
       return claimed;
     };
@@ -71,9 +75,12 @@ class CpuEngine final : public Engine {
     parallel_for(partials.size(), threads_, [&](std::size_t worker, unsigned) {
       std::vector<i32> scores(problem.rows() * stride);
       partials[worker] = PartialTally(problem);
-      for (Range claimed = claim(); claimed.size() > 0; claimed = claim()) {
+      double seconds_each = core_seconds_per_permutation(problem);
+      for (Range claimed = claim(seconds_each); claimed.size() > 0; claimed = claim(seconds_each)) {
+        const double began = now();
         score(problem, claimed, *scorers_[worker], scores.data(), stride);
         fold(problem, scores.data(), stride, claimed.size(), partials[worker]);
+        seconds_each = larger(now() - began, 1e-9) / double(claimed.size());
         if (claimed.begin >= problem.kept) continue;
         const std::lock_guard lock(mutex);
         kept.keep(problem, claimed, scores.data(), stride);

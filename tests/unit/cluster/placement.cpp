@@ -123,9 +123,8 @@ TEST_CASE("a list of devices mixes GPU and CPU ranks, which share the cores", "[
   CHECK(outcome.placements[0].kind == Placement::Kind::none);
   CHECK(outcome.placements[1].kind == Placement::Kind::opencl);
   CHECK(outcome.placements[3].kind == Placement::Kind::cpu);
-  CHECK(outcome.placements[1].threads + outcome.placements[2].threads +
-            outcome.placements[3].threads ==
-        16);
+  CHECK(outcome.placements[2].threads == 8);  // of the 15 cores that the GPU's rank leaves
+  CHECK(outcome.placements[3].threads == 7);
   CHECK(Outcome(std::vector(3, rank_on("a", cards(2), "none"))).loads == std::vector(2, 1));
   CHECK_THROWS_AS(Outcome({rank_on("a", {}, "none")}), InputError);
 }
@@ -165,4 +164,16 @@ TEST_CASE("every permutation is dealt once, and in proportion to speed", "[deale
     next[piece.job] = piece.range.begin == next[piece.job] ? piece.range.end : 0;
   CHECK(next[0] == each);
   CHECK(next[1] == each);
+}
+
+TEST_CASE("a much slower rank ends a round early, and sits out a short one", "[dealer]") {
+  Speeds speeds = {1e6, 2e4};
+  Dealer dealer({{0, -1, {0, 1'000'000'000}}}, speeds);
+  const std::vector<Hand> full = dealer.deal(1);
+  CHECK(full[0].seconds == 1);
+  CHECK(full[1].seconds == Approx(0.92));
+  CHECK_FALSE(full[1].pieces.empty());
+  const std::vector<Hand> brief = dealer.deal(0.05);
+  CHECK_FALSE(brief[0].pieces.empty());
+  CHECK(brief[1].pieces.empty());
 }
