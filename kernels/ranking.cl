@@ -11,7 +11,7 @@
 // Memory    Local memory ranks CAPACITY genes. With SPLIT, the list is first dealt into pieces of
 //           whole spans that fit, since scattering single genes in global memory is far slower.
 // Tunables  GROUP, CAPACITY and SPLIT change speed, never the result.
-// Matches   rank_genes() and weight_of_key(), bit for bit.
+// Matches   LabelScorer::rank() on the host, bit for bit.
 
 #define SAMPLE 256
 #define BUCKETS 4096

@@ -11,9 +11,8 @@
 //           bitonic network whose comparators all ascend, so that absent items count as infinite.
 //           Each walks its own part of the result.
 // Range     A set's total weight times `genes` is at most 2^53, so the walk is exact.
-// Tunables  GROUP, KEYS, PACK, TEAM and LOCAL_WEIGHTS change speed, never the result. TEAM is
-// GROUP,
-//           with values passed through local memory, or NVIDIA's warp, with shuffles.
+// Tunables  GROUP, KEYS, PACK, TEAM and LOCAL_WEIGHTS change speed, never the result. A team is the
+//           group, with values passed through local memory, or NVIDIA's warp, with shuffles.
 // Matches   score_of_hits(), bit for bit.
 
 #if PACK == 1

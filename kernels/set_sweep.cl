@@ -3,7 +3,7 @@
 // Work      For a CPU device, and for sets too large for score_sets. Each item has its own scratch.
 // Reads     keys[permutation][gene]; members, one row after another; the rows that hold each gene
 // Writes    scores[row][permutation]
-// Matches   LabelScorer on the host, which calls the same functions of shared/sweep.h.
+// Matches   LabelScorer on the host, bit for bit.
 
 __kernel void sweep_permutations(u32 count, u32 genes, __global const u32* all_keys,
                                  double exponent, double full_weight, u32 rows,

@@ -9,7 +9,6 @@
 #define SHARED static inline
 #define GLOBAL __global
 #define PREFETCH(address) prefetch(address, 1)
-typedef double2 Pair;
 typedef ushort u16;
 typedef int i32;
 typedef uint u32;
@@ -27,7 +26,6 @@ SHARED float float_of_bits(u32 x) { return as_float(x); }
 #define SHARED [[gnu::always_inline]] inline
 #define GLOBAL
 #define PREFETCH(address) __builtin_prefetch(address)
-using Pair = double __attribute__((vector_size(16)));
 using u16 = std::uint16_t;
 using i32 = std::int32_t;
 using u32 = std::uint32_t;

@@ -17,7 +17,6 @@ namespace permsea {
 #include "kernels/shared/counting.h"
 #include "kernels/shared/labels.h"
 #include "kernels/shared/metric.h"
-#include "kernels/shared/sweep.h"
 #include "kernels/shared/tilted.h"
 
 static_assert(u32(Alternative::greater) == GREATER && u32(Alternative::less) == LESS);

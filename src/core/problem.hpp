@@ -113,13 +113,6 @@ struct Problem {
 /// The cuts at `scores` and around zero, ascending and distinct.
 [[nodiscard]] std::vector<i32> cuts_at(std::span<const i32> scores);
 
-/// Experiment::members turned round: the rows that hold each gene.
-struct RowsByGene {
-  explicit RowsByGene(const Problem& problem);
-  std::vector<u32> offsets;  ///< [row / SWEPT_TOGETHER][gene], and one more.
-  std::vector<u16> rows;     ///< row % SWEPT_TOGETHER
-};
-
 /// "How likely is a random set of `size` to score at least as far from zero as `score`?"
 struct TailQuery {
   u32 size = 0;

@@ -1,8 +1,9 @@
 // Launches the kernels of the phenotype null: labels, keys, and then either ranking and sorted
 // sets (a GPU) or one sweep per permutation (a CPU device, or sets too large to sort in a group).
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <bit>
 
 #include "engine/opencl/scoring.hpp"
 #include "engine/opencl/set_layout.hpp"
@@ -20,11 +21,14 @@ constexpr const char* set_scores_source =
 #include "embedded/set_scores.cl.inc"
     ;
 constexpr const char* set_sweep_source =
+#include "embedded/sweep.h.inc"
+
 #include "embedded/set_sweep.cl.inc"
     ;
 
 constexpr u32 keyed_together = 8;  ///< Permutations in one item of compute_keys.
 constexpr u32 warp = 32;
+constexpr u32 radix = 2048;  ///< Of the sort in sweep_permutations.
 constexpr u32 padding = 64;  ///< Genes after the last, with which score_sets fills its items.
 
 /// The first two stages, which both ways of scoring share.
@@ -80,9 +84,12 @@ class SweptScoring final : public KeyedScoring {
  public:
   SweptScoring(Session& session, const Shape& shape, const Problem& problem)
       : KeyedScoring(session, shape, problem),
-        sweep_(session.build(set_sweep_source, {{"SOLO", shape.solo}})),
+        sweep_(session.build(set_sweep_source,
+                             {{"SOLO", shape.solo},
+                              {"RADIX", fmt::format("{}U", radix)},
+                              {"SWEPT_TOGETHER", fmt::format("{}U", swept_together)}})),
         members_(session.upload("set members", problem.experiment.members)),
-        scratch_words_(round_up(u64{problem.rows()} * 5 + u64{problem.genes} * 3 + 2 * RADIX, 8)),
+        scratch_words_(round_up(u64{problem.rows()} * 5 + u64{problem.genes} * 3 + 2 * radix, 8)),
         items_(std::clamp<u64>(session.device().largest_buffer / 4 / (scratch_words_ * 8), 1,
                                session.device().compute_units * (shape.solo != 0 ? 1 : 32))) {
     const RowsByGene by_gene(problem);

@@ -24,7 +24,6 @@ constexpr const char* shared_headers =
 #include "embedded/group.h.inc"
 #include "embedded/labels.h.inc"
 #include "embedded/metric.h.inc"
-#include "embedded/sweep.h.inc"
 #include "embedded/tilted.h.inc"
     ;
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "engine/networks.hpp"
 
@@ -53,6 +54,22 @@ SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 pack, u32 team, u32
     }
     if (item == 0) return layout;
   }
+}
+
+RowsByGene::RowsByGene(const Problem& problem)
+    : offsets(std::size_t{ceil_div(problem.rows(), swept_together)} * problem.genes + 1),
+      rows(problem.experiment.members.size()) {
+  const auto each_member = [&](auto visit) {
+    const u32* member = problem.experiment.members.data();
+    for (u32 row = 0; row < problem.rows(); ++row) {
+      const std::size_t first = std::size_t{row / swept_together} * problem.genes;
+      for (u32 i = 0; i < problem.sizes[row]; ++i) visit(first + *member++, row % swept_together);
+    }
+  };
+  each_member([&](std::size_t list, u16) { ++offsets[list + 1]; });
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  std::vector<u32> next = offsets;
+  each_member([&](std::size_t list, u16 row) { rows[next[list]++] = row; });
 }
 
 std::string sorting_network(u32 keys) {

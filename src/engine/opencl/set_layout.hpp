@@ -1,4 +1,4 @@
-// Lays gene sets out for kernels/set_scores.cl, and writes its sorting networks.
+// Lays gene sets out for kernels/set_scores.cl and set_sweep.cl.
 #pragma once
 
 #include <string>
@@ -25,6 +25,15 @@ struct SetLayout {
 /// Of the rows with more than `above` members, and no more than a pass holds.
 [[nodiscard]] SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 pack, u32 team,
                                      u32 above);
+
+inline constexpr u32 swept_together = 4096;
+
+/// Experiment::members turned round: the rows that hold each gene.
+struct RowsByGene {
+  explicit RowsByGene(const Problem& problem);
+  std::vector<u32> offsets;  ///< [row / swept_together][gene], and one more.
+  std::vector<u16> rows;     ///< row % swept_together
+};
 
 /// The networks of engine/networks.hpp, as calls of ORDER(i, j).
 [[nodiscard]] std::string sorting_network(u32 keys);

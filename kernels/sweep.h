@@ -1,6 +1,7 @@
-// Ranks the genes and scores every set in one sweep down the list: the shape that suits a CPU core.
+// Ranks the genes and scores every set in one sweep down the list, for sweep_permutations. Sets are
+// swept SWEPT_TOGETHER at a time, so that their walks stay in the cache.
 
-#define RADIX 2048U
+typedef double2 Pair;
 
 // Sorts genes by (key, index) into ranked[position] = key << 32 | gene. `spare` is as long as
 // `ranked`, and `counts` holds 3 * RADIX.
@@ -28,9 +29,6 @@ SHARED void rank_genes(GLOBAL const u32* keys, u32 genes, GLOBAL u64* ranked, GL
   for (u32 i = 0; i < genes; ++i) spare[middle[(ranked[i] >> 43) % RADIX]++] = ranked[i];
   for (u32 i = 0; i < genes; ++i) ranked[high[spare[i] >> 54]++] = spare[i];
 }
-
-// Sets are swept this many at a time, so that their walks stay in the cache.
-#define SWEPT_TOGETHER 4096U
 
 // One set's running sum, as in score_of_hits. Its extremes are kept as distances from what it has
 // gained so far, which then need not be kept: (highest - gained, gained - lowest).

@@ -1,0 +1,130 @@
+// Every gene's sort key under some labelings, with SIMD lanes across the genes of a tile. Included
+// once for each of Highway's targets.
+
+#if defined(PERMSEA_METRIC_KEYS) == defined(HWY_TARGET_TOGGLE)
+#ifdef PERMSEA_METRIC_KEYS
+#undef PERMSEA_METRIC_KEYS
+#else
+#define PERMSEA_METRIC_KEYS
+#endif
+
+#include <hwy/highway.h>
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "core/problem.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace permsea::engine::HWY_NAMESPACE::metric_keys {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Doubles = hn::CappedTag<double, 8>;
+using Vector = hn::Vec<Doubles>;
+inline constexpr Doubles doubles;
+inline constexpr u32 lanes = hn::MaxLanes(doubles);
+
+struct Labeling {
+  std::vector<double> labels;  ///< By sample.
+  std::vector<u32> labelled;   ///< The samples whose label is not zero: the rest add nothing.
+  std::vector<u32> holders;    ///< The inverse of the arrangement.
+};
+
+struct TileSums {
+  alignas(64) double xy[TILE], second[TILE], y[TILE];
+};
+
+template <bool correlated, bool missing>
+struct LaneSums {
+  HWY_INLINE void add(const double* values, Vector label) {
+    Vector x = hn::LoadU(doubles, values);
+    if (missing) {
+      const auto present = hn::Eq(x, x);
+      x = hn::IfThenElseZero(present, x);
+      label = hn::IfThenElseZero(present, label);
+      y += label;
+    }
+    xy += correlated ? x * label : x;
+    if (!correlated || missing) second += correlated ? label * label : x * x;
+  }
+
+  HWY_INLINE void store(TileSums& sums, u32 lane) const {
+    hn::Store(xy, doubles, sums.xy + lane);
+    hn::Store(second, doubles, sums.second + lane);
+    hn::Store(y, doubles, sums.y + lane);
+  }
+
+  Vector xy, second, y;
+};
+
+template <bool correlated, bool missing>
+HWY_INLINE void add_tile(const double* tile, const Labeling& labeling, TileSums& sums) {
+  const Vector zero = hn::Zero(doubles);
+  for (u32 lane = 0; lane < TILE; lane += 2 * lanes) {
+    LaneSums<correlated, missing> low{zero, zero, zero};
+    LaneSums<correlated, missing> high = low;
+    for (const std::size_t sample : labeling.labelled) {
+      const Vector label = hn::Set(doubles, correlated ? labeling.labels[sample] : 1.0);
+      low.add(tile + sample * TILE + lane, label);
+      high.add(tile + sample * TILE + lane + lanes, label);
+    }
+    low.store(sums, lane);
+    high.store(sums, lane + lanes);
+  }
+}
+
+/// Writes keys[labeling][gene], for whole tiles of genes.
+template <u32 metric, bool missing>
+void write_keys(const Experiment& experiment, std::span<const Labeling> labelings,
+                u32* HWY_RESTRICT keys) {
+  constexpr bool correlated = metric >= PEARSON;
+  const std::size_t padded_genes = experiment.totals.size() / 4;
+  const u32 samples = experiment.samples();
+  const double sample_count = samples;
+  const double key_scale = experiment.key_scale;
+  const LabelSums complete = experiment.complete;
+  const ClassSize size_a = class_size(complete.y);
+  const ClassSize size_b = class_size(sample_count - complete.y);
+  for (std::size_t first = 0; first < padded_genes; first += TILE) {
+    const double* tile = &experiment.values[first * samples];
+    const double* totals = &experiment.totals[first * 4];
+    for (std::size_t i = 0; i < labelings.size(); ++i) {
+      TileSums sums;
+      add_tile<correlated, missing>(tile, labelings[i], sums);
+      for (u32 lane = 0; missing && lane < TILE; ++lane) {
+        if (metric != SPEARMAN || totals_of_gene(totals, lane).count == sample_count) continue;
+        const LabelSums ranked = reranked_sums(tile + lane, experiment.labels.data(),
+                                               labelings[i].holders.data(), samples);
+        sums.xy[lane] = ranked.xy;
+        sums.second[lane] = ranked.second;
+        sums.y[lane] = ranked.y;
+      }
+      u32* tile_keys = keys + i * padded_genes + first;
+#pragma GCC unroll 1
+      for (std::size_t lane = 0; lane < TILE; ++lane) {
+        GeneTotals gene = totals_of_gene(totals, lane);
+        if (!missing) gene.count = sample_count;
+        const LabelSums lane_sums = {sums.xy[lane],
+                                     correlated && !missing ? complete.second : sums.second[lane],
+                                     missing ? sums.y[lane] : complete.y};
+        tile_keys[lane] = key_of_metric(correlated || missing
+                                            ? metric_of(metric, gene, lane_sums)
+                                            : class_metric(metric, gene, lane_sums, size_a, size_b),
+                                        key_scale);
+      }
+    }
+  }
+}
+
+template <bool missing>
+constexpr std::array key_writers = {
+    write_keys<SIGNAL_TO_NOISE, missing>, write_keys<T_TEST, missing>,
+    write_keys<DIFFERENCE, missing>,      write_keys<RATIO, missing>,
+    write_keys<LOG2_RATIO, missing>,      write_keys<PEARSON, missing>,
+    write_keys<SPEARMAN, missing>};
+
+}  // namespace permsea::engine::HWY_NAMESPACE::metric_keys
+HWY_AFTER_NAMESPACE();
+
+#endif
