@@ -16,6 +16,9 @@ fi
 # The compiler's warnings are GCC's to give. Carets would bring a count of those hidden in headers.
 tidy=(clang-tidy -p build --quiet --checks=-bugprone-suspicious-include
   --extra-arg=-w --extra-arg=-fno-caret-diagnostics)
+# The fuzz targets are a project of their own, which the build's commands do not cover.
+[[ $1 != tests/fuzz ]] ||
+  tidy+=(--extra-arg={"-I$PWD/src",-DFUZZED_ROLE='"ranks"',-isystem/usr/include/hdf5/serial})
 # Later versions add checks, and the code is kept clean under this one.
 [[ $(clang-tidy --version) == *"version 14."* ]] || tidy+=('--warnings-as-errors=-*')
 

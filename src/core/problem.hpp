@@ -117,6 +117,7 @@ struct Problem {
 struct TailQuery {
   u32 size = 0;
   i32 score = 0;
+  // NOLINTNEXTLINE(modernize-use-nullptr): the check mistakes the generated comparison with 0
   auto operator<=>(const TailQuery&) const = default;
 };
 

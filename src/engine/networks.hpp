@@ -2,6 +2,8 @@
 // comparators in turn.
 #pragma once
 
+#include <array>
+
 namespace permsea::engine {
 
 /// Batcher's odd-even merge sort.
@@ -26,6 +28,19 @@ constexpr void merging_steps(unsigned keys, Order order) {
       if ((i & reach) == 0) order(i, i + reach);
     }
   }
+}
+
+/// Either network as a table, for up to 16 keys.
+struct Network {
+  std::array<std::array<unsigned, 2>, 64> steps{};
+  unsigned size = 0;
+};
+
+constexpr Network network_of(unsigned keys, bool merging) {
+  Network network;
+  const auto add = [&](unsigned i, unsigned j) { network.steps[network.size++] = {i, j}; };
+  merging ? merging_steps(keys, add) : sorting_steps(keys, add);
+  return network;
 }
 
 }  // namespace permsea::engine

@@ -78,7 +78,7 @@ std::vector<double> integer_weights(const std::vector<double>& weights, u32 max_
   if (sorted[sorted.size() / 10] * scale < two_to(17)) return {};
   std::vector<double> integers(weights.size());
   std::transform(weights.begin(), weights.end(), integers.begin(), [&](double weight) {
-    return weight > 0 ? larger(double(std::int64_t(weight * scale + 0.5)), 1) : 0;
+    return weight > 0 ? larger(std::floor(weight * scale + 0.5), 1) : 0;
   });
   return integers;
 }

@@ -193,7 +193,7 @@ void name_uniquely(std::vector<List>& lists, const Sources& sources) {
     const std::string& file = sources.named[list.file].file;
     const std::string base = sources.named.size() == 1          ? name
                              : name == input::stem_of(file, "") ? file
-                                                                : file + ":" + name;
+                                                                : fmt::format("{}:{}", file, name);
     name = base;
     for (std::size_t number = 1; taken.find(name); ++number)
       name = fmt::format("{}.{}", base, number);

@@ -11,8 +11,6 @@
 
 #include <hwy/highway.h>
 
-#include <algorithm>
-#include <array>
 #include <bit>
 #include <utility>
 
@@ -58,22 +56,9 @@ class LaneSort {
     low = least;
   }
 
-  struct Network {
-    std::array<std::array<unsigned, 2>, 64> steps{};
-    std::size_t size = 0;
-  };
-
-  template <std::size_t count, bool merging>
-  static constexpr Network network = [] {
-    Network made;
-    const auto add = [&](unsigned i, unsigned j) { made.steps[made.size++] = {i, j}; };
-    merging ? merging_steps(count, add) : sorting_steps(count, add);
-    return made;
-  }();
-
   template <std::size_t count, bool merging, std::size_t... step>
   static HWY_INLINE void apply(Vector* held, std::index_sequence<step...> /*steps*/) {
-    constexpr auto steps = network<count, merging>.steps;
+    constexpr auto steps = network_of(count, merging).steps;
     (order(held[steps[step][0]], held[steps[step][1]]), ...);
   }
 
@@ -82,7 +67,7 @@ class LaneSort {
     Vector held[count];
 #pragma GCC unroll 16
     for (std::size_t i = 0; i < count; ++i) held[i] = load(keys + i * stride);
-    apply<count, merging>(held, std::make_index_sequence<network<count, merging>.size>());
+    apply<count, merging>(held, std::make_index_sequence<network_of(count, merging).size>());
 #pragma GCC unroll 16
     for (std::size_t i = 0; i < count; ++i) store(held[i], keys + i * stride);
   }
