@@ -1,12 +1,8 @@
 #include "engine/cpu/cpu_engine.hpp"
 
-#include <fmt/ranges.h>
-#include <hwy/targets.h>
-
 #include <algorithm>
 #include <mutex>
 
-#include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "engine/cost.hpp"
 #include "engine/cpu/fold.hpp"
@@ -135,29 +131,5 @@ class CpuEngine final : public Engine {
 std::unique_ptr<Engine> make_cpu_engine(unsigned threads) {
   return std::make_unique<CpuEngine>(threads);
 }
-
-std::vector<std::string> simd_targets() {
-  static const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
-  std::vector<std::string> names(targets.size());
-  std::transform(targets.begin(), targets.end(), names.begin(), hwy::TargetName);
-  return names;
-}
-
-void use_simd_target(const std::string& name) {
-  const std::vector<std::string> known = simd_targets();
-  if (std::find(known.begin(), known.end(), name) == known.end()) {
-    throw InputError(fmt::format("--simd: this processor cannot run \"{}\"", name),
-                     fmt::format("Use one of {}.", fmt::join(known, ", ")));
-  }
-  hwy::DisableTargets(0);
-  std::int64_t others = 0;
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    if (name == hwy::TargetName(target)) break;
-    others |= target;
-  }
-  hwy::DisableTargets(others);
-}
-
-std::string simd_target() { return hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()); }
 
 }  // namespace permsea::engine
