@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
-#include <thread>
 
 #include "app/commands.hpp"
+#include "cluster/survey.hpp"
 #include "core/error.hpp"
 #include "input/limits.hpp"
 #include "output/atomic_file.hpp"
@@ -20,7 +20,7 @@ struct Request {
 };
 
 void generate(const Request& request) {
-  const auto files = study::synthetic_files(request.recipe, std::thread::hardware_concurrency());
+  const auto files = study::synthetic_files(request.recipe, cluster::allowed_cores().size());
   std::error_code failure;
   std::filesystem::create_directories(request.out, failure);
   if (failure) {

@@ -3,19 +3,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace permsea::app {
 namespace {
-
-template <class Number>
-bool read(const std::string& text, Number& value) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size();
-}
 
 [[noreturn]] void refuse(const std::string& flag, const std::string& text,
                          const std::string& wanted) {
@@ -29,8 +23,8 @@ std::uint64_t parse_count(const std::string& flag, const std::string& text, std:
                           std::uint64_t most) {
   std::uint64_t count = 0;
   double number = 0;
-  bool whole = read(text, count);
-  if (!whole && read(text, number) && number >= 0 && number < 1.8e19 &&
+  bool whole = read_number(text, count);
+  if (!whole && read_number(text, number) && number >= 0 && number < 1.8e19 &&
       number == std::floor(number)) {
     whole = true;
     count = std::uint64_t(number);
@@ -42,7 +36,7 @@ std::uint64_t parse_count(const std::string& flag, const std::string& text, std:
 
 double parse_number(const std::string& flag, const std::string& text, double least, double most) {
   double number = 0;
-  if (!read(text, number) || !(number >= least && number <= most)) {
+  if (!read_number(text, number) || !(number >= least && number <= most)) {
     refuse(flag, text, fmt::format("a number from {:g} to {:g}", least, most));
   }
   return number + 0.0;

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <functional>
 #include <map>
 #include <sstream>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace permsea::cluster {
 namespace {
@@ -23,13 +23,9 @@ DeviceRequest parse_request(const std::string& item) {
                                                      {"none", Asked::none}};
   if (kinds.contains(item)) return {kinds.at(item), {}};
   const std::string prefix = "opencl:";
-  if (item.starts_with(prefix)) {
-    std::uint32_t index = 0;
-    const auto read =
-        std::from_chars(item.data() + prefix.size(), item.data() + item.size(), index);
-    if (read.ec == std::errc() && read.ptr == item.data() + item.size())
-      return {Asked::opencl, index};
-  }
+  std::uint32_t index = 0;
+  if (item.starts_with(prefix) && read_number(item.substr(prefix.size()), index))
+    return {Asked::opencl, index};
   throw InputError(
       fmt::format("--device: \"{}\" is not a device", item),
       "Use auto, gpu, cpu, opencl, opencl:I or none, or a list of these such as gpu,cpu.");

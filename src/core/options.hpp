@@ -13,6 +13,11 @@ namespace permsea {
 enum class Mode { preranked, phenotype };
 enum class Alternative { two_sided, greater, less };
 enum class Metric { signal2noise, ttest, diff, ratio, log2ratio, pearson, spearman };
+
+[[nodiscard]] constexpr bool is_correlation(Metric metric) {
+  return metric == Metric::pearson || metric == Metric::spearman;
+}
+
 enum class NullModel { labels, genes };
 
 // The command-line spelling of each enumerator, in order.

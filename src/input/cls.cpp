@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/text.hpp"
 #include "input/cells.hpp"
 #include "input/limits.hpp"
 #include "input/names.hpp"

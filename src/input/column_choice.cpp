@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/text.hpp"
 #include "input/layout.hpp"
 #include "input/names.hpp"
 #include "input/number.hpp"

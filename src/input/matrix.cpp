@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/text.hpp"
 #include "input/limits.hpp"
 #include "input/names.hpp"
 #include "input/number.hpp"

@@ -4,6 +4,8 @@
 #include <functional>
 #include <utility>
 
+#include "core/text.hpp"
+
 namespace permsea::input {
 namespace {
 
@@ -39,14 +41,6 @@ std::optional<std::uint32_t> NameIndex::find(std::string_view name) const {
   const Slot slot = slots_[slot_of(name, hash_of(name))];
   if (slot.hash == 0) return std::nullopt;
   return slot.number;
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
-  return lower;
 }
 
 bool is_digits(std::string_view text) {

@@ -39,8 +39,6 @@ class NameIndex {
   return name.empty() || name == "NA";
 }
 
-[[nodiscard]] std::string lower_case(std::string_view text);
-
 /// True for one or more digits and nothing else.
 [[nodiscard]] bool is_digits(std::string_view text);
 

@@ -7,6 +7,7 @@
 #include <limits>
 #include <string>
 
+#include "core/text.hpp"
 #include "input/names.hpp"
 
 namespace permsea::input {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/text.hpp"
 #include "input/cells.hpp"
 
 namespace permsea::input {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/text.hpp"
 #include "input/cls.hpp"
 #include "input/layout.hpp"
 #include "input/names.hpp"

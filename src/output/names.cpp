@@ -5,6 +5,8 @@
 #include <cctype>
 #include <unordered_map>
 
+#include "core/text.hpp"
+
 namespace permsea::output {
 namespace {
 
@@ -69,13 +71,6 @@ std::vector<std::string> file_names(std::span<const std::string> names) {
     stems.push_back(use == 1 ? stem : stem + "__" + std::to_string(use));
   }
   return stems;
-}
-
-std::string lower_case(std::string text) {
-  for (char& letter : text) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return text;
 }
 
 }  // namespace permsea::output

@@ -16,6 +16,4 @@ namespace permsea::output {
 /// beginning with a dot or a dash, and distinct even where the file system ignores case.
 [[nodiscard]] std::vector<std::string> file_names(std::span<const std::string> names);
 
-[[nodiscard]] std::string lower_case(std::string text);
-
 }  // namespace permsea::output

@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/notices.hpp"
+#include "core/text.hpp"
 #include "output/atomic_file.hpp"
 #include "output/exports.hpp"
 #include "output/figure.hpp"

@@ -1,25 +1,20 @@
 #include "output/settings.hpp"
 
-#include <charconv>
 #include <cmath>
 #include <map>
+
+#include "core/text.hpp"
 
 namespace permsea::output {
 namespace {
 
-template <class Number>
-bool parse(const std::string& text, Number& number) {
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  return error == std::errc() && stop == end;
-}
-
 void write_attribute(H5Writer& file, const std::string& name, const std::string& value) {
   std::int64_t whole = 0;
   double real = 0;
-  if (parse(value, whole)) {
+  if (read_number(value, whole)) {
     file.attribute(name, whole);
-  } else if (parse(value, real) && std::abs(real) < 0x1p53) {  // Larger seeds would lose digits.
+  } else if (read_number(value, real) &&
+             std::abs(real) < 0x1p53) {  // Larger seeds would lose digits.
     file.attribute(name, real);
   } else {
     file.attribute(name, value);

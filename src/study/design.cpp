@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "input/names.hpp"
 #include "input/number.hpp"
 
@@ -97,7 +98,7 @@ Contrast profile_of(const Sheet& sheet, const SheetColumn& column, const Names& 
   contrast.negative = "lower " + column.name;
   contrast.continuous = true;
   contrast.metric = options.metric.value_or(Metric::pearson);
-  if (contrast.metric != Metric::pearson && contrast.metric != Metric::spearman) {
+  if (!is_correlation(contrast.metric)) {
     throw InputError(
         fmt::format("{}: {} is continuous, but --metric {} compares two classes", sheet.file,
                     column.name, metric_names[static_cast<std::size_t>(contrast.metric)]),
@@ -145,7 +146,7 @@ Sides parse_contrast(const std::string& text, const Names& classes, const Sheet&
     const std::string first = text.substr(0, colon);
     const std::string second = text.substr(colon + 1);
     if (is_class(first) && is_class(second) && first != second) return {first, second};
-    if (is_class(first) && input::lower_case(second) == rest) return {first, std::nullopt};
+    if (is_class(first) && lower_case(second) == rest) return {first, std::nullopt};
     if (!is_class(first) || !is_class(second)) unknown = is_class(first) ? second : first;
   }
   throw InputError(unknown.empty()
@@ -216,7 +217,7 @@ void warn_of_misspellings(const Sheet& sheet, const SheetColumn& column, Notices
   const Names classes = classes_of(column);
   std::map<std::string, std::string> spellings;
   for (const std::string& name : classes) {
-    const std::string key = input::lower_case(name.substr(0, name.find_last_not_of(".,") + 1));
+    const std::string key = lower_case(name.substr(0, name.find_last_not_of(".,") + 1));
     if (const auto [first, is_new] = spellings.emplace(key, name); !is_new) {
       notices.warn(fmt::format("{}: {} and {} are different classes; check their spelling",
                                sheet.file, input::quote(first->second), input::quote(name)));

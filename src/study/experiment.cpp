@@ -59,8 +59,6 @@ void standardise(std::vector<double>& values, Metric metric) {
   for (double& value : values) value *= two_to(-std::min(exponent_of(largest), 1022));
 }
 
-bool is_correlation(Metric metric) { return u32(metric) >= PEARSON; }
-
 /// The true labels, with the samples in block order, and their arrangement (shared/labels.h).
 struct TrueLabels {
   explicit TrueLabels(const Contrast& contrast) {

@@ -6,11 +6,12 @@
 #include <array>
 #include <string_view>
 
+#include "core/text.hpp"
+
 namespace permsea::study {
 namespace {
 
 using input::is_digits;
-using input::lower_case;
 using Names = std::vector<std::string>;
 
 bool is_accession(std::string_view name) {

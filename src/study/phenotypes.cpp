@@ -45,8 +45,7 @@ bool any_label_can_move(const Contrast& contrast) {
 }
 
 void require_samples(const Contrast& contrast, const Options& options) {
-  const bool correlates = contrast.metric == Metric::pearson || contrast.metric == Metric::spearman;
-  if (correlates && contrast.samples.size() < least_for_spread) {
+  if (is_correlation(contrast.metric) && contrast.samples.size() < least_for_spread) {
     throw InputError(fmt::format("{} has {}, but --metric {} needs {}", contrast.name,
                                  counted(contrast.samples.size(), "sample"), metric_of(contrast),
                                  least_for_spread),

@@ -4,7 +4,7 @@ import shutil
 
 import h5py
 import pytest
-from harness import PHENOTYPE, PRERANKED, ROOT, permsea, results
+from harness import PHENOTYPE, PRERANKED, ROOT, SETS, permsea, results
 
 
 @pytest.mark.parametrize(
@@ -34,15 +34,7 @@ def test_a_bad_option_is_refused_and_nothing_is_written(tmp_path, flags, message
 def test_bad_input_gives_one_message_and_status_2_on_every_rank(tmp_path):
     ranks = tmp_path / "bad.rnk"
     ranks.write_text("A\t1\nB\t2\nC\t1.3.7\nD\t4\n")
-    args = [
-        "preranked",
-        "--ranks",
-        ranks,
-        "--sets",
-        ROOT / "inputs/sets.gmt",
-        "--out",
-        tmp_path / "o",
-    ]
+    args = ["preranked", "--ranks", ranks, *SETS, "--out", tmp_path / "o"]
     done = permsea(*args, ranks=3, wrapper=["sh", "-c", '"$@"; echo status $?', "sh"])
     assert done.stdout.split("\n") == ["status 2"] * 3 + [""]
     assert done.stderr.count("error:") == 1
@@ -125,15 +117,7 @@ def test_another_analysis_is_refused_until_overwrite(tmp_path):
 def test_changed_input_is_not_resumed(tmp_path):
     ranks = tmp_path / "ranks.rnk"
     shutil.copy(ROOT / "inputs/ranks.rnk", ranks)
-    args = [
-        "preranked",
-        "--ranks",
-        ranks,
-        "--sets",
-        ROOT / "inputs/sets.gmt",
-        "--out",
-        tmp_path / "o",
-    ]
+    args = ["preranked", "--ranks", ranks, *SETS, "--out", tmp_path / "o"]
     permsea(*args)
     ranks.write_text(ranks.read_text() + "NEW\t0.1\n")
     assert "other --ranks input" in permsea(*args, status=2).stderr

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <sstream>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace permsea::engine {
 namespace {
@@ -38,10 +38,8 @@ void override_with(const std::string& setting, Shape& shape) {
   for (const Tunable& tunable : tunables) {
     names += fmt::format(" {} ({} to {})", tunable.name, tunable.least, tunable.most);
     if (!setting.starts_with(std::string(tunable.name) + "=")) continue;
-    const char* end = setting.data() + setting.size();
     u32 value = 0;
-    const auto read = std::from_chars(setting.data() + tunable.name.size() + 1, end, value);
-    if (read.ec == std::errc() && read.ptr == end && value >= tunable.least &&
+    if (read_number(setting.substr(tunable.name.size() + 1), value) && value >= tunable.least &&
         value <= tunable.most && std::popcount(value) <= 1) {
       shape.*tunable.member = value;
       return;

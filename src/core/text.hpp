@@ -1,0 +1,27 @@
+// Small operations on text. The locale plays no part.
+#pragma once
+
+#include <charconv>
+#include <string>
+#include <string_view>
+
+namespace permsea {
+
+/// Whether all of `text` is one number in C's notation, which is then in `number`.
+template <class Number>
+[[nodiscard]] bool read_number(std::string_view text, Number& number) {
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  return error == std::errc() && stop == end;
+}
+
+/// Of ASCII letters only.
+[[nodiscard]] inline std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
+  }
+  return lower;
+}
+
+}  // namespace permsea
