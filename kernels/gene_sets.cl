@@ -15,12 +15,14 @@ typedef double Reals;
 typedef u32 Orders;
 #define LOAD(array) (array)[0]
 #define STORE(value, array) ((array)[0] = (value))
+#define TO_REALS convert_double
 typedef u32 Order;
 #else
 typedef double16 Reals;
 typedef long16 Orders;
 #define LOAD(array) vload16(0, array)
 #define STORE(value, array) vstore16(value, 0, array)
+#define TO_REALS convert_double16
 typedef long Order;
 #endif
 
@@ -128,16 +130,14 @@ SHARED Extremes extremes_of(WORK const Workspace* work, u32 count, u32 genes, Or
 SHARED void walk_rows(WORK const Workspace* work, u32 count, __global const double* row_totals,
                       u32 genes, __global const u32* sizes, i32 last_row, u32 alternative,
                       __global i32* scores, u32 stride) {
-  double row_sizes[ITEM_ROWS], totals[ITEM_ROWS], highests[ITEM_ROWS], lowests[ITEM_ROWS];
-  Order orders[ITEM_ROWS];
+  Order row_sizes[ITEM_ROWS];
+  double totals[ITEM_ROWS], highests[ITEM_ROWS], lowests[ITEM_ROWS];
   for (i32 r = 0; r < ITEM_ROWS; ++r) {
-    const u32 size = sizes[max(last_row - r, 0)];
-    row_sizes[r] = size;
+    row_sizes[r] = sizes[max(last_row - r, 0)];
     totals[r] = row_totals[max(last_row - r, 0)];
-    orders[r] = size;
   }
-  const Orders until = LOAD(orders);
-  const Reals misses = (double)genes - LOAD(row_sizes);
+  const Orders until = LOAD(row_sizes);
+  const Reals misses = (double)genes - TO_REALS(until);
   Reals total = LOAD(totals);
 #if !EXACT
   total = 0;
@@ -145,7 +145,7 @@ SHARED void walk_rows(WORK const Workspace* work, u32 count, __global const doub
     total += (Orders)work->hits[i].order < until ? work->shared.weights[i] : (Reals)0;
 #endif
   const Reals refund = total > 0 ? total : (Reals)genes;
-  total = total > 0 ? total : LOAD(row_sizes);
+  total = total > 0 ? total : TO_REALS(until);
 
   const Extremes extremes = extremes_of(work, count, genes, until, total, misses, refund);
   STORE(extremes.highest, highests);
