@@ -10,6 +10,18 @@
 #include "engine/opencl/devices.hpp"
 
 namespace permsea::cluster {
+namespace {
+
+bool needs_devices(const std::vector<DeviceRequest>& requests, Listing listing) {
+  const auto needs = [&](const DeviceRequest& request) {
+    using Kind = DeviceRequest::Kind;
+    return request.kind == Kind::gpu || request.kind == Kind::opencl ||
+           (request.kind != Kind::cpu && listing == Listing::if_asked_for);
+  };
+  return listing == Listing::always || std::any_of(requests.begin(), requests.end(), needs);
+}
+
+}  // namespace
 
 std::vector<std::uint32_t> allowed_cores() {
   std::array<cpu_set_t, 8> mask = {};  // one holds 1,024 cores
@@ -22,7 +34,8 @@ std::vector<std::uint32_t> allowed_cores() {
 }
 
 std::future<void> load_drivers(const RankOptions& options) {
-  if (options.device != "gpu") return std::async(std::launch::deferred, [] {});
+  if (!needs_devices(parse_device_requests(options.device), Listing::unless_auto))
+    return std::async(std::launch::deferred, [] {});
   return std::async(std::launch::async, [] { static_cast<void>(engine::list_devices()); });
 }
 
@@ -38,13 +51,7 @@ RankView survey(const RankOptions& options, Listing listing) {
   if (!options.simd.empty()) engine::use_simd_target(options.simd);
   view.simd = engine::simd_target();
 
-  const auto needs_list = [&](const DeviceRequest& request) {
-    using Kind = DeviceRequest::Kind;
-    return request.kind == Kind::gpu || request.kind == Kind::opencl ||
-           (request.kind != Kind::cpu && listing == Listing::if_asked_for);
-  };
-  if (listing == Listing::always ||
-      std::any_of(view.requests.begin(), view.requests.end(), needs_list)) {
+  if (needs_devices(view.requests, listing)) {
     view.devices = engine::list_devices();
     view.driver_problem = engine::diagnose_driver(view.devices);
   }
