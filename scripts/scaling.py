@@ -50,7 +50,12 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
         help="rough length of the shortest run (default: 10)",
     )
     add("--device", default="cpu", help="passed to permsea (default: cpu)")
-    add("--threads", default="1", help="of each rank (default: 1)")
+    add(
+        "--threads",
+        default="1",
+        metavar="N",
+        help='of each rank, or "share" for its share of the cores (default: 1)',
+    )
     add(
         "--independent",
         action="store_true",
@@ -80,14 +85,17 @@ def main() -> None:
     options, analysis = parse_arguments()
     options.out.mkdir(parents=True, exist_ok=True)
     page = Page(options.out, options.study)
+    flags, cpus = ["--device", options.device], []
+    if options.threads != "share":
+        flags += ["--threads", options.threads]
+        cpus = [f"--cpus-per-task={options.threads}"]
     sbatch, launcher = [], MPIRUN
     if options.sbatch is None:
         page.text(f"{processor()}.")
     else:
-        sbatch = ["sbatch", f"--cpus-per-task={options.threads}", *shlex.split(options.sbatch)]
-        launcher = f"srun --mpi=pmix --cpus-per-task={options.threads}"
+        sbatch = ["sbatch", *cpus, *shlex.split(options.sbatch)]
+        launcher = shlex.join(["srun", "--mpi=pmix", *cpus])
     with tempfile.TemporaryDirectory(dir=options.out) as scratch:
-        flags = ["--device", options.device, "--threads", options.threads]
         permsea = Permsea(options.permsea, Host(Path(scratch).resolve(), sbatch=sbatch), flags)
         if options.study == "sizes":
             sweep_sizes(permsea, page)
