@@ -1,6 +1,7 @@
 #include "engine/opencl/opencl_engine.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/cost.hpp"
 #include "engine/opencl/scoring.hpp"
@@ -25,6 +26,12 @@ class Pacer {
   /// How many things to launch, of which one would take a CPU core `core_seconds`.
   [[nodiscard]] u64 batch(double core_seconds) const {
     return std::max<u64>(least_, u64(launch_seconds * cores_ / core_seconds));
+  }
+
+  /// Whether a launch that starts now should end both soon and before the deadline.
+  [[nodiscard]] bool leaves_time(u64 count, double core_seconds, Deadline deadline) const {
+    const double seconds = double(count) * core_seconds / cores_;
+    return seconds < 2 * launch_seconds && now() + seconds < deadline.time;
   }
 
   /// A launch that was cut short underuses the device, so it can only raise the estimate.
@@ -70,14 +77,24 @@ class OpenClEngine final : public Engine {
     const double cost = core_seconds_per_permutation(problem);
 
     Tally kept;
+    u64 running = 0;  // permutations of the batch that has not been waited for
+    const auto await = [&](std::size_t launches) {
+      if (running == 0) return;
+      scoring_pace_.measured(std::exchange(running, 0), cost, session_.finish(launches));
+    };
     do {
       const u64 begin = range.begin + partial.permutations;
       const u64 count = std::min({scoring_pace_.batch(cost), most, range.end - begin});
       const Range batch = {begin, begin + count};
       const Buffer scores = session_.reserve("scores", count * score_bytes);
+      // Queued behind the batch before, so that the device does not wait for a busy host.
+      const std::size_t earlier = session_.queued();
       scoring_->launch(problem, batch, scores);
       launch_counting(problem, counters, scores, count);
-      scoring_pace_.measured(count, cost, session_.finish());
+      await(earlier);
+      running = count;
+      if (begin < problem.kept || !scoring_pace_.leaves_time(count, cost, deadline))
+        await(session_.queued());
       if (begin < problem.kept) {
         std::vector<i32> values(count * problem.rows());
         session_.download(scores, values);
@@ -85,6 +102,7 @@ class OpenClEngine final : public Engine {
       }
       partial.permutations += count;
     } while (partial.permutations < range.size() && !deadline.passed());
+    await(session_.queued());
 
     session_.download(counters.histogram, partial.histogram);
     session_.download(counters.between, partial.between);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <deque>
 #include <future>
 #include <map>
 #include <utility>
@@ -57,7 +58,7 @@ struct Session::Handles {
   std::vector<std::shared_future<cl::Program>> programs;
   std::map<std::pair<std::size_t, std::string>, cl::Kernel> kernels;
   std::map<std::string, std::pair<cl::Buffer, u64>> buffers;
-  std::vector<std::pair<const char*, cl::Event>> launches;
+  std::deque<std::pair<const char*, cl::Event>> launches;
 };
 
 Session::Session(const DeviceInfo& device) : device_(device), handles_(new Handles) {
@@ -157,11 +158,16 @@ void Session::launch(Program program, const char* name, const Grid& grid,
   });
 }
 
-double Session::finish() {
+std::size_t Session::queued() const { return handles_->launches.size(); }
+
+double Session::finish(std::size_t count) {
   double total = 0;
   checked([&] {
-    handles_->queue.finish();
-    for (const auto& [name, event] : std::exchange(handles_->launches, {})) {
+    auto& launches = handles_->launches;
+    handles_->queue.flush();
+    if (count > 0) launches[count - 1].second.wait();  // the queue keeps its order
+    for (; count > 0; --count, launches.pop_front()) {
+      const auto& [name, event] = launches.front();
       const double seconds = seconds_of(event);
       times_.kernels[name] += seconds;
       total += seconds;

@@ -81,8 +81,12 @@ class Session {
   void launch(Program program, const char* kernel, const Grid& grid,
               std::initializer_list<Argument> arguments);
 
-  /// Waits for all launches, and returns the seconds that they ran since the last call.
-  double finish();
+  /// How many launches have not been waited for.
+  [[nodiscard]] std::size_t queued() const;
+
+  /// Waits for the first `count` of them, or all, and returns the seconds that they ran.
+  double finish(std::size_t count);
+  double finish() { return finish(queued()); }
 
  private:
   Buffer write(const std::string& name, const void* data, u64 bytes);

@@ -145,6 +145,26 @@ TEST_CASE("tallies do not depend on how a range is cut, even past 2^32", "[gene 
   });
 }
 
+TEST_CASE("batches that queue behind each other count once, up to any deadline", "[gene sets]") {
+  Options options;
+  options.keep_null = 9000;
+  Problem problem = prepare(ranked_study(300, many_sizes(), 1), options).problem;
+  const Range range = {0, 60'000};
+  REQUIRE(range.size() * problem.rows() * sizeof(i32) > 5 << 20);  // more than five batches
+  const Tally whole = cpu_tally(problem, range);
+  problem.id = ~u64{0};
+  each_device("batch-memory=1", [&](engine::Engine& engine) {
+    CHECK((tally_of(engine, problem, range) == whole));
+    const std::atomic<bool> stop = true;
+    for (const Deadline deadline : {Deadline{.time = 0}, Deadline{.stop = &stop}}) {
+      Tally part;
+      const u64 done = engine.run(problem, {10'000, range.end}, deadline, part);
+      CHECK(10'000 + done < range.end);
+      CHECK((part == cpu_tally(problem, {10'000, 10'000 + done})));
+    }
+  });
+}
+
 TEST_CASE("the rare word that would bias a draw is skipped on every engine", "[gene sets]") {
   Options options;
   options.keep_null = 1;
