@@ -12,8 +12,6 @@ namespace {
 
 using cluster::Piece;
 
-constexpr double longest_round = 1;
-
 struct Tail {
   u64 contrast;
   TailEstimate estimate;
@@ -224,9 +222,9 @@ void GroupRunner::run_rounds(Group& group, cluster::Dealer& dealer, cluster::Spe
         }
       });
     }
-    const double between_saves = larger(run.checkpoint_every, 0.02);
-    crew_.round(dealer, speeds, std::min({round_seconds_, time_left(), between_saves}), work.task);
-    round_seconds_ = smaller(2 * round_seconds_, longest_round);
+    if (world_.is_root()) round_seconds_ = dealer.round_after(round_seconds_);
+    const double until_save = larger(last_saved_ + run.checkpoint_every - now(), 0.02);
+    crew_.round(dealer, speeds, std::min({round_seconds_, time_left(), until_save}), work.task);
     unsaved_ = true;
   }
 }

@@ -54,7 +54,7 @@ class GroupRunner {
   Console& console_;
   cluster::Speeds counting_speeds_;
   cluster::Speeds refining_speeds_;
-  double round_seconds_ = 0.05;
+  double round_seconds_ = 0;
   double last_saved_ = now();
   bool unsaved_ = false;
 };

@@ -10,6 +10,9 @@ namespace {
 /// A hand holds this many times what its rank should manage, so that none runs dry early.
 constexpr double oversupply = 4;
 constexpr double shortest_round = 0.02;
+constexpr double first_round = 0.05;
+constexpr double usual_round = 1;
+constexpr double longest_round = 4;
 /// A rank that is this much slower than another costs more by being late than it adds, so it ends
 /// each round early, and sits out those that are shorter still.
 constexpr double much_slower = 10;
@@ -46,6 +49,15 @@ u64 Dealer::remaining() const {
     if (__builtin_add_overflow(total, piece.range.size(), &total)) return ~u64{0};
   }
   return total;
+}
+
+double Dealer::round_after(double last) const {
+  if (std::ranges::find(speeds_, unknown_speed) != speeds_.end()) return first_round;
+  const double to_finish =
+      double(remaining()) / std::accumulate(speeds_.begin(), speeds_.end(), 0.0);
+  const double most =
+      speeds_.size() > 1 ? std::clamp(to_finish / 4, usual_round, longest_round) : usual_round;
+  return std::clamp(2 * last, first_round, most);
 }
 
 template <class Wanted>

@@ -36,6 +36,11 @@ class Dealer {
   /// `speeds` must outlive the dealer, which keeps them up to date.
   Dealer(std::vector<Piece> work, Speeds& speeds);
 
+  /// The seconds for a round that follows one of `last`. Rounds start short whenever a rank is
+  /// untimed, as a fast one would run dry on an equal share. They double up to a second, and
+  /// further while several ranks have much to do, since devices stand idle between rounds.
+  [[nodiscard]] double round_after(double last) const;
+
   /// One hand for each rank, sized to its speed so that all finish together, in about `seconds` at
   /// most. Requires a rank that is not out of work. Every hand must be settled before the next
   /// deal.
