@@ -62,6 +62,13 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
         help="also time N one-rank runs at once, which share the machine as N ranks do",
     )
     add(
+        "--repeats",
+        type=int,
+        default=1,
+        metavar="N",
+        help="time each row N times and give the medians, for a noisy machine (default: 1)",
+    )
+    add(
         "--sbatch",
         nargs="?",
         const="",
@@ -78,6 +85,8 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
         parser.error("strong and weak need an analysis after --, and sizes makes its own")
     if options.independent and options.sbatch is not None:
         parser.error("--independent runs on this machine, so it cannot go with --sbatch")
+    if options.repeats < 1:
+        parser.error("--repeats must be at least 1")
     return options, analysis
 
 
@@ -106,9 +115,11 @@ def main() -> None:
             analysis,
             options.ranks,
             weak=options.study == "weak",
+            beside_independent=options.independent,
+            repeats=options.repeats,
         )
         permutations = options.permutations or study.permutations_for(options.seconds)
-        study.run(permutations, options.independent, page)
+        study.run(permutations, page)
 
 
 if __name__ == "__main__":

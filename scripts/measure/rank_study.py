@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from statistics import median_low
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -41,6 +42,8 @@ class RankStudy:
     analysis: Words
     ranks: Sequence[int]
     weak: bool
+    beside_independent: bool
+    repeats: int
 
     def launched(self, ranks: int) -> Permsea:
         sbatch = self.permsea.host.sbatch
@@ -59,28 +62,45 @@ class RankStudy:
             )
         return float(np.mean([run.seconds for run in runs]))
 
-    def run(self, permutations: int, independent: bool, page: Page) -> None:
+    def timings(self, ranks: int, length: int) -> tuple[list[Run], list[float]]:
+        """The runs of the job, and the times of its independent runs. The two take turns to go
+        first, so that a drift in the machine's speed favours neither."""
+        runs: list[Run] = []
+        apart: list[float] = []
+        steps = [lambda: runs.append(self.launched(ranks).count(self.analysis, length))]
+        if self.beside_independent and ranks > 1:  # one rank is a lone process already
+            steps.append(lambda: apart.append(self.independent(ranks, length)))
+        for _ in range(self.repeats):
+            for step in steps:
+                step()
+            steps.reverse()
+        return runs, apart or [run.seconds for run in runs]
+
+    def run(self, permutations: int, page: Page) -> None:
         page.text("Times are in seconds; those of the stages are means over the ranks.")
+        comparison = ("Independent runs", "Efficiency against them", "Pair by pair")
+        compared = min(1 + self.repeats, 3) if self.beside_independent else 0
         page.table(
-            *("Ranks", "Permutations", "Time", "Speed-up", "Efficiency"),
-            *(("Independent runs", "Efficiency against them") if independent else ()),
+            *("Ranks", "Permutations", "Time", "Speed-up", "Efficiency", *comparison[:compared]),
             *("launch", *STAGES, "In kernels", "Coordination"),
         )
         runs: list[Run] = []
         speedups: list[float] = []
         for ranks in self.ranks:
             length = permutations * (ranks if self.weak else 1)
-            run = self.launched(ranks).count(self.analysis, length)
+            repeats, aparts = self.timings(ranks, length)
+            # Of two middle values, the one that is worse for the job.
+            run = sorted(repeats, key=lambda run: run.seconds)[len(repeats) // 2]
+            apart = median_low(aparts) if ranks > 1 else run.seconds
             runs.append(run)
-            if not self.weak and run.checksum != runs[0].checksum:
-                raise MeasurementError(f"{ranks} ranks gave other results than {self.ranks[0]}")
+            if any(other.checksum != (run if self.weak else runs[0]).checksum for other in repeats):
+                raise MeasurementError(f"a run on {ranks} ranks gave other results than the rest")
             speedups.append((ranks if self.weak else self.ranks[0]) * runs[0].seconds / run.seconds)
-            # One rank is a lone process already.
-            apart = self.independent(ranks, length) if independent and ranks > 1 else run.seconds
+            pairs = (f"{a / r.seconds:.1%}" for a, r in zip(aparts, repeats, strict=True))
             page.row(
                 *(ranks, f"{length:,}", f"{run.seconds:.2f}", figures(speedups[-1])),
                 f"{speedups[-1] / ranks:.1%}",
-                *((f"{apart:.2f}", f"{apart / run.seconds:.1%}") if independent else ()),
+                *(f"{apart:.2f}", f"{apart / run.seconds:.1%}", ", ".join(pairs))[:compared],
                 *(f"{seconds:.2f}" for seconds in split_of(run).values()),
                 *(f"{np.mean(run.kernel_seconds):.2f}", f"{coordination_of(run):.2%}"),
             )

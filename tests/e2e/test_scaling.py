@@ -40,11 +40,12 @@ def test_coordination_leaves_out_the_wait_for_rank_0s_files():
 
 
 def test_a_strong_study_beside_independent_runs(tmp_path):
-    flags = ["--ranks=1,3", "--independent", "--permutations=3000"]
+    flags = ["--ranks=1,3", "--independent", "--repeats=3", "--permutations=3000"]
     page, rows = study(tmp_path, "strong", *flags, "--", *PRERANKED)
     assert [(row["Ranks"], row["Permutations"]) for row in rows] == [("1", "3,000"), ("3", "3,000")]
     assert "1 thread)" in page and "Amdahl" in page
     for row in rows:
+        assert len(row["Pair by pair"].split(", ")) == 3
         time, apart = float(row["Time"]), float(row["Independent runs"])
         stages = ("launch", "startup", "read", "compute", "transfer", "wait", "write")
         assert sum(float(row[stage]) for stage in stages) == pytest.approx(time, abs=0.04)
