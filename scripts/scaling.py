@@ -85,6 +85,8 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
         parser.error("strong and weak need an analysis after --, and sizes makes its own")
     if options.independent and options.sbatch is not None:
         parser.error("--independent runs on this machine, so it cannot go with --sbatch")
+    if options.independent and options.threads == "share":
+        parser.error("--independent needs a number for --threads: each run would take every core")
     if options.repeats < 1:
         parser.error("--repeats must be at least 1")
     return options, analysis
