@@ -21,9 +21,10 @@ run_example
 run_tests build
 
 # -Og compiles in a fraction of the time. Open MPI and the OpenCL drivers do not free all that they
-# hold at exit, and are unloaded before a leak could be traced to them.
+# hold at exit, and are unloaded before a leak could be traced to them. PoCL's compiler gives the
+# thread that loads it a signal stack, which ASan would take for its own and fail to unmap.
 build build/sanitize "${options[@]}" -DPERMSEA_SANITIZE=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-Og
-ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 \
+ASAN_OPTIONS=detect_leaks=0:use_sigaltstack=0 UBSAN_OPTIONS=print_stacktrace=1 \
   run_tests build/sanitize --tests-regex '^(unit\..*|e2e\.(one_answer|usage))$'
 
 scripts/lint.sh
