@@ -1,26 +1,12 @@
 #include <fmt/format.h>
 
 #include <atomic>
-#include <csignal>
 
 #include "app/analysis.hpp"
+#include "app/signals.hpp"
 
 namespace permsea::app {
 namespace {
-
-std::atomic<bool> stop_requested = false;
-
-/// The first signal asks for a checkpoint. A second Ctrl-C ends the process at once.
-void handle_stop_signals(void (*handler)(int)) {
-  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) {
-    struct sigaction action = {};
-    action.sa_handler = handler;
-    action.sa_flags = signal == SIGINT ? int(SA_RESTART | SA_RESETHAND) : SA_RESTART;
-    sigaction(signal, &action, nullptr);
-  }
-}
-
-void request_stop(int /*signal*/) { stop_requested = true; }
 
 void report(ExitStatus status, const char* text) {
   std::fputs(
@@ -28,11 +14,11 @@ void report(ExitStatus status, const char* text) {
       stderr);
 }
 
-void dispatch(cluster::World& world, const Invocation& invocation) {
-  if (invocation.command != Invocation::Command::analysis) handle_stop_signals(SIG_DFL);
+void dispatch(cluster::World& world, const Invocation& invocation, const std::atomic<bool>& stop) {
+  if (invocation.command != Invocation::Command::analysis) end_on_signals();
   switch (invocation.command) {
     case Invocation::Command::analysis:
-      return run_analysis(world, invocation, stop_requested);
+      return run_analysis(world, invocation, stop);
     case Invocation::Command::check:
       return run_check(world, invocation);
     case Invocation::Command::devices:
@@ -43,11 +29,10 @@ void dispatch(cluster::World& world, const Invocation& invocation) {
 }
 
 ExitStatus run(int argc, char** argv) {
-  handle_stop_signals(request_stop);
-  std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then shows as a failed write
+  const std::atomic<bool>& stop = watch_signals();
   cluster::World world;
   try {
-    dispatch(world, parse_command_line(world, argc, argv));
+    dispatch(world, parse_command_line(world, argc, argv), stop);
     return ExitStatus::done;
   } catch (const cluster::AgreedError& error) {
     if (world.is_root()) report(error.status(), error.what());

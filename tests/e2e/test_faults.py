@@ -1,5 +1,6 @@
 """Signals, time limits, bad checkpoints, contested folders and full disks."""
 
+import contextlib
 import os
 import resource
 import signal
@@ -8,7 +9,7 @@ import zlib
 
 import h5py
 import pytest
-from harness import PHENOTYPE, PRERANKED, permsea
+from harness import PHENOTYPE, PRERANKED, SETS, permsea
 from jobs import (
     ENDLESS,
     PLAIN,
@@ -38,6 +39,47 @@ def test_a_signal_stops_the_run_with_a_checkpoint(number, ranks, tmp_path):
         assert job.said.count("stopped on a signal, with a checkpoint") == 1
     assert set(contents(tmp_path)) == {"checkpoint.h5"}
     assert saved(tmp_path) > 0
+
+
+# PoCL's compiler installs handlers of its own, and `auto` loads it too.
+@pytest.mark.parametrize("number", SIGNALS, ids=lambda number: number.name)
+@pytest.mark.parametrize("device", ["opencl", "auto"])
+def test_a_driver_does_not_swallow_a_signal(number, device, tmp_path):
+    args = [*PRERANKED, "--permutations", "1e12", "--device", device]
+    with start(*args, "--checkpoint-every", "0.1", "--out", tmp_path) as job:
+        job.wait_for((tmp_path / "checkpoint.h5").exists)
+        job.process.send_signal(number)
+        assert job.status() == STOPPED
+
+
+@contextlib.contextmanager
+def stuck_reading(folder, *flags):
+    """A run whose list is a pipe that never ends."""
+    pipe = folder / "ranks.rnk"
+    os.mkfifo(pipe)
+
+    def writing_end():
+        with contextlib.suppress(OSError):  # until the run has opened the other
+            return open(os.open(pipe, os.O_WRONLY | os.O_NONBLOCK), "w")
+
+    with start("preranked", "--ranks", pipe, *SETS, *flags) as job, wait_until(writing_end):
+        yield job
+
+
+def test_a_second_interrupt_ends_the_rank_at_once(tmp_path):
+    with stuck_reading(tmp_path, "--out", tmp_path / "out") as job:
+        job.process.send_signal(signal.SIGINT)
+        with pytest.raises(subprocess.TimeoutExpired):
+            job.process.wait(1)
+        job.process.send_signal(signal.SIGINT)
+        assert job.status() == -signal.SIGINT
+
+
+@pytest.mark.parametrize("number", SIGNALS, ids=lambda number: number.name)
+def test_a_command_with_nothing_to_save_ends_at_the_first_signal(number, tmp_path):
+    with stuck_reading(tmp_path, "--check") as job:
+        job.process.send_signal(number)
+        assert job.status() == -number
 
 
 # Open MPI 4.1's mpirun does not pass on SIGUSR1.
