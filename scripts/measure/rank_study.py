@@ -67,13 +67,13 @@ class RankStudy:
         first, so that a drift in the machine's speed favours neither."""
         runs: list[Run] = []
         apart: list[float] = []
-        steps = [lambda: runs.append(self.launched(ranks).count(self.analysis, length))]
-        if self.beside_independent and ranks > 1:  # one rank is a lone process already
-            steps.append(lambda: apart.append(self.independent(ranks, length)))
-        for _ in range(self.repeats):
-            for step in steps:
-                step()
-            steps.reverse()
+        beside = self.beside_independent and ranks > 1  # one rank is a lone process already
+        for turn in range(self.repeats):
+            if beside and turn % 2 == 1:
+                apart.append(self.independent(ranks, length))
+            runs.append(self.launched(ranks).count(self.analysis, length))
+            if beside and turn % 2 == 0:
+                apart.append(self.independent(ranks, length))
         return runs, apart or [run.seconds for run in runs]
 
     def run(self, permutations: int, page: Page) -> None:
