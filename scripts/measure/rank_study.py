@@ -74,16 +74,25 @@ class RankStudy:
             runs.append(self.launched(ranks).count(self.analysis, length))
             if beside and turn % 2 == 0:
                 apart.append(self.independent(ranks, length))
-        return runs, apart or [run.seconds for run in runs]
+        return runs, apart
+
+    def comparison(self, run: Run, repeats: list[Run], aparts: list[float]) -> dict[str, str]:
+        """The cells about independent runs, by heading. One rank is compared with itself."""
+        if not self.beside_independent:
+            return {}
+        apart = median_low(aparts or [run.seconds])
+        cells = {
+            "Independent runs": f"{apart:.2f}",
+            "Efficiency against them": f"{apart / run.seconds:.1%}",
+        }
+        if self.repeats > 1:
+            times = [repeat.seconds for repeat in repeats]
+            pairs = zip(aparts or times, times, strict=True)
+            cells["Pair by pair"] = ", ".join(f"{alone / job:.1%}" for alone, job in pairs)
+        return cells
 
     def run(self, permutations: int, page: Page) -> None:
         page.text("Times are in seconds; those of the stages are means over the ranks.")
-        comparison = ("Independent runs", "Efficiency against them", "Pair by pair")
-        compared = min(1 + self.repeats, 3) if self.beside_independent else 0
-        page.table(
-            *("Ranks", "Permutations", "Time", "Speed-up", "Efficiency", *comparison[:compared]),
-            *("launch", *STAGES, "In kernels", "Coordination"),
-        )
         runs: list[Run] = []
         speedups: list[float] = []
         for ranks in self.ranks:
@@ -91,19 +100,24 @@ class RankStudy:
             repeats, aparts = self.timings(ranks, length)
             # Of two middle values, the one that is worse for the job.
             run = sorted(repeats, key=lambda run: run.seconds)[len(repeats) // 2]
-            apart = median_low(aparts) if ranks > 1 else run.seconds
             runs.append(run)
             if any(other.checksum != (run if self.weak else runs[0]).checksum for other in repeats):
                 raise MeasurementError(f"a run on {ranks} ranks gave other results than the rest")
             speedups.append((ranks if self.weak else self.ranks[0]) * runs[0].seconds / run.seconds)
-            pairs = (f"{a / r.seconds:.1%}" for a, r in zip(aparts, repeats, strict=True))
-            page.row(
-                *(ranks, f"{length:,}", f"{run.seconds:.2f}", figures(speedups[-1])),
-                f"{speedups[-1] / ranks:.1%}",
-                *(f"{apart:.2f}", f"{apart / run.seconds:.1%}", ", ".join(pairs))[:compared],
-                *(f"{seconds:.2f}" for seconds in split_of(run).values()),
-                *(f"{np.mean(run.kernel_seconds):.2f}", f"{coordination_of(run):.2%}"),
-            )
+            cells = {
+                "Ranks": ranks,
+                "Permutations": f"{length:,}",
+                "Time": f"{run.seconds:.2f}",
+                "Speed-up": figures(speedups[-1]),
+                "Efficiency": f"{speedups[-1] / ranks:.1%}",
+                **self.comparison(run, repeats, aparts),
+                **{stage: f"{seconds:.2f}" for stage, seconds in split_of(run).items()},
+                "In kernels": f"{np.mean(run.kernel_seconds):.2f}",
+                "Coordination": f"{coordination_of(run):.2%}",
+            }
+            if len(runs) == 1:
+                page.table(*cells)
+            page.row(*cells.values())
         page.text(f"Devices: {'; '.join(dict.fromkeys(runs[-1].devices))}.")
         title = f"{'Weak' if self.weak else 'Strong'} scaling"
         if len(runs) > 1:

@@ -103,8 +103,7 @@ std::vector<Hand> Dealer::deal(double seconds) {
   std::iota(by_speed.begin(), by_speed.end(), 0);
   std::stable_sort(by_speed.begin(), by_speed.end(),
                    [&](i32 a, i32 b) { return speeds[a] > speeds[b]; });
-  for (const i32 rank : by_speed)
-    ++quotas[2 * speeds[rank] > speeds[by_speed[0]] ? rank : by_speed[0]];
+  for (const i32 rank : by_speed) ++quotas[2 * speeds[rank] > fastest ? rank : by_speed[0]];
 
   for (const i32 rank : by_speed)
     take(rank, quotas[rank], hands[rank], [&](i32 owner) { return owner == rank; });
