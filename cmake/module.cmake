@@ -3,7 +3,8 @@
 function(permsea_module name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(permsea_${name} STATIC ${sources})
-  target_include_directories(permsea_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+  target_include_directories(permsea_${name} PUBLIC
+    ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
   target_link_libraries(permsea_${name} PRIVATE ${ARGN})
   if(NOT name STREQUAL core)
     target_link_libraries(permsea_${name} PUBLIC permsea_core)

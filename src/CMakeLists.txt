@@ -1,3 +1,3 @@
-foreach(module core input study engine stats cluster output app)
+foreach(module core study engine nulls analysis cluster io report cli)
   add_subdirectory(${module})
 endforeach()

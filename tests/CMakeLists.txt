@@ -11,8 +11,8 @@ file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit CONFIGURE_DEPENDS uni
 foreach(suite IN LISTS suites)
   file(GLOB sources CONFIGURE_DEPENDS unit/${suite}/*.cpp)
   add_executable(test_${suite} ${sources})
-  target_link_libraries(test_${suite} PRIVATE permsea_catch permsea_${suite} permsea_study permsea_engine
-                        permsea_stats)
+  target_link_libraries(test_${suite} PRIVATE permsea_catch permsea_analysis permsea_study
+                        permsea_engine permsea_nulls permsea_io)
   add_test(NAME unit.${suite} COMMAND test_${suite})
   set_tests_properties(unit.${suite} PROPERTIES LABELS unit)
 endforeach()

@@ -1,1 +1,1 @@
-permsea_module(cluster MPI::MPI_CXX permsea_engine)
+permsea_module(cluster MPI::MPI_CXX permsea_analysis permsea_engine)

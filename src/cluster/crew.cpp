@@ -107,7 +107,8 @@ void Crew::round(Dealer& dealer, Speeds& speeds, double seconds, const Task& tas
     working_[rank] = !report.dropped;
     speeds[rank] = unknown_speed;
     if (!breakdown().empty()) continue;
-    notices_.warn(last_failure_ + (report.dropped ? ". The other ranks take over its work."
+    notices_.warn("device-lost", {},
+                  last_failure_ + (report.dropped ? ". The other ranks take over its work."
                                                   : ". It falls back to the CPU."));
   }
 }

@@ -5,13 +5,15 @@
 #include <functional>
 #include <memory>
 
-#include "cluster/dealer.hpp"
-#include "cluster/survey.hpp"
+#include "analysis/dealer.hpp"
+#include "analysis/survey.hpp"
 #include "cluster/world.hpp"
 #include "core/results.hpp"
 #include "engine/engine.hpp"
 
 namespace permsea::cluster {
+
+using namespace analysis;
 
 /// Does things from the start of a piece until the deadline, and returns how many. If it throws,
 /// none counts as done.

@@ -9,11 +9,13 @@
 #include <future>
 #include <vector>
 
-#include "cluster/stage_clock.hpp"
+#include "analysis/stage_clock.hpp"
 #include "core/bytes.hpp"
-#include "core/error.hpp"
+#include "permsea/error.hpp"
 
 namespace permsea::cluster {
+
+using namespace analysis;
 
 /// An error that every rank has thrown at the same point, with the same status and text.
 class AgreedError : public Error {

@@ -4,17 +4,33 @@
 
 #include <algorithm>
 
+#include "core/options.hpp"
+
 namespace permsea {
 
-void Notices::add(const std::string& line) {
+void Notices::note(const char* code, const std::string& subject, const std::string& text) {
+  add({Notice::Level::note, code, subject, text});
+}
+
+void Notices::warn(const char* code, const std::string& subject, const std::string& text) {
+  add({Notice::Level::warning, code, subject, text});
+}
+
+void Notices::add(const Notice& notice) {
   const std::lock_guard lock(mutex_);
-  lines_.push_back(line);
-  if (say_) say_(line);
+  all_.push_back(notice);
+  if (listener_) listener_(notice);
+}
+
+std::vector<Notice> Notices::all() const {
+  const std::lock_guard lock(mutex_);
+  return all_;
 }
 
 std::vector<std::string> Notices::lines() const {
-  const std::lock_guard lock(mutex_);
-  return lines_;
+  std::vector<std::string> lines;
+  for (const Notice& notice : all()) lines.push_back(with_flags(notice.line()));
+  return lines;
 }
 
 std::string examples(std::span<const std::string> names) {

@@ -8,27 +8,30 @@
 #include <string>
 #include <vector>
 
+#include "permsea/notice.hpp"
+
 namespace permsea {
 
 /// Safe to use from several threads.
 class Notices {
  public:
-  /// `say` gets each line as it is added, beginning "note: " or "warning: ".
-  explicit Notices(std::function<void(const std::string&)> say = {}) : say_(std::move(say)) {}
+  /// `listener` gets each notice as it is added.
+  explicit Notices(std::function<void(const Notice&)> listener = {})
+      : listener_(std::move(listener)) {}
 
-  /// A choice that was made for the user and is very likely right.
-  void note(const std::string& text) { add("note: " + text); }
-  /// Something that may make the results mean less than the user thinks.
-  void warn(const std::string& text) { add("warning: " + text); }
+  /// `code` must be listed in docs/notices.md. `subject` may be empty.
+  void note(const char* code, const std::string& subject, const std::string& text);
+  void warn(const char* code, const std::string& subject, const std::string& text);
+  void add(const Notice& notice);
 
+  [[nodiscard]] std::vector<Notice> all() const;
+  /// Each as the command line words it.
   [[nodiscard]] std::vector<std::string> lines() const;
 
  private:
-  void add(const std::string& line);
-
-  std::function<void(const std::string&)> say_;
+  std::function<void(const Notice&)> listener_;
   mutable std::mutex mutex_;
-  std::vector<std::string> lines_;
+  std::vector<Notice> all_;
 };
 
 /// "A, B, C, D, E, ..." : up to five of `names`.

@@ -9,6 +9,8 @@
 
 namespace permsea {
 
+enum class NullModel { labels, genes };
+
 /// The indices from `begin` up to but not including `end`.
 struct Range {
   u64 begin = 0;

@@ -40,6 +40,18 @@ struct SetResult {
   std::int32_t group = -1;  ///< The set that represents this one's group; -1 if not significant.
 };
 
+/// A linear model's findings for each gene, in the order of the ranking, whose score is the t.
+struct GeneFits {
+  std::vector<double> log_fold_changes;
+  std::vector<double> pvals;
+  std::vector<double> padjs;
+  std::vector<double> means;      ///< Of the log expression.
+  std::vector<double> sds;        ///< Residual standard deviations,
+  std::vector<double> prior_sds;  ///< and the trend that they are moderated towards.
+  double prior_df = 0;
+  double residual_df = 0;
+};
+
 struct ContrastResult {
   std::uint32_t contrast = 0;  ///< Index into Study::contrasts.
   std::uint64_t permutations = 0;
@@ -47,6 +59,7 @@ struct ContrastResult {
 
   std::vector<std::uint32_t> ranked_genes;  ///< Indices into Study::genes, top first.
   std::vector<double> ranked_scores;
+  GeneFits fits;                ///< Empty but for linear models.
   std::vector<SetResult> rows;  ///< Best first.
   std::vector<LeftOutSet> left_out;
 

@@ -38,8 +38,23 @@ struct Contrast {
   bool continuous = false;
   std::vector<std::uint32_t> samples;  ///< Indices into Study::samples, ascending.
   std::vector<double> labels;          ///< 1 for the positive class and 0, or the finite profile.
-  std::vector<std::uint32_t> blocks;   ///< Labels move only within a block. All 0 without --blocks.
+  std::vector<std::uint32_t> blocks;   ///< Labels move only within a block. All 0 without blocks.
   std::vector<std::uint32_t> genes;    ///< Those of Study::genes that can be scored, ascending.
+
+  // Model, which also fills `samples` and `genes`.
+  std::vector<std::string> coefficients;
+  std::vector<double> design;       ///< [sample][coefficient], of full rank.
+  std::vector<double> combination;  ///< What is tested, as a weight for each coefficient.
+};
+
+/// How a linear model's data became Study::expression.
+struct ModelData {
+  std::string formula;  ///< Empty if a design matrix was given.
+  Values values = Values::log;
+  std::vector<double> library_sizes;  ///< By sample, like the next; both are empty for log values.
+  std::vector<double> norm_factors;
+  std::vector<std::string> covariates;          ///< The sheet's columns that the design uses,
+  std::vector<std::vector<std::string>> cells;  ///< and their cells: [covariate][sample].
 };
 
 /// A column or comparison that cannot be tested, while others can.
@@ -55,12 +70,14 @@ struct InputFile {
 };
 
 struct Study {
+  Mode mode = Mode::preranked;
   std::vector<std::string> genes;  ///< Unique, in byte order, so that an index breaks a tie.
   GeneSets sets;
   std::vector<Contrast> contrasts;  ///< Each has at least one set that can be tested.
   std::vector<SkippedContrast> skipped;
   std::vector<std::string> samples;
   std::vector<double> expression;  ///< [gene][sample]; below 1e100 in size, or NaN if missing.
+  ModelData model;
   std::vector<InputFile> inputs;
 };
 

@@ -24,4 +24,12 @@ template <class Number>
   return lower;
 }
 
+[[nodiscard]] inline bool is_control(char c) { return static_cast<unsigned char>(c) < ' '; }
+
+/// `text` with spaces for control characters, as names go into tab-separated output.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// `text` in double quotes for a message, shortened if it is long.
+[[nodiscard]] std::string quote(std::string_view text);
+
 }  // namespace permsea

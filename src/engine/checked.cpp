@@ -4,8 +4,8 @@
 #include <tuple>
 #include <utility>
 
-#include "core/error.hpp"
 #include "engine/cpu/cpu_engine.hpp"
+#include "permsea/error.hpp"
 
 namespace permsea::engine {
 namespace {

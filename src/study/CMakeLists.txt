@@ -1,1 +1,1 @@
-permsea_module(study permsea_input)
+permsea_module(study)

@@ -1,9 +1,10 @@
-// What --check prints.
+#include "study/describe.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "study/load.hpp"
+#include "core/notices.hpp"
 #include "study/selection.hpp"
 
 namespace permsea::study {
@@ -11,8 +12,8 @@ namespace {
 
 constexpr std::size_t contrasts_in_full = 10;
 
-std::string scoring_of(const Contrast& contrast, const Options& options) {
-  if (options.mode == Mode::preranked) return fmt::format("weight {}", contrast.weight);
+std::string scoring_of(Mode mode, const Contrast& contrast, const Options& options) {
+  if (mode == Mode::preranked) return fmt::format("weight {}", contrast.weight);
   std::string text =
       fmt::format("{} on {}", metric_names[static_cast<std::size_t>(contrast.metric)],
                   counted(contrast.samples.size(), "sample"));
@@ -21,7 +22,7 @@ std::string scoring_of(const Contrast& contrast, const Options& options) {
     text += fmt::format(" ({} {}, {} {})", positive, contrast.positive,
                         contrast.labels.size() - positive, contrast.negative);
   }
-  if (!options.input.blocks.empty())
+  if (!options.blocks.empty())
     text += " in " + counted(std::ranges::max(contrast.blocks) + 1, "block");
   return text;
 }
@@ -33,8 +34,8 @@ std::string contrast_text(const Study& study, const Contrast& contrast, const Op
       "  {}: {}, {} to test, {} left out\n", contrast.name, counted(list_size(contrast), "gene"),
       counted(selection.tested.size(), "set"), with_commas(selection.left_out.size()));
   if (!in_full) return text;
-  text +=
-      fmt::format("    {}; positive means {}\n", scoring_of(contrast, options), contrast.positive);
+  text += fmt::format("    {}; positive means {}\n", scoring_of(study.mode, contrast, options),
+                      contrast.positive);
   for (const LeftOut reason : reasons) {
     const std::vector<std::string> names = sets_left_out(study, selection.left_out, reason);
     if (names.empty()) continue;
@@ -47,10 +48,7 @@ std::string contrast_text(const Study& study, const Contrast& contrast, const Op
 }  // namespace
 
 std::string describe(const Study& study, const Options& options) {
-  std::string text = "Inputs\n";
-  for (const InputFile& file : study.inputs) {
-    text += fmt::format("  --{} {} ({})\n", file.role, file.name, file.checksum);
-  }
+  std::string text;
   std::vector<bool> in_a_set(study.genes.size());
   for (const std::uint32_t gene : study.sets.members) in_a_set[gene] = true;
   text += fmt::format("  {}, of which {} are in the {}\n", counted(study.genes.size(), "gene"),

@@ -7,23 +7,21 @@
 #include <map>
 #include <optional>
 
-#include "core/error.hpp"
+#include "core/names.hpp"
+#include "core/number.hpp"
 #include "core/text.hpp"
-#include "input/names.hpp"
-#include "input/number.hpp"
+#include "permsea/error.hpp"
 
 namespace permsea::study {
 namespace {
 
-using input::Sheet;
-using input::SheetColumn;
 using Holds = SheetColumn::Holds;
 using Names = std::vector<std::string>;
 
 const std::string rest = "rest";
 
 bool is_unlabelled(const std::string& cell) {
-  return input::is_missing_name(cell) || input::is_spreadsheet_error(cell);
+  return is_missing_name(cell) || is_spreadsheet_error(cell);
 }
 
 std::string column_names(const Sheet& sheet) {
@@ -34,44 +32,45 @@ std::string column_names(const Sheet& sheet) {
   return text;
 }
 
-const SheetColumn& column_named(const Sheet& sheet, const std::string& name, const char* flag) {
+const SheetColumn& column_named(const Sheet& sheet, const std::string& name, const char* option) {
   const auto column = std::ranges::find(sheet.columns, name, &SheetColumn::name);
   if (column != sheet.columns.end()) return *column;
   const bool is_cls = sheet.columns.size() == 1 && !sheet.columns[0].classes.empty();
-  throw InputError(fmt::format("{}: {} {} is not one of its columns", sheet.file, flag, name),
-                   is_cls ? "A CLS file has only classes. Give a sample sheet as --classes."
+  throw InputError(fmt::format("{}: {} {} is not one of its columns", sheet.origin, option, name),
+                   is_cls ? "A CLS file has only classes. Give a sample sheet as `classes`."
                           : fmt::format("Choose from: {}.", column_names(sheet)));
 }
 
 /// One column, or every profile of a numeric CLS file.
-std::vector<const SheetColumn*> class_columns(const Sheet& sheet, const InputOptions& input,
+std::vector<const SheetColumn*> class_columns(const Sheet& sheet, const Options& options,
                                               Notices& notices) {
-  if (!input.class_column.empty())
-    return {&column_named(sheet, input.class_column, "--class-column")};
+  if (!options.class_column.empty())
+    return {&column_named(sheet, options.class_column, "`class_column`")};
   std::vector<const SheetColumn*> columns;
   for (const SheetColumn& column : sheet.columns) {
-    if (column.name != input.blocks) columns.push_back(&column);
+    if (column.name != options.blocks) columns.push_back(&column);
   }
   const auto is_profile = [](const SheetColumn* column) { return column->holds == Holds::numbers; };
   if (!columns.empty() && std::ranges::all_of(columns, is_profile)) return columns;
   if (columns.size() == 1 && !columns[0]->classes.empty()) return columns;
   if (columns.size() > 1) {
     std::erase_if(columns, [](const SheetColumn* column) {
-      return !input::heading_is(column->name, {"class", "condition", "group", "phenotype"});
+      return !heading_is(column->name, {"class", "condition", "group", "phenotype"});
     });
   }
   if (columns.size() != 1) {
     throw InputError(
-        fmt::format("{}: cannot tell which column holds the classes", sheet.file),
-        fmt::format("Name it with --class-column. There are: {}.", column_names(sheet)));
+        fmt::format("{}: cannot tell which column holds the classes", sheet.origin),
+        fmt::format("Name it with `class_column`. There are: {}.", column_names(sheet)));
   }
-  notices.note(fmt::format("{}: classes from column {}", sheet.file, columns[0]->name));
+  notices.note("class-column", sheet.origin,
+               fmt::format("classes from column {}", columns[0]->name));
   return columns;
 }
 
-/// Those that have samples: in the file's order if it states one, or else in the matrix's.
+/// Those that have samples: in the sheet's order if it states one, or else in the matrix's.
 Names classes_of(const SheetColumn& column) {
-  input::NameIndex met;
+  NameIndex met;
   for (const std::string& cell : column.cells) {
     if (!is_unlabelled(cell)) met.add(cell);
   }
@@ -81,13 +80,13 @@ Names classes_of(const SheetColumn& column) {
   return stated;
 }
 
-bool is_continuous(const SheetColumn& column, const InputOptions& input) {
+bool is_continuous(const SheetColumn& column, const Options& options) {
   if (column.holds != Holds::unknown) return column.holds == Holds::numbers;
   const Names values = classes_of(column);
   const std::size_t words = std::ranges::count_if(values, [](const std::string& value) {
-    return input::parse_number(value).kind == input::Number::Kind::text;
+    return parse_number(value).kind == Number::Kind::text;
   });
-  return input.contrasts.empty() && values.size() > 2 && 2 * words < values.size() - 1;
+  return options.contrasts.empty() && values.size() > 2 && 2 * words < values.size() - 1;
 }
 
 Contrast profile_of(const Sheet& sheet, const SheetColumn& column, const Names& samples,
@@ -100,27 +99,27 @@ Contrast profile_of(const Sheet& sheet, const SheetColumn& column, const Names& 
   contrast.metric = options.metric.value_or(Metric::pearson);
   if (!is_correlation(contrast.metric)) {
     throw InputError(
-        fmt::format("{}: {} is continuous, but --metric {} compares two classes", sheet.file,
+        fmt::format("{}: {} is continuous, but `metric={}` compares two classes", sheet.origin,
                     column.name, metric_names[static_cast<std::size_t>(contrast.metric)]),
-        "Use --metric pearson or spearman. If a sample sheet numbers its classes, choose two with "
-        "--contrast.");
+        "Use `metric=pearson` or spearman. If a sample sheet numbers its classes, choose two with "
+        "`contrast`.");
   }
-  if (!options.input.contrasts.empty()) {
+  if (!options.contrasts.empty()) {
     throw InputError(fmt::format("{}: {} is continuous, so it has no classes to contrast",
-                                 sheet.file, column.name),
-                     "Leave --contrast out. To choose a profile, use --class-column.");
+                                 sheet.origin, column.name),
+                     "Leave `contrast` out. To choose a profile, use `class_column`.");
   }
   const bool commas_proven = std::ranges::any_of(column.cells, [](const std::string& cell) {
-    return input::parse_number(cell).kind == input::Number::Kind::comma;
+    return parse_number(cell).kind == Number::Kind::comma;
   });
   for (std::uint32_t sample = 0; sample < samples.size(); ++sample) {
-    const input::Number number = input::parse_number(column.cells[sample]);
-    if (number.kind == input::Number::Kind::missing) continue;
+    const Number number = parse_number(column.cells[sample]);
+    if (number.kind == Number::Kind::missing) continue;
     if (!(std::abs(number.value) < 1e100) ||
-        (number.kind == input::Number::Kind::unsure_comma && !commas_proven)) {
+        (number.kind == Number::Kind::unsure_comma && !commas_proven)) {
       throw InputError(
-          fmt::format("{}: {} {} of sample {} is not a plain, finite number", sheet.file,
-                      column.name, input::quote(column.cells[sample]), samples[sample]),
+          fmt::format("{}: {} {} of sample {} is not a plain, finite number", sheet.origin,
+                      column.name, quote(column.cells[sample]), samples[sample]),
           "Correct it, or write NA to leave the sample out.");
     }
     contrast.samples.push_back(sample);
@@ -150,9 +149,9 @@ Sides parse_contrast(const std::string& text, const Names& classes, const Sheet&
     if (!is_class(first) || !is_class(second)) unknown = is_class(first) ? second : first;
   }
   throw InputError(unknown.empty()
-                       ? fmt::format("--contrast {} does not name two classes", text)
-                       : fmt::format("{}: there is no class {}, which --contrast {} names",
-                                     sheet.file, input::quote(unknown), text),
+                       ? fmt::format("`contrast={}` does not name two classes", text)
+                       : fmt::format("{}: there is no class {}, which `contrast={}` names",
+                                     sheet.origin, quote(unknown), text),
                    fmt::format("Write A:B or A:rest. The classes are: {}.", examples(classes)));
 }
 
@@ -173,24 +172,23 @@ Contrast comparison_of(const SheetColumn& column, const Sides& sides, const Opti
   return contrast;
 }
 
-std::vector<Sides> sides_of(const Sheet& sheet, const SheetColumn& column,
-                            const InputOptions& input) {
+std::vector<Sides> sides_of(const Sheet& sheet, const SheetColumn& column, const Options& options) {
   const Names classes = classes_of(column);
   if (classes.size() < 2) {
-    throw InputError(fmt::format("{}: there are no two classes to compare in {} ({})", sheet.file,
+    throw InputError(fmt::format("{}: there are no two classes to compare in {} ({})", sheet.origin,
                                  column.name, examples(classes)),
-                     "Check the labels, or choose another column with --class-column.");
+                     "Check the labels, or choose another column with `class_column`.");
   }
   std::vector<Sides> all;
-  for (const std::string& text : input.contrasts)
+  for (const std::string& text : options.contrasts)
     all.push_back(parse_contrast(text, classes, sheet));
   if (!all.empty()) return all;
   if (classes.size() == 2) return {{classes[0], classes[1]}};
   constexpr std::size_t most_classes = 1000;
   if (classes.size() > most_classes) {
-    throw InputError(
-        fmt::format("{}: {} has {} classes", sheet.file, column.name, with_commas(classes.size())),
-        "Choose another column with --class-column, or some classes with --contrast.");
+    throw InputError(fmt::format("{}: {} has {} classes", sheet.origin, column.name,
+                                 with_commas(classes.size())),
+                     "Choose another column with `class_column`, or some classes with `contrast`.");
   }
   for (const std::string& name : classes) all.push_back({name, std::nullopt});
   return all;
@@ -200,13 +198,13 @@ void assign_blocks(Contrast& contrast, const Sheet& sheet, const Names& samples,
                    const std::string& name) {
   contrast.blocks.assign(contrast.samples.size(), 0);
   if (name.empty()) return;
-  const SheetColumn& column = column_named(sheet, name, "--blocks");
-  input::NameIndex blocks;
+  const SheetColumn& column = column_named(sheet, name, "`blocks`");
+  NameIndex blocks;
   for (std::size_t i = 0; i < contrast.samples.size(); ++i) {
     const std::string& cell = column.cells[contrast.samples[i]];
     if (is_unlabelled(cell)) {
       throw InputError(
-          fmt::format("{}: sample {} has no {}", sheet.file, samples[contrast.samples[i]], name),
+          fmt::format("{}: sample {} has no {}", sheet.origin, samples[contrast.samples[i]], name),
           "Give it a block, or a class of NA to leave it out.");
     }
     contrast.blocks[i] = blocks.add(cell);
@@ -219,8 +217,9 @@ void warn_of_misspellings(const Sheet& sheet, const SheetColumn& column, Notices
   for (const std::string& name : classes) {
     const std::string key = lower_case(name.substr(0, name.find_last_not_of(".,") + 1));
     if (const auto [first, is_new] = spellings.emplace(key, name); !is_new) {
-      notices.warn(fmt::format("{}: {} and {} are different classes; check their spelling",
-                               sheet.file, input::quote(first->second), input::quote(name)));
+      notices.warn("class-spelling", sheet.origin,
+                   fmt::format("{} and {} are different classes; check their spelling",
+                               quote(first->second), quote(name)));
       return;
     }
   }
@@ -231,12 +230,13 @@ void warn_of_unlabelled(const Sheet& sheet, const SheetColumn& column, bool cont
   Names left_out;
   for (std::size_t sample = 0; sample < samples.size(); ++sample) {
     const std::string& cell = column.cells[sample];
-    if (continuous ? std::isnan(input::parse_number(cell).value) : is_unlabelled(cell))
+    if (continuous ? std::isnan(parse_number(cell).value) : is_unlabelled(cell))
       left_out.push_back(samples[sample]);
   }
   if (left_out.empty()) return;
-  notices.warn(fmt::format("{}: {} with no {} left out: {}", sheet.file,
-                           counted(left_out.size(), "sample"), column.name, examples(left_out)));
+  notices.warn("unlabelled-samples", sheet.origin,
+               fmt::format("{} with no {} left out: {}", counted(left_out.size(), "sample"),
+                           column.name, examples(left_out)));
 }
 
 }  // namespace
@@ -244,33 +244,35 @@ void warn_of_unlabelled(const Sheet& sheet, const SheetColumn& column, bool cont
 std::vector<Contrast> design_contrasts(const Sheet& sheet, const Names& samples,
                                        const Options& options, Notices& notices) {
   std::vector<Contrast> contrasts;
-  for (const SheetColumn* column : class_columns(sheet, options.input, notices)) {
-    const bool continuous = is_continuous(*column, options.input);
+  for (const SheetColumn* column : class_columns(sheet, options, notices)) {
+    const bool continuous = is_continuous(*column, options);
     if (continuous) {
       contrasts.push_back(profile_of(sheet, *column, samples, options));
       if (column->holds == Holds::unknown) {
-        notices.note(fmt::format(
-            "{}: {} is read as a continuous phenotype; if its numbers are classes, use --contrast",
-            sheet.file, column->name));
+        notices.note(
+            "continuous-phenotype", sheet.origin,
+            fmt::format(
+                "{} is read as a continuous phenotype; if its numbers are classes, use `contrast`",
+                column->name));
       }
     } else {
       warn_of_misspellings(sheet, *column, notices);
-      for (const Sides& sides : sides_of(sheet, *column, options.input)) {
+      for (const Sides& sides : sides_of(sheet, *column, options)) {
         contrasts.push_back(comparison_of(*column, sides, options));
       }
     }
     warn_of_unlabelled(sheet, *column, continuous, samples, notices);
   }
-  input::NameIndex names;
+  NameIndex names;
   for (Contrast& contrast : contrasts) {
     if (names.find(contrast.name)) {
       throw InputError(
-          fmt::format("{}: two contrasts would be named {}", sheet.file, contrast.name),
-          "Give each --contrast once, and each profile its own name.");
+          fmt::format("{}: two contrasts would be named {}", sheet.origin, contrast.name),
+          "Give each `contrast` once, and each profile its own name.");
     }
     names.add(contrast.name);
     contrast.weight = options.weight;
-    assign_blocks(contrast, sheet, samples, options.input.blocks);
+    assign_blocks(contrast, sheet, samples, options.blocks);
   }
   return contrasts;
 }

@@ -7,13 +7,13 @@
 #include "core/notices.hpp"
 #include "core/options.hpp"
 #include "core/study.hpp"
-#include "input/sheet.hpp"
+#include "core/tables.hpp"
 
 namespace permsea::study {
 
 /// Contrasts with their names, metric, samples, labels and blocks; not yet their genes.
 /// Throws InputError if a column or class that the options name does not exist.
-[[nodiscard]] std::vector<Contrast> design_contrasts(const input::Sheet& sheet,
+[[nodiscard]] std::vector<Contrast> design_contrasts(const Sheet& sheet,
                                                      const std::vector<std::string>& samples,
                                                      const Options& options, Notices& notices);
 

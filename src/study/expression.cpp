@@ -50,7 +50,7 @@ struct Survey {
   bool could_be_counts = true;
 };
 
-Survey survey_row(const Study& study, std::size_t gene, const std::string& file) {
+Survey survey_row(const Study& study, std::size_t gene, const std::string& origin) {
   Survey survey;
   const double* const row = study.expression.data() + gene * study.samples.size();
   for (std::size_t sample = 0; sample < study.samples.size(); ++sample) {
@@ -63,7 +63,7 @@ Survey survey_row(const Study& study, std::size_t gene, const std::string& file)
       ++survey.missing;
     } else {
       throw InputError(
-          fmt::format("{}: gene {} has the value {} in sample {}", file, study.genes[gene], value,
+          fmt::format("{}: gene {} has the value {} in sample {}", origin, study.genes[gene], value,
                       study.samples[sample]),
           "Write NA in its place. If it is the logarithm of 0, add 1 before taking logarithms.");
     }
@@ -71,43 +71,47 @@ Survey survey_row(const Study& study, std::size_t gene, const std::string& file)
   return survey;
 }
 
-void survey_values(const Study& study, const std::string& file, const Sources& sources) {
+void survey_values(const Study& study, const std::string& origin, const Assembly& assembly) {
   std::vector<Survey> surveys(study.genes.size());
-  parallel_for(surveys.size(), sources.threads,
-               [&](std::size_t gene, unsigned) { surveys[gene] = survey_row(study, gene, file); });
+  parallel_for(surveys.size(), assembly.threads, [&](std::size_t gene, unsigned) {
+    surveys[gene] = survey_row(study, gene, origin);
+  });
   Survey all;
   for (const Survey& survey : surveys) {
     all = {all.missing + survey.missing, std::max(all.peak, survey.peak),
            all.could_be_counts && survey.could_be_counts};
   }
   if (all.missing > 0) {
-    sources.notices.note(fmt::format("{}: {} of {} missing, and left out gene by gene", file,
-                                     with_commas(all.missing),
-                                     counted(study.expression.size(), "value")));
+    assembly.notices.note(
+        "missing-values", origin,
+        fmt::format("{} of {} missing, and left out gene by gene", with_commas(all.missing),
+                    counted(study.expression.size(), "value")));
   }
   if (all.could_be_counts && all.peak >= least_raw_peak) {
-    sources.notices.warn(
-        fmt::format("{}: the values look like raw counts (whole numbers from 0 to {}); normalise "
+    assembly.notices.warn(
+        "raw-counts", origin,
+        fmt::format("the values look like raw counts (whole numbers from 0 to {}); normalise "
                     "them first, as "
                     "with DESeq2's vst or edgeR's log-CPM",
-                    file, all.peak));
+                    all.peak));
   }
 }
 
 }  // namespace
 
-void adopt_matrix(input::Matrix matrix, const std::string& file, Sources& sources, Study& study) {
-  const GeneRows rows(matrix.ids, sources.chip_or_null(), sources.options, file, sources.notices);
+void adopt_matrix(Matrix matrix, Assembly& assembly, Study& study) {
+  const std::string& origin = matrix.origin;
+  const GeneRows rows(matrix.ids, assembly, origin, assembly.notices);
   if (const std::string repeats = rows.repeats(0, matrix.ids.size()); !repeats.empty()) {
-    sources.notices.warn(file + ": " + repeats);
+    assembly.notices.warn("repeated-ids", origin, repeats);
   }
-  merge_rows(matrix.values, matrix.samples.size(), rows, sources.threads);
+  merge_rows(matrix.values, matrix.samples.size(), rows, assembly.threads);
   arrange_rows(matrix.values, matrix.samples.size(), rows);
   study.genes = rows.genes();
   study.samples = std::move(matrix.samples);
   study.expression = std::move(matrix.values);
-  sources.named.push_back({file, study.genes});
-  survey_values(study, file, sources);
+  assembly.named.push_back({origin, {}, study.genes});
+  survey_values(study, origin, assembly);
 }
 
 }  // namespace permsea::study

@@ -7,8 +7,8 @@
 #include <limits>
 #include <numeric>
 
-#include "core/error.hpp"
-#include "input/limits.hpp"
+#include "core/limits.hpp"
+#include "permsea/error.hpp"
 #include "study/match.hpp"
 
 namespace permsea::study {
@@ -17,15 +17,6 @@ namespace {
 using Names = std::vector<std::string>;
 
 std::string_view name_of(Merge rule) { return merge_names[static_cast<std::size_t>(rule)]; }
-
-Merge merge_named(const std::string& name, Merge otherwise) {
-  if (name.empty()) return otherwise;
-  const auto* const found = std::ranges::find(merge_names, name);
-  if (found == merge_names.end()) {
-    throw InputError(name + " is not a way to merge rows", "See --collapse in --help.");
-  }
-  return static_cast<Merge>(found - merge_names.begin());
-}
 
 double merge_values(Merge rule, std::span<double> values) {
   const auto end =
@@ -60,50 +51,52 @@ bool is_summary(const std::string& id) {
 }
 
 /// Each row's number in `distinct`, or `unmatched` if the row does not name a gene.
-std::vector<std::uint32_t> number_rows(const Names& ids, input::NameIndex& distinct,
-                                       const std::string& file, Notices& notices) {
+std::vector<std::uint32_t> number_rows(const Names& ids, NameIndex& distinct,
+                                       const std::string& origin, Notices& notices) {
   std::vector<std::uint32_t> numbers;
   Names summaries;
   for (const std::string& id : ids) {
     if (is_summary(id)) summaries.push_back(id);
-    numbers.push_back(input::is_missing_name(id) || is_summary(id) ? unmatched : distinct.add(id));
-    input::limits::genes.check(distinct.size(), file);
+    numbers.push_back(is_missing_name(id) || is_summary(id) ? unmatched : distinct.add(id));
+    limits::genes.check(distinct.size(), origin);
   }
   if (distinct.size() == 0) {
-    throw InputError(file + ": no row has a gene name",
-                     "Name the column of genes with --id-column.");
+    throw InputError(origin + ": no row has a gene name",
+                     "Name the column of genes with `id_column`.");
   }
-  if (const std::size_t nameless = std::ranges::count_if(ids, input::is_missing_name);
-      nameless > 0) {
-    notices.warn(fmt::format("{}: {} left out, as the gene name is empty or NA", file,
-                             counted(nameless, "row")));
+  if (const std::size_t nameless = std::ranges::count_if(ids, is_missing_name); nameless > 0) {
+    notices.warn(
+        "nameless-rows", origin,
+        fmt::format("{} left out, as the gene name is empty or NA", counted(nameless, "row")));
   }
   if (!summaries.empty()) {
-    notices.warn(fmt::format("{}: {} of totals left out: {}", file,
-                             counted(summaries.size(), "row"), examples(summaries)));
+    notices.warn("summary-rows", origin,
+                 fmt::format("{} of totals left out: {}", counted(summaries.size(), "row"),
+                             examples(summaries)));
   }
   return numbers;
 }
 
 /// The gene of each of `ids`; empty where the chip has none.
-Names mapped_by(const input::Chip& chip, const Names& ids, const std::string& file,
-                Notices& notices) {
+Names mapped_by(const Chip& chip, const Names& ids, const std::string& origin, Notices& notices) {
   Names genes;
   Names lost;
-  for (const std::uint32_t probe : match_names(ids, chip.probes, file, notices)) {
+  for (const std::uint32_t probe : match_names(ids, chip.probes, origin, notices)) {
     if (probe == unmatched || chip.genes[probe].empty()) lost.push_back(ids[genes.size()]);
     genes.push_back(probe == unmatched ? "" : chip.genes[probe]);
   }
   if (lost.size() == ids.size()) {
-    throw InputError(fmt::format("{}: none of its probes ({}) is in {} ({})", chip.file,
-                                 spread_examples(chip.probes.names()), file, spread_examples(ids)),
-                     "Use the chip for this platform, or leave --chip out.");
+    throw InputError(
+        fmt::format("{}: none of its probes ({}) is in {} ({})", chip.origin,
+                    spread_examples(chip.probes.names()), origin, spread_examples(ids)),
+        "Use the chip for this platform, or leave `chip` out.");
   }
   if (!lost.empty()) {
-    const std::string text = fmt::format(
-        "{}: {} of {} left out, having no gene in {}: {}", file, with_commas(lost.size()),
-        counted(ids.size(), "identifier"), chip.file, examples(lost));
-    2 * lost.size() > ids.size() ? notices.warn(text) : notices.note(text);
+    const std::string text =
+        fmt::format("{} of {} left out, having no gene in {}: {}", with_commas(lost.size()),
+                    counted(ids.size(), "identifier"), chip.origin, examples(lost));
+    2 * lost.size() > ids.size() ? notices.warn("unmapped-ids", origin, text)
+                                 : notices.note("unmapped-ids", origin, text);
   }
   return genes;
 }
@@ -129,26 +122,26 @@ std::vector<std::uint32_t> byte_order(const Names& names) {
 
 }  // namespace
 
-GeneRows::GeneRows(const Names& ids, const input::Chip* chip, const Options& options,
-                   const std::string& file, Notices& notices)
-    : file_(file) {
-  collapse_ = merge_named(options.input.collapse,
-                          options.mode == Mode::preranked ? Merge::absmax : Merge::max);
-  duplicates_ = merge_named(options.input.duplicates, collapse_);
+GeneRows::GeneRows(const Names& ids, const Assembly& assembly, const std::string& origin,
+                   Notices& notices)
+    : origin_(origin), collapse_(collapse_rule(assembly.options, assembly.purpose.mode)) {
+  duplicates_ = assembly.options.duplicates.value_or(collapse_);
+  const std::optional<Chip>& chip = assembly.chip;
 
-  id_of_row_ = number_rows(ids, ids_, file, notices);
-  warn_of_dates(ids_.names(), file, notices);
+  id_of_row_ = number_rows(ids, ids_, origin, notices);
+  warn_of_dates(ids_.names(), origin, notices);
 
-  const Names mapped = chip != nullptr ? mapped_by(*chip, ids_.names(), file, notices) : Names();
-  const Names& names = chip != nullptr ? mapped : ids_.names();
+  const Names mapped = chip ? mapped_by(*chip, ids_.names(), origin, notices) : Names();
+  const Names& names = chip ? mapped : ids_.names();
   std::vector<std::uint32_t> gene_of_id(names.size(), unmatched);
   for (const std::uint32_t id : byte_order(names)) {
     if (names[id].empty()) continue;
     if (genes_.empty() || genes_.back() != names[id]) genes_.push_back(names[id]);
     gene_of_id[id] = genes_.size() - 1;
   }
-  if (chip != nullptr) {
-    notices.note(fmt::format("{}: {} mapped to {}, with --collapse {}", file,
+  if (chip) {
+    notices.note("mapped-ids", origin,
+                 fmt::format("{} mapped to {}, with `collapse={}`",
                              counted(names.size() - std::ranges::count(names, ""), "identifier"),
                              counted(genes_.size(), "gene"), name_of(collapse_)));
   }
@@ -191,8 +184,8 @@ std::string GeneRows::repeats(std::size_t first, std::size_t end) const {
     if (gene == unmatched) continue;
     std::uint8_t& met = times[id_of_row_[row]];
     if (met == 0 && has_id[gene] && collapse_ == Merge::refuse) {
-      throw InputError(fmt::format("{}: several identifiers map to {}", file_, genes_[gene]),
-                       "Choose how to merge them with --collapse.");
+      throw InputError(fmt::format("{}: several identifiers map to {}", origin_, genes_[gene]),
+                       "Choose how to merge them with `collapse`.");
     }
     has_id[gene] = true;
     if (met == 1) repeated.push_back(ids_.names()[id_of_row_[row]]);
@@ -201,10 +194,10 @@ std::string GeneRows::repeats(std::size_t first, std::size_t end) const {
   if (repeated.empty()) return {};
   const std::string what = counted(repeated.size(), "identifier") + " on more than one row";
   if (duplicates_ == Merge::refuse) {
-    throw InputError(fmt::format("{}: {}: {}", file_, what, examples(repeated)),
-                     "Remove the repeats, or choose how to merge them with --duplicates.");
+    throw InputError(fmt::format("{}: {}: {}", origin_, what, examples(repeated)),
+                     "Remove the repeats, or choose how to merge them with `duplicates`.");
   }
-  return fmt::format("{}, merged with --duplicates {}: {}", what, name_of(duplicates_),
+  return fmt::format("{}, merged with `duplicates={}`: {}", what, name_of(duplicates_),
                      examples(repeated));
 }
 

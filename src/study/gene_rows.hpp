@@ -1,32 +1,26 @@
-// Which rows of a file make up each gene, and how their values become one.
+// Which rows of a table make up each gene, and how their values become one.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
-#include <string_view>
+
 #include <vector>
 
 #include "core/notices.hpp"
 #include "core/options.hpp"
-#include "input/chip.hpp"
+#include "study/assembly.hpp"
 
 namespace permsea::study {
 
-enum class Merge : std::uint8_t { absmax, max, min, mean, median, sum, refuse };
-/// The command-line spelling of each enumerator, in order.
-inline constexpr std::array<std::string_view, 7> merge_names = {"absmax", "max", "min",   "mean",
-                                                                "median", "sum", "refuse"};
-
-/// Rows that share an identifier are merged by --duplicates; then, with a chip, identifiers that
-/// share a gene are merged by --collapse. Neither depends on the order of the rows.
+/// Rows that share an identifier are merged by Options::duplicates; then, with a chip, identifiers
+/// that share a gene are merged by Options::collapse. Neither depends on the order of the rows.
 class GeneRows {
  public:
-  /// `ids` has one entry a row. `chip` may be null. Notes what is dropped for want of a name or a
+  /// `ids` has one entry a row.  Notes what is dropped for want of a name or a
   /// gene. Throws InputError if no gene is left.
-  GeneRows(const std::vector<std::string>& ids, const input::Chip* chip, const Options& options,
-           const std::string& file, Notices& notices);
+  GeneRows(const std::vector<std::string>& ids, const Assembly& assembly, const std::string& origin,
+           Notices& notices);
 
   /// In byte order.
   [[nodiscard]] const std::vector<std::string>& genes() const { return genes_; }
@@ -56,10 +50,10 @@ class GeneRows {
   void group_rows(const std::vector<std::uint32_t>& gene_of_id);
   [[nodiscard]] double merge(std::span<const std::uint32_t> rows, std::span<double> values) const;
 
-  std::string file_;
+  std::string origin_;
   Merge duplicates_;
   Merge collapse_;
-  input::NameIndex ids_;
+  NameIndex ids_;
   std::vector<std::string> genes_;
   std::vector<std::uint32_t> id_of_row_;
   std::vector<std::uint32_t> gene_of_row_;

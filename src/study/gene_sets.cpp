@@ -1,18 +1,17 @@
-// The sets of the files to GeneSets: one of each name, with members matched to the study's genes.
+// The sets as given to GeneSets: one of each name, with members matched to the study's genes.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
-#include "study/digest.hpp"
+#include "core/digest.hpp"
+#include "study/assembly.hpp"
 #include "study/match.hpp"
-#include "study/sources.hpp"
 
 namespace permsea::study {
 namespace {
 
-using input::ListedSet;
 using Names = std::vector<std::string>;
 using Numbers = std::vector<std::uint32_t>;
 
@@ -25,12 +24,14 @@ void sort_distinct(Numbers& numbers) {
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
 }
 
-std::string files_of_sets(const Options& options) { return examples(options.input.sets); }
+std::string origins_of_sets(const Assembly& assembly) {
+  return examples(assembly.collection.origins.names());
+}
 
 /// The sets in byte order of their names, without exact repeats.
-std::vector<ListedSet*> distinct_sets(Sources& sources) {
+std::vector<ListedSet*> distinct_sets(Assembly& assembly) {
   std::vector<ListedSet*> all;
-  for (ListedSet& set : sources.collection.sets) all.push_back(&set);
+  for (ListedSet& set : assembly.collection.sets) all.push_back(&set);
   std::ranges::stable_sort(all, {}, &ListedSet::name);
   std::vector<ListedSet*> kept;
   Names repeated;
@@ -44,93 +45,95 @@ std::vector<ListedSet*> distinct_sets(Sources& sources) {
     sort_distinct(set->members);
     if (first.members != set->members) {
       throw InputError(
-          fmt::format("{}:{}: set {} is already defined, with other genes, on line {}{}", set->file,
-                      set->line, set->name, first.line,
-                      first.file == set->file ? "" : " of " + first.file),
+          fmt::format("{}:{}: set {} is already defined, with other genes, on line {}{}",
+                      set->origin, set->line, set->name, first.line,
+                      first.origin == set->origin ? "" : " of " + first.origin),
           "Rename one of the two, or remove it.");
     }
     first.description = std::max(first.description, set->description);
     repeated.push_back(set->name);
   }
   if (!repeated.empty()) {
-    sources.notices.note(fmt::format("{} given again with the same genes, and tested once: {}",
-                                     counted(repeated.size(), "set"), examples(repeated)));
+    assembly.notices.note("repeated-sets", {},
+                          fmt::format("{} given again with the same genes, and tested once: {}",
+                                      counted(repeated.size(), "set"), examples(repeated)));
   }
   return kept;
 }
 
-/// For each identifier of the sets, its position among the genes of `file`, or `unmatched`.
-Numbers match_file(const Sources& sources, const NamedGenes& file, Notices& notices) {
-  const Names& ids = sources.collection.ids.names();
-  input::NameIndex genes;
-  for (const std::string& gene : file.genes) genes.add(gene);
-  Numbers found = match_names(ids, genes, file.file, notices);
+/// For each identifier of the sets, its position among the genes of `table`, or `unmatched`.
+Numbers match_table(const Assembly& assembly, const NamedGenes& table, Notices& notices) {
+  const Names& ids = assembly.collection.ids.names();
+  NameIndex genes;
+  for (const std::string& gene : table.genes) genes.add(gene);
+  Numbers found = match_names(ids, genes, table.origin, notices);
   const std::size_t matched = found.size() - std::ranges::count(found, unmatched);
-  if (matched == 0 && sources.named.size() == 1) {
+  if (matched == 0 && assembly.named.size() == 1) {
     throw InputError(
-        fmt::format("{}: no gene of the sets ({}) is in {} ({})", files_of_sets(sources.options),
-                    spread_examples(ids), file.file, spread_examples(file.genes)),
-        "Use the same species and kind of identifier in both, or map the data's with --chip.");
+        fmt::format("{}: no gene of the sets ({}) is in {} ({})", origins_of_sets(assembly),
+                    spread_examples(ids), table.origin, spread_examples(table.genes)),
+        "Use the same species and kind of identifier in both, or map the data's with `chip`.");
   }
   if (matched < low_match_rate * std::min(ids.size(), genes.size())) {
     Names strangers;
     for (std::size_t id = 0; id < ids.size(); ++id) {
       if (found[id] == unmatched) strangers.push_back(ids[id]);
     }
-    notices.warn(fmt::format(
-        "{}: only {} of its {} are among the {} of the sets; it has {}; the sets have {}",
-        file.file, with_commas(matched), counted(genes.size(), "gene"), with_commas(ids.size()),
-        spread_examples(file.genes), spread_examples(strangers)));
+    notices.warn(
+        "low-overlap", table.origin,
+        fmt::format("only {} of its {} are among the {} of the sets; it has {}; the sets have {}",
+                    with_commas(matched), counted(genes.size(), "gene"), with_commas(ids.size()),
+                    spread_examples(table.genes), spread_examples(strangers)));
   }
   return found;
 }
 
-/// Turns positions among the genes of `file` into positions among `genes`.
-void relocate(Numbers& found, const NamedGenes& file, const Names& genes) {
-  if (file.genes == genes) return;
+/// Turns positions among the genes of `table` into positions among `genes`.
+void relocate(Numbers& found, const NamedGenes& table, const Names& genes) {
+  if (table.genes == genes) return;
   for (std::uint32_t& gene : found) {
     if (gene == unmatched) continue;
-    const auto place = std::ranges::lower_bound(genes, file.genes[gene]);
-    gene = place != genes.end() && *place == file.genes[gene] ? place - genes.begin() : unmatched;
+    const auto place = std::ranges::lower_bound(genes, table.genes[gene]);
+    gene = place != genes.end() && *place == table.genes[gene] ? place - genes.begin() : unmatched;
   }
 }
 
-/// Sets are shared by all lists, so a spelling that stands for an identifier in one file must not
+/// Sets are shared by all lists, so a spelling that stands for an identifier in one table must not
 /// be a different gene in another.
-void require_agreement(const Sources& sources, const std::vector<Numbers>& found,
+void require_agreement(const Assembly& assembly, const std::vector<Numbers>& found,
                        const std::vector<Numbers>& genes_of_id, const Names& genes) {
-  for (std::size_t file = 0; file < found.size(); ++file) {
+  for (std::size_t table = 0; table < found.size(); ++table) {
     for (std::size_t id = 0; id < genes_of_id.size(); ++id) {
       for (const std::uint32_t gene : genes_of_id[id]) {
-        if (gene == found[file][id] ||
-            !std::ranges::binary_search(sources.named[file].genes, genes[gene]))
+        if (gene == found[table][id] ||
+            !std::ranges::binary_search(assembly.named[table].genes, genes[gene]))
           continue;
         throw InputError(
-            fmt::format("{}: {} is not the sets' {} here, but it is in another --ranks file",
-                        sources.named[file].file, genes[gene], sources.collection.ids.names()[id]),
+            fmt::format("{}: {} is not the sets' {} here, but it is in another of the `ranks`",
+                        assembly.named[table].origin, genes[gene],
+                        assembly.collection.ids.names()[id]),
             "Spell the genes alike in all files, or run this one separately.");
       }
     }
   }
 }
 
-/// For each identifier of the sets, the genes of the study that it stands for in some file.
-std::vector<Numbers> match_files(const Sources& sources, const Names& genes) {
+/// For each identifier of the sets, the genes of the study that it stands for in some table.
+std::vector<Numbers> match_tables(const Assembly& assembly, const Names& genes) {
   std::vector<Numbers> found;
-  std::vector<Numbers> genes_of_id(sources.collection.ids.size());
-  Names files;
-  std::ranges::transform(sources.named, std::back_inserter(files), &NamedGenes::file);
-  for_each_file(files, sources.notices, [&](std::size_t index, Notices& notices) {
-    const NamedGenes& file = sources.named[index];
-    found.push_back(match_file(sources, file, notices));
-    relocate(found.back(), file, genes);
+  std::vector<Numbers> genes_of_id(assembly.collection.ids.size());
+
+  for_each_input(assembly.named.size(), assembly.notices, [&](std::size_t index, Notices& notices) {
+    const NamedGenes& table = assembly.named[index];
+    found.push_back(match_table(assembly, table, notices));
+    relocate(found.back(), table, genes);
     for (std::size_t id = 0; id < genes_of_id.size(); ++id) {
       const std::uint32_t gene = found.back()[id];
       if (gene != unmatched && std::ranges::count(genes_of_id[id], gene) == 0)
         genes_of_id[id].push_back(gene);
     }
   });
-  if (found.size() > 1) require_agreement(sources, found, genes_of_id, genes);
+  if (found.size() > 1) require_agreement(assembly, found, genes_of_id, genes);
   return genes_of_id;
 }
 
@@ -163,10 +166,10 @@ Lists transposed(const Lists& lists, std::size_t count) {
 
 }  // namespace
 
-void match_sets(Sources& sources, Study& study) {
-  const std::vector<ListedSet*> listed = distinct_sets(sources);
-  warn_of_dates(sources.collection.ids.names(), files_of_sets(sources.options), sources.notices);
-  const std::vector<Numbers> genes_of_id = match_files(sources, study.genes);
+void match_sets(Assembly& assembly, Study& study) {
+  const std::vector<ListedSet*> listed = distinct_sets(assembly);
+  warn_of_dates(assembly.collection.ids.names(), origins_of_sets(assembly), assembly.notices);
+  const std::vector<Numbers> genes_of_id = match_tables(assembly, study.genes);
 
   Lists genes_of_set;
   std::vector<const ListedSet*> last_set_of_id(genes_of_id.size());

@@ -11,7 +11,6 @@
 namespace permsea::study {
 namespace {
 
-using input::is_digits;
 using Names = std::vector<std::string>;
 
 bool is_accession(std::string_view name) {
@@ -73,14 +72,14 @@ bool is_date(const std::string& name) {
 
 }  // namespace
 
-std::vector<std::uint32_t> match_names(const Names& wanted, const input::NameIndex& offered,
-                                       const std::string& file, Notices& notices) {
+std::vector<std::uint32_t> match_names(const Names& wanted, const NameIndex& offered,
+                                       const std::string& origin, Notices& notices) {
   std::vector<std::uint32_t> found;
   found.reserve(wanted.size());
   for (const std::string& name : wanted) found.push_back(offered.find(name).value_or(unmatched));
   if (std::ranges::count(found, unmatched) == 0) return found;
 
-  input::NameIndex keys;
+  NameIndex keys;
   std::vector<std::uint32_t> owners;  // Of each key; `unmatched` if several names share it.
   for (std::uint32_t i = 0; i < offered.size(); ++i) {
     const std::uint32_t key = keys.add(key_of(offered.names()[i]));
@@ -106,25 +105,28 @@ std::vector<std::uint32_t> match_names(const Names& wanted, const input::NameInd
   }
   for (std::size_t kind = 0; kind < forgiven.size(); ++kind) {
     if (forgiven[kind].empty()) continue;
-    notices.note(fmt::format("{}: {} matched by ignoring {}: {}", file,
-                             counted(forgiven[kind].size(), "identifier"), difference_names[kind],
-                             examples(forgiven[kind])));
+    notices.note(
+        "loose-match", origin,
+        fmt::format("{} matched by ignoring {}: {}", counted(forgiven[kind].size(), "identifier"),
+                    difference_names[kind], examples(forgiven[kind])));
   }
   if (!ambiguous.empty()) {
-    notices.warn(fmt::format(
-        "{}: {} left unmatched, as several names differ from each only in case or suffix: {}", file,
-        counted(ambiguous.size(), "identifier"), examples(ambiguous)));
+    notices.warn(
+        "ambiguous-match", origin,
+        fmt::format(
+            "{} left unmatched, as several names differ from each only in case or suffix: {}",
+            counted(ambiguous.size(), "identifier"), examples(ambiguous)));
   }
   return found;
 }
 
-void warn_of_dates(const Names& names, const std::string& file, Notices& notices) {
+void warn_of_dates(const Names& names, const std::string& origin, Notices& notices) {
   Names dates;
   std::ranges::copy_if(names, std::back_inserter(dates), is_date);
   if (dates.empty()) return;
-  notices.warn(
-      fmt::format("{}: a spreadsheet seems to have turned {} into dates, kept as they are: {}",
-                  file, counted(dates.size(), "gene name"), examples(dates)));
+  notices.warn("spreadsheet-dates", origin,
+               fmt::format("a spreadsheet seems to have turned {} into dates, kept as they are: {}",
+                           counted(dates.size(), "gene name"), examples(dates)));
 }
 
 std::string spread_examples(const Names& names) {

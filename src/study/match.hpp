@@ -1,4 +1,4 @@
-// Finds identifiers of one file among those of another.
+// Finds identifiers of one table among those of another.
 #pragma once
 
 #include <cstdint>
@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/names.hpp"
 #include "core/notices.hpp"
-#include "input/names.hpp"
 
 namespace permsea::study {
 
@@ -16,13 +16,14 @@ inline constexpr std::uint32_t unmatched = std::numeric_limits<std::uint32_t>::m
 /// For each of `wanted`, its number in `offered`, or `unmatched`.
 ///
 /// An exact match comes first. Failing that, letter case, an accession's version and the ".0" of a
-/// whole number are ignored, provided that just one name then fits. Notices begin with `file`.
+/// whole number are ignored, provided that just one name then fits. `origin` is the subject of
+/// notices.
 [[nodiscard]] std::vector<std::uint32_t> match_names(const std::vector<std::string>& wanted,
-                                                     const input::NameIndex& offered,
-                                                     const std::string& file, Notices& notices);
+                                                     const NameIndex& offered,
+                                                     const std::string& origin, Notices& notices);
 
 /// Warns of names such as 7-Sep and 2021-03-01, which a spreadsheet made of SEPT7 and MARCH1.
-void warn_of_dates(const std::vector<std::string>& names, const std::string& file,
+void warn_of_dates(const std::vector<std::string>& names, const std::string& origin,
                    Notices& notices);
 
 /// Up to five of `names`, spread over all of them, to show what kind they are.

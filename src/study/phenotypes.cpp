@@ -1,4 +1,4 @@
-// --expression and --classes to contrasts, each checked against what its metric needs.
+// A matrix and its sheet to contrasts, each checked against what its metric needs.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,11 +8,10 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
-#include "input/h5ad.hpp"
-#include "input/matrix.hpp"
+
+#include "study/assembly.hpp"
 #include "study/design.hpp"
 #include "study/expression.hpp"
-#include "study/sources.hpp"
 
 namespace permsea::study {
 namespace {
@@ -44,31 +43,31 @@ bool any_label_can_move(const Contrast& contrast) {
   return false;
 }
 
-void require_samples(const Contrast& contrast, const Options& options) {
+void require_samples(const Contrast& contrast, const Assembly& assembly) {
   if (is_correlation(contrast.metric) && contrast.samples.size() < least_for_spread) {
-    throw InputError(fmt::format("{} has {}, but --metric {} needs {}", contrast.name,
+    throw InputError(fmt::format("{} has {}, but `metric={}` needs {}", contrast.name,
                                  counted(contrast.samples.size(), "sample"), metric_of(contrast),
                                  least_for_spread),
                      "Add samples, or rank the genes yourself and use permsea preranked.");
   }
   if (std::ranges::min(contrast.labels) == std::ranges::max(contrast.labels)) {
     throw InputError(fmt::format("every sample has the same {}", contrast.name),
-                     "Choose a phenotype that varies, with --class-column.");
+                     "Choose a phenotype that varies, with `class_column`.");
   }
   const ClassSizes sizes = class_sizes(contrast);
   if ((contrast.metric == Metric::signal2noise || contrast.metric == Metric::ttest) &&
       std::ranges::min(sizes) < least_for_spread) {
-    throw InputError(fmt::format("class {} has {}, but --metric {} needs {} in each class",
+    throw InputError(fmt::format("class {} has {}, but `metric={}` needs {} in each class",
                                  sizes[1] <= sizes[0] ? contrast.positive : contrast.negative,
                                  counted(std::ranges::min(sizes), "sample"), metric_of(contrast),
                                  least_for_spread),
-                     "Use --metric diff with --null genes, or add samples.");
+                     "Use `metric=diff` with `null=genes`, or add samples.");
   }
-  if (options.null_model == NullModel::labels && !any_label_can_move(contrast)) {
+  if (assembly.purpose.shuffles_labels && !any_label_can_move(contrast)) {
     throw InputError(
         fmt::format("in {}, no label can move: all samples of each {} have the same one",
-                    contrast.name, options.input.blocks),
-        "--blocks needs pairs or batches that hold both sides of the comparison.");
+                    contrast.name, assembly.options.blocks),
+        "`blocks` needs pairs or batches that hold both sides of the comparison.");
   }
 }
 
@@ -89,7 +88,7 @@ double lowest_mean(const double* row, const Contrast& contrast, std::size_t smal
 }
 
 Verdict judge_gene(const double* row, const Contrast& contrast, std::size_t smaller_class,
-                   NullModel null_model) {
+                   bool shuffled) {
   const bool divides = contrast.metric == Metric::ratio || contrast.metric == Metric::log2ratio;
   ClassSizes counts = {};
   std::array<double, 2> sums = {};
@@ -108,18 +107,18 @@ Verdict judge_gene(const double* row, const Contrast& contrast, std::size_t smal
   }
   if (!measured()) return Verdict::unmeasured;
   if (!divides) return Verdict::usable;
-  const double lowest = null_model == NullModel::genes ? std::ranges::min(sums)
-                                                       : lowest_mean(row, contrast, smaller_class);
+  const double lowest =
+      !shuffled ? std::ranges::min(sums) : lowest_mean(row, contrast, smaller_class);
   return lowest > 0 ? Verdict::usable : Verdict::not_positive;
 }
 
-void choose_genes(Contrast& contrast, const Study& study, const Sources& sources) {
+void choose_genes(Contrast& contrast, const Study& study, const Assembly& assembly) {
   const std::size_t smaller_class = std::ranges::min(class_sizes(contrast));
-  const NullModel null_model = sources.options.null_model;
+  const bool shuffled = assembly.purpose.shuffles_labels;
   std::vector<Verdict> verdicts(study.genes.size());
-  parallel_for(verdicts.size(), sources.threads, [&](std::size_t gene, unsigned) {
+  parallel_for(verdicts.size(), assembly.threads, [&](std::size_t gene, unsigned) {
     verdicts[gene] = judge_gene(&study.expression[gene * study.samples.size()], contrast,
-                                smaller_class, null_model);
+                                smaller_class, shuffled);
   });
   Names unmeasured;
   Names not_positive;
@@ -134,84 +133,62 @@ void choose_genes(Contrast& contrast, const Study& study, const Sources& sources
   if (!not_positive.empty()) {
     throw InputError(
         fmt::format(
-            "{}: --metric {} needs positive class means, but {} can have a mean of 0 or less{}: {}",
-            sources.named[0].file, metric_of(contrast), counted(not_positive.size(), "gene"),
-            null_model == NullModel::labels ? " once labels are shuffled" : "",
-            examples(not_positive)),
-        "Use --metric diff on logarithms, or make every value positive.");
+            "{}: `metric={}` needs positive class means, but {} can have a mean of 0 or less{}: {}",
+            assembly.named[0].origin, metric_of(contrast), counted(not_positive.size(), "gene"),
+            shuffled ? " once labels are shuffled" : "", examples(not_positive)),
+        "Use `metric=diff` on logarithms, or make every value positive.");
   }
   if (!unmeasured.empty()) {
-    sources.notices.warn(fmt::format(
-        "{}: {} with {} left out: {}", contrast.name, counted(unmeasured.size(), "gene"),
-        contrast.continuous ? "fewer than 2 values" : "no value in one class",
-        examples(unmeasured)));
+    assembly.notices.warn(
+        "unmeasured-genes", contrast.name,
+        fmt::format("{} with {} left out: {}", counted(unmeasured.size(), "gene"),
+                    contrast.continuous ? "fewer than 2 values" : "no value in one class",
+                    examples(unmeasured)));
   }
 }
 
-void announce(const std::vector<Contrast>& contrasts, const Sources& sources) {
+void announce(const std::vector<Contrast>& contrasts, const Assembly& assembly) {
   Names small;
   for (const Contrast& contrast : contrasts) {
     const ClassSizes sizes = class_sizes(contrast);
-    sources.notices.note(
+    assembly.notices.note(
+        "direction", contrast.name,
         contrast.continuous
-            ? fmt::format("{}: a positive score means rising with {} ({}, {})", contrast.name,
-                          contrast.name, counted(contrast.samples.size(), "sample"),
-                          metric_of(contrast))
-            : fmt::format("{}: a positive score means higher in {} ({}) than in {} ({}), by {}",
-                          contrast.name, contrast.positive, counted(sizes[1], "sample"),
-                          contrast.negative, with_commas(sizes[0]), metric_of(contrast)));
+            ? fmt::format("a positive score means rising with {} ({}, {})", contrast.name,
+                          counted(contrast.samples.size(), "sample"), metric_of(contrast))
+            : fmt::format("a positive score means higher in {} ({}) than in {} ({}), by {}",
+                          contrast.positive, counted(sizes[1], "sample"), contrast.negative,
+                          with_commas(sizes[0]), metric_of(contrast)));
     if ((contrast.continuous ? contrast.samples.size() : std::ranges::min(sizes)) <
         least_for_shuffling)
       small.push_back(contrast.name);
   }
-  if (!small.empty() && sources.options.null_model == NullModel::labels) {
-    sources.notices.warn(
-        fmt::format("{}: with fewer than {} samples a class, labels can be shuffled in few ways "
-                    "and p-values are coarse; consider --null genes",
-                    examples(small), least_for_shuffling));
+  if (!small.empty() && assembly.purpose.shuffles_labels) {
+    assembly.notices.warn(
+        "few-samples", examples(small),
+        fmt::format("with fewer than {} samples a class, labels can be shuffled in few ways "
+                    "and p-values are coarse; consider `null=genes`",
+                    least_for_shuffling));
   }
-}
-
-/// Reads --expression into `study`, and returns what the file itself says of the samples.
-input::Sheet read_expression(Sources& sources, Study& study) {
-  std::string name;
-  input::Matrix matrix =
-      sources.read_bytes("expression", sources.options.input.expression, [&](input::Bytes& bytes) {
-        name = bytes.name();
-        if (bytes.is_hdf5()) return read_h5ad(bytes, sources.options.input.id_column);
-        input::TextFile file(bytes, sources.notices);
-        return read_matrix(file, sources.gene_column(), sources.threads);
-      });
-  input::Sheet annotations = std::move(matrix.annotations);
-  adopt_matrix(std::move(matrix), name, sources, study);
-  return annotations;
 }
 
 }  // namespace
 
-void read_phenotypes(Sources& sources, Study& study) {
-  const InputOptions& input = sources.options.input;
-  input::Sheet sheet = read_expression(sources, study);
-  if (!input.classes.empty() && input.classes != input.expression) {
-    sheet = sources.read_text("classes", input.classes, [&](input::TextFile& file) {
-      return read_sheet(file, study.samples);
-    });
-  } else if (sheet.columns.empty()) {
-    throw InputError(sources.named[0].file + ": it does not say which class each sample is in",
-                     "Give a CLS file or a sample sheet with --classes.");
-  }
+void adopt_phenotypes(Matrix matrix, Assembly& assembly, Study& study) {
+  const Sheet sheet = std::move(matrix.annotations);
+  adopt_matrix(std::move(matrix), assembly, study);
   for (Contrast& contrast :
-       design_contrasts(sheet, study.samples, sources.options, sources.notices)) {
+       design_contrasts(sheet, study.samples, assembly.options, assembly.notices)) {
     try {
-      require_samples(contrast, sources.options);
-      choose_genes(contrast, study, sources);
+      require_samples(contrast, assembly);
+      choose_genes(contrast, study, assembly);
       study.contrasts.push_back(std::move(contrast));
     } catch (const InputError& error) {
-      if (!input.contrasts.empty()) throw;  // It was asked for by name.
+      if (!assembly.options.contrasts.empty()) throw;  // It was asked for by name.
       skip(study, contrast.name, error);
     }
   }
-  announce(study.contrasts, sources);
+  announce(study.contrasts, assembly);
 }
 
 }  // namespace permsea::study

@@ -1,4 +1,5 @@
-// --ranks to contrasts: missing, infinite and repeated scores, and lists over different genes.
+// Tables of scores to contrasts: missing, infinite and repeated scores, and lists over different
+// genes.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,13 +8,13 @@
 #include <cmath>
 #include <limits>
 
+#include "core/limits.hpp"
 #include "core/parallel.hpp"
-#include "input/limits.hpp"
-#include "input/ranks.hpp"
-#include "study/digest.hpp"
+
+#include "core/digest.hpp"
+#include "study/assembly.hpp"
 #include "study/gene_rows.hpp"
 #include "study/match.hpp"
-#include "study/sources.hpp"
 
 namespace permsea::study {
 namespace {
@@ -24,17 +25,19 @@ constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 constexpr double heavy_ties = 0.1;  ///< The share of genes that repeat another's score.
 
 enum Concern : std::uint8_t { missing, infinite, repeated, tied, one_signed, concerns };
+constexpr std::array<const char*, concerns> concern_codes = {
+    "missing-scores", "infinite-scores", "repeated-ids", "heavy-ties", "one-signed"};
 
 struct List {
-  Contrast contrast;     ///< Its scores follow the genes of its own file, until they are pooled.
-  std::size_t file = 0;  ///< Into Sources::named.
-  std::string subject;   ///< How messages name it.
+  Contrast contrast;      ///< Its scores follow the genes of its own table, until they are pooled.
+  std::size_t table = 0;  ///< Into Assembly::named.
+  std::string subject;    ///< How messages name it.
   std::array<std::string, concerns> warnings;
   std::optional<InputError> flaw;
 };
 
 /// Notes the missing scores, and puts the infinite ones just beyond the largest finite magnitude.
-void tame(input::RankedList& ranked, const Names& ids, const GeneRows& rows, List& list) {
+void tame(ScoreColumn& ranked, const Names& ids, const GeneRows& rows, List& list) {
   double largest = 0;
   Names unscored;
   Names unbounded;
@@ -84,7 +87,7 @@ void judge(List& list) {
     throw InputError(
         fmt::format("{}: {}, so there is nothing to rank", list.subject,
                     count == 0 ? "no gene has a score" : "every gene has the same score"),
-        "Check the scores, or choose another column with --score-column.");
+        "Check the scores, or choose another column with `score_column`.");
   }
   if (count - distinct > heavy_ties * count) {
     list.warnings[tied] = fmt::format(
@@ -94,12 +97,12 @@ void judge(List& list) {
   const bool any_negative = std::ranges::any_of(scores, [](double s) { return s < 0; });
   if (!any_negative || std::ranges::none_of(scores, [](double s) { return s > 0; })) {
     list.warnings[one_signed] = fmt::format(
-        "all scores are {} or zero; if they have no direction, consider --alternative {}",
+        "all scores are {} or zero; if they have no direction, consider `alternative={}`",
         any_negative ? "negative" : "positive", any_negative ? "less" : "greater");
   }
 }
 
-void score_genes(input::RankedList ranked, const Names& ids, const GeneRows& rows, List& list) {
+void score_genes(ScoreColumn ranked, const Names& ids, const GeneRows& rows, List& list) {
   tame(ranked, ids, rows, list);
   const auto score_of = [&](std::size_t row) {
     const std::size_t i = row - ranked.first_row;
@@ -118,82 +121,79 @@ void score_genes(input::RankedList ranked, const Names& ids, const GeneRows& row
   }
 }
 
-void read_file(Sources& sources, const std::string& path, Notices& notices,
-               std::vector<List>& lists) {
-  std::string name;
-  input::RankFile file = sources.read_bytes("ranks", path, [&](input::Bytes& bytes) {
-    name = bytes.name();
-    input::TextFile text(bytes, notices);
-    return read_ranks(text, sources.options.input, sources.gene_column(), sources.threads);
-  });
-  const GeneRows rows(file.ids, sources.chip_or_null(), sources.options, name, notices);
-  input::limits::values.check(file.lists.size() * rows.genes().size(), name);
-  const bool share_rows = file.lists.back().first_row == 0;
-  if (const std::string repeats = share_rows ? rows.repeats(0, file.ids.size()) : "";
+void adopt_table(RankTable table, Assembly& assembly, Notices& notices, std::vector<List>& lists) {
+  const std::string& name = table.origin;
+  const GeneRows rows(table.ids, assembly, name, notices);
+  limits::values.check(table.lists.size() * rows.genes().size(), name);
+  const bool share_rows = table.lists.back().first_row == 0;
+  if (const std::string repeats = share_rows ? rows.repeats(0, table.ids.size()) : "";
       !repeats.empty()) {
-    notices.warn(name + ": " + repeats);
+    notices.warn("repeated-ids", name, repeats);
   }
 
   const std::size_t first = lists.size();
-  lists.resize(first + file.lists.size());
-  parallel_for(file.lists.size(), sources.threads, [&](std::size_t index, unsigned) {
-    input::RankedList& ranked = file.lists[index];
+  lists.resize(first + table.lists.size());
+  parallel_for(table.lists.size(), assembly.threads, [&](std::size_t index, unsigned) {
+    ScoreColumn& ranked = table.lists[index];
     List& list = lists[first + index];
     list.contrast.name = ranked.name;
     list.contrast.positive = "top of the list";
     list.contrast.negative = "bottom of the list";
-    list.contrast.weight = file.order_only ? 0 : sources.options.weight;
-    list.file = sources.named.size();
-    list.subject = file.lists.size() == 1 ? name : fmt::format("{}, list {}", name, ranked.name);
+    list.contrast.weight = table.order_only ? 0 : assembly.options.weight;
+    list.table = assembly.named.size();
+    list.subject = table.lists.size() == 1 ? name : fmt::format("{}, list {}", name, ranked.name);
     list.flaw = ranked.flaw;
     if (list.flaw) return;
     if (!share_rows) {
       list.warnings[repeated] =
           rows.repeats(ranked.first_row, ranked.first_row + ranked.scores.size());
     }
-    score_genes(std::move(ranked), file.ids, rows, list);
+    score_genes(std::move(ranked), table.ids, rows, list);
     try {
       judge(list);
     } catch (const InputError& error) {
       list.flaw = error;
     }
-    if (file.order_only) list.warnings[one_signed].clear();
+    if (table.order_only) list.warnings[one_signed].clear();
   });
-  sources.named.push_back({name, rows.genes()});
+  assembly.named.push_back({name, table.stem, rows.genes()});
 }
 
 /// Gives each kind of warning once, for the first list that earns it, and names the others.
 void warn_once(const std::vector<List>& lists, Notices& notices) {
   for (std::size_t concern = 0; concern < concerns; ++concern) {
-    std::string text;
+    const List* first = nullptr;
     Names others;
     for (const List& list : lists) {
       if (list.warnings[concern].empty()) continue;
-      if (text.empty()) {
-        text = list.subject + ": " + list.warnings[concern];
+      if (first == nullptr) {
+        first = &list;
       } else {
         others.push_back(list.contrast.name);
       }
     }
-    if (!text.empty()) notices.warn(text + likewise(others, "list"));
+    if (first == nullptr) continue;
+    notices.warn(concern_codes[concern], first->subject,
+                 first->warnings[concern] + likewise(others, "list"));
   }
 }
 
-/// Lists that share a name get their file's path before it and then, if need be, a number after.
-void name_uniquely(std::vector<List>& lists, const Sources& sources) {
-  input::NameIndex names;
+/// Lists that share a name get their table's origin before it and then, if need be, a number after.
+void name_uniquely(std::vector<List>& lists, const Assembly& assembly) {
+  NameIndex names;
   std::vector<std::size_t> uses(lists.size());
   for (const List& list : lists) ++uses[names.add(list.contrast.name)];
-  input::NameIndex taken = names;
+  NameIndex taken = names;
   Names renamed;
   for (List& list : lists) {
     std::string& name = list.contrast.name;
     std::size_t& count = uses[names.add(name)];
     if (count == 1) continue;
-    const std::string& file = sources.named[list.file].file;
-    const std::string base = sources.named.size() == 1          ? name
-                             : name == input::stem_of(file, "") ? file
-                                                                : fmt::format("{}:{}", file, name);
+    const std::string& origin = assembly.named[list.table].origin;
+    const std::string base = assembly.named.size() == 1 ? name
+                             : name == assembly.named[list.table].stem
+                                 ? origin
+                                 : fmt::format("{}:{}", origin, name);
     name = base;
     for (std::size_t number = 1; taken.find(name); ++number)
       name = fmt::format("{}.{}", base, number);
@@ -201,40 +201,41 @@ void name_uniquely(std::vector<List>& lists, const Sources& sources) {
     renamed.push_back(name);
   }
   if (!renamed.empty()) {
-    sources.notices.note(fmt::format("{} renamed, as they shared a name: {}",
-                                     counted(renamed.size(), "list"), examples(renamed)));
+    assembly.notices.note("renamed-lists", {},
+                          fmt::format("{} renamed, as they shared a name: {}",
+                                      counted(renamed.size(), "list"), examples(renamed)));
   }
 }
 
 /// Makes the study's genes those that any list scores, and lays every list out along them.
-void pool_genes(std::vector<List>& lists, const Sources& sources, Study& study) {
+void pool_genes(std::vector<List>& lists, const Assembly& assembly, Study& study) {
   std::vector<std::vector<std::uint8_t>> scored;
-  for (const NamedGenes& file : sources.named) scored.emplace_back(file.genes.size());
+  for (const NamedGenes& table : assembly.named) scored.emplace_back(table.genes.size());
   for (const List& list : lists) {
-    std::ranges::transform(list.contrast.scores, scored[list.file], scored[list.file].begin(),
+    std::ranges::transform(list.contrast.scores, scored[list.table], scored[list.table].begin(),
                            [](double score, std::uint8_t any) { return any | !std::isnan(score); });
   }
-  for (std::size_t file = 0; file < scored.size(); ++file) {
+  for (std::size_t table = 0; table < scored.size(); ++table) {
     Names own;
-    for (std::size_t gene = 0; gene < scored[file].size(); ++gene) {
-      if (scored[file][gene] != 0) own.push_back(sources.named[file].genes[gene]);
+    for (std::size_t gene = 0; gene < scored[table].size(); ++gene) {
+      if (scored[table][gene] != 0) own.push_back(assembly.named[table].genes[gene]);
     }
     Names both;
     std::ranges::set_union(study.genes, own, std::back_inserter(both));
     study.genes = std::move(both);
   }
-  input::limits::genes.check(study.genes.size(), "--ranks");
-  input::limits::values.check(study.genes.size() * lists.size(), "--ranks");
+  limits::genes.check(study.genes.size(), "`ranks`");
+  limits::values.check(study.genes.size() * lists.size(), "`ranks`");
 
   std::vector<std::vector<std::uint32_t>> places(scored.size());  // Empty where nothing moves.
-  for (std::size_t file = 0; file < scored.size(); ++file) {
-    if (sources.named[file].genes == study.genes) continue;
-    for (const std::string& gene : sources.named[file].genes) {
-      places[file].push_back(std::ranges::lower_bound(study.genes, gene) - study.genes.begin());
+  for (std::size_t table = 0; table < scored.size(); ++table) {
+    if (assembly.named[table].genes == study.genes) continue;
+    for (const std::string& gene : assembly.named[table].genes) {
+      places[table].push_back(std::ranges::lower_bound(study.genes, gene) - study.genes.begin());
     }
   }
-  parallel_for(lists.size(), sources.threads, [&](std::size_t index, unsigned) {
-    const std::vector<std::uint32_t>& place = places[lists[index].file];
+  parallel_for(lists.size(), assembly.threads, [&](std::size_t index, unsigned) {
+    const std::vector<std::uint32_t>& place = places[lists[index].table];
     if (place.empty()) return;
     std::vector<double>& scores = lists[index].contrast.scores;
     std::vector<double> pooled(study.genes.size(), absent);
@@ -247,19 +248,18 @@ void pool_genes(std::vector<List>& lists, const Sources& sources, Study& study) 
 
 }  // namespace
 
-void read_ranked_lists(Sources& sources, Study& study) {
+void adopt_ranked_lists(std::vector<RankTable> tables, Assembly& assembly, Study& study) {
   std::vector<List> lists;
-  const Names& paths = sources.options.input.ranks;
-  for_each_file(paths, sources.notices, [&](std::size_t file, Notices& notices) {
-    read_file(sources, paths[file], notices, lists);
+  for_each_input(tables.size(), assembly.notices, [&](std::size_t index, Notices& notices) {
+    adopt_table(std::move(tables[index]), assembly, notices, lists);
   });
-  name_uniquely(lists, sources);
+  name_uniquely(lists, assembly);
   for (const List& list : lists) {
     if (list.flaw) skip(study, list.contrast.name, *list.flaw);
   }
   std::erase_if(lists, [](const List& list) { return list.flaw.has_value(); });
-  warn_once(lists, sources.notices);
-  pool_genes(lists, sources, study);
+  warn_once(lists, assembly.notices);
+  pool_genes(lists, assembly, study);
   for (List& list : lists) study.contrasts.push_back(std::move(list.contrast));
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "study/load.hpp"
+#include "core/notices.hpp"
 
 namespace permsea::study {
 

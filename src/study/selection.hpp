@@ -1,4 +1,4 @@
-// Sums up the sets that a contrast leaves out.
+// Which sets a contrast tests, and which it leaves out.
 #pragma once
 
 #include <array>
@@ -9,6 +9,15 @@
 #include "core/study.hpp"
 
 namespace permsea::study {
+
+/// The sets of one contrast, parted by their size in its list. Both parts are in set order.
+struct Selection {
+  std::vector<std::uint32_t> tested;
+  std::vector<LeftOutSet> left_out;
+};
+
+[[nodiscard]] Selection select_sets(const Study& study, const Contrast& contrast,
+                                    const Options& options);
 
 /// The genes in the ranked list of `contrast`.
 [[nodiscard]] std::size_t list_size(const Contrast& contrast);

@@ -11,9 +11,9 @@ find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 
 set(root ${CMAKE_CURRENT_SOURCE_DIR}/../..)
-file(GLOB sources CONFIGURE_DEPENDS ${root}/src/core/*.cpp ${root}/src/input/*.cpp ${root}/src/study/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS ${root}/src/core/*.cpp ${root}/src/io/*.cpp ${root}/src/io/text/*.cpp ${root}/src/io/hdf5/*.cpp ${root}/src/study/*.cpp)
 add_library(readers STATIC ${sources} harness.cpp)
-target_include_directories(readers PUBLIC ${root}/src ${root})
+target_include_directories(readers PUBLIC ${root}/include ${root}/src ${root})
 target_compile_definitions(readers PUBLIC _GLIBCXX_ASSERTIONS PERMSEA_VERSION="fuzz")
 target_compile_options(readers PUBLIC -O1 -gline-tables-only
                        -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)

@@ -8,8 +8,11 @@
 #include <filesystem>
 #include <functional>
 
-#include "core/error.hpp"
-#include "study/load.hpp"
+#include "io/load.hpp"
+#include "permsea/error.hpp"
+#include "study/assemble.hpp"
+#include "study/describe.hpp"
+#include "study/selection.hpp"
 
 namespace permsea::fuzz {
 namespace {
@@ -58,7 +61,7 @@ void check(const Study& study, const Options& options) {
   for (const Contrast& contrast : study.contrasts) {
     require(fits_a_cell(contrast.name));
     require(!study::select_sets(study, contrast, options).tested.empty());
-    require(contrast.scores.size() == (options.mode == Mode::preranked ? study.genes.size() : 0));
+    require(contrast.scores.size() == (study.mode == Mode::preranked ? study.genes.size() : 0));
     require(std::ranges::none_of(contrast.scores, [](double x) { return std::isinf(x); }));
     require(std::ranges::all_of(contrast.labels, [](double x) { return std::isfinite(x); }));
     require(ascends(contrast.samples) && ascends(contrast.genes));
@@ -82,16 +85,17 @@ void load_with(std::string_view role, std::string_view content, unsigned variant
   const auto chosen = [&](unsigned bit) { return (variant >> bit & 1) != 0; };
 
   Options options;
-  InputOptions& input = options.input;
+  io::InputOptions input;
+  Mode mode = Mode::preranked;
   options.min_size = 1;
   input.sets = {path("sets", sets)};
-  input.collapse = chosen(0) ? "mean" : "";
+  if (chosen(0)) options.collapse = Merge::mean;
   if (role == "chip") input.chip = fuzzed.path();
   if (role == "expression" || role == "classes") {
-    options.mode = Mode::phenotype;
+    mode = Mode::phenotype;
     input.expression = path("expression", expression);
     if (role == "classes" || chosen(1)) input.classes = path("classes", classes);
-    if (role == "classes" && chosen(1)) input.blocks = "pair";
+    if (role == "classes" && chosen(1)) options.blocks = "pair";
     if (chosen(2)) options.metric = Metric::ratio;
   } else {
     input.ranks = {path("ranks", ranks)};
@@ -100,7 +104,9 @@ void load_with(std::string_view role, std::string_view content, unsigned variant
   }
   try {
     Notices notices;
-    check(study::load(options, 1, notices), options);
+    check(study::assemble(io::load(input, mode, options, 1, notices).tables, {mode, true}, options,
+                          1, notices),
+          options);
   } catch (const InputError& refusal) {
     require(*refusal.what() != '\0');
   }

@@ -7,8 +7,8 @@
 #include <map>
 #include <utility>
 
-#include "core/error.hpp"
 #include "engine/opencl/bindings.hpp"
+#include "permsea/error.hpp"
 
 namespace permsea::engine {
 namespace {

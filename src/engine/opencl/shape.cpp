@@ -7,8 +7,8 @@
 #include <bit>
 #include <sstream>
 
-#include "core/error.hpp"
 #include "core/text.hpp"
+#include "permsea/error.hpp"
 
 namespace permsea::engine {
 namespace {

@@ -38,12 +38,13 @@ Study ranked_study(u32 genes, const std::vector<u32>& sizes, double weight,
   return study;
 }
 
-study::Prepared prepare(const Study& study, Options options) {
+nulls::Prepared prepare(Study study, Options options) {
+  study.mode = study.samples.empty() ? Mode::preranked : Mode::phenotype;
   options.min_size = 1;
   options.max_size =
       *std::max_element(study.sets.listed_sizes.begin(), study.sets.listed_sizes.end());
   Notices notices;
-  return study::prepare(study, 0, options, 1, notices);
+  return nulls::prepare(study, 0, options, 1, notices);
 }
 
 void each_device(const std::string& shape, const std::function<void(engine::Engine&)>& test) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/engine.hpp"
-#include "study/prepare.hpp"
+#include "nulls/common/prepare.hpp"
 
 namespace fixtures {
 
@@ -23,7 +23,7 @@ Study ranked_study(
     const std::function<double(double)>& shape = [](double z) { return z; });
 
 /// With no limits on the sizes of sets.
-study::Prepared prepare(const Study& study, Options options = {});
+nulls::Prepared prepare(Study study, Options options = {});
 
 /// The CPU engine on each instruction set, and each usable OpenCL device in the shape it chooses.
 /// With `grouped`, also in the shapes that other devices choose.

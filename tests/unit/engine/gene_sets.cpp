@@ -25,7 +25,7 @@ void check_against_oracle(const Study& study, u64 permutations,
   options.seed = 0x1234567890abcdef;
   options.alternative = alternative;
   options.keep_null = permutations;
-  const study::Prepared prepared = prepare(study, options);
+  const nulls::Prepared prepared = prepare(study, options);
   const Problem& problem = prepared.problem;
   const ContrastResult& result = prepared.observed.result;
   const double weight = study.contrasts[0].weight;
@@ -104,7 +104,7 @@ TEST_CASE("null scores equal the textbook walk on every engine", "[gene sets]") 
 
 TEST_CASE("the sampled null agrees with the enumeration of every subset", "[gene sets]") {
   const double weight = GENERATE(0.0, 1.0);
-  const study::Prepared prepared = prepare(ranked_study(12, {2, 5}, weight));
+  const nulls::Prepared prepared = prepare(ranked_study(12, {2, 5}, weight));
   const Problem& problem = prepared.problem;
   constexpr u64 permutations = 400000;
   const Tally tally = cpu_tally(problem, {0, permutations});
@@ -168,7 +168,7 @@ TEST_CASE("batches that queue behind each other count once, up to any deadline",
 TEST_CASE("the rare word that would bias a draw is skipped on every engine", "[gene sets]") {
   Options options;
   options.keep_null = 1;
-  const study::Prepared prepared = prepare(ranked_study(100'000, {2, 3}, 1), options);
+  const nulls::Prepared prepared = prepare(ranked_study(100'000, {2, 3}, 1), options);
   std::vector<Problem> problems;
   for (Problem problem = prepared.problem; problems.size() < 40; ++problem.seed) {
     const u32 word = philox(problem.seed, 0, FOR_GENE_SETS, 0).word[problems.size() % 2];

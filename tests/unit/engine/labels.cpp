@@ -5,8 +5,8 @@
 #include "catch.hpp"
 #include "engine/cpu/cpu_engine.hpp"
 #include "fixtures.hpp"
+#include "nulls/common/error_rates.hpp"
 #include "oracle.hpp"
-#include "stats/error_rates.hpp"
 
 using namespace fixtures;
 
@@ -75,15 +75,15 @@ std::vector<double> oracle_scores(const Study& study, const std::vector<double>&
   return scores;
 }
 
-study::Prepared prepare_with_pilot(const Study& study, u64 permutations) {
+nulls::Prepared prepare_with_pilot(const Study& study, u64 permutations) {
   Options options;
-  options.mode = Mode::phenotype;
+
   options.permutations = options.keep_null = permutations;
-  study::Prepared prepared = prepare(study, options);
+  nulls::Prepared prepared = prepare(study, options);
   const Tally pilot = tally_of(*engine::make_cpu_engine(1), prepared.problem,
                                {0, prepared.observed.result.permutations});
   prepared.problem.joint =
-      stats::joint_cuts(stats::pilot_scales(prepared.problem, pilot), prepared.observed);
+      nulls::joint_cuts(nulls::pilot_scales(prepared.problem, pilot), prepared.observed);
   return prepared;
 }
 
@@ -91,7 +91,7 @@ study::Prepared prepare_with_pilot(const Study& study, u64 permutations) {
 std::pair<Problem, Tally> check_cpu_against_oracle(const Design& design) {
   const Study study = study_for(design);
   const Contrast& contrast = study.contrasts[0];
-  const study::Prepared prepared = prepare_with_pilot(study, design.permutations);
+  const nulls::Prepared prepared = prepare_with_pilot(study, design.permutations);
   const Tally tally =
       tally_of(*engine::make_cpu_engine(1), prepared.problem, {0, design.permutations});
   const std::size_t rows = design.sizes.size();
@@ -190,7 +190,7 @@ TEST_CASE("an enumeration scores every distinct labeling once", "[labels]") {
   std::sort(expected.begin(), expected.end());
 
   CHECK_FALSE(prepare_with_pilot(study, labelings.size() - 1).observed.result.exhaustive);
-  const study::Prepared prepared = prepare_with_pilot(study, 1000);
+  const nulls::Prepared prepared = prepare_with_pilot(study, 1000);
   REQUIRE(prepared.observed.result.permutations == labelings.size());
   each_engine(false, [&](engine::Engine& engine) {
     std::vector<i32> scores = tally_of(engine, prepared.problem, {0, labelings.size()}).kept;

@@ -3,9 +3,9 @@
 
 #include "catch.hpp"
 #include "engine/cpu/cpu_engine.hpp"
-#include "engine/tails/tails.hpp"
 #include "fixtures.hpp"
-#include "stats/error_rates.hpp"
+#include "nulls/common/error_rates.hpp"
+#include "nulls/gene_sets/tails/tails.hpp"
 
 using namespace fixtures;
 
@@ -43,19 +43,19 @@ TEST_CASE("the label kernels are free of races", "[.][races]") {
   for (u32 i = 0; i < 90 * 8; ++i)
     study.expression.push_back(i % 37 == 0 ? NAN : double(random() % 9));
   Options options;
-  options.mode = Mode::phenotype;
+
   options.permutations = 3;
-  study::Prepared prepared = prepare(study, options);
-  prepared.problem.joint = stats::joint_cuts(std::vector<double>(12, 0.003), prepared.observed);
+  nulls::Prepared prepared = prepare(study, options);
+  prepared.problem.joint = nulls::joint_cuts(std::vector<double>(12, 0.003), prepared.observed);
   check_shapes(prepared.problem, {"solo=0", "solo=0,pack=1,local-memory=0", "solo=1"});
 }
 
 TEST_CASE("the sampling kernel is free of races", "[.][races]") {
   const Problem problem = prepare(ranked_study(40, {5}, 1)).problem;
-  const engine::TailTask task = {&problem, {5, SCORE_ONE / 10 * 9}};
+  const nulls::TailTask task = {&problem, {5, SCORE_ONE / 10 * 9}};
   const double expected =
-      engine::estimate_tails(*engine::make_cpu_engine(1), {&task, 1}, 1, 1)[0].log_p;
+      nulls::estimate_tails(*engine::make_cpu_engine(1), {&task, 1}, 1, 1)[0].log_p;
   each_device("solo=0", [&](engine::Engine& engine) {
-    CHECK(engine::estimate_tails(engine, {&task, 1}, 1, 1)[0].log_p == expected);
+    CHECK(nulls::estimate_tails(engine, {&task, 1}, 1, 1)[0].log_p == expected);
   });
 }

@@ -1,11 +1,11 @@
 // Exact and sampled tail probabilities.
 
-#include "engine/tails/tails.hpp"
+#include "nulls/gene_sets/tails/tails.hpp"
 
 #include "catch.hpp"
 #include "engine/cpu/cpu_engine.hpp"
-#include "engine/tails/lattice.hpp"
 #include "fixtures.hpp"
+#include "nulls/gene_sets/tails/lattice.hpp"
 #include "oracle.hpp"
 
 using namespace fixtures;
@@ -20,12 +20,12 @@ double log_choose(double n, double k) {
 
 TailEstimate sampled(Problem problem, TailQuery query, double precision = 0.5) {
   problem.list.unweighted = false;
-  const engine::TailTask task = {&problem, query};
-  return engine::estimate_tails(*engine::make_cpu_engine(2), {&task, 1}, precision, 1).front();
+  const nulls::TailTask task = {&problem, query};
+  return nulls::estimate_tails(*engine::make_cpu_engine(2), {&task, 1}, precision, 1).front();
 }
 
 /// The score whose exact tail is about `p`.
-i32 score_for(engine::Lattice& lattice, double p, Alternative alternative) {
+i32 score_for(nulls::Lattice& lattice, double p, Alternative alternative) {
   i32 low = 1;
   i32 high = SCORE_ONE;
   while (high - low > 1 << 18) {
@@ -47,7 +47,7 @@ TEST_CASE("lattice p-values equal the enumeration of every subset, ties included
     scores.push_back(
         fixed(oracle::enrichment_score(std::vector<double>(n, 1), member, 0, alternative)));
   });
-  engine::Lattice lattice(genes, size);
+  nulls::Lattice lattice(genes, size);
   double worst = 0;
   for (const i32 score : scores) {
     if (score == 0) continue;
@@ -65,7 +65,7 @@ TEST_CASE("lattice p-values equal the enumeration of every subset, ties included
 TEST_CASE("a set that is the very top of the list has the chance of one subset", "[tails]") {
   for (const auto& [genes, size] : {std::pair(12000U, 15U), {12000U, 200U}, {6000U, 900U}}) {
     INFO(genes << " choose " << size);
-    CHECK(engine::Lattice(genes, size).tail(SCORE_ONE, Alternative::greater).log_p ==
+    CHECK(nulls::Lattice(genes, size).tail(SCORE_ONE, Alternative::greater).log_p ==
           Approx(-log_choose(genes, size)).epsilon(1e-10));
     for (const double weight : {0.0, 1.0, 2.0}) {
       // A gene of no weight could stand in for the last of the top, so none is near zero.
@@ -92,7 +92,7 @@ TEST_CASE("sampled p-values are unbiased, and 95 % lie within two stated errors"
     INFO("size " << size << ", p " << p);
     Problem problem = prepare(ranked_study(6000, {size}, 0)).problem;
     problem.alternative = Alternative::greater;
-    engine::Lattice lattice(6000, size);
+    nulls::Lattice lattice(6000, size);
     const i32 score = score_for(lattice, p, problem.alternative);
     const double exact = lattice.tail(score, problem.alternative).log_p;
     constexpr int seeds = 60;
@@ -118,7 +118,7 @@ TEST_CASE("sampled p-values of weighted lists agree with enumeration", "[tails]"
       as<Shape>(), +[](double z) { return z; }, +[](double z) { return std::round(z); },
       +[](double z) { return z + 3; }, +[](double z) { return std::max(z, 0.0); },
       +[](double z) { return z * std::exp(6 * fabs(z)); });
-  const study::Prepared prepared = prepare(ranked_study(36, {4}, 1, shape));
+  const nulls::Prepared prepared = prepare(ranked_study(36, {4}, 1, shape));
   std::vector<i32> scores;
   oracle::each_subset(36, 4, [&](const std::vector<bool>& member) {
     scores.push_back(
@@ -140,10 +140,10 @@ TEST_CASE("sampled p-values of weighted lists agree with enumeration", "[tails]"
 
 TEST_CASE("every engine samples the same estimates, alone or with others", "[tails]") {
   const Problem problem = prepare(ranked_study(3000, {15, 120}, 1)).problem;
-  const std::vector<engine::TailTask> tasks = {
+  const std::vector<nulls::TailTask> tasks = {
       {&problem, {15, fixed(0.9)}}, {&problem, {120, fixed(-0.6)}}, {&problem, {120, fixed(0.97)}}};
   each_engine(true, [&](engine::Engine& engine) {
-    const auto estimates = engine::estimate_tails(engine, tasks, 0.5, 2);
+    const auto estimates = nulls::estimate_tails(engine, tasks, 0.5, 2);
     for (std::size_t i = 0; i < tasks.size(); ++i) {
       const TailEstimate alone = sampled(problem, tasks[i].query);
       REQUIRE(alone.kind == TailEstimate::Kind::sampled);

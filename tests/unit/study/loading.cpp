@@ -4,8 +4,11 @@
 #include <algorithm>
 
 #include "catch.hpp"
+#include "io/load.hpp"
 #include "scratch_files.hpp"
-#include "study/load.hpp"
+#include "study/assemble.hpp"
+#include "study/describe.hpp"
+#include "study/selection.hpp"
 
 namespace permsea::test {
 namespace {
@@ -14,6 +17,8 @@ using Values = std::vector<double>;
 using Numbers = std::vector<std::uint32_t>;
 
 struct Loading : Scratch {
+  study::Purpose purpose;
+  io::InputOptions input;
   Options options;
 
   Loading() {
@@ -21,11 +26,14 @@ struct Loading : Scratch {
     use_sets("ONE\tna\tA\tB\nTWO\tna\tC\n");
   }
 
-  void use_sets(const std::string& content) { options.input.sets = {write("sets.gmt", content)}; }
-  Study load() { return study::load(options, 2, notices); }
+  void use_sets(const std::string& content) { input.sets = {write("sets.gmt", content)}; }
+  Study load() {
+    return study::assemble(io::load(input, purpose.mode, options, 2, notices).tables, purpose,
+                           options, 2, notices);
+  }
 
   Study ranks(const std::string& content) {
-    options.input.ranks = {write("list.rnk", content)};
+    input.ranks = {write("list.rnk", content)};
     return load();
   }
 
@@ -34,9 +42,9 @@ struct Loading : Scratch {
                   const std::string& rows = "A,1,2,3,4,5,6\nB,6,5,4,3,2,1\nC,2,2,2,2,2,2\n") {
     std::string text = fmt::format("sample,{}\n", sheet[0]);
     for (std::size_t i = 1; i < sheet.size(); ++i) text += fmt::format("s{},{}\n", i, sheet[i]);
-    options.mode = Mode::phenotype;
-    options.input.classes = write("sheet.csv", text);
-    options.input.expression = write("matrix.csv", "gene,s1,s2,s3,s4,s5,s6\n" + rows);
+    purpose = {Mode::phenotype, options.null != "genes"};
+    input.classes = write("sheet.csv", text);
+    input.expression = write("matrix.csv", "gene,s1,s2,s3,s4,s5,s6\n" + rows);
     return load();
   }
 };
@@ -57,14 +65,14 @@ Names members(const Study& study, const Contrast& contrast, std::size_t set) {
 
 TEST_CASE_METHOD(Loading, "repeated genes merge by the rule chosen, in any order of rows",
                  "[study]") {
-  const auto [rule, expected] = GENERATE(table<std::string, double>({{"", -7},
-                                                                     {"absmax", -7},
-                                                                     {"max", 3},
-                                                                     {"min", -7},
-                                                                     {"mean", -1},
-                                                                     {"median", 1},
-                                                                     {"sum", -3}}));
-  options.input.duplicates = rule;
+  const auto [rule, expected] = GENERATE(table<std::optional<Merge>, double>({{std::nullopt, -7},
+                                                                              {Merge::absmax, -7},
+                                                                              {Merge::max, 3},
+                                                                              {Merge::min, -7},
+                                                                              {Merge::mean, -1},
+                                                                              {Merge::median, 1},
+                                                                              {Merge::sum, -3}}));
+  options.duplicates = rule;
   Names rows = {"A\t-7\n", "A\t1\n", "A\t3\n", "A\tNA\n"};
   do {
     const Study study =
@@ -75,7 +83,7 @@ TEST_CASE_METHOD(Loading, "repeated genes merge by the rule chosen, in any order
 }
 
 TEST_CASE_METHOD(Loading, "repeats can be refused", "[study]") {
-  options.input.duplicates = "refuse";
+  options.duplicates = Merge::refuse;
   CHECK_SAYS(refusal([&] { ranks("A\t1\nB\t2\nA\t3\nC\t4\n"); }), "on more than one row: A");
 }
 
@@ -152,7 +160,7 @@ TEST_CASE_METHOD(Loading, "sets are parted by their size in the list", "[study]"
 
 TEST_CASE_METHOD(Loading, "an unusable column is skipped, and the others are as they are alone",
                  "[study]") {
-  options.input.all_columns = true;
+  input.all_columns = true;
   const Study all =
       ranks("gene,p,bad,flat,q,void\nA,1,1,0,NA,NA\nB,NA,x,0,-2,NA\nC,-3,1,0,4,NA\nD,2,2,0,5,NA\n");
   REQUIRE(all.contrasts.size() == 2);
@@ -161,8 +169,8 @@ TEST_CASE_METHOD(Loading, "an unusable column is skipped, and the others are as 
   CHECK_SAYS(all.skipped[0].reason, "list.rnk:3: \"x\" for B in column bad");
   CHECK_SAYS(said(), "left out: B (likewise in 1 more list: q)");
 
-  options.input.all_columns = false;
-  options.input.score_column = "q";
+  input.all_columns = false;
+  input.score_column = "q";
   const Study alone = load();
   CHECK(alone.contrasts[0].name == all.contrasts[1].name);
   CHECK(alone.contrasts[0].scores == Values{-2, 4, 5});
@@ -170,23 +178,21 @@ TEST_CASE_METHOD(Loading, "an unusable column is skipped, and the others are as 
 }
 
 TEST_CASE_METHOD(Loading, "each file of ranks is matched to the sets on its own", "[study]") {
-  options.input.ranks = {write("human.rnk", "A\t1\nC\t-2\nD\t3\n"),
-                         write("mouse.rnk", "a\t1\nb\t2\nD\t-3\n"),
-                         write("human.csv", "X,1\nY,-2\n")};
+  input.ranks = {write("human.rnk", "A\t1\nC\t-2\nD\t3\n"),
+                 write("mouse.rnk", "a\t1\nb\t2\nD\t-3\n"), write("human.csv", "X,1\nY,-2\n")};
   const Study study = load();
   REQUIRE(study.contrasts.size() == 2);
   CHECK(members(study, study.contrasts[0], 0) == Names{"A"});
   CHECK(members(study, study.contrasts[1], 0) == Names{"a", "b"});
   CHECK(study.contrasts[0].name.ends_with("/human.rnk"));
   CHECK(study.skipped.at(0).name.ends_with("/human.csv"));
-  options.input.ranks[2] = write("both.rnk", "A\t1\na\t2\nD\t-3\n");
+  input.ranks[2] = write("both.rnk", "A\t1\na\t2\nD\t-3\n");
   CHECK_SAYS(refusal([&] { load(); }), "a is not the sets' A here");
 }
 
 TEST_CASE_METHOD(Loading, "many files give each kind of notice once", "[study]") {
   for (int file = 0; file < 30; ++file) {
-    options.input.ranks.push_back(
-        write(fmt::format("{}.csv", file), "gene,t\na,1\nC,-2\nD,NA\nE,3\n"));
+    input.ranks.push_back(write(fmt::format("{}.csv", file), "gene,t\na,1\nC,-2\nD,NA\nE,3\n"));
   }
   CHECK(load().contrasts.size() == 30);
   CHECK(notices.lines().size() == 3);
@@ -206,12 +212,11 @@ TEST_CASE_METHOD(Loading, "a gene is repeated only if it is so within its cluste
 TEST_CASE_METHOD(Loading, "probes collapse sample by sample, passing over missing values",
                  "[study]") {
   const auto [rule, expected] =
-      GENERATE(table<std::string, Values>({{"", {3, 2, gap, 4, 5, 1}},
-                                           {"absmax", {3, 2, gap, 4, 5, -6}},
-                                           {"mean", {2, 2, gap, 4, 3, -2.5}}}));
-  options.input.collapse = rule;
-  options.input.chip =
-      write("map.chip", "Probe Set ID\tGene Symbol\np1\tA\np2\tC\np3\tA\np4\t---\n");
+      GENERATE(table<std::optional<Merge>, Values>({{std::nullopt, {3, 2, gap, 4, 5, 1}},
+                                                    {Merge::absmax, {3, 2, gap, 4, 5, -6}},
+                                                    {Merge::mean, {2, 2, gap, 4, 3, -2.5}}}));
+  options.collapse = rule;
+  input.chip = write("map.chip", "Probe Set ID\tGene Symbol\np1\tA\np2\tC\np3\tA\np4\t---\n");
   const Study study = phenotype(
       two_classes, "p2,7,7,7,8,8,8\np4,9,9,9,9,9,9\np3,1,2,NA,4,5,-6\np1,3,NA,NA,4,1,1\n");
   CHECK(study.genes == Names{"A", "C"});
@@ -222,8 +227,7 @@ TEST_CASE_METHOD(Loading, "probes collapse sample by sample, passing over missin
 }
 
 TEST_CASE_METHOD(Loading, "a chip also maps a ranked list", "[study]") {
-  options.input.chip =
-      write("map.csv", "ENSG00000000001,A\nENSG00000000002,C\nENSG00000000003,A\n");
+  input.chip = write("map.csv", "ENSG00000000001,A\nENSG00000000002,C\nENSG00000000003,A\n");
   CHECK(ranks("ENSG00000000001.4\t2\nENSG00000000002.1\t1\nENSG00000000003.9\t-5\n")
             .contrasts[0]
             .scores == Values{-5, 1});
@@ -247,12 +251,12 @@ TEST_CASE_METHOD(Loading, "more classes give each against the rest, or the contr
   REQUIRE(each.contrasts.size() == 3);
   CHECK(each.contrasts[1].name == "y_vs_rest");
   CHECK(each.contrasts[1].labels == Values{0, 0, 1, 1, 0, 0});
-  options.input.contrasts = {"z:x", "y:rest"};
+  options.contrasts = {"z:x", "y:rest"};
   const Study asked = load();
   CHECK(asked.contrasts.at(0).samples == Numbers{0, 1, 4, 5});
   CHECK(asked.contrasts.at(0).labels == Values{0, 0, 1, 1});
   CHECK(asked.contrasts.at(1).labels == each.contrasts[1].labels);
-  options.input.contrasts = {"z:w"};
+  options.contrasts = {"z:w"};
   CHECK_SAYS(refusal([&] { load(); }), "there is no class \"w\"");
 }
 
@@ -267,19 +271,19 @@ TEST_CASE_METHOD(Loading, "a column of numbers is a profile, without the samples
   CHECK(contrast.labels == Values{1.5, 3, 4, 4, 9});
   CHECK(contrast.genes == Numbers{0, 2});
   options.metric = Metric::ttest;
-  CHECK_SAYS(refusal([&] { load(); }), "age is continuous, but --metric ttest");
+  CHECK_SAYS(refusal([&] { load(); }), "age is continuous, but `metric=ttest`");
 }
 
 TEST_CASE_METHOD(Loading, "each profile of a numeric CLS file is a contrast", "[study]") {
   phenotype(two_classes);
-  options.input.classes = write("n.cls", "#numeric\n#age\n1 2 3 4 5 6,5\n#dose\n0 0 0\n1 1 1\n");
+  input.classes = write("n.cls", "#numeric\n#age\n1 2 3 4 5 6,5\n#dose\n0 0 0\n1 1 1\n");
   const Study study = load();
   CHECK(study.contrasts.at(0).labels == Values{1, 2, 3, 4, 5, 6.5});
   CHECK(study.contrasts.at(1).positive == "higher dose");
 }
 
 TEST_CASE_METHOD(Loading, "blocks are numbered, and refused if no label can move", "[study]") {
-  options.input.blocks = "pair";
+  options.blocks = "pair";
   CHECK(phenotype({"arm,pair", "x,p", "x,q", "x,r", "y,r", "y,p", "y,q"}).contrasts[0].blocks ==
         Numbers{0, 1, 2, 2, 0, 1});
   CHECK_SAYS(refusal([&] {
@@ -306,7 +310,8 @@ TEST_CASE_METHOD(Loading, "a ratio is refused if any labeling could have a mean 
   CHECK(phenotype(two_classes, "A,-3,9,9,2,2,9\n" + others).contrasts[0].genes.size() == 3);
   CHECK_SAYS(refusal([&] { phenotype(two_classes, "A,-3,9,9,2,2,NA\n" + others); }),
              "once labels are shuffled: A");
-  options.null_model = NullModel::genes;
+  options.null = "genes";
+  purpose.shuffles_labels = false;
   CHECK(load().contrasts[0].genes.size() == 3);
   CHECK_SAYS(refusal([&] { phenotype(two_classes, "A,-3,1,2,2,2,2\n" + others); }), "0 or less: A");
 }

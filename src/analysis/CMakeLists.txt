@@ -1,0 +1,1 @@
+permsea_module(analysis permsea_study permsea_nulls permsea_engine)

@@ -1,0 +1,70 @@
+// Decides which device each rank drives, and with how many threads. Calls neither MPI nor OpenCL,
+// so any cluster layout can be tested on a laptop. The choice affects speed only.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/device.hpp"
+#include "core/notices.hpp"
+
+namespace permsea::analysis {
+
+/// One item of --device.
+struct DeviceRequest {
+  enum class Kind { automatic, gpu, cpu, opencl, none };
+  Kind kind = Kind::automatic;
+  std::optional<std::uint32_t> index;  ///< Of `opencl:I`.
+};
+
+/// A comma-separated list: a node's first rank takes the first item, and so on; the last serves
+/// the rest. Throws InputError.
+[[nodiscard]] std::vector<DeviceRequest> parse_device_requests(const std::string& text);
+
+/// What one rank asks for and sees.
+struct RankView {
+  std::string host;
+  std::vector<DeviceRequest> requests;
+  std::uint32_t threads = 0;         ///< 0 for its share of `cores`.
+  std::vector<std::uint32_t> cores;  ///< Those that it may run on, ascending.
+  std::uint32_t host_cores = 0;
+  std::string simd;
+  std::vector<DeviceInfo> devices;
+  std::string driver_problem;
+
+  template <class Io>
+  void fields(Io& io) {
+    io(host, requests, threads, cores, host_cores, simd, devices, driver_problem);
+  }
+};
+
+struct Placement {
+  enum class Kind { cpu, opencl, none };
+  Kind kind = Kind::cpu;
+  DeviceInfo device;
+  std::uint32_t threads = 1;
+  bool may_fall_back = false;  ///< To the CPU, should the device fail.
+  std::string description;
+
+  template <class Io>
+  void fields(Io& io) {
+    io(kind, device, threads, may_fall_back, description);
+  }
+};
+
+/// One placement for each of `views`, which are in rank order. No card gets a second rank until
+/// each that the rank sees has one. With `small_job`, `auto` means the CPU. If every rank asks for
+/// `none`, that holds for rank 0, and the others take `auto`.
+///
+/// Tells `notices` of fallbacks and of idle GPUs and cores. Throws InputError if a rank cannot have
+/// what it asks for.
+[[nodiscard]] std::vector<Placement> place_ranks(std::span<const RankView> views, bool small_job,
+                                                 Notices& notices);
+
+/// One line for each run of neighbouring ranks that are placed alike.
+[[nodiscard]] std::vector<std::string> describe_map(std::span<const RankView> views,
+                                                    std::span<const Placement> placements);
+
+}  // namespace permsea::analysis

@@ -1,0 +1,61 @@
+#include "analysis/survey.hpp"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "engine/cpu/cpu_engine.hpp"
+#include "engine/opencl/devices.hpp"
+
+namespace permsea::analysis {
+namespace {
+
+bool needs_devices(const std::vector<DeviceRequest>& requests, Listing listing) {
+  const auto needs = [&](const DeviceRequest& request) {
+    using Kind = DeviceRequest::Kind;
+    return request.kind == Kind::gpu || request.kind == Kind::opencl ||
+           (request.kind != Kind::cpu && listing == Listing::if_asked_for);
+  };
+  return listing == Listing::always || std::any_of(requests.begin(), requests.end(), needs);
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> allowed_cores() {
+  std::array<cpu_set_t, 8> mask = {};  // one holds 1,024 cores
+  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) return {0};
+  std::vector<std::uint32_t> cores;
+  for (std::uint32_t core = 0; core < 8 * sizeof mask; ++core) {
+    if (CPU_ISSET_S(core, sizeof mask, mask.data())) cores.push_back(core);
+  }
+  return cores;
+}
+
+std::future<void> load_drivers(const RankOptions& options) {
+  if (!needs_devices(parse_device_requests(options.device), Listing::unless_auto))
+    return std::async(std::launch::deferred, [] {});
+  return std::async(std::launch::async, [] { static_cast<void>(engine::list_devices()); });
+}
+
+RankView survey(const RankOptions& options, Listing listing) {
+  RankView view;
+  std::array<char, 256> host = {};
+  gethostname(host.data(), host.size() - 1);
+  view.host = host.data();
+  view.requests = parse_device_requests(options.device);
+  view.threads = options.threads;
+  view.cores = allowed_cores();
+  view.host_cores = sysconf(_SC_NPROCESSORS_ONLN);
+  if (!options.simd.empty()) engine::use_simd_target(options.simd);
+  view.simd = engine::simd_target();
+
+  if (needs_devices(view.requests, listing)) {
+    view.devices = engine::list_devices();
+    view.driver_problem = engine::diagnose_driver(view.devices);
+  }
+  return view;
+}
+
+}  // namespace permsea::analysis

@@ -1,6 +1,0 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(permsea ${sources})
-target_link_libraries(permsea PRIVATE permsea_study permsea_engine permsea_stats permsea_cluster
-                      permsea_output CLI11::CLI11)
-# Nothing here is hot, and optimising CLI11's templates would take most of the build.
-target_compile_options(permsea PRIVATE -O1)

@@ -1,0 +1,106 @@
+#include "cli/console.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <utility>
+
+#include "core/clock.hpp"
+#include "core/notices.hpp"
+#include "permsea/error.hpp"
+
+namespace permsea::cli {
+namespace {
+
+constexpr std::size_t top_rows = 10;
+
+std::string duration(double seconds) {
+  if (seconds < 100) return fmt::format("{:.0f} s", std::ceil(seconds));
+  if (seconds < 6000) return fmt::format("{:.0f} min", seconds / 60);
+  return fmt::format("{:.1f} h", seconds / 3600);
+}
+
+std::string number(double value, fmt::format_string<double&> format) {
+  return std::isnan(value) ? "NA" : fmt::format(format, value);
+}
+
+/// Control characters in a name from a file could drive the terminal.
+std::string printable(std::string text) {
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char c) { return (c < ' ' && c != '\n') || c == 127; },
+      '?');
+  return text;
+}
+
+}  // namespace
+
+Console::Console(bool quiet)
+    : quiet_(quiet), terminal_(isatty(STDERR_FILENO) != 0), last_shown_(now()) {}
+
+void Console::say(const std::string& line) {
+  if (quiet_ && !line.starts_with("warning")) return;
+  end_progress();
+  std::fputs((printable(line) + "\n").c_str(), stderr);
+}
+
+void Console::end_progress() {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(line_open_, false)) std::fputs("\r\033[K", stderr);
+}
+
+void Console::progress(const std::string& things, double done, double total) {
+  const std::lock_guard lock(mutex_);
+  const double time = now();
+  if (things != things_ || done < done_at_first_) {
+    things_ = things;
+    began_ = time;
+    done_at_first_ = done;
+  }
+  if (quiet_ || done <= done_at_first_ || time - last_shown_ < (terminal_ ? 0.2 : 5)) return;
+  last_shown_ = time;
+  const double rate = (done - done_at_first_) / (time - began_);
+  const std::string line =
+      fmt::format("{:.0f}% of {} {}, {:.3g} a second, {} left", std::floor(100 * done / total),
+                  total < 1e15 ? with_commas(total) : fmt::format("{:g}", total), things, rate,
+                  duration((total - done) / rate));
+  std::fputs((terminal_ ? "\r" + line + "\033[K" : line + "\n").c_str(), stderr);
+  line_open_ = terminal_;
+}
+
+void TopSets::consider(const Study& study, std::span<const ContrastResult> results) {
+  contrasts_ += results.size();
+  for (const ContrastResult& result : results) {
+    for (const SetResult& row :
+         std::span(result.rows).first(std::min(top_rows, result.rows.size()))) {
+      best_.push_back({study.contrasts[result.contrast].name, study.sets.names[row.set], row});
+    }
+  }
+  std::stable_sort(best_.begin(), best_.end(), [](const Entry& a, const Entry& b) {
+    return a.row.log10_pval < b.row.log10_pval;
+  });
+  best_.resize(std::min(top_rows, best_.size()));
+}
+
+std::string TopSets::table() const {
+  constexpr const char* layout = "{:>5} {:>6} {:>6} {:>9} {:>9} {:>8}  {}\n";
+  std::string text = fmt::format(layout, "size", "es", "nes", "pval", "padj", "fdr",
+                                 contrasts_ > 1 ? "set (contrast)" : "set");
+  for (const auto& [contrast, set, row] : best_) {
+    text += fmt::format(layout, row.size, number(row.es, "{:.3f}"), number(row.nes, "{:.2f}"),
+                        number(row.pval, "{:.2g}"), number(row.padj, "{:.2g}"),
+                        number(row.fdr, "{:.2g}"),
+                        contrasts_ > 1 ? fmt::format("{} ({})", set, contrast) : set);
+  }
+  return printable(text);
+}
+
+void print(const std::string& text) {
+  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
+    throw RunError("standard output cannot be written");
+  }
+}
+
+}  // namespace permsea::cli

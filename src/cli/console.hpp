@@ -1,0 +1,56 @@
+// What rank 0 prints while it works.
+#pragma once
+
+#include <mutex>
+#include <span>
+#include <string>
+
+#include "core/results.hpp"
+
+namespace permsea::cli {
+
+/// Standard error. On a terminal progress is one line, redrawn; otherwise a plain line now and
+/// then.
+class Console {
+ public:
+  explicit Console(bool quiet);
+  ~Console() { end_progress(); }
+
+  /// When quiet, only warnings get through. Safe from any thread.
+  void say(const std::string& line);
+
+  /// The rate and the time left are those since `things` was first named.
+  void progress(const std::string& things, double done, double total);
+  void end_progress();
+
+ private:
+  bool quiet_;
+  bool terminal_;
+  std::mutex mutex_;
+  bool line_open_ = false;
+  double last_shown_;
+  std::string things_;
+  double began_ = 0;
+  double done_at_first_ = 0;
+};
+
+/// The best rows of a run, for standard output.
+class TopSets {
+ public:
+  void consider(const Study& study, std::span<const ContrastResult> results);
+  [[nodiscard]] std::string table() const;
+
+ private:
+  struct Entry {
+    std::string contrast;
+    std::string set;
+    SetResult row;
+  };
+  std::vector<Entry> best_;
+  std::size_t contrasts_ = 0;
+};
+
+/// Throws RunError if standard output cannot take it.
+void print(const std::string& text);
+
+}  // namespace permsea::cli

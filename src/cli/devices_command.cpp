@@ -1,0 +1,52 @@
+// `permsea devices`: what each rank sees, what it would bind, and why it would not bind the rest.
+
+#include <fmt/ranges.h>
+
+#include "cli/analysis.hpp"
+#include "cli/console.hpp"
+#include "engine/cpu/cpu_engine.hpp"
+
+namespace permsea::cli {
+namespace {
+
+std::string describe(const DeviceInfo& device) {
+  std::string text =
+      fmt::format("  opencl:{}  {} ({}): {}, {} MiB", device.index, device.name, device.platform,
+                  counted(device.compute_units, "compute unit"), device.memory >> 20);
+  if (!device.pci_address.empty()) text += ", PCI " + device.pci_address;
+  if (!device.uuid.empty()) text += ", UUID " + device.uuid;
+  const std::string verdict =
+      !device.refusal.empty() ? "refused: " + device.refusal
+      : device.is_gpu         ? "a usable GPU"
+                              : "usable with --device opencl; not a GPU, so auto passes it over";
+  return fmt::format("{}\n            {}\n", text, verdict);
+}
+
+std::string describe(int rank, const analysis::RankView& view) {
+  std::string text = fmt::format("rank {} on {} sees\n  cpu       {} of {}, with {}\n", rank,
+                                 view.host, view.cores.size(), counted(view.host_cores, "core"),
+                                 fmt::join(engine::simd_targets(), ", "));
+  for (const DeviceInfo& device : view.devices) text += describe(device);
+  if (view.devices.empty()) text += "  no OpenCL device; the CPU engine needs none\n";
+  if (!view.driver_problem.empty()) text += "  " + view.driver_problem + "\n";
+  return text;
+}
+
+}  // namespace
+
+void run_devices(cluster::World& world, const Invocation& invocation) {
+  analysis::RankView own;
+  world.together([&] { own = analysis::survey(invocation.rank, analysis::Listing::always); });
+  const std::vector<analysis::RankView> views = world.gather(own);
+  const std::vector<std::string> descriptions = world.gather(describe(world.rank(), own));
+  world.on_root(Stage::write, [&] {
+    for (const std::string& text : descriptions) print(text);
+    Notices notices;
+    const auto map = analysis::describe_map(views, analysis::place_ranks(views, false, notices));
+    print(fmt::format("\nWith --device {}, a long run would use\n  {}\n", invocation.rank.device,
+                      fmt::join(map, "\n  ")));
+    for (const std::string& line : notices.lines()) print(line + "\n");
+  });
+}
+
+}  // namespace permsea::cli

@@ -1,0 +1,317 @@
+#include "cli/invocation.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "cli/numbers.hpp"
+#include "engine/opencl/shape.hpp"
+
+namespace permsea::cli {
+namespace {
+
+constexpr std::uint64_t most_permutations = 1'000'000'000'000'000'000;
+
+/// Declares the flags of one subcommand, under the heading last given.
+class Flags {
+ public:
+  explicit Flags(CLI::App& command) : command_(command) {}
+  void heading(const std::string& text) { heading_ = text; }
+
+  CLI::Option* text(const std::string& name, const std::string& type, std::string& value,
+                    const std::string& help) {
+    return command_.add_option(name, value, help)
+        ->capture_default_str()
+        ->type_name(type)
+        ->group(heading_);
+  }
+
+  void toggle(const std::string& name, bool& value, const std::string& help) {
+    command_
+        .add_flag_callback(
+            name, [&value, given = !value] { value = given; }, help)
+        ->group(heading_);
+  }
+
+  template <class Integer>
+  CLI::Option* count(const std::string& name, Integer& value, std::uint64_t least,
+                     std::uint64_t most, const std::string& help) {
+    return parsed(name, "N", std::to_string(value), help, [=, &value](const std::string& text) {
+      value = parse_count(name, text, least, most);
+    });
+  }
+
+  CLI::Option* number(const std::string& name, const std::string& type, double& value, double least,
+                      double most, const std::string& help) {
+    return parsed(name, type, fmt::format("{}", value), help, [=, &value](const std::string& text) {
+      value = parse_number(name, text, least, most);
+    });
+  }
+
+  template <class Enum, class Target>
+  void choice(const std::string& name, Target& value, std::span<const std::string_view> names,
+              const std::string& help) {
+    const Enum shown = std::optional<Enum>(value).value_or(Enum());
+    parsed(name, "NAME", std::string(names[std::size_t(shown)]), help,
+           [=, &value](const std::string& text) { value = Enum(parse_choice(name, text, names)); });
+  }
+
+ private:
+  CLI::Option* parsed(const std::string& name, const std::string& type, const std::string& initial,
+                      const std::string& help,
+                      const std::function<void(const std::string&)>& parse) {
+    return command_.add_option_function<std::string>(name, parse, help)
+        ->default_str(initial)
+        ->type_name(type)
+        ->group(heading_);
+  }
+
+  CLI::App& command_;
+  std::string heading_;
+};
+
+void add_rank_flags(Flags& flags, analysis::RankOptions& rank) {
+  flags.heading("Hardware (never changes a result)");
+  flags.text("--device", "NAME", rank.device,
+             "auto, gpu, cpu, opencl, opencl:I, or none for a rank 0 that only coordinates; a list "
+             "such as gpu,cpu goes to a node's ranks in turn");
+  flags
+      .count("--threads", rank.threads, 1, 4096,
+             "Threads of each rank [default: its share of the cores]")
+      ->default_str("");
+  flags.text("--simd", "NAME", rank.simd,
+             "Instruction set of the CPU engine, as `devices` lists them [default: the best]");
+  flags.text("--kernel-shape", "LIST", rank.kernel_shape,
+             "Kernel tunables, such as keys=16,set-group=128 [default: by device]");
+}
+
+void add_analysis_flags(CLI::App& command, Mode mode, Invocation& invocation, bool& check) {
+  Options& options = invocation.options;
+  RunOptions& run = invocation.run;
+  add_input_flags(command, mode, invocation.input, options);
+  Flags flags(command);
+  flags.heading("Input");
+  flags.toggle("--check", check,
+               "Read and match everything, say what would be tested, and compute nothing");
+
+  flags.heading("Statistic");
+  flags.count("--permutations", options.permutations, 1, most_permutations,
+              "Size of the null; 1e9 is accepted");
+  flags.count("--seed", options.seed, 0, UINT64_MAX, "Seed of the random numbers");
+  flags.count("--min-size", options.min_size, 1, UINT32_MAX,
+              "Smallest set to test, after matching");
+  flags.count("--max-size", options.max_size, 1, UINT32_MAX, "Largest set to test, after matching");
+  flags.number("--weight", "P", options.weight, 0, 1e6,
+               "Exponent on the scores; 0 is the unweighted statistic");
+  flags.choice<Alternative>("--alternative", options.alternative, alternative_names,
+                            "two-sided, greater or less");
+  if (mode == Mode::phenotype) {
+    flags.choice<Metric>("--metric", options.metric, metric_names,
+                         "signal2noise, ttest, diff, ratio, log2ratio, pearson or spearman; a "
+                         "numeric phenotype takes pearson");
+    flags
+        .text("--null", "NAME", options.null,
+              "labels shuffles the samples; genes ranks once and draws random gene sets")
+        ->default_str("labels")
+        ->check(CLI::IsMember({"labels", "genes"}).description(""));
+  }
+  const std::string scope = mode == Mode::phenotype ? " (with --null genes)" : "";
+  flags.toggle("--no-refine", options.refine, "Give counted p-values only" + scope);
+  flags.number("--precision", "E", options.precision, 0.01, 10,
+               "Standard error of log2 p at p = 1e-6" + scope);
+
+  flags.heading("Output");
+  flags.text("--out", "DIR", run.out,
+             "Folder for the results; the same command resumes or extends what is there");
+  flags.toggle("--overwrite", run.overwrite,
+               "Replace another analysis, or a finished one, in that folder");
+  flags.count("--keep-null", options.keep_null, 0, most_permutations,
+              "Also store the scores of the first N permutations");
+  flags.toggle("--no-report", run.report, "Do not write report.html");
+  flags.toggle("--quiet", run.quiet, "Print only warnings and errors");
+
+  flags.heading("Long runs");
+  flags.number("--checkpoint-every", "S", run.checkpoint_every, 0, 1e9,
+               "Seconds between checkpoints");
+  flags
+      .number("--time-limit", "S", run.time_limit, 1e-3, 1e9,
+              "Stop with a checkpoint and status 75 after S seconds [default: none]")
+      ->default_str("");
+  flags.number("--link-timeout", "S", run.link_timeout, 3, 1e9,
+               "Give up on ranks that are silent for S seconds");
+  add_rank_flags(flags, invocation.rank);
+}
+
+/// Rejects what no single flag shows to be wrong.
+void validate(const Invocation& invocation) {
+  const Options& options = invocation.options;
+  if (options.min_size > options.max_size) {
+    throw InputError(
+        fmt::format("--min-size {} is above --max-size {}", options.min_size, options.max_size),
+        "Lower the first or raise the second.");
+  }
+  if (invocation.command == Invocation::Command::analysis && invocation.run.out.empty()) {
+    throw InputError("--out is required",
+                     "Name a folder for the results, or pass --check to only read the inputs.");
+  }
+}
+
+Settings settings_of(const CLI::App& command) {
+  Settings settings = {{"mode", command.get_name()}};
+  for (const CLI::Option* option : command.get_options()) {
+    if (option == command.get_help_ptr()) continue;
+    std::string value = option->count() > 0 ? CLI::detail::join(option->results(), ", ")
+                                            : option->get_default_str();
+    if (option->get_expected_max() == 0)
+      value = option->count() > 0 && option->as<bool>() ? "true" : "false";
+    settings.emplace_back(option->get_lnames().front(), value);
+  }
+  return settings;
+}
+
+/// Lets a config file's lines apply to the chosen subcommand without a section heading.
+class SubcommandConfig : public CLI::ConfigTOML {
+ public:
+  explicit SubcommandConfig(const CLI::App& app) : app_(app) {}
+
+  std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
+    std::vector<CLI::ConfigItem> lines = CLI::ConfigTOML::from_config(input);
+    for (CLI::ConfigItem& item : lines) {
+      if (item.parents.empty() && !app_.get_subcommands().empty())
+        item.parents = {app_.get_subcommands().front()->get_name()};
+    }
+    return lines;
+  }
+
+ private:
+  const CLI::App& app_;
+};
+
+void parse(int argc, char** argv, Invocation& invocation) {
+  auto app = std::make_shared<CLI::App>(
+      "Gene set enrichment analysis by permutation, on CPUs, GPUs and clusters.", "permsea");
+  app->set_version_flag("--version", "permsea " PERMSEA_VERSION);
+  app->set_config("--config", "", "Read flags from a file of `name = value` lines")->type_name("F");
+  app->config_formatter(std::make_shared<SubcommandConfig>(*app));
+  app->allow_config_extras(CLI::config_extras_mode::error);
+  app->fallthrough();
+  app->require_subcommand(0, 1);
+  app->footer(
+      "Run `permsea SUBCOMMAND --help` for its flags. The same commands run under mpirun and "
+      "srun.");
+
+  bool check = false;
+  CLI::App* preranked =
+      app->add_subcommand("preranked", "Test gene sets in ranked lists, against random gene sets");
+  CLI::App* phenotype = app->add_subcommand(
+      "phenotype", "Test gene sets in an expression matrix, against shuffled labels");
+  add_analysis_flags(*preranked, Mode::preranked, invocation, check);
+  add_analysis_flags(*phenotype, Mode::phenotype, invocation, check);
+  for (CLI::App* command : {preranked, phenotype}) {
+    command->footer(
+        "--config F reads any of these from a file of `name = value` lines.\n"
+        "Exit status: 0 done, 1 failed, 2 bad usage or input, 75 stopped early with a checkpoint.");
+  }
+  const SerialCommand report = add_report(*app);
+  CLI::App* devices = app->add_subcommand("devices", "Show what each rank sees and would use");
+  devices->footer("");
+  Flags device_flags(*devices);
+  add_rank_flags(device_flags, invocation.rank);
+  const SerialCommand generate = add_generate(*app);
+
+  try {
+    app->parse(argc, argv);
+  } catch (const CLI::Success& asked) {
+    invocation.serial = [app, asked] { app->exit(asked); };
+    return;
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app->get_subcommands();
+    throw InputError(error.what(),
+                     fmt::format("See `permsea {}--help`.",
+                                 chosen.empty() ? "" : chosen.front()->get_name() + " "));
+  }
+  if (app->get_subcommands().empty()) {
+    throw InputError(
+        "a subcommand is required",
+        "Use preranked, phenotype, report, devices or generate. See `permsea --help`.");
+  }
+  for (const SerialCommand& command : {report, generate}) {
+    if (command.command->parsed()) invocation.serial = [app, run = command.run] { run(); };
+  }
+  if (invocation.serial) return;
+
+  using Command = Invocation::Command;
+  invocation.command = devices->parsed() ? Command::devices
+                       : check           ? Command::check
+                                         : Command::analysis;
+  invocation.mode = phenotype->parsed() ? Mode::phenotype : Mode::preranked;
+  invocation.settings = settings_of(*app->get_subcommands().front());
+  validate(invocation);
+}
+
+/// Changes what this rank's own command line sets, as `mpirun A : B` allows.
+void take_own_flags(int argc, char** argv, analysis::RankOptions& rank) {
+  CLI::App app;
+  app.allow_extras()->set_help_flag();
+  Flags flags(app);
+  add_rank_flags(flags, rank);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what(), "See `permsea devices --help`.");
+  }
+}
+
+bool is_on_command_line(const std::string& flag, int argc, char** argv) {
+  return std::any_of(argv, argv + argc, [&](std::string_view word) {
+    return word == flag || word.starts_with(flag + "=");
+  });
+}
+
+std::string as_typed(int argc, char** argv) {
+  std::string line;
+  for (std::string word : std::vector<std::string>(argv, argv + argc)) {
+    if (word.empty() || word.find_first_of(" \t\n'\"\\$`;&|<>()*?#") != std::string::npos) {
+      word = "'" + CLI::detail::find_and_replace(word, "'", "'\\''") + "'";
+    }
+    line += (line.empty() ? "" : " ") + word;
+  }
+  return line;
+}
+
+}  // namespace
+
+Invocation parse_command_line(cluster::World& world, int argc, char** argv) {
+  Invocation invocation;
+  analysis::RankOptions configured;  // what rank 0 has from --config, and so the others lack
+  world.on_root(Stage::startup, [&] {
+    parse(argc, argv, invocation);
+    invocation.command_line = as_typed(argc, argv);
+    const auto inherit = [&](const char* flag, auto member) {
+      if (!is_on_command_line(flag, argc, argv)) configured.*member = invocation.rank.*member;
+    };
+    inherit("--device", &analysis::RankOptions::device);
+    inherit("--threads", &analysis::RankOptions::threads);
+    inherit("--simd", &analysis::RankOptions::simd);
+    inherit("--kernel-shape", &analysis::RankOptions::kernel_shape);
+  });
+  world.share(invocation.command);
+  if (invocation.command == Invocation::Command::serial) return invocation;
+  world.share(configured);
+  world.share(invocation.options.precision);
+  world.share(invocation.run.link_timeout);
+  world.set_timeout(invocation.run.link_timeout);
+  world.together([&] {
+    if (!world.is_root()) {
+      invocation.rank = configured;
+      take_own_flags(argc, argv, invocation.rank);
+    }
+    static_cast<void>(analysis::parse_device_requests(invocation.rank.device));
+    static_cast<void>(engine::shape_for({}, invocation.rank.kernel_shape));
+  });
+  return invocation;
+}
+
+}  // namespace permsea::cli

@@ -1,0 +1,91 @@
+#include "io/atomic_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include "permsea/error.hpp"
+
+namespace permsea::io {
+namespace {
+
+constexpr std::string_view temporary_extension = ".permsea-tmp";
+
+// Makes a rename survive a power cut. Some network file systems refuse, and need no help.
+void sync_folder_of(const std::filesystem::path& file) {
+  const auto folder = file.has_parent_path() ? file.parent_path() : ".";
+  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  ::fsync(descriptor);
+  ::close(descriptor);
+}
+
+}  // namespace
+
+AtomicFile::AtomicFile(std::filesystem::path target)
+    : target_(std::move(target)),
+      temporary_(target_.parent_path() / fmt::format(".{}.{}{}", target_.filename().string(),
+                                                     ::getpid(), temporary_extension)),
+      descriptor_(
+          ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) fail_to_write(target_, errno);
+}
+
+AtomicFile::~AtomicFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+void AtomicFile::append(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(written);
+    } else if (errno != EINTR) {
+      fail_to_write(target_, errno);
+    }
+  }
+}
+
+void AtomicFile::start_sync() const {
+  // Only a hint: a failure here is met again, and reported, by sync().
+  ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+void AtomicFile::sync() {
+  if (descriptor_ < 0) return;
+  if (::fsync(descriptor_) != 0 && errno != EINVAL) fail_to_write(target_, errno);
+  if (::close(std::exchange(descriptor_, -1)) != 0) fail_to_write(target_, errno);
+}
+
+void AtomicFile::commit() {
+  sync();
+  if (::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to_write(target_, errno);
+  temporary_.clear();
+  sync_folder_of(target_);
+}
+
+void write_file(const std::filesystem::path& target, std::string_view bytes) {
+  AtomicFile file(target);
+  file.append(bytes);
+  file.commit();
+}
+
+bool is_temporary(const std::filesystem::path& file) {
+  return file.extension() == temporary_extension;
+}
+
+void fail_to_write(const std::filesystem::path& target, int code) {
+  const bool full = code == ENOSPC || code == EDQUOT || code == EFBIG;
+  throw RunError(
+      fmt::format("cannot write {}: {}", target.string(),
+                  code == 0 ? "the HDF5 library refused" : std::generic_category().message(code)),
+      full ? "Free some space and run the same command again. Earlier files are unharmed."
+           : "Check the folder and its disk, then run the same command again.");
+}
+
+}  // namespace permsea::io

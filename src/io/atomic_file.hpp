@@ -1,0 +1,45 @@
+// Files that appear whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace permsea::io {
+
+/// A hidden file beside `target` that takes its name on commit(), and is removed otherwise.
+/// Every member throws RunError if the disk refuses.
+class AtomicFile {
+ public:
+  explicit AtomicFile(std::filesystem::path target);
+  ~AtomicFile();
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+
+  [[nodiscard]] const std::filesystem::path& target() const { return target_; }
+  /// For a library that must open the file by name.
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+
+  void append(std::string_view bytes);
+  /// Asks the disk to start on what was written so far, so that sync() has less to wait for.
+  void start_sync() const;
+  /// Ends the writing. Sync every file of a group before committing the first, so that a full disk
+  /// cannot leave some old and some new.
+  void sync();
+  void commit();
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+  int descriptor_ = -1;
+};
+
+/// Replaces `target` with `bytes`.
+void write_file(const std::filesystem::path& target, std::string_view bytes);
+
+/// Whether `file` is named as an AtomicFile is before its commit.
+[[nodiscard]] bool is_temporary(const std::filesystem::path& file);
+
+/// Throws the RunError for a write to `target` that failed with the errno value `code`.
+[[noreturn]] void fail_to_write(const std::filesystem::path& target, int code);
+
+}  // namespace permsea::io

@@ -1,0 +1,37 @@
+#include "io/hdf5/h5_handle.hpp"
+
+#include <array>
+
+namespace permsea::io {
+namespace {
+
+// After a close has failed on a full disk, HDF5's exit handler closes the file again and crashes.
+// The request counts only before the library's first use, wherever that is.
+[[maybe_unused]] const herr_t no_exit_handler = H5dont_atexit();
+
+}  // namespace
+
+H5Handle file_access() {
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  H5Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  // Cluster file systems often refuse locks, and a file under its final name never changes.
+  H5Pset_file_locking(access, false, true);
+  return access;
+}
+
+hid_t native_type(H5Number number) {
+  const std::array types = {H5T_NATIVE_UINT8, H5T_NATIVE_INT32,  H5T_NATIVE_UINT32,
+                            H5T_NATIVE_INT64, H5T_NATIVE_UINT64, H5T_NATIVE_FLOAT,
+                            H5T_NATIVE_DOUBLE};
+  return types.at(static_cast<std::size_t>(number));
+}
+
+H5Handle text_type(std::size_t width) {
+  H5Handle type(H5Tcopy(H5T_C_S1));
+  H5Tset_size(type, width == 0 ? H5T_VARIABLE : width);
+  H5Tset_cset(type, H5T_CSET_UTF8);
+  if (width != 0) H5Tset_strpad(type, H5T_STR_NULLPAD);
+  return type;
+}
+
+}  // namespace permsea::io

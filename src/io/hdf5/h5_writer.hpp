@@ -1,0 +1,59 @@
+// Writes an HDF5 file whose datasets grow at their ends. HDF5 compresses on one thread, so chunks
+// are shuffled and deflated here, in parallel, and handed over ready made.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/atomic_file.hpp"
+#include "io/hdf5/h5_number.hpp"
+
+namespace permsea::io {
+
+/// A dataset, and the groups above it, come into being with the first append, even an empty one.
+/// Later appends must agree with it in type and width. Every member throws RunError.
+class H5Writer {
+ public:
+  /// `file` must outlive the writer, and be committed only after close().
+  H5Writer(const AtomicFile& file, bool compress, unsigned threads);
+  ~H5Writer();
+
+  /// A 1-D dataset, or whole rows of a 2-D one if `columns` is not 0.
+  template <class T>
+  void append(const std::string& path, const std::vector<T>& values, std::size_t columns = 0) {
+    append_numbers(path, h5_number<T>(), std::as_bytes(std::span(values)), columns);
+  }
+  /// `width` comes from text_width(), over everything that the dataset will hold.
+  void append_text(const std::string& path, std::span<const std::string_view> values,
+                   std::size_t width);
+  /// A whole dataset of text.
+  void write_text(const std::string& path, std::span<const std::string> values);
+
+  // Attributes of the root.
+  void attribute(const std::string& name, std::int64_t value);
+  void attribute(const std::string& name, double value);
+  void attribute(const std::string& name, const std::string& value);
+  void attribute(const std::string& name, std::span<const std::string> values);
+
+  /// Writes every chunk that is full. Until then, what was appended stays in memory.
+  void flush();
+  void close();
+
+ private:
+  void append_numbers(const std::string& path, H5Number number, std::span<const std::byte> bytes,
+                      std::size_t columns);
+
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// The width to store `values` at: that of the longest, but at least `least`. Only text of a fixed
+/// width can be compressed, but one long value would swell it, and then this is 0 for "any length".
+[[nodiscard]] std::size_t text_width(std::span<const std::string> values, std::size_t least = 1);
+
+}  // namespace permsea::io

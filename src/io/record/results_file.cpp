@@ -1,0 +1,163 @@
+#include "io/record/results_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/record/layout.hpp"
+#include "io/record/settings.hpp"
+#include "permsea/error.hpp"
+
+namespace permsea::io {
+namespace {
+
+constexpr std::uint32_t not_listed = UINT32_MAX;
+
+std::filesystem::path existing_results(const std::filesystem::path& folder) {
+  std::error_code error;
+  if (!std::filesystem::exists(folder / results_name, error)) {
+    throw InputError(fmt::format("there is no {} in {}", results_name, folder.string()),
+                     "Name the --out folder of a run that has finished.");
+  }
+  return folder / results_name;
+}
+
+template <class Item, class Value, class Owner>
+void fill(std::vector<Item>& items, Value Owner::*member, const H5Reader& h5,
+          const std::string& path, std::size_t first = 0) {
+  const RowRange range = {first, items.size()};
+  const auto assign = [&](const auto& values) {
+    for (std::size_t i = 0; i < items.size(); ++i) items[i].*member = values[i];
+  };
+  if constexpr (std::is_same_v<Value, std::string>) {
+    assign(h5.text(path, range));
+  } else {
+    assign(h5.numbers<std::conditional_t<std::is_same_v<Value, bool>, std::uint8_t, Value>>(path,
+                                                                                            range));
+  }
+}
+
+// The `count` + 1 offsets at `path`, which cut the dataset `into` into pieces.
+std::vector<std::uint64_t> read_offsets(const H5Reader& h5, const std::string& path,
+                                        std::size_t count, const std::string& into) {
+  auto offsets = h5.numbers<std::uint64_t>(path, RowRange{0, count + 1});
+  h5.require(std::ranges::is_sorted(offsets) && offsets.back() == h5.rows(into), path);
+  return offsets;
+}
+
+std::vector<std::uint32_t> read_indices(const H5Reader& h5, const std::string& path,
+                                        std::size_t limit, std::optional<RowRange> range = {}) {
+  auto indices = h5.numbers<std::uint32_t>(path, range);
+  h5.require(std::ranges::all_of(indices, [&](auto index) { return index < limit; }), path);
+  return indices;
+}
+
+}  // namespace
+
+Ranking::Ranking(std::vector<std::uint32_t> genes, std::vector<double> scores,
+                 std::size_t all_genes)
+    : genes_(std::move(genes)), scores_(std::move(scores)), rank_of_gene_(all_genes, not_listed) {
+  for (std::uint32_t rank = 0; rank < genes_.size(); ++rank) rank_of_gene_[genes_[rank]] = rank;
+}
+
+std::vector<std::uint32_t> Ranking::hits(std::span<const std::uint32_t> members) const {
+  std::vector<std::uint32_t> ranks;
+  for (const auto gene : members) {
+    if (rank_of_gene_[gene] != not_listed) ranks.push_back(rank_of_gene_[gene]);
+  }
+  std::ranges::sort(ranks);
+  return ranks;
+}
+
+std::vector<std::uint32_t> Ranking::leading_edge(const GeneSets& sets, const StoredRow& row) const {
+  auto edge = hits(sets.members_of(row.set));
+  if (row.at_bottom()) std::ranges::reverse(edge);
+  edge.resize(std::min<std::size_t>(edge.size(), row.leading_edge_size));
+  for (auto& rank : edge) rank = genes_[rank];
+  return edge;
+}
+
+ResultsFile::ResultsFile(const std::filesystem::path& folder)
+    : h5_(existing_results(folder), results_format_version,
+          "Run the analysis again with --overwrite, or put back a good copy."),
+      settings_(read_settings(h5_)),
+      genes_(h5_.text("/genes")) {
+  read_sets();
+  read_contrasts();
+}
+
+void ResultsFile::read_sets() {
+  sets_.names = h5_.text("/sets/name");
+  sets_.descriptions = h5_.text("/sets/description", RowRange{0, sets_.names.size()});
+  sets_.offsets = read_offsets(h5_, "/sets/offsets", sets_.names.size(), "/sets/members");
+  sets_.members = read_indices(h5_, "/sets/members", genes_.size());
+}
+
+void ResultsFile::read_contrasts() {
+  const std::size_t count = h5_.rows("/contrasts/name");
+  h5_.require(count > 0, "/contrasts/name");
+  contrasts_.resize(count);
+  fill(contrasts_, &StoredContrast::name, h5_, "/contrasts/name");
+  fill(contrasts_, &StoredContrast::positive, h5_, "/contrasts/positive");
+  fill(contrasts_, &StoredContrast::negative, h5_, "/contrasts/negative");
+  fill(contrasts_, &StoredContrast::weight, h5_, "/contrasts/weight");
+  fill(contrasts_, &StoredContrast::permutations, h5_, "/contrasts/permutations");
+  fill(contrasts_, &StoredContrast::exhaustive, h5_, "/contrasts/exhaustive");
+  const auto rows = read_offsets(h5_, "/contrasts/row_offsets", count, "/results/es");
+  const auto ranks = read_offsets(h5_, "/ranking/offsets", count, "/ranking/gene");
+  for (std::size_t i = 0; i < count; ++i) {
+    contrasts_[i].index = i;
+    contrasts_[i].rows = {rows[i], rows[i + 1] - rows[i]};
+    contrasts_[i].ranking = {ranks[i], ranks[i + 1] - ranks[i]};
+  }
+}
+
+std::vector<StoredRow> ResultsFile::brief_rows(const StoredContrast& contrast) const {
+  std::vector<StoredRow> rows(contrast.rows.count);
+  const std::size_t first = contrast.rows.first;
+  fill(rows, &StoredRow::set, h5_, "/results/set_index", first);
+  fill(rows, &StoredRow::size, h5_, "/results/size", first);
+  fill(rows, &StoredRow::es, h5_, "/results/es", first);
+  fill(rows, &StoredRow::nes, h5_, "/results/nes", first);
+  fill(rows, &StoredRow::log10_pval, h5_, "/results/log10_pval", first);
+  fill(rows, &StoredRow::padj, h5_, "/results/padj", first);
+  fill(rows, &StoredRow::fdr, h5_, "/results/fdr", first);
+  fill(rows, &StoredRow::group, h5_, "/results/group_index", first);
+  const auto sets = std::ssize(sets_.names);
+  h5_.require(std::ranges::all_of(
+                  rows, [&](const StoredRow& row) { return row.set < sets && row.group < sets; }),
+              "/results/set_index");
+  return rows;
+}
+
+std::vector<StoredRow> ResultsFile::rows(const StoredContrast& contrast) const {
+  auto rows = brief_rows(contrast);
+  const std::size_t first = contrast.rows.first;
+  fill(rows, &StoredRow::pval, h5_, "/results/pval", first);
+  fill(rows, &StoredRow::pval_log2err, h5_, "/results/pval_log2err", first);
+  fill(rows, &StoredRow::fwer, h5_, "/results/fwer", first);
+  fill(rows, &StoredRow::n_extreme, h5_, "/results/n_extreme", first);
+  fill(rows, &StoredRow::n_same_sign, h5_, "/results/n_same_sign", first);
+  fill(rows, &StoredRow::rank_at_max, h5_, "/results/rank_at_max", first);
+  fill(rows, &StoredRow::null_row, h5_, "/results/null_row", first);
+  fill(rows, &StoredRow::leading_edge_size, h5_, "/results/leading_edge_size", first);
+  const auto methods = h5_.text("/results/pval_method", contrast.rows);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const auto* const method = std::ranges::find(pval_method_names, methods[i]);
+    h5_.require(method != pval_method_names.end(), "/results/pval_method");
+    rows[i].pval_method = static_cast<PvalMethod>(method - pval_method_names.begin());
+  }
+  return rows;
+}
+
+Ranking ResultsFile::ranking(const StoredContrast& contrast) const {
+  auto scores = h5_.numbers<double>("/ranking/score", contrast.ranking);
+  h5_.require(scores.size() > 1 &&
+                  std::ranges::none_of(scores, [](double score) { return std::isnan(score); }),
+              "/ranking/score");
+  return {read_indices(h5_, "/ranking/gene", genes_.size(), contrast.ranking), std::move(scores),
+          genes_.size()};
+}
+
+}  // namespace permsea::io

@@ -1,0 +1,85 @@
+// A finished results.h5, read one contrast at a time. The report, figures and exports start here.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/results.hpp"
+#include "io/hdf5/h5_reader.hpp"
+
+namespace permsea::io {
+
+struct StoredContrast {
+  std::size_t index = 0;
+  std::string name;
+  std::string positive;
+  std::string negative;
+  double weight = 1;
+  std::uint64_t permutations = 0;
+  bool exhaustive = false;
+  RowRange rows;
+  RowRange ranking;
+};
+
+/// `leading_edge` stays empty: see Ranking::leading_edge(). `null_row` counts over all contrasts.
+struct StoredRow : SetResult {
+  std::uint32_t leading_edge_size = 0;
+
+  /// Whether the leading edge is at the bottom of the list.
+  [[nodiscard]] bool at_bottom() const { return es < 0; }
+};
+
+/// A contrast's observed list.
+class Ranking {
+ public:
+  Ranking(std::vector<std::uint32_t> genes, std::vector<double> scores, std::size_t all_genes);
+
+  [[nodiscard]] const std::vector<std::uint32_t>& genes() const { return genes_; }
+  [[nodiscard]] const std::vector<double>& scores() const { return scores_; }
+
+  /// The ranks, ascending, of those of `members` that are in the list.
+  [[nodiscard]] std::vector<std::uint32_t> hits(std::span<const std::uint32_t> members) const;
+  /// Genes, the outermost first.
+  [[nodiscard]] std::vector<std::uint32_t> leading_edge(const GeneSets& sets,
+                                                        const StoredRow& row) const;
+
+ private:
+  std::vector<std::uint32_t> genes_;
+  std::vector<double> scores_;
+  std::vector<std::uint32_t> rank_of_gene_;
+};
+
+/// Throws InputError if the file is missing or damaged. Every index that it returns is in range.
+class ResultsFile {
+ public:
+  explicit ResultsFile(const std::filesystem::path& folder);
+
+  [[nodiscard]] const H5Reader& h5() const { return h5_; }
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const std::vector<std::string>& genes() const { return genes_; }
+  [[nodiscard]] const GeneSets& sets() const { return sets_; }
+  [[nodiscard]] const std::vector<StoredContrast>& contrasts() const { return contrasts_; }
+  [[nodiscard]] bool has_samples() const { return h5_.has("/samples"); }
+
+  /// Best first, with only set, size, es, nes, log10_pval, padj, fdr and group filled in.
+  [[nodiscard]] std::vector<StoredRow> brief_rows(const StoredContrast& contrast) const;
+  /// Best first, with every column of results.tsv.
+  [[nodiscard]] std::vector<StoredRow> rows(const StoredContrast& contrast) const;
+  [[nodiscard]] Ranking ranking(const StoredContrast& contrast) const;
+
+ private:
+  void read_sets();
+  void read_contrasts();
+
+  H5Reader h5_;
+  Settings settings_;
+  std::vector<std::string> genes_;
+  GeneSets sets_;
+  std::vector<StoredContrast> contrasts_;
+};
+
+}  // namespace permsea::io

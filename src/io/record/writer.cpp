@@ -1,0 +1,128 @@
+#include "io/record/writer.hpp"
+
+#include <array>
+#include <future>
+
+#include "core/parallel.hpp"
+#include "io/record/layout.hpp"
+#include "io/record/matrices.hpp"
+#include "io/record/record.hpp"
+#include "io/text/tsv.hpp"
+
+namespace permsea::io {
+namespace {
+
+std::vector<Row> rows_of(const Study& study, const ContrastResult& result,
+                         std::uint32_t first_null_row) {
+  std::vector<Row> rows;
+  rows.reserve(result.rows.size());
+  std::string genes;
+  for (const SetResult& set : result.rows) {
+    genes.clear();
+    for (const auto gene : set.leading_edge) genes.append(study.genes[gene]).push_back(',');
+    if (!genes.empty()) genes.pop_back();
+    rows.push_back({&study, &set, result.contrast, first_null_row, genes});
+  }
+  return rows;
+}
+
+void format(const Row& row, Tsv& table) {
+  for_each_column([&](const char*, auto get) {
+    if constexpr (std::is_same_v<decltype(get(row)), Text>) {
+      table.cell(get(row).value);
+    } else {
+      table.cell(get(row));
+    }
+  });
+  table.end_row();
+}
+
+}  // namespace
+
+struct ResultWriter::State {
+  State(const std::filesystem::path& folder, const Study& the_study, const Options& options,
+        unsigned thread_count)
+      : study(the_study),
+        threads(thread_count),
+        report(folder / report_name),
+        table(folder / "results.tsv"),
+        nes(folder / "nes.tsv"),
+        padj(folder / "padj.tsv"),
+        h5(folder / results_name),
+        record(h5, study, options, threads),
+        matrices(study) {}
+
+  const Study& study;
+  unsigned threads;
+  std::filesystem::path report;
+  AtomicFile table;
+  AtomicFile nes;
+  AtomicFile padj;
+  AtomicFile h5;
+  RecordWriter record;
+  Matrices matrices;
+  std::uint32_t null_rows = 0;
+
+  void add_to_table(std::span<const ContrastResult> results,
+                    std::span<const std::vector<Row>> rows) {
+    std::vector<Tsv> parts(results.size(), Tsv(Tsv::Formulas::defuse));
+    parallel_for(results.size(), threads, [&](std::size_t i, unsigned) {
+      for (const Row& row : rows[i]) format(row, parts[i]);
+      matrices.add(results[i]);
+    });
+    for (const Tsv& part : parts) table.append(part.text());
+    table.start_sync();
+  }
+};
+
+ResultWriter::ResultWriter(const std::filesystem::path& folder, const Study& study,
+                           const Options& options, unsigned threads)
+    : state_(std::make_unique<State>(folder, study, options, threads)) {
+  Tsv header(Tsv::Formulas::keep);
+  for_each_column([&](const char* name, auto) { header.cell(name); });
+  header.end_row();
+  state_->table.append(header.text());
+}
+
+ResultWriter::~ResultWriter() = default;
+
+void ResultWriter::add(std::span<const ContrastResult> results) {
+  State& state = *state_;
+  std::vector<std::uint32_t> first_null_rows;
+  for (const auto& result : results) {
+    first_null_rows.push_back(state.null_rows);
+    state.null_rows += result.histogram.size() / result.bins;
+  }
+  std::vector<std::vector<Row>> rows(results.size());
+  parallel_for(results.size(), state.threads, [&](std::size_t i, unsigned) {
+    rows[i] = rows_of(state.study, results[i], first_null_rows[i]);
+  });
+
+  // HDF5 takes one thread at a time, so the table is written beside it.
+  auto table = std::async(state.threads > 1 ? std::launch::async : std::launch::deferred,
+                          [&] { state.add_to_table(results, rows); });
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    state.record.add_contrast(results[i]);
+    state.record.add_rows(rows[i]);
+  }
+  state.record.flush();
+  table.get();
+}
+
+void ResultWriter::finish(const std::function<RunRecord()>& record) {
+  State& state = *state_;
+  state.record.add_study();
+  state.matrices.write(state.nes, state.padj, state.threads);
+  const std::array tables = {&state.table, &state.nes, &state.padj};
+  for (AtomicFile* table : tables) table->sync();
+  state.record.finish(record());
+  state.h5.sync();
+
+  // A report of the results that are being replaced would mislead.
+  std::error_code ignored;
+  std::filesystem::remove(state.report, ignored);
+  state.h5.commit();
+  for (AtomicFile* table : tables) table->commit();
+}
+
+}  // namespace permsea::io

@@ -1,0 +1,35 @@
+// Writes a run's folder, some contrasts at a time, so that memory does not grow with their number.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "core/options.hpp"
+#include "core/results.hpp"
+#include "core/study.hpp"
+
+namespace permsea::io {
+
+/// Nothing gets its final name before finish(), and an unfinished writer leaves nothing behind.
+/// Throws RunError if a write fails; earlier results in the folder then stay whole.
+class ResultWriter {
+ public:
+  /// `study` and `options` must outlive the writer.
+  ResultWriter(const std::filesystem::path& folder, const Study& study, const Options& options,
+               unsigned threads);
+  ~ResultWriter();
+
+  /// Contrasts must come in the study's order.
+  void add(std::span<const ContrastResult> results);
+
+  /// `record` is called as late as possible, so that its times include the writing.
+  void finish(const std::function<RunRecord()>& record);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace permsea::io

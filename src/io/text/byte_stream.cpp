@@ -1,0 +1,170 @@
+#include "io/text/byte_stream.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <new>
+#include <utility>
+
+#include "core/limits.hpp"
+#include "permsea/error.hpp"
+
+namespace permsea::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t piece_size = std::size_t{256} << 10;
+
+struct ForeignFormat {
+  std::string_view magic;
+  const char* what;
+  const char* remedy;
+};
+
+constexpr const char* save_as_text =
+    "Export the sheet with File > Save As > CSV UTF-8, or unzip the archive, and pass that file.";
+constexpr const char* export_from_r =
+    "Export the table in R, as in write.csv(as.data.frame(readRDS(\"x.rds\")), \"x.csv\").";
+constexpr const char* unpack_first =
+    "Unpack it first, or pass it as <(xzcat FILE), <(bzcat FILE) or <(zstdcat FILE). An .rds file "
+    "must be exported from R with write.csv().";
+
+constexpr std::array<ForeignFormat, 11> foreign_formats = {{
+    {"PK\x03\x04"sv, "an Excel workbook (.xlsx) or another zip archive", save_as_text},
+    {"\xD0\xCF\x11\xE0"sv, "an Excel workbook (.xls)", save_as_text},
+    {"X\n\0\0\0"sv, "R data (.rds)", export_from_r},
+    {"A\n3\n2"sv, "R data (.rds)", export_from_r},
+    {"RDX2\n"sv, "an R workspace (.RData)", export_from_r},
+    {"RDX3\n"sv, "an R workspace (.RData)", export_from_r},
+    {"\xFD\x37zXZ\0"sv, "packed with xz", unpack_first},
+    {"BZh91AY"sv, "packed with bzip2", unpack_first},
+    {"\x28\xB5\x2F\xFD"sv, "packed with zstd", unpack_first},
+    {"PAR1\x15"sv, "a Parquet file", "Export it, as in pandas.read_parquet(...).to_csv(...)."},
+    {"version https://git-lfs"sv, "a Git LFS pointer", "Fetch the data with git lfs pull."},
+}};
+
+void refuse_foreign(std::string_view start, const std::string& name) {
+  for (const ForeignFormat& format : foreign_formats) {
+    if (start.starts_with(format.magic)) {
+      throw InputError(fmt::format("{}: this is {}, which cannot be read", name, format.what),
+                       format.remedy);
+    }
+  }
+}
+
+int leave_open(std::FILE* /*file*/) { return 0; }
+
+std::shared_ptr<z_stream> make_inflater() {
+  std::shared_ptr<z_stream> stream(new z_stream{}, [](z_stream* finished) {
+    inflateEnd(finished);
+    delete finished;
+  });
+  constexpr int gzip_window = MAX_WBITS + 16;
+  if (inflateInit2(stream.get(), gzip_window) != Z_OK) throw std::bad_alloc();
+  return stream;
+}
+
+void feed(z_stream& stream, std::string_view packed) {
+  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
+  stream.avail_in = packed.size();
+}
+
+}  // namespace
+
+ByteStream::ByteStream(const std::string& path)
+    : name_(path == "-" ? standard_input : path), file_(stdin, leave_open) {
+  if (path != "-") file_ = {std::fopen(path.c_str(), "rb"), std::fclose};
+  if (!file_) {
+    throw InputError(fmt::format("{}: cannot open it: {}", name_, std::strerror(errno)),
+                     "Check the path and its permissions.");
+  }
+  struct stat status = {};
+  if (fstat(fileno(file_.get()), &status) == 0 && S_ISREG(status.st_mode)) {
+    stored_size_ = status.st_size;
+    limits::file_bytes.check(stored_size_, name_);
+  }
+  stored_.resize(stored_size_ > 0 ? std::min(stored_size_ + 1, piece_size) : piece_size);
+  first_piece_ = read_stored();
+  if (first_piece_.starts_with("\x1F\x8B")) {
+    inflater_ = make_inflater();
+    unpacked_.resize(piece_size);
+    feed(*inflater_, first_piece_);
+    first_piece_ = inflate();
+  }
+  hdf5_ = first_piece_.starts_with("\x89HDF\r\n");
+  refuse_foreign(first_piece_, name_);
+}
+
+std::string_view ByteStream::read() {
+  if (!first_piece_.empty()) return std::exchange(first_piece_, {});
+  return inflater_ ? inflate() : read_stored();
+}
+
+std::string ByteStream::checksum() {
+  while (!read_stored().empty()) {
+  }
+  return fmt::format("crc32:{:08x}", crc_);
+}
+
+std::string_view ByteStream::read_stored() {
+  if (std::feof(file_.get()) != 0) return {};
+  const std::size_t count = std::fread(stored_.data(), 1, stored_.size(), file_.get());
+  if (std::ferror(file_.get()) != 0) {
+    throw InputError(fmt::format("{}: cannot read it: {}", name_, std::strerror(errno)),
+                     "Check that the path names a readable file.");
+  }
+  crc_ = crc32(crc_, reinterpret_cast<const Bytef*>(stored_.data()), count);
+  stored_count_ += count;
+  limits::file_bytes.check(stored_count_, name_);
+  return {stored_.data(), count};
+}
+
+std::string_view ByteStream::inflate() {
+  z_stream& stream = *inflater_;
+  const auto damaged = [&](const char* how) {
+    return InputError(fmt::format("{}: the gzip data is damaged: {}", name_, how),
+                      "Download or copy the file again.");
+  };
+  stream.next_out = reinterpret_cast<Bytef*>(unpacked_.data());
+  stream.avail_out = piece_size;
+  while (stream.avail_out > 0) {
+    if (stream.avail_in == 0) feed(stream, read_stored());
+    if (stream.avail_in == 0 && !inside_member_) break;
+    const int status = ::inflate(&stream, Z_NO_FLUSH);
+    if (status == Z_BUF_ERROR) throw damaged("it is cut short");
+    if (status != Z_OK && status != Z_STREAM_END) {
+      throw damaged(stream.msg != nullptr ? stream.msg : zError(status));
+    }
+    // bgzip and `cat a.gz b.gz` write one member after another.
+    inside_member_ = status != Z_STREAM_END;
+    if (!inside_member_) inflateReset(&stream);
+  }
+  const std::size_t count = piece_size - stream.avail_out;
+  unpacked_count_ += count;
+  limits::file_bytes.check(unpacked_count_, name_);
+  if (unpacked_count_ > limits::packing_ratio_from_bytes &&
+      unpacked_count_ > limits::packing_ratio * (stored_count_ - stream.avail_in)) {
+    throw InputError(fmt::format("{}: it unpacks to more than the limit of {} times its size",
+                                 name_, limits::packing_ratio),
+                     "Real tables do not. If this one is real, unpack it with gunzip first.");
+  }
+  return {unpacked_.data(), count};
+}
+
+std::string stem_of(const std::string& path, const std::string& for_pipe) {
+  for (const char* pipe : {"/dev/fd/", "/dev/stdin", "/proc/self/fd/", standard_input}) {
+    if (path.starts_with(pipe)) return for_pipe;
+  }
+  std::string stem = path.substr(path.rfind('/') + 1);
+  if (stem.ends_with(".gz")) stem.resize(stem.size() - 3);
+  stem = stem.substr(0, stem.rfind('.'));
+  return stem.empty() ? for_pipe : stem;
+}
+
+}  // namespace permsea::io

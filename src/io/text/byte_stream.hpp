@@ -1,0 +1,57 @@
+// A file, a pipe or standard input as a stream of bytes, unpacked if it is gzip.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct z_stream_s;
+
+namespace permsea::io {
+
+/// The name that messages give to the path "-".
+inline constexpr const char* standard_input = "standard input";
+
+/// Reads once from start to end, and never seeks. Every failure is an InputError.
+class ByteStream {
+ public:
+  /// "-" is standard input. Refuses workbooks, R data and archives, saying how to export them.
+  explicit ByteStream(const std::string& path);
+
+  /// The next piece, valid until the next call. Empty at the end.
+  [[nodiscard]] std::string_view read();
+
+  /// Reads what is left, and returns the checksum of the bytes as stored: "crc32:1c291ca3".
+  [[nodiscard]] std::string checksum();
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool is_hdf5() const { return hdf5_; }
+  /// The bytes that read() will give in all; 0 for a pipe or a gzip file.
+  [[nodiscard]] std::size_t known_size() const { return inflater_ ? 0 : stored_size_; }
+
+ private:
+  std::string_view read_stored();
+  std::string_view inflate();
+
+  std::string name_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::shared_ptr<z_stream_s> inflater_;
+  std::vector<char> stored_;
+  std::vector<char> unpacked_;
+  std::string_view first_piece_;
+  std::size_t stored_size_ = 0;
+  std::size_t stored_count_ = 0;
+  std::size_t unpacked_count_ = 0;
+  std::uint32_t crc_ = 0;
+  bool inside_member_ = false;
+  bool hdf5_ = false;
+};
+
+/// "liver" for "data/liver.rnk.gz", and `for_pipe` for a path that says nothing of the content.
+[[nodiscard]] std::string stem_of(const std::string& path, const std::string& for_pipe);
+
+}  // namespace permsea::io

@@ -1,0 +1,32 @@
+// The rows of a table to columns of names and a block of numbers.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/text/layout.hpp"
+#include "io/text/text_file.hpp"
+#include "permsea/error.hpp"
+
+namespace permsea::io {
+
+struct Table {
+  std::size_t rows = 0;
+  std::vector<std::vector<std::string>> texts;  ///< [text column][row]
+  std::vector<double> values;                   ///< [row][number column]; NaN if missing.
+  /// For each number column, why it cannot be used: a malformed number, or doubtful commas.
+  std::vector<std::optional<InputError>> flaws;
+
+  /// Throws the first of `flaws`, if any.
+  void require_flawless() const;
+};
+
+/// Reads the rest of `file`, keeping the columns listed. Messages name a row by its first text
+/// column, so there must be one. Throws InputError for a row of the wrong width, or past a limit.
+[[nodiscard]] Table read_table(TextFile& file, const Layout& layout,
+                               const std::vector<std::size_t>& text_columns,
+                               const std::vector<std::size_t>& number_columns, unsigned threads);
+
+}  // namespace permsea::io

@@ -1,0 +1,44 @@
+#include "io/text/tsv.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace permsea::io {
+namespace {
+
+bool is_formula(std::string_view name) {
+  // A spreadsheet looks past spaces and an opening quote.
+  const auto first = name.find_first_not_of(" \t\r\n\"");
+  return first != std::string_view::npos &&
+         std::string_view("=+-@").find(name[first]) != std::string_view::npos;
+}
+
+void append_number(std::string& text, auto... number_and_format) {
+  std::array<char, 32> digits;
+  text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number_and_format...).ptr);
+  text.push_back('\t');
+}
+
+}  // namespace
+
+void Tsv::cell(std::string_view name) {
+  if (formulas_ == Formulas::defuse && is_formula(name)) text_.push_back('\'');
+  text_.append(name);
+  for (auto letter = text_.end() - name.size(), end = text_.end(); letter != end; ++letter) {
+    *letter = (*letter == '\t' || *letter == '\n' || *letter == '\r') ? ' ' : *letter;
+  }
+  text_.push_back('\t');
+}
+
+void Tsv::cell(double number) {
+  if (std::isnan(number)) {
+    text_.append("NA\t");
+  } else {
+    append_number(text_, number + 0.0, std::chars_format::general, 9);  // Adding 0 turns -0 into 0.
+  }
+}
+
+void Tsv::whole(std::uint64_t count) { append_number(text_, count); }
+
+}  // namespace permsea::io

@@ -1,0 +1,63 @@
+#include "nulls/common/observed_score.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+namespace permsea::nulls {
+
+std::vector<double> weights_of(std::span<const double> scores, double exponent) {
+  std::vector<double> weights(scores.size(), 1.0);
+  if (exponent == 0) return weights;
+  double largest = 1e-300;
+  for (const double score : scores) largest = larger(largest, fabs(score));
+  // A power of two rounds nothing, so scores in simple ratios keep them, and their ties.
+  const double scale = two_to(-std::min(exponent_of(largest), 1022));
+  std::transform(scores.begin(), scores.end(), weights.begin(), [&](double score) {
+    const double part = fabs(score) * scale * 0.25;
+    if (exponent == 1 || exponent == 2) return exponent == 1 ? part : part * part;
+    return portable_pow(fabs(score) / largest, exponent);
+  });
+  return weights;
+}
+
+void observe_set(const ContrastResult& ranked, std::span<const u32> hits, double exponent,
+                 Alternative alternative, SetResult& row) {
+  const u32 genes = ranked.ranked_genes.size();
+  row.size = hits.size();
+  std::vector<double> scores(row.size);
+  for (u32 j = 0; j < row.size; ++j) scores[j] = ranked.ranked_scores[hits[j]];
+  std::vector<double> weights = weights_of(scores, exponent);
+  double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  if (total < 1e-200) {
+    weights.assign(row.size, 1.0);
+    total = row.size;
+  }
+
+  // The running sum times total * misses, which is exact without weights.
+  const double misses = genes - row.size;
+  double gained = 0;
+  double highest = 0;
+  double lowest = 0;
+  u32 peak = 0;
+  u32 trough = 0;
+  for (u32 j = 0; j < row.size; ++j) {
+    const double lost = (hits[j] - j) * total;
+    if (gained * misses - lost < lowest)
+      std::tie(lowest, trough) = std::pair(gained * misses - lost, j);
+    gained += weights[j];
+    if (gained * misses - lost > highest)
+      std::tie(highest, peak) = std::pair(gained * misses - lost, j);
+  }
+
+  const i32 side = score_of_extremes(highest, lowest, total, misses, u32(alternative));
+  if (side == 0) return;
+  row.es = (side > 0 ? highest : lowest) / (total * misses);
+  row.rank_at_max = side > 0 ? hits[peak] : genes - (hits[trough] - 1);
+  const u32 leading = side > 0 ? peak + 1 : row.size - trough;
+  for (u32 j = 0; j < leading; ++j) {
+    row.leading_edge.push_back(ranked.ranked_genes[hits[side > 0 ? j : row.size - 1 - j]]);
+  }
+}
+
+}  // namespace permsea::nulls

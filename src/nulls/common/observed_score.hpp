@@ -1,0 +1,20 @@
+// The enrichment score as it is reported: in double precision, with its peak and leading edge.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/arithmetic.hpp"
+#include "core/results.hpp"
+
+namespace permsea::nulls {
+
+/// |score|^exponent, scaled so that the largest is at most 1.
+[[nodiscard]] std::vector<double> weights_of(std::span<const double> scores, double exponent);
+
+/// Fills the size, es, rank_at_max and leading_edge of `row`, for the set at the ascending
+/// positions `hits` of the ranking in `ranked`.
+void observe_set(const ContrastResult& ranked, std::span<const u32> hits, double exponent,
+                 Alternative alternative, SetResult& row);
+
+}  // namespace permsea::nulls

@@ -1,0 +1,132 @@
+#include "nulls/common/summary.hpp"
+
+#include <algorithm>
+#include <boost/math/special_functions/trigamma.hpp>
+#include <limits>
+#include <numbers>
+
+#include "nulls/common/error_rates.hpp"
+#include "nulls/common/groups.hpp"
+#include "nulls/common/null_side.hpp"
+
+namespace permsea::nulls {
+namespace {
+
+constexpr double least_p = std::numeric_limits<double>::min();
+
+/// The variance of log((1 + part) / (1 + whole)).
+double variance_of_log(u64 part, u64 whole) {
+  using Plain = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const auto trigamma = [](u64 count) { return boost::math::trigamma(double(count) + 1, Plain()); };
+  return larger(trigamma(part) - trigamma(whole), 0);
+}
+
+double counted_p(u64 part, u64 whole) { return (double(part) + 1) / (double(whole) + 1); }
+
+void set_p(SetResult& row, PvalMethod method, double p, double error) {
+  row.pval_method = method;
+  row.pval = p;
+  row.log10_pval = portable_log(p) / std::numbers::ln10;
+  row.pval_log2err = error / LN_2;
+}
+
+void set_log_p(SetResult& row, PvalMethod method, double log_p, double error) {
+  log_p = smaller(log_p, 0);
+  const double root = portable_exp(log_p / 2);
+  set_p(row, method, larger(root * root, least_p), error);
+  row.log10_pval = log_p / std::numbers::ln10;
+}
+
+void count_against(const NullRow& null, i32 score, Alternative alternative, bool exhaustive,
+                   SetResult& row) {
+  const bool up = looks_up(score, alternative);
+  const NullSide& side = null.side(up);
+  row.n_extreme = null.extreme(score, up);
+  row.n_same_sign = side.count;
+  row.null_mean = up ? side.mean : -side.mean + 0.0;
+  row.null_sd = side.sd;
+  row.nes = score == 0 ? 0 : side.mean > 0 ? row.es / side.mean : NAN;
+  const double deviations = (fabs(row.es) - side.mean) / side.sd;
+  row.pval_normal =
+      side.sd > 0 ? larger(0.5 * std::erfc(deviations / std::numbers::sqrt2), least_p) : NAN;
+  if (exhaustive) {
+    // The true labeling is among those counted.
+    const auto at_least_one = [](u64 count) { return double(std::max<u64>(count, 1)); };
+    set_p(row, PvalMethod::exact, at_least_one(row.n_extreme) / at_least_one(row.n_same_sign), 0);
+  } else {
+    set_p(row, PvalMethod::counted, counted_p(row.n_extreme, row.n_same_sign),
+          sqrt(variance_of_log(row.n_extreme, row.n_same_sign)));
+  }
+}
+
+void refine(const TailEstimate& estimate, u64 permutations, SetResult& row) {
+  if (estimate.kind == TailEstimate::Kind::exact) {
+    set_log_p(row, PvalMethod::exact, estimate.log_p, estimate.error);
+  } else if (estimate.kind == TailEstimate::Kind::sampled) {
+    // The chance of the sign is still counted, and its error is part of the whole.
+    const double error =
+        sqrt(estimate.error * estimate.error + variance_of_log(row.n_same_sign, permutations));
+    if (row.n_extreme > 0 && error >= row.pval_log2err * LN_2) return;
+    set_log_p(row, PvalMethod::sampled,
+              estimate.log_p - portable_log(counted_p(row.n_same_sign, permutations)), error);
+  }
+}
+
+}  // namespace
+
+std::vector<TailQuery> tails_to_refine(const Problem& problem, const Observed& observed,
+                                       const Tally& tally, double precision) {
+  const std::vector<NullRow> nulls = null_rows(problem, tally);
+  std::vector<TailQuery> queries;
+  for (std::size_t i = 0; i < observed.scores.size(); ++i) {
+    const i32 score = observed.scores[i];
+    const SetResult& row = observed.result.rows[i];
+    if (score == 0) continue;
+    const u64 extreme = nulls[row.null_row].extreme(score, score > 0);
+    const u64 same_sign = nulls[row.null_row].side(score > 0).count;
+    if (problem.list.unweighted || extreme == 0 ||
+        sqrt(variance_of_log(extreme, same_sign)) >
+            target_error(precision, portable_log(counted_p(extreme, same_sign)))) {
+      queries.push_back({row.size, score});
+    }
+  }
+  std::sort(queries.begin(), queries.end());
+  queries.erase(std::unique(queries.begin(), queries.end()), queries.end());
+  return queries;
+}
+
+ContrastResult summarise(const Problem& problem, Observed observed, Tally tally,
+                         std::span<const TailEstimate> estimates) {
+  ContrastResult& result = observed.result;
+  const std::vector<NullRow> nulls = null_rows(problem, tally);
+  for (std::size_t i = 0; i < result.rows.size(); ++i) {
+    SetResult& row = result.rows[i];
+    const TailQuery query = {row.size, observed.scores[i]};
+    count_against(nulls[row.null_row], query.score, problem.alternative, result.exhaustive, row);
+    const auto found = std::partition_point(estimates.begin(), estimates.end(),
+                                            [&](const TailEstimate& e) { return e.query < query; });
+    if (found != estimates.end() && found->query == query) refine(*found, tally.permutations, row);
+  }
+  if (problem.null_model == NullModel::labels) {
+    joint_error_rates(problem, tally, observed);
+  } else {
+    pooled_error_rates(problem, tally, nulls, result.rows);
+  }
+  std::sort(result.rows.begin(), result.rows.end(), [](const SetResult& a, const SetResult& b) {
+    return std::tie(a.pval, a.log10_pval, a.set) < std::tie(b.pval, b.log10_pval, b.set);
+  });
+  adjust_p_values(result.rows);
+  group_sets(result.rows);
+
+  result.histogram = std::move(tally.histogram);
+  result.null_scores.resize(result.kept * problem.rows());
+  for (u64 permutation = 0; permutation < result.kept; ++permutation) {
+    for (u32 row = 0; row < problem.rows(); ++row) {
+      result.null_scores[row * result.kept + permutation] =
+          tally.kept[permutation * problem.rows() + row] / double{SCORE_ONE};
+    }
+  }
+  return std::move(result);
+}
+
+}  // namespace permsea::nulls

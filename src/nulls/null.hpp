@@ -1,0 +1,70 @@
+// What the procedure in analysis/ needs to know of a null hypothesis.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/notices.hpp"
+#include "core/observed.hpp"
+#include "core/study.hpp"
+#include "engine/engine.hpp"
+
+namespace permsea::nulls {
+
+/// One contrast, ready to be counted.
+struct Prepared {
+  Problem problem;
+  Observed observed;  ///< Its result says how many permutations there are to do.
+  u64 pilot = 0;      ///< Permutations that fix the scales of joint counts first; 0 for no pilot.
+};
+
+struct TailTask {
+  const Problem* problem = nullptr;
+  TailQuery query;  ///< Its score is not zero.
+};
+
+/// Holds no state, so any thread may use it.
+class Null {
+ public:
+  virtual ~Null() = default;
+
+  /// As Options::null spells it.
+  [[nodiscard]] virtual std::string_view name() const = 0;
+  [[nodiscard]] virtual bool serves(Mode mode) const = 0;
+  [[nodiscard]] virtual bool shuffles_labels() const { return false; }
+
+  /// The problem has no joint cuts yet. Depends on no other contrast of the study.
+  [[nodiscard]] virtual Prepared prepare(const Study& study, u32 contrast, const Options& options,
+                                         unsigned threads, Notices& notices) const = 0;
+
+  /// A problem of this null as bytes for another rank, and back.
+  [[nodiscard]] virtual std::vector<std::uint8_t> pack(const Problem& problem) const = 0;
+  [[nodiscard]] virtual Problem unpack(std::span<const std::uint8_t> bytes) const = 0;
+
+  /// The tails that counting gives with more error than `precision` allows, ascending and distinct.
+  /// None, unless the null can do better than counting.
+  [[nodiscard]] virtual std::vector<TailQuery> tails_to_refine(const Prepared& contrast,
+                                                               const Tally& tally,
+                                                               double precision) const;
+
+  /// One estimate for each task, which depends on that task alone.
+  [[nodiscard]] virtual std::vector<TailEstimate> estimate_tails(engine::Engine& engine,
+                                                                 std::span<const TailTask> tasks,
+                                                                 double precision,
+                                                                 unsigned threads) const;
+
+  /// `estimates` answer tails_to_refine() in its order, or are empty for counted p-values only.
+  [[nodiscard]] virtual ContrastResult summarise(const Study& study, Prepared contrast, Tally tally,
+                                                 std::span<const TailEstimate> estimates,
+                                                 Notices& notices) const = 0;
+};
+
+/// Those that serve `mode`, the usual one first.
+[[nodiscard]] std::vector<const Null*> nulls_for(Mode mode);
+
+/// The usual one if `name` is empty. Throws InputError if none of that name serves `mode`.
+[[nodiscard]] const Null& null_named(std::string_view name, Mode mode);
+
+}  // namespace permsea::nulls

@@ -1,0 +1,125 @@
+#include "report/heat_maps.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace permsea::report {
+namespace {
+
+constexpr std::size_t most_samples = 200;
+constexpr std::size_t most_sets = 40;
+constexpr std::size_t most_contrasts = 40;
+
+// The indices of the `count` largest merits that are above zero, largest first.
+std::vector<std::size_t> best_of(const std::vector<double>& merits, std::size_t count) {
+  std::vector<std::size_t> order;
+  for (std::size_t i = 0; i < merits.size(); ++i) {
+    if (merits[i] > 0) order.push_back(i);
+  }
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return -merits[i]; });
+  order.resize(std::min(order.size(), count));
+  return order;
+}
+
+std::string letters(const float* values, const std::vector<std::size_t>& all,
+                    const std::vector<std::size_t>& shown) {
+  double count = 0;
+  double mean = 0;
+  double squares = 0;
+  for (const auto sample : all) {
+    if (std::isnan(values[sample])) continue;
+    ++count;
+    mean += values[sample];
+  }
+  mean /= count;
+  for (const auto sample : all) {
+    if (!std::isnan(values[sample])) squares += (values[sample] - mean) * (values[sample] - mean);
+  }
+  const double fifths = squares > 0 ? 5 / std::sqrt(squares / (count - 1)) : 0;
+  std::string row;
+  for (const auto sample : shown) {
+    const double z = (values[sample] - mean) * fifths;
+    row += std::isnan(z) ? ' ' : static_cast<char>('m' + std::lround(std::clamp(z, -12.0, 12.0)));
+  }
+  return row;
+}
+
+}  // namespace
+
+ExpressionMap expression_map(const io::ResultsFile& file, std::span<const double> labels,
+                             std::span<const std::uint32_t> wanted, std::size_t cells) {
+  const io::H5Reader& h5 = file.h5();
+  const auto names = h5.text("/samples", io::RowRange{0, labels.size()});
+  std::vector<std::size_t> all;
+  for (std::size_t sample = 0; sample < labels.size(); ++sample) {
+    if (!std::isnan(labels[sample])) all.push_back(sample);
+  }
+  std::ranges::stable_sort(all, {}, [&](std::size_t sample) { return -labels[sample]; });
+
+  ExpressionMap map;
+  std::vector<std::size_t> shown(std::min(all.size(), most_samples));
+  for (std::size_t i = 0; i < shown.size(); ++i) {
+    shown[i] = all[i * all.size() / shown.size()];
+    map.samples.push_back(names[shown[i]]);
+    map.labels.push_back(labels[shown[i]]);
+  }
+  std::set<std::uint32_t> chosen;
+  for (const auto gene : wanted) {
+    if ((chosen.size() + 1) * shown.size() > cells) break;
+    chosen.insert(gene);
+  }
+
+  constexpr std::size_t block_rows = 64;
+  const auto stored = h5.numbers<std::uint32_t>("/expression/gene");
+  for (std::size_t first = 0; first < stored.size(); first += block_rows) {
+    const io::RowRange block = {first, std::min(block_rows, stored.size() - first)};
+    std::vector<float> values;
+    for (std::size_t row = 0; row < block.count; ++row) {
+      if (!chosen.contains(stored[first + row])) continue;
+      if (values.empty()) values = h5.numbers<float>("/expression/values", block);
+      h5.require(values.size() == block.count * labels.size(), "/expression/values");
+      map.genes.push_back(stored[first + row]);
+      map.rows.push_back(letters(&values[row * labels.size()], all, shown));
+    }
+  }
+  return map;
+}
+
+NesMapBuilder::NesMapBuilder(const io::ResultsFile& file)
+    : file_(file), set_merits_(file.sets().names.size()) {}
+
+// A contrast gives its n-th group's representative 1/n, and other sets next to nothing.
+void NesMapBuilder::add(const io::StoredContrast& contrast, std::span<const io::StoredRow> rows) {
+  double groups = 0;
+  double significant = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const bool leads = rows[i].group == static_cast<std::int32_t>(rows[i].set);
+    set_merits_[rows[i].set] += leads ? 1 / ++groups : 1e-6 / static_cast<double>(i + 1);
+    if (rows[i].group >= 0) ++significant;
+  }
+  contrasts_.push_back(&contrast);
+  contrast_merits_.push_back(significant + 1);
+}
+
+NesMap NesMapBuilder::build() const {
+  NesMap map;
+  const auto sets = best_of(set_merits_, most_sets);
+  map.sets.assign(sets.begin(), sets.end());
+  map.contrasts = best_of(contrast_merits_, most_contrasts);
+  std::ranges::sort(map.contrasts);
+  const std::size_t columns = map.contrasts.size();
+  map.nes.assign(sets.size() * columns, std::nan(""));
+  map.significant.resize(map.nes.size());
+  for (std::size_t column = 0; column < columns; ++column) {
+    for (const io::StoredRow& row : file_.brief_rows(*contrasts_[map.contrasts[column]])) {
+      const std::size_t place = std::ranges::find(sets, row.set) - sets.begin();
+      if (place == sets.size()) continue;
+      map.nes[place * columns + column] = row.nes;
+      map.significant[place * columns + column] = row.group >= 0 ? 1 : 0;
+    }
+  }
+  return map;
+}
+
+}  // namespace permsea::report

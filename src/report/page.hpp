@@ -1,0 +1,14 @@
+// report.html: the files in page/, and the data that they show, as one document.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "io/record/results_file.hpp"
+
+namespace permsea::report {
+
+[[nodiscard]] std::string report_page(const io::ResultsFile& file,
+                                      std::span<const io::StoredContrast> contrasts);
+
+}  // namespace permsea::report

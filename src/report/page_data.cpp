@@ -1,0 +1,289 @@
+#include "report/page_data.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "report/figure.hpp"
+#include "report/heat_maps.hpp"
+
+namespace permsea::report {
+namespace {
+
+using nlohmann::json;
+
+// Budgets for the whole page. Each is worth a few megabytes.
+constexpr std::size_t most_rows = 60'000;
+constexpr std::size_t most_ranked_genes = 450'000;  // Over the contrasts that have plots,
+constexpr std::size_t most_plotted_contrasts = 50;  // which are at most this many.
+constexpr std::size_t most_members = 1'200'000;
+constexpr std::size_t most_null_rows = 8'000;
+constexpr std::size_t most_expression_cells = 2'000'000;
+constexpr std::size_t least_rows_of_a_contrast = 5;
+
+constexpr std::size_t null_bins = 128;
+constexpr std::size_t heat_map_genes = 50;
+
+// Rounded, because digits that the page never shows would double its size. NaN becomes null.
+double rounded(double value, int digits = 6) {
+  std::array<char, 32> text;
+  auto* const end =
+      std::to_chars(text.begin(), text.end(), value, std::chars_format::scientific, digits - 1).ptr;
+  std::from_chars(text.data(), end, value);
+  return value;
+}
+
+json rounded(const std::vector<double>& values) {
+  json array = json::array();
+  for (const double value : values) array.push_back(rounded(value));
+  return array;
+}
+
+template <class Value, class Owner>
+json column(std::span<const io::StoredRow> rows, Value Owner::*member) {
+  json array = json::array();
+  for (const io::StoredRow& row : rows) {
+    if constexpr (std::is_floating_point_v<Value>) {
+      array.push_back(rounded(row.*member));
+    } else {
+      array.push_back(row.*member);
+    }
+  }
+  return array;
+}
+
+json summary_of(const io::StoredContrast& contrast, std::span<const io::StoredRow> rows) {
+  const auto count = [&](auto test) { return std::ranges::count_if(rows, test); };
+  return {
+      {"name", contrast.name},
+      {"positive", contrast.positive},
+      {"negative", contrast.negative},
+      {"weight", contrast.weight},
+      {"permutations", contrast.permutations},
+      {"exhaustive", contrast.exhaustive},
+      {"genes", contrast.ranking.count},
+      {"tested", rows.size()},
+      {"significant", count([](const io::StoredRow& row) { return row.group >= 0; })},
+      {"up", count([](const io::StoredRow& row) { return row.group >= 0 && !row.at_bottom(); })},
+      {"down", count([](const io::StoredRow& row) { return row.group >= 0 && row.at_bottom(); })},
+      {"lowFdr", count([](const io::StoredRow& row) { return row.fdr <= 0.25; })},
+      {"groups", count([](const io::StoredRow& row) {
+         return row.group == static_cast<std::int32_t>(row.set);
+       })}};
+}
+
+json run_of(const io::ResultsFile& file) {
+  const io::H5Reader& h5 = file.h5();
+  json seconds = json::array();
+  for (const auto stage : stage_names) {
+    seconds.push_back(
+        {{"stage", stage}, {"byRank", h5.numbers<double>("/run/seconds/" + std::string(stage))}});
+  }
+  return {{"version", h5.text_attribute("program_version")},
+          {"command", h5.text_attribute("command_line")},
+          {"settings", file.settings()},
+          {"inputRoles", h5.text_attribute("input_roles")},
+          {"inputNames", h5.text_attribute("input_names")},
+          {"inputChecksums", h5.text_attribute("input_checksums")},
+          {"notices", h5.text("/run/notices")},
+          {"skipped", h5.text("/contrasts/skipped/name")},
+          {"skippedReasons", h5.text("/contrasts/skipped/reason")},
+          {"hosts", h5.text("/run/host")},
+          {"devices", h5.text("/run/device")},
+          {"threads", h5.numbers<std::uint32_t>("/run/threads")},
+          {"permutations", h5.numbers<std::uint64_t>("/run/permutations")},
+          {"seconds", seconds}};
+}
+
+// The first occupied bin of `null_bins` over [-1, 1], then the counts up to the last occupied one.
+json null_of(std::span<const std::uint64_t> histogram) {
+  std::vector<std::uint64_t> counts(null_bins);
+  for (std::size_t bin = 0; bin < histogram.size(); ++bin) {
+    counts[bin * null_bins / histogram.size()] += histogram[bin];
+  }
+  while (!counts.empty() && counts.back() == 0) counts.pop_back();
+  const auto first = std::ranges::find_if(counts, [](auto count) { return count > 0; });
+  return {{"first", first - counts.begin()}, {"counts", std::vector(first, counts.end())}};
+}
+
+class PageBuilder {
+ public:
+  PageBuilder(const io::ResultsFile& file, std::span<const io::StoredContrast> contrasts)
+      : file_(file),
+        contrasts_(contrasts),
+        named_(file.sets().names.size()),
+        drawn_(file.sets().names.size()),
+        nes_map_(file) {
+    std::size_t ranked = contrasts.front().ranking.count;
+    while (plotted_ < std::min(contrasts.size(), most_plotted_contrasts) &&
+           (ranked += contrasts[plotted_].ranking.count) <= most_ranked_genes) {
+      ++plotted_;
+    }
+  }
+
+  json build() {
+    json page = {{"run", run_of(file_)},
+                 {"allContrasts", file_.contrasts().size()},
+                 {"allSets", file_.sets().names.size()},
+                 {"genes", file_.genes()},
+                 {"nullBins", null_bins},
+                 {"heatMapGenes", heat_map_genes},
+                 {"pvalMethods", pval_method_names},
+                 {"frameArea",
+                  {{"left", frame_area.left},
+                   {"right", frame_area.right},
+                   {"sumTop", frame_area.sum_top},
+                   {"sumBottom", frame_area.sum_bottom},
+                   {"hitsTop", frame_area.hits_top},
+                   {"hitsBottom", frame_area.hits_bottom}}}};
+    for (std::size_t i = 0; i < contrasts_.size(); ++i) {
+      page["contrasts"].push_back(contrast_of(contrasts_[i], i < plotted_));
+    }
+    if (contrasts_.size() > 1) page["nesMap"] = nes_map();
+    page["sets"] = sets();
+    return page;
+  }
+
+ private:
+  json contrast_of(const io::StoredContrast& contrast, bool plotted) {
+    const auto all = plotted ? file_.rows(contrast) : file_.brief_rows(contrast);
+    nes_map_.add(contrast, all);
+    const auto rows = std::span(all).first(
+        std::min(all.size(), std::max(most_rows / contrasts_.size(), least_rows_of_a_contrast)));
+    for (const io::StoredRow& row : rows) named_[row.set] = true;
+
+    json out = summary_of(contrast, all);
+    out["rows"] = {{"set", column(rows, &io::StoredRow::set)},
+                   {"size", column(rows, &io::StoredRow::size)},
+                   {"es", column(rows, &io::StoredRow::es)},
+                   {"nes", column(rows, &io::StoredRow::nes)},
+                   {"log10p", column(rows, &io::StoredRow::log10_pval)},
+                   {"padj", column(rows, &io::StoredRow::padj)},
+                   {"fdr", column(rows, &io::StoredRow::fdr)},
+                   {"group", column(rows, &io::StoredRow::group)}};
+    std::vector<double> labels;
+    if (file_.has_samples()) {
+      labels = file_.h5().numbers<double>("/contrasts/labels", io::RowRange{contrast.index, 1});
+      out["phenotype"] = phenotype_of(contrast, labels);
+    }
+    if (plotted) {
+      out["plots"] = plots_of(contrast, rows.first(plottable(rows)), labels);
+    }
+    return out;
+  }
+
+  [[nodiscard]] json phenotype_of(const io::StoredContrast& contrast,
+                                  const std::vector<double>& labels) const {
+    const io::H5Reader& h5 = file_.h5();
+    const io::RowRange own = {contrast.index, 1};
+    auto blocks = h5.numbers<std::int32_t>("/contrasts/blocks", own);
+    std::erase(blocks, -1);
+    std::ranges::sort(blocks);
+    return {{"metric", h5.text("/contrasts/metric", own).front()},
+            {"continuous", h5.numbers<std::uint8_t>("/contrasts/continuous", own).front() != 0},
+            {"samples", blocks.size()},
+            {"inPositive", std::ranges::count(labels, 1.0)},
+            {"blocks", std::unique(blocks.begin(), blocks.end()) - blocks.begin()}};
+  }
+
+  // How many of `rows` fit this contrast's share of what is left of the budgets.
+  std::size_t plottable(std::span<const io::StoredRow> rows) {
+    const std::size_t member_limit = members_ + (most_members - members_) / (plotted_ - done_++);
+    std::set<std::uint32_t> null_rows;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      null_rows.insert(rows[i].null_row);
+      const std::size_t members =
+          drawn_[rows[i].set] ? 0 : file_.sets().members_of(rows[i].set).size();
+      if (members_ + members > member_limit || null_rows.size() > most_null_rows / plotted_) {
+        return i;
+      }
+      members_ += members;
+      drawn_[rows[i].set] = true;
+    }
+    return rows.size();
+  }
+
+  [[nodiscard]] json plots_of(const io::StoredContrast& contrast,
+                              std::span<const io::StoredRow> rows,
+                              const std::vector<double>& labels) const {
+    const io::Ranking ranking = file_.ranking(contrast);
+    json plots = {{"frame", enrichment_frame(contrast, ranking)},
+                  {"genes", ranking.genes()},
+                  {"scores", rounded(ranking.scores())},
+                  {"nulls", nulls_of(rows)},
+                  {"rows",
+                   {{"log2err", column(rows, &io::StoredRow::pval_log2err)},
+                    {"method", column(rows, &io::StoredRow::pval_method)},
+                    {"fwer", column(rows, &io::StoredRow::fwer)},
+                    {"extreme", column(rows, &io::StoredRow::n_extreme)},
+                    {"sameSign", column(rows, &io::StoredRow::n_same_sign)},
+                    {"edgeSize", column(rows, &io::StoredRow::leading_edge_size)},
+                    {"nullRow", column(rows, &io::StoredRow::null_row)}}}};
+    if (labels.empty()) return plots;
+    std::vector<std::uint32_t> wanted;
+    for (const io::StoredRow& row : rows) {
+      const auto edge = ranking.leading_edge(file_.sets(), row);
+      std::copy_n(edge.begin(), std::min(edge.size(), heat_map_genes), std::back_inserter(wanted));
+    }
+    const auto map = expression_map(file_, labels, wanted, most_expression_cells / plotted_);
+    plots["expression"] = {
+        {"samples", map.samples}, {"labels", map.labels}, {"genes", map.genes}, {"rows", map.rows}};
+    return plots;
+  }
+
+  // In ascending order, so that no chunk of the file is unpacked twice.
+  [[nodiscard]] json nulls_of(std::span<const io::StoredRow> rows) const {
+    std::set<std::uint32_t> null_rows;
+    for (const io::StoredRow& row : rows) null_rows.insert(row.null_row);
+    json nulls = json::object();
+    for (const auto row : null_rows) {
+      nulls[std::to_string(row)] =
+          null_of(file_.h5().numbers<std::uint64_t>("/null/histogram", io::RowRange{row, 1}));
+    }
+    return nulls;
+  }
+
+  json nes_map() {
+    const NesMap map = nes_map_.build();
+    for (const auto set : map.sets) named_[set] = true;
+    return {{"sets", map.sets},
+            {"contrasts", map.contrasts},
+            {"nes", rounded(map.nes)},
+            {"significant", map.significant}};
+  }
+
+  // Null for a set that the page never mentions.
+  [[nodiscard]] json sets() const {
+    const GeneSets& sets = file_.sets();
+    json array = json::array();
+    for (std::size_t set = 0; set < named_.size(); ++set) {
+      json entry;
+      if (named_[set]) entry["name"] = sets.names[set];
+      if (drawn_[set]) {
+        entry["description"] = sets.descriptions[set];
+        entry["members"] = std::vector(sets.members_of(set).begin(), sets.members_of(set).end());
+      }
+      array.push_back(std::move(entry));
+    }
+    return array;
+  }
+
+  const io::ResultsFile& file_;
+  std::span<const io::StoredContrast> contrasts_;
+  std::vector<bool> named_;
+  std::vector<bool> drawn_;
+  NesMapBuilder nes_map_;
+  std::size_t plotted_ = 1;  // The first contrasts have plots: this many,
+  std::size_t done_ = 0;     // of which this many have taken their share.
+  std::size_t members_ = 0;
+};
+
+}  // namespace
+
+std::string page_data(const io::ResultsFile& file, std::span<const io::StoredContrast> contrasts) {
+  return PageBuilder(file, contrasts).build().dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+}  // namespace permsea::report

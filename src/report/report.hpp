@@ -1,0 +1,29 @@
+// Everything that is made from a finished results.h5, and from nothing else: report.html, figures
+// and exports. Each function throws InputError if that file cannot be read or lacks what is asked
+// for, and RunError if a write fails.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace permsea::report {
+
+/// Writes report.html beside the results.h5 in `folder`.
+void write_report(const std::filesystem::path& folder);
+
+/// With no sets, top or exports, asks for report.html.
+struct ReportRequest {
+  std::string folder;
+  std::string out;                     ///< Where to write, if not in `folder`.
+  std::vector<std::string> contrasts;  ///< All of them, if empty.
+  std::vector<std::string> sets;       ///< To draw.
+  std::size_t top = 0;                 ///< Draw also this many of each contrast's best sets.
+  std::vector<std::string> exports;    ///< "broad" or "fgsea".
+};
+
+/// Returns the files that it wrote. A name that is not in the results stops it before the first.
+std::vector<std::filesystem::path> fulfil(const ReportRequest& request);
+
+}  // namespace permsea::report

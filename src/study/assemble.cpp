@@ -1,0 +1,119 @@
+#include "study/assemble.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/parallel.hpp"
+
+#include "study/assembly.hpp"
+#include "study/selection.hpp"
+
+namespace permsea::study {
+namespace {
+
+using Names = std::vector<std::string>;
+
+std::string left_out_text(const Study& study, const Selection& selection, const Options& options) {
+  std::string text;
+  for (const LeftOut reason : reasons) {
+    const std::size_t count = std::ranges::count(selection.left_out, reason, &LeftOutSet::reason);
+    if (count == 0) continue;
+    text += fmt::format("{}{} with {}", text.empty() ? "" : ", ", with_commas(count),
+                        reason_text(reason, options));
+  }
+  return fmt::format("{} of {} left out: {}", with_commas(selection.left_out.size()),
+                     counted(study.sets.names.size(), "set"), text);
+}
+
+/// Skips the contrasts that have no set to test, and says what the others leave out.
+void check_selections(Study& study, const Assembly& assembly) {
+  struct Outcome {
+    std::size_t tested = 0;
+    std::string left_out;
+    Names whole_list;
+  };
+  std::vector<Outcome> outcomes(study.contrasts.size());
+  parallel_for(outcomes.size(), assembly.threads, [&](std::size_t index, unsigned) {
+    const Selection selection = select_sets(study, study.contrasts[index], assembly.options);
+    outcomes[index] = {
+        selection.tested.size(),
+        selection.left_out.empty() ? "" : left_out_text(study, selection, assembly.options),
+        sets_left_out(study, selection.left_out, LeftOut::whole_list)};
+  });
+
+  std::vector<Contrast> kept;
+  NameIndex whole_list;
+  for (std::size_t index = 0; index < outcomes.size(); ++index) {
+    Contrast& contrast = study.contrasts[index];
+    if (outcomes[index].tested == 0) {
+      skip(study, contrast.name,
+           {fmt::format("{}: no set can be tested; {}", contrast.name, outcomes[index].left_out),
+            "Change `min_size` or `max_size`, and check that data and sets name genes alike."});
+      continue;
+    }
+    kept.push_back(std::move(contrast));
+    for (const std::string& name : outcomes[index].whole_list) whole_list.add(name);
+  }
+  study.contrasts = std::move(kept);
+  std::erase_if(outcomes, [](const Outcome& outcome) { return outcome.tested == 0; });
+  if (outcomes.empty()) return;
+
+  if (whole_list.size() > 0) {
+    assembly.notices.warn(
+        "whole-list-set", {},
+        fmt::format("{} cannot be scored, holding every gene of the list: {}",
+                    counted(whole_list.size(), "set"), examples(whole_list.names())));
+  }
+  const auto [fewest, most] = std::ranges::minmax_element(outcomes, {}, &Outcome::tested);
+  if (fewest->left_out.empty()) return;
+  assembly.notices.note(
+      "sets-left-out", {},
+      fewest->tested == most->tested
+          ? fewest->left_out
+          : fmt::format("contrasts test from {} to {}; in {}, {}", with_commas(fewest->tested),
+                        counted(most->tested, "set"),
+                        study.contrasts[fewest - outcomes.begin()].name, fewest->left_out));
+}
+
+/// Throws the first reason if nothing is left to test, and otherwise warns of what was skipped.
+void report_skipped(Study& study, Notices& notices) {
+  if (study.contrasts.empty()) throw InputError(study.skipped.at(0).reason, "");
+  constexpr std::size_t in_full = 5;
+  Names others;
+  for (std::size_t i = 0; i < study.skipped.size(); ++i) {
+    auto& [name, reason] = study.skipped[i];
+    reason = reason.substr(0, reason.find('\n'));  // Without its remedy.
+    i < in_full
+        ? notices.warn("contrast-skipped", {}, fmt::format("{} is skipped: {}", name, reason))
+        : others.push_back(name);
+  }
+  if (!others.empty()) {
+    notices.warn(
+        "contrast-skipped", {},
+        fmt::format("{} skipped: {}", counted(others.size(), "more contrast"), examples(others)));
+  }
+}
+
+}  // namespace
+
+Study assemble(Tables tables, Purpose purpose, const Options& options, unsigned threads,
+               Notices& notices) {
+  Assembly assembly = {
+      purpose, options, threads, notices, std::move(tables.sets), std::move(tables.chip)};
+  Study study;
+  study.mode = purpose.mode;
+  if (purpose.mode == Mode::preranked) {
+    adopt_ranked_lists(std::move(tables.ranks), assembly, study);
+  } else {
+    adopt_phenotypes(std::move(tables.expression), assembly, study);
+  }
+  if (!study.contrasts.empty()) {
+    match_sets(assembly, study);
+    check_selections(study, assembly);
+  }
+  report_skipped(study, notices);
+  return study;
+}
+
+}  // namespace permsea::study

@@ -1,0 +1,44 @@
+// What the steps of assemble() share.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "study/assemble.hpp"
+
+namespace permsea::study {
+
+/// The genes that one table names, with or without a value. Sets are matched to each table alone.
+struct NamedGenes {
+  std::string origin;
+  std::string stem;
+  std::vector<std::string> genes;  ///< In byte order.
+};
+
+struct Assembly {
+  Purpose purpose;
+  const Options& options;
+  unsigned threads;
+  Notices& notices;
+  Collection collection;
+  std::optional<Chip> chip;
+  std::vector<NamedGenes> named = {};
+};
+
+/// Fills the genes and contrasts of `study`.
+void adopt_ranked_lists(std::vector<RankTable> tables, Assembly& assembly, Study& study);
+
+/// Fills the genes, samples, expression and contrasts of `study`.
+void adopt_phenotypes(Matrix matrix, Assembly& assembly, Study& study);
+
+/// Fills the sets of `study`, once its genes are final. Throws InputError if two different sets
+/// share a name, or a table of data shares no gene with the sets.
+void match_sets(Assembly& assembly, Study& study);
+
+/// Records that a contrast cannot be tested. If none can, assemble() throws the first one's `why`.
+inline void skip(Study& study, const std::string& name, const InputError& why) {
+  study.skipped.push_back({name, why.what()});
+}
+
+}  // namespace permsea::study
