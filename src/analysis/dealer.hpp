@@ -13,6 +13,11 @@ struct Piece {
   u32 job = 0;
   i32 owner = -1;  ///< The rank that gets it first, or that did it.
   Range range;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(job, owner, range);
+  }
 };
 
 /// A rank works through its pieces in order, and hands back what is left when its time is up.
@@ -20,9 +25,9 @@ struct Hand {
   std::vector<Piece> pieces;
   double seconds = 0;
 
-  template <class Io>
-  void fields(Io& io) {
-    io(pieces, seconds);
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(pieces, seconds);
   }
 };
 

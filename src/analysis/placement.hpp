@@ -17,6 +17,11 @@ struct DeviceRequest {
   enum class Kind { automatic, gpu, cpu, opencl, none };
   Kind kind = Kind::automatic;
   std::optional<std::uint32_t> index;  ///< Of `opencl:I`.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(kind, index);
+  }
 };
 
 /// A comma-separated list: a node's first rank takes the first item, and so on; the last serves
@@ -34,9 +39,9 @@ struct RankView {
   std::vector<DeviceInfo> devices;
   std::string driver_problem;
 
-  template <class Io>
-  void fields(Io& io) {
-    io(host, requests, threads, cores, host_cores, simd, devices, driver_problem);
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(host, requests, threads, cores, host_cores, simd, devices, driver_problem);
   }
 };
 
@@ -48,9 +53,9 @@ struct Placement {
   bool may_fall_back = false;  ///< To the CPU, should the device fail.
   std::string description;
 
-  template <class Io>
-  void fields(Io& io) {
-    io(kind, device, threads, may_fall_back, description);
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(kind, device, threads, may_fall_back, description);
   }
 };
 

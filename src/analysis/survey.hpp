@@ -16,9 +16,9 @@ struct RankOptions {
   std::string simd;
   std::string kernel_shape;
 
-  template <class Io>
-  void fields(Io& io) {
-    io(device, threads, simd, kernel_shape);
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(device, threads, simd, kernel_shape);
   }
 };
 

@@ -11,7 +11,6 @@
 #include "io/load.hpp"
 #include "io/record/writer.hpp"
 #include "io/run/folder.hpp"
-#include "nulls/common/summary.hpp"
 #include "report/report.hpp"
 #include "study/assemble.hpp"
 #include "study/describe.hpp"
@@ -33,7 +32,9 @@ Study load_study(const Invocation& invocation, Notices& notices) {
   const unsigned threads = reading_threads(invocation);
   auto [tables, files] =
       io::load(invocation.input, invocation.mode, invocation.options, threads, notices);
-  const study::Purpose purpose = {invocation.mode, invocation.options.null != "genes"};
+  const study::Purpose purpose = {
+      invocation.mode,
+      nulls::null_named(invocation.options.null, invocation.mode).shuffles_labels()};
   Study study = study::assemble(std::move(tables), purpose, invocation.options, threads, notices);
   study.inputs = std::move(files);
   return study;
@@ -45,6 +46,7 @@ class Coordinator {
   Coordinator(const Invocation& invocation, Notices& notices)
       : invocation_(invocation),
         options_(invocation.options),
+        null_(nulls::null_named(options_.null, invocation.mode)),
         notices_(notices),
         threads_(reading_threads(invocation)),
         lock_(invocation.run.out),
@@ -61,7 +63,7 @@ class Coordinator {
     group.contrasts.resize(std::min(group_size(), study_.contrasts.size() - first));
     const unsigned threads_each = std::max<std::size_t>(threads_ / group.contrasts.size(), 1);
     parallel_for(group.contrasts.size(), threads_, [&](std::size_t i, unsigned) {
-      group.contrasts[i] = nulls::prepare(study_, first + i, options_, threads_each, notices_);
+      group.contrasts[i] = null_.prepare(study_, first + i, options_, threads_each, notices_);
     });
     for (const nulls::Prepared& contrast : group.contrasts) check_kept_scores(contrast.problem);
     group.states = archive_.resume(index, group.contrasts);
@@ -83,9 +85,9 @@ class Coordinator {
   [[nodiscard]] std::vector<ContrastResult> summarise(Group& group) const {
     std::vector<ContrastResult> results(group.contrasts.size());
     parallel_for(results.size(), threads_, [&](std::size_t i, unsigned) {
-      auto [problem, observed] = std::move(group.contrasts[i]);
-      results[i] = nulls::summarise(problem, std::move(observed), std::move(group.states[i].tally),
-                                    group.states[i].estimates);
+      results[i] =
+          null_.summarise(study_, std::move(group.contrasts[i]), std::move(group.states[i].tally),
+                          group.states[i].estimates, notices_);
     });
     return results;
   }
@@ -140,6 +142,7 @@ class Coordinator {
 
   const Invocation& invocation_;
   const Options& options_;
+  const nulls::Null& null_;
   Notices& notices_;
   unsigned threads_;
   io::FolderLock lock_;

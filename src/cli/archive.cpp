@@ -74,8 +74,7 @@ ContrastState fresh_state(const nulls::Prepared& contrast) {
   ContrastState state;
   state.permutations = contrast.observed.result.permutations;
   state.exhaustive = contrast.observed.result.exhaustive;
-  if (contrast.problem.null_model == NullModel::labels)
-    state.pilot = std::min(state.permutations, longest_pilot);
+  state.pilot = contrast.pilot;
   state.cuts = contrast.problem.cuts;
   state.to_do = {{0, state.in_pilot() ? state.pilot : state.permutations}};
   return state;

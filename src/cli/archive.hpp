@@ -7,7 +7,7 @@
 #include "cli/contrast_state.hpp"
 #include "cli/invocation.hpp"
 #include "core/notices.hpp"
-#include "nulls/common/prepare.hpp"
+#include "nulls/null.hpp"
 
 namespace permsea::cli {
 

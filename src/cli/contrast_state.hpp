@@ -9,9 +9,6 @@
 
 namespace permsea::cli {
 
-/// The label null fixes its NES scales from this many permutations, or from all if there are fewer.
-inline constexpr u64 longest_pilot = 10000;
-
 struct ContrastState {
   u64 permutations = 0;  ///< Done and to do.
   bool exhaustive = false;
@@ -24,9 +21,9 @@ struct ContrastState {
 
   [[nodiscard]] bool in_pilot() const { return pilot > 0 && scales.empty(); }
 
-  template <class Io>
-  void fields(Io& io) {
-    io(permutations, exhaustive, pilot, scales, cuts, to_do, tally, estimates);
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(permutations, exhaustive, pilot, scales, cuts, to_do, tally, estimates);
   }
 };
 

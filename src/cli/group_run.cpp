@@ -4,8 +4,6 @@
 
 #include "core/parallel.hpp"
 #include "nulls/common/error_rates.hpp"
-#include "nulls/common/summary.hpp"
-#include "nulls/gene_sets/tails/tails.hpp"
 
 namespace permsea::cli {
 namespace {
@@ -15,6 +13,11 @@ using analysis::Piece;
 struct Tail {
   u64 contrast;
   TailEstimate estimate;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(contrast, estimate);
+  }
 };
 
 std::vector<Piece> pieces_to_do(const Group& group) {
@@ -29,9 +32,7 @@ std::vector<Piece> pieces_to_do(const Group& group) {
 std::vector<Tail> open_tails(Group& group, double precision, unsigned threads) {
   std::vector<std::vector<TailQuery>> wanted(group.states.size());
   parallel_for(wanted.size(), threads, [&](std::size_t i, unsigned) {
-    const auto& [problem, observed] = group.contrasts[i];
-    if (problem.null_model != NullModel::genes) return;
-    wanted[i] = nulls::tails_to_refine(problem, observed, group.states[i].tally, precision);
+    wanted[i] = group.null->tails_to_refine(group.contrasts[i], group.states[i].tally, precision);
   });
   std::vector<Tail> open;
   for (std::size_t i = 0; i < wanted.size(); ++i) {
@@ -63,9 +64,18 @@ void GroupRunner::complete(Group& group) {
   world_.share(size);
   group.contrasts.resize(size);
   group.states.resize(size);
-  for (nulls::Prepared& contrast : group.contrasts) world_.share(contrast.problem);
+  std::pair<std::string, Mode> null = {invocation_.options.null, invocation_.mode};
+  world_.share(null);
+  group.null = &nulls::null_named(null.first, null.second);
+  for (nulls::Prepared& contrast : group.contrasts) {
+    if (world_.size() == 1) break;
+    Bytes bytes = world_.is_root() ? group.null->pack(contrast.problem) : Bytes();
+    world_.share(bytes);
+    if (!world_.is_root()) contrast.problem = group.null->unpack(bytes);
+    world_.share(contrast.pilot);
+  }
 
-  if (group.contrasts.front().problem.null_model == NullModel::labels) {
+  if (group.contrasts.front().pilot > 0) {
     run_pilot(group);
   } else {
     count(group, pieces_to_do(group), false);
@@ -89,13 +99,12 @@ void GroupRunner::run_pilot(Group& group) {
     world_.share(is_prefix);
     problem.repeated = is_prefix ? pilot : 0;
     const u64 kept = std::exchange(problem.kept, 0);
-    const bool exhaustive =
-        std::exchange(problem.experiment.exhaustive, problem.experiment.exhaustive && is_prefix);
+    const bool exhaustive = std::exchange(problem.exhaustive, problem.exhaustive && is_prefix);
     const bool from_start = state.tally.permutations == 0;
     // Each rank gets back what it did, whose scores it may still have.
     work = count(group, work, true);
     problem.kept = kept;
-    problem.experiment.exhaustive = exhaustive;
+    problem.exhaustive = exhaustive;
     if (world_.is_root()) {
       if (!from_start) work = {{0, -1, {0, pilot}}};
       work.push_back({0, -1, {pilot, state.permutations}});
@@ -112,7 +121,7 @@ void GroupRunner::run_pilot(Group& group) {
 /// Returns who did what of a pilot.
 std::vector<Piece> GroupRunner::count(Group& group, std::vector<Piece> work, bool pilot) {
   analysis::Dealer dealer(std::move(work), counting_speeds_);
-  if (pilot) dealer.record_below(longest_pilot);
+  if (pilot) dealer.record_below(group.contrasts.front().pilot);
   double in_group = 0;
   for (const ContrastState& state : group.states) in_group += double(state.permutations);
 
@@ -163,7 +172,7 @@ void GroupRunner::refine(Group& group) {
       std::vector<nulls::TailTask> tasks;
       for (const Tail& tail : tails)
         tasks.push_back({&group.contrasts[tail.contrast].problem, tail.estimate.query});
-      const auto estimates = nulls::estimate_tails(engine, tasks, precision, crew_.threads());
+      const auto estimates = group.null->estimate_tails(engine, tasks, precision, crew_.threads());
       for (std::size_t i = 0; i < tails.size(); ++i)
         done.push_back({tails[i].contrast, estimates[i]});
     } while (done.size() < piece.range.size() && !deadline.passed());

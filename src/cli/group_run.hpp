@@ -7,12 +7,13 @@
 #include "cli/contrast_state.hpp"
 #include "cli/invocation.hpp"
 #include "cluster/crew.hpp"
-#include "nulls/common/prepare.hpp"
+#include "nulls/null.hpp"
 
 namespace permsea::cli {
 
 /// On ranks other than 0 the contrasts hold their problems only, and the states their tallies.
 struct Group {
+  const nulls::Null* null = nullptr;
   std::vector<nulls::Prepared> contrasts;
   std::vector<ContrastState> states;
   double permutations_before = 0;  ///< In earlier groups, for the progress line,

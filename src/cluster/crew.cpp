@@ -17,9 +17,9 @@ struct Crew::Report {
   bool dropped = false;
   std::string failure;
 
-  template <class Io>
-  void fields(Io& io) {
-    io(done, seconds, stop, dropped, failure);
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(done, seconds, stop, dropped, failure);
   }
 };
 

@@ -88,9 +88,9 @@ struct Failure {
   ExitStatus status = ExitStatus::done;
   std::string text;
 
-  template <class Io>
-  void fields(Io& io) {
-    io(status, text);
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(status, text);
   }
 };
 

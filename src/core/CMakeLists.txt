@@ -1,3 +1,5 @@
 permsea_module(core)
+find_path(CEREAL_INCLUDE_DIR cereal/cereal.hpp REQUIRED)
+target_include_directories(permsea_core SYSTEM PUBLIC $<BUILD_INTERFACE:${CEREAL_INCLUDE_DIR}>)
 target_link_libraries(permsea_core PUBLIC fmt::fmt Threads::Threads)
 target_compile_definitions(permsea_core PUBLIC PERMSEA_VERSION="${PROJECT_VERSION}")

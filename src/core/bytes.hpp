@@ -1,101 +1,56 @@
-// Structs to bytes and back, for messages and checkpoints.
+// Structs to bytes and back, by cereal, for messages between the ranks of one job.
 //
-// A struct that is not plain data lists its members in `template <class Io> void fields(Io& io)`.
-// Counts are mostly zero or small, so vectors of them are packed as variable-length integers.
+// A struct lists its members in `template <class Archive> void serialize(Archive& archive)`, which
+// needs no header of cereal's. Those are slow to compile, so include this file only where a value
+// is packed.
 #pragma once
 
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/array.hpp>
+#include <cereal/types/optional.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/utility.hpp>
+#include <cereal/types/vector.hpp>
 #include <cstdint>
-#include <cstring>
+#include <functional>
 #include <span>
-#include <string>
-#include <type_traits>
 #include <vector>
 
-#include "permsea/error.hpp"
+namespace cereal {
+
+__extension__ template <class Archive>
+void serialize(Archive& archive, unsigned __int128& value) {
+  archive(binary_data(&value, sizeof value));
+}
+
+}  // namespace cereal
 
 namespace permsea {
 
 using Bytes = std::vector<std::uint8_t>;
 
-class Packer {
- public:
-  template <class... Values>
-  void operator()(const Values&... values) {
-    (put(values), ...);
-  }
-  [[nodiscard]] Bytes take() { return std::move(bytes_); }
+/// Hands `sink` what `write` puts in the archive, piece by piece, with no copy of the whole.
+void write_archive(const std::function<void(cereal::BinaryOutputArchive&)>& write,
+                   const std::function<void(std::span<const std::uint8_t>)>& sink);
 
- private:
-  template <class Value>
-  void put(const Value& value) {
-    if constexpr (std::is_same_v<Value, std::vector<std::uint64_t>>) {
-      put_counts(value);
-    } else if constexpr (requires { value.capacity(); }) {
-      put_integer(value.size());
-      if constexpr (std::is_trivially_copyable_v<typename Value::value_type>) {
-        put_raw(value.data(), value.size() * sizeof(value[0]));
-      } else {
-        for (const auto& element : value) put(element);
-      }
-    } else if constexpr (std::is_trivially_copyable_v<Value>) {
-      put_raw(&value, sizeof value);
-    } else {
-      const_cast<Value&>(value).fields(*this);
-    }
-  }
-  void put_raw(const void* data, std::size_t size);
-  void put_integer(std::uint64_t value);
-  void put_counts(const std::vector<std::uint64_t>& counts);
+/// Throws RunError if `read` asks for more than `bytes` hold.
+void read_archive(std::span<const std::uint8_t> bytes,
+                  const std::function<void(cereal::BinaryInputArchive&)>& read);
 
-  Bytes bytes_;
-};
-
-/// Throws RunError if the bytes end too soon.
-class Unpacker {
- public:
-  explicit Unpacker(std::span<const std::uint8_t> bytes) : rest_(bytes) {}
-  template <class... Values>
-  void operator()(Values&... values) {
-    (get(values), ...);
-  }
-
- private:
-  template <class Value>
-  void get(Value& value) {
-    if constexpr (std::is_same_v<Value, std::vector<std::uint64_t>>) {
-      get_counts(value);
-    } else if constexpr (requires { value.capacity(); }) {
-      value.resize(need(get_integer()));
-      if constexpr (std::is_trivially_copyable_v<typename Value::value_type>) {
-        get_raw(value.data(), value.size() * sizeof(value[0]));
-      } else {
-        for (auto& element : value) get(element);
-      }
-    } else if constexpr (std::is_trivially_copyable_v<Value>) {
-      get_raw(&value, sizeof value);
-    } else {
-      value.fields(*this);
-    }
-  }
-  std::size_t need(std::size_t size) const;
-  void get_raw(void* data, std::size_t size);
-  std::uint64_t get_integer();
-  void get_counts(std::vector<std::uint64_t>& counts);
-
-  std::span<const std::uint8_t> rest_;
-};
-
-template <class Value>
-[[nodiscard]] Bytes pack(const Value& value) {
-  Packer packer;
-  packer(value);
-  return packer.take();
+template <class... Values>
+[[nodiscard]] Bytes pack(const Values&... values) {
+  Bytes bytes;
+  write_archive([&](cereal::BinaryOutputArchive& archive) { archive(values...); },
+                [&](std::span<const std::uint8_t> piece) {
+                  bytes.insert(bytes.end(), piece.begin(), piece.end());
+                });
+  return bytes;
 }
 
 template <class Value>
 [[nodiscard]] Value unpack(std::span<const std::uint8_t> bytes) {
   Value value{};
-  Unpacker{bytes}(value);
+  read_archive(bytes, [&](cereal::BinaryInputArchive& archive) { archive(value); });
   return value;
 }
 

@@ -21,10 +21,10 @@ struct DeviceInfo {
   std::uint64_t largest_buffer = 0;
   std::uint64_t local_memory = 0;
 
-  template <class Io>
-  void fields(Io& io) {
-    io(index, name, platform, uuid, pci_address, refusal, is_gpu, compute_units, largest_group,
-       nvidia_generation, memory, largest_buffer, local_memory);
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(index, name, platform, uuid, pci_address, refusal, is_gpu, compute_units, largest_group,
+            nvidia_generation, memory, largest_buffer, local_memory);
   }
 };
 

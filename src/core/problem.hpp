@@ -1,6 +1,7 @@
 // All that an engine needs to score and count the permutations of one contrast.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -9,51 +10,19 @@
 
 namespace permsea {
 
-enum class NullModel { labels, genes };
+namespace engine {
+class Stages;
+}
 
 /// The indices from `begin` up to but not including `end`.
 struct Range {
   u64 begin = 0;
   u64 end = 0;
   [[nodiscard]] u64 size() const { return end - begin; }
-};
 
-/// The null of random gene sets. Problem::sizes ascend.
-struct RankedList {
-  std::vector<double> weights;  ///< By position.
-  bool exact = true;  ///< The weights are integers within the bound of kernels/shared/score.h.
-  bool unweighted = false;
-
-  template <class Io>
-  void fields(Io& io) {
-    io(weights, exact, unweighted);
-  }
-};
-
-/// The null of shuffled labels. Layouts are given in kernels/shared/metric.h and labels.h.
-struct Experiment {
-  Metric metric = Metric::signal2noise;
-  bool has_missing = false;
-  bool exhaustive = false;
-  double key_scale = 1;
-  double exponent = 1;
-  double full_weight = 1;
-  LabelSums complete = {};  ///< `second` and `y` of a gene without missing values, where fixed.
-  std::vector<double> values;
-  std::vector<double> totals;
-  std::vector<double> labels;
-  std::vector<u32> first_arrangement;
-  std::vector<u32> block_offsets;
-  std::vector<u64> block_counts;
-  std::vector<u32> members;  ///< Each row's genes, one row after another.
-
-  [[nodiscard]] u32 samples() const { return labels.size(); }
-  [[nodiscard]] u32 blocks() const { return block_counts.size(); }
-
-  template <class Io>
-  void fields(Io& io) {
-    io(metric, has_missing, exhaustive, key_scale, exponent, full_weight, complete, values, totals,
-       labels, first_arrangement, block_offsets, block_counts, members);
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(begin, end);
   }
 };
 
@@ -70,17 +39,17 @@ struct JointCuts {
 
   [[nodiscard]] bool empty() const { return cuts.empty(); }
 
-  template <class Io>
-  void fields(Io& io) {
-    io(scales, cuts, guide, window);
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(scales, cuts, guide, window);
   }
 };
 
+/// Cheap to copy, and safe to read from several threads. Its null packs it for other ranks.
 struct Problem {
-  u64 id = 0;  ///< Engines keep what they prepared for as long as this stays the same.
-  NullModel null_model = NullModel::genes;
   Alternative alternative = Alternative::two_sided;
   u64 seed = 0;
+  bool exhaustive = false;  ///< Permutations are enumerated, and not drawn at random.
   u32 genes = 0;
   std::vector<u32> sizes;  ///< The set size of each null row; from 1 to genes - 1.
 
@@ -92,8 +61,8 @@ struct Problem {
   JointCuts joint;
   u64 repeated = 0;  ///< Permutations below this will be asked for again, with joint cuts.
 
-  RankedList list;
-  Experiment experiment;
+  /// How its null turns the number of a permutation into scores. It holds the bulky data.
+  std::shared_ptr<const engine::Stages> stages;
 
   [[nodiscard]] u32 rows() const { return sizes.size(); }
   [[nodiscard]] std::span<const i32> cuts_of(u32 row) const {
@@ -101,12 +70,6 @@ struct Problem {
   }
   /// Where a row's counts start in Tally::between: each has one more than it has cuts.
   [[nodiscard]] std::size_t between_offset(u32 row) const { return cut_offsets[row] + row; }
-
-  template <class Io>
-  void fields(Io& io) {
-    io(id, null_model, alternative, seed, genes, sizes, bins, kept, cut_offsets, cuts, joint,
-       repeated, list, experiment);
-  }
 };
 
 /// The cut that parts scores at least as far from zero as `score`, on its side, from the rest.
@@ -121,6 +84,11 @@ struct TailQuery {
   i32 score = 0;
   // NOLINTNEXTLINE(modernize-use-nullptr): the check mistakes the generated comparison with 0
   auto operator<=>(const TailQuery&) const = default;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(size, score);
+  }
 };
 
 /// The answer to a TailQuery, in natural logarithms.
@@ -130,6 +98,11 @@ struct TailEstimate {
   Kind kind = Kind::failed;
   double log_p = 0;  ///< If exact, already divided by the chance of the score's sign.
   double error = 0;  ///< Of log_p.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(query, kind, log_p, error);
+  }
 };
 
 /// The standard error of log p that --precision asks for: `precision` in log2 at p = 1e-6, growing

@@ -83,9 +83,9 @@ struct RankRecord {
   double kernel_seconds = 0;  ///< The part of compute that a device spent in kernels, by its clock.
   std::string kernel_profile;  ///< That time by kernel: "name=seconds name=seconds".
 
-  template <class Io>
-  void fields(Io& io) {
-    io(host, device, threads, permutations, seconds, kernel_seconds, kernel_profile);
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(host, device, threads, permutations, seconds, kernel_seconds, kernel_profile);
   }
 };
 

@@ -52,9 +52,9 @@ struct Tally : Counters<u64, u128> {
 
   bool operator==(const Tally&) const = default;
 
-  template <class Io>
-  void fields(Io& io) {
-    io(permutations, histogram, between, sums, highest, lowest, shares, kept);
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(permutations, histogram, between, sums, highest, lowest, shares, kept);
   }
 };
 

@@ -1,5 +1,6 @@
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 permsea_module(engine hwy::hwy OpenCL::OpenCL ${CMAKE_DL_LIBS})
-target_include_directories(permsea_engine SYSTEM PRIVATE ${CLHPP_INCLUDE_DIR})
+target_include_directories(permsea_engine SYSTEM PRIVATE ${CLHPP_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 # Nothing reads the floating-point flags, and without this GCC will not vectorise a select.
 target_compile_options(permsea_engine PRIVATE -fno-trapping-math)
 

@@ -1,26 +1,29 @@
 #include "engine/checked.hpp"
 
+#include <algorithm>
 #include <set>
-#include <tuple>
+#include <string>
 #include <utility>
 
+#include "engine/cost.hpp"
 #include "engine/cpu/cpu_engine.hpp"
 #include "permsea/error.hpp"
 
 namespace permsea::engine {
 namespace {
 
+constexpr double check_seconds = 0.002;  ///< Of the CPU's time, for each variant.
+
 class SelfChecking final : public Engine {
  public:
   explicit SelfChecking(std::unique_ptr<Engine> device) : device_(std::move(device)) {}
 
   u64 run(const Problem& problem, Range range, Deadline deadline, Tally& tally) override {
-    // Lists of one study differ too little to check each; a comparison of samples is costly enough.
-    const bool by_labels = problem.null_model == NullModel::labels;
-    if (checked_.emplace(by_labels ? problem.id : 0, problem.list.exact, problem.joint.empty())
-            .second) {
-      const Range few = {range.begin, std::min(range.end, range.begin + (by_labels ? 4 : 32))};
+    if (std::string variant = device_->kernel_variant(problem); !checked_.contains(variant)) {
+      const u64 count = std::clamp(check_seconds / core_seconds_per_permutation(problem), 4., 32.);
+      const Range few = {range.begin, std::min(range.end, range.begin + count)};
       if (tally_of(*device_, problem, few) != tally_of(*make_cpu_engine(1), problem, few)) fail();
+      checked_.insert(std::move(variant));
     }
     return device_->run(problem, range, deadline, tally);
   }
@@ -37,6 +40,10 @@ class SelfChecking final : public Engine {
     return logs;
   }
 
+  [[nodiscard]] std::string kernel_variant(const Problem& problem) override {
+    return device_->kernel_variant(problem);
+  }
+
   [[nodiscard]] DeviceTimes times() const override { return device_->times(); }
 
  private:
@@ -51,7 +58,7 @@ class SelfChecking final : public Engine {
   }
 
   std::unique_ptr<Engine> device_;
-  std::set<std::tuple<u64, bool, bool>> checked_;
+  std::set<std::string> checked_;
   bool sampling_checked_ = false;
 };
 

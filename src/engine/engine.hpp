@@ -45,6 +45,10 @@ class Engine {
   /// Returns sample_rare_event() as [event][sample].
   [[nodiscard]] virtual std::vector<double> sample(const SamplingBatch& batch) = 0;
 
+  /// Names the kernels that run() would use for `problem`, and starts to build them. Problems get
+  /// the same name only if they run the same code.
+  [[nodiscard]] virtual std::string kernel_variant(const Problem& /*problem*/) { return {}; }
+
   [[nodiscard]] virtual DeviceTimes times() const { return {}; }
 };
 

@@ -4,8 +4,9 @@
 #include <mutex>
 
 #include "core/parallel.hpp"
+#include "core/require.hpp"
 #include "engine/cost.hpp"
-#include "engine/cpu/fold.hpp"
+#include "engine/cpu/count.hpp"
 #include "engine/cpu/scorer.hpp"
 
 namespace permsea::engine {
@@ -15,9 +16,17 @@ namespace {
 /// Threads may use it at once for different permutations.
 class RepeatedScores {
  public:
-  explicit RepeatedScores(const Problem& problem)
-      : rows_(problem.rows()),
-        scores_(problem.repeated * rows_ * sizeof(i32) <= most_bytes ? problem.repeated : 0) {}
+  /// Forgets any scores that `problem` would not give, and makes room for those that it repeats.
+  void serve(const Problem& problem) {
+    if (!share_scorers(problem, source_) || problem.seed != source_.seed ||
+        problem.alternative != source_.alternative || problem.exhaustive != source_.exhaustive) {
+      scores_.clear();
+      source_ = problem;
+      rows_ = problem.rows();
+    }
+    if (problem.repeated > scores_.size() && problem.repeated * rows_ * sizeof(i32) <= most_bytes)
+      scores_.resize(problem.repeated);
+  }
 
   void remember(Range range, const i32* scores, std::size_t stride) {
     for (u64 p = range.begin; p < std::min<u64>(range.end, scores_.size()); ++p, ++scores) {
@@ -40,7 +49,8 @@ class RepeatedScores {
 
  private:
   static constexpr u64 most_bytes = 150'000'000;
-  u32 rows_;
+  Problem source_;
+  u32 rows_ = 0;
   std::vector<std::vector<i32>> scores_;
 };
 
@@ -49,7 +59,7 @@ class CpuEngine final : public Engine {
   explicit CpuEngine(unsigned threads) : threads_(threads) {}
 
   u64 run(const Problem& problem, Range range, Deadline deadline, Tally& tally) override {
-    if (problem.id != prepared_id_ || scorers_.empty()) prepare(problem);
+    prepare(problem);
     range.end = range.begin + std::min(range.size(), most_in_partial_tally);
     const u64 batch = std::min<u64>(scorers_[0]->batch(), ceil_div(range.size(), threads_));
     const std::size_t stride = batch | 16;  // off the powers of two, which collide in the cache
@@ -75,7 +85,7 @@ class CpuEngine final : public Engine {
       for (Range claimed = claim(seconds_each); claimed.size() > 0; claimed = claim(seconds_each)) {
         const double began = now();
         score(problem, claimed, *scorers_[worker], scores.data(), stride);
-        fold(problem, scores.data(), stride, claimed.size(), partials[worker]);
+        count_scores(problem, scores.data(), stride, claimed.size(), partials[worker]);
         seconds_each = larger(now() - began, 1e-9) / double(claimed.size());
         if (claimed.begin >= problem.kept) continue;
         const std::lock_guard lock(mutex);
@@ -105,25 +115,27 @@ class CpuEngine final : public Engine {
 
  private:
   void prepare(const Problem& problem) {
+    PERMSEA_REQUIRE(problem.stages != nullptr);
+    repeated_.serve(problem);
+    if (share_scorers(problem, prepared_)) return;
     scorers_.clear();
-    const bool by_labels = problem.null_model == NullModel::labels;
-    for (unsigned thread = 0; thread < threads_; ++thread) {
-      scorers_.push_back(by_labels ? make_label_scorer(problem) : make_gene_set_scorer(problem));
-    }
-    repeated_ = std::make_unique<RepeatedScores>(problem);
-    prepared_id_ = problem.id;
+    prepared_ = {};
+    for (unsigned thread = 0; thread < threads_; ++thread)
+      scorers_.push_back(problem.stages->cpu_scorer(problem));
+    prepared_ = problem;
   }
 
-  void score(const Problem& problem, Range range, Scorer& scorer, i32* scores, std::size_t stride) {
-    if (repeated_->recall(range, scores, stride)) return;
+  void score(const Problem& problem, Range range, CpuScorer& scorer, i32* scores,
+             std::size_t stride) {
+    if (repeated_.recall(range, scores, stride)) return;
     scorer.score(problem, range, scores, stride);
-    if (problem.joint.empty()) repeated_->remember(range, scores, stride);
+    if (problem.joint.empty()) repeated_.remember(range, scores, stride);
   }
 
   unsigned threads_;
-  u64 prepared_id_ = 0;
-  std::vector<std::unique_ptr<Scorer>> scorers_;
-  std::unique_ptr<RepeatedScores> repeated_;
+  Problem prepared_;  ///< Keeps alive the data that the scorers refer to.
+  std::vector<std::unique_ptr<CpuScorer>> scorers_;
+  RepeatedScores repeated_;
 };
 
 }  // namespace

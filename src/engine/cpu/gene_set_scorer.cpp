@@ -68,10 +68,11 @@ struct Walks {
   Vector size, misses, total, refund, gained, lowest, highest;
 };
 
-class GeneSetScorer final : public Scorer {
+class GeneSetScorer final : public CpuScorer {
  public:
-  explicit GeneSetScorer(const Problem& problem)
-      : largest_(problem.sizes.back()),
+  GeneSetScorer(const Problem& problem, const RankedList& list)
+      : list_(list),
+        largest_(problem.sizes.back()),
         drawn_(largest_ + 4 * blocks_at_once),
         taken_(ceil_div(problem.genes, 64)),
         taken_before_(taken_.size()),
@@ -93,8 +94,8 @@ class GeneSetScorer final : public Scorer {
     const u32 rows = problem.rows();
     for (u64 permutation = range.begin; permutation < range.end; ++permutation) {
       draw(problem, permutation);
-      sort_hits(problem.list.weights.data());
-      problem.list.exact ? walk_tiers<true>(problem.genes) : walk_tiers<false>(problem.genes);
+      sort_hits(list_.weights.data());
+      list_.exact ? walk_tiers<true>(problem.genes) : walk_tiers<false>(problem.genes);
       finish(problem.genes, u32(problem.alternative));
       i32* column = scores + (permutation - range.begin);
       for (u32 row = 0; row < rows; ++row) column[row * stride] = scores_[rows - 1 - row];
@@ -197,6 +198,7 @@ class GeneSetScorer final : public Scorer {
     }
   }
 
+  const RankedList& list_;
   u32 largest_;
   std::vector<u32> drawn_;
   std::vector<u64> taken_;  ///< A bit for each gene.
@@ -210,7 +212,9 @@ class GeneSetScorer final : public Scorer {
 
 }  // namespace
 
-Scorer* new_gene_set_scorer(const Problem& problem) { return new GeneSetScorer(problem); }
+CpuScorer* new_gene_set_scorer(const Problem& problem, const RankedList& list) {
+  return new GeneSetScorer(problem, list);
+}
 
 }  // namespace permsea::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -220,8 +224,8 @@ namespace permsea::engine {
 
 HWY_EXPORT(new_gene_set_scorer);
 
-std::unique_ptr<Scorer> make_gene_set_scorer(const Problem& problem) {
-  return std::unique_ptr<Scorer>(HWY_DYNAMIC_DISPATCH(new_gene_set_scorer)(problem));
+std::unique_ptr<CpuScorer> make_gene_set_scorer(const Problem& problem, const RankedList& list) {
+  return std::unique_ptr<CpuScorer>(HWY_DYNAMIC_DISPATCH(new_gene_set_scorer)(problem, list));
 }
 
 }  // namespace permsea::engine

@@ -33,14 +33,15 @@ constexpr u32 lanes = LaneSort::lanes;
 constexpr u64 normal = u64{1} << 61;
 constexpr u32 index_bits = 29;
 
-class LabelScorer final : public Scorer {
+class LabelScorer final : public CpuScorer {
  public:
-  explicit LabelScorer(const Problem& problem)
-      : genes_(problem.genes),
+  LabelScorer(const Problem& problem, const Experiment& experiment)
+      : experiment_(experiment),
+        genes_(problem.genes),
         padded_genes_(round_up(genes_, TILE)),
-        members_(problem.experiment.members.size()),
+        members_(experiment_.members.size()),
         labelings_(16),
-        arrangement_(problem.experiment.samples()),
+        arrangement_(experiment_.samples()),
         keys_(labelings_.size() * padded_genes_),
         sorted_(round_up(genes_, LaneSort::block)),
         hits_(genes_) {}
@@ -52,7 +53,7 @@ class LabelScorer final : public Scorer {
   }
 
   void score(const Problem& problem, Range range, i32* scores, std::size_t stride) override {
-    const Experiment& experiment = problem.experiment;
+    const Experiment& experiment = experiment_;
     const auto& writers = experiment.has_missing ? key_writers<true> : key_writers<false>;
     for (u64 begin = range.begin; begin < range.end; begin += labelings_.size()) {
       const u32 count = std::min(labelings_.size(), range.end - begin);
@@ -68,8 +69,8 @@ class LabelScorer final : public Scorer {
 
  private:
   void label(const Problem& problem, u64 permutation, Labeling& labeling) {
-    const Experiment& e = problem.experiment;
-    arrange_labels(problem.seed, permutation, e.exhaustive, e.labels.data(),
+    const Experiment& e = experiment_;
+    arrange_labels(problem.seed, permutation, problem.exhaustive, e.labels.data(),
                    e.first_arrangement.data(), e.block_offsets.data(), e.block_counts.data(),
                    e.blocks(), arrangement_.data());
     labeling.labels.resize(e.samples());
@@ -127,7 +128,7 @@ class LabelScorer final : public Scorer {
 
   /// As score_of_hits(), for the first `count` lanes. Every step is exact, so it may be fused.
   void score_sets(const Problem& problem, u32 count, i32* scores, std::size_t stride) {
-    const u32* member = problem.experiment.members.data();
+    const u32* member = experiment_.members.data();
     const auto weight_bits = hn::Set(words, UINT32_MAX);
     const Vector bias = hn::Set(doubles, 0x1p52);
     const Vector one = hn::Set(doubles, 1);
@@ -175,6 +176,7 @@ class LabelScorer final : public Scorer {
     }
   }
 
+  const Experiment& experiment_;
   std::size_t genes_;
   std::size_t padded_genes_;
   std::size_t members_;
@@ -187,7 +189,9 @@ class LabelScorer final : public Scorer {
 
 }  // namespace
 
-Scorer* new_label_scorer(const Problem& problem) { return new LabelScorer(problem); }
+CpuScorer* new_label_scorer(const Problem& problem, const Experiment& experiment) {
+  return new LabelScorer(problem, experiment);
+}
 
 }  // namespace permsea::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -197,8 +201,8 @@ namespace permsea::engine {
 
 HWY_EXPORT(new_label_scorer);
 
-std::unique_ptr<Scorer> make_label_scorer(const Problem& problem) {
-  return std::unique_ptr<Scorer>(HWY_DYNAMIC_DISPATCH(new_label_scorer)(problem));
+std::unique_ptr<CpuScorer> make_label_scorer(const Problem& problem, const Experiment& experiment) {
+  return std::unique_ptr<CpuScorer>(HWY_DYNAMIC_DISPATCH(new_label_scorer)(problem, experiment));
 }
 
 }  // namespace permsea::engine

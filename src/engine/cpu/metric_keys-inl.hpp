@@ -14,7 +14,7 @@
 #include <span>
 #include <vector>
 
-#include "core/problem.hpp"
+#include "engine/inputs.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace permsea::engine::HWY_NAMESPACE::metric_keys {

@@ -4,23 +4,26 @@
 #include <memory>
 
 #include "core/problem.hpp"
+#include "engine/inputs.hpp"
 
 namespace permsea::engine {
 
-class Scorer {
+class CpuScorer {
  public:
-  virtual ~Scorer() = default;
+  virtual ~CpuScorer() = default;
 
   /// The most permutations that one call takes.
   [[nodiscard]] virtual u32 batch() const = 0;
 
-  /// Writes scores[row * stride + i] for permutation range.begin + i. `problem` must have the id
-  /// of the one that the scorer was made for.
+  /// Writes scores[row * stride + i] for permutation range.begin + i. `problem` must share
+  /// scorers with the one that this was made for.
   virtual void score(const Problem& problem, Range range, i32* scores, std::size_t stride) = 0;
 };
 
-[[nodiscard]] std::unique_ptr<Scorer> make_gene_set_scorer(const Problem& problem);
+[[nodiscard]] std::unique_ptr<CpuScorer> make_gene_set_scorer(const Problem& problem,
+                                                              const RankedList& list);
 
-[[nodiscard]] std::unique_ptr<Scorer> make_label_scorer(const Problem& problem);
+[[nodiscard]] std::unique_ptr<CpuScorer> make_label_scorer(const Problem& problem,
+                                                           const Experiment& experiment);
 
 }  // namespace permsea::engine

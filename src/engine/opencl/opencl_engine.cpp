@@ -1,10 +1,14 @@
 #include "engine/opencl/opencl_engine.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <utility>
 
+#include "core/require.hpp"
 #include "engine/cost.hpp"
-#include "engine/opencl/scoring.hpp"
+#include "engine/opencl/scorer.hpp"
 
 namespace permsea::engine {
 namespace {
@@ -58,18 +62,12 @@ class OpenClEngine final : public Engine {
             std::min({device.memory / 8, device.largest_buffer, u64{shape.batch_memory} << 20})) {}
 
   u64 run(const Problem& problem, Range range, Deadline deadline, Tally& tally) override {
-    if (!scoring_ || problem.id != prepared_id_) {
-      scoring_.reset();
-      scoring_ = problem.null_model == NullModel::labels
-                     ? make_label_scoring(session_, shape_, problem)
-                     : make_gene_set_scoring(session_, shape_, problem);
-      prepared_id_ = problem.id;
-    }
+    prepare(problem);
     range.end = range.begin + std::min(range.size(), most_in_partial_tally);
     PartialTally partial(problem);
     const Counters counters = start_counting(problem, partial);
     const u64 score_bytes = u64{problem.rows()} * sizeof(i32);
-    u64 most = std::clamp<u64>(batch_bytes_ / (scoring_->bytes_per_permutation() + score_bytes), 1,
+    u64 most = std::clamp<u64>(batch_bytes_ / (scorer_->bytes_per_permutation() + score_bytes), 1,
                                1 << 24);
     // A last wave of groups that is not full leaves compute units idle.
     const u64 wave = session_.device().compute_units * u64{64};
@@ -89,7 +87,7 @@ class OpenClEngine final : public Engine {
       const Buffer scores = session_.reserve("scores", count * score_bytes);
       // Queued behind the batch before, so that the device does not wait for a busy host.
       const std::size_t earlier = session_.queued();
-      scoring_->launch(problem, batch, scores);
+      scorer_->launch(problem, batch, scores);
       launch_counting(problem, counters, scores, count);
       await(earlier);
       running = count;
@@ -139,6 +137,13 @@ class OpenClEngine final : public Engine {
     return logs;
   }
 
+  [[nodiscard]] std::string kernel_variant(const Problem& problem) override {
+    prepare(problem);
+    return fmt::format("programs {} and {}, joint {}, exhaustive {}, alternative {}",
+                       fmt::join(scorer_programs_, " "), build_counting(problem).index,
+                       !problem.joint.empty(), problem.exhaustive, u32(problem.alternative));
+  }
+
   [[nodiscard]] DeviceTimes times() const override { return session_.times(); }
 
  private:
@@ -152,28 +157,41 @@ class OpenClEngine final : public Engine {
   [[nodiscard]] u32 count_group() const { return shape_.solo != 0 ? 1 : shape_.count_group; }
   [[nodiscard]] u32 joint_columns() const { return std::min(count_group(), 16U); }
 
+  void prepare(const Problem& problem) {
+    PERMSEA_REQUIRE(problem.stages != nullptr);
+    if (share_scorers(problem, prepared_)) return;
+    scorer_.reset();
+    prepared_ = {};
+    scorer_programs_ = session_.programs_requested_by(
+        [&] { scorer_ = problem.stages->device_scorer(session_, shape_, problem); });
+    prepared_ = problem;
+  }
+
+  Program build_counting(const Problem& problem) {
+    return session_.build(
+        count_source, {{"SOLO", shape_.solo},
+                       {"GROUP", count_group()},
+                       {"COLUMNS", joint_columns()},
+                       {"JOINT_CUTS", shape_.solo != 0 || shape_.local_memory == 0 ? 1U : 4000U},
+                       {"BINS", problem.bins}});
+  }
+
   Counters start_counting(const Problem& problem, const PartialTally& shape) {
     const auto zeros = [&](const char* name, const auto& like) {
       return session_.zeros(name, like.size() * sizeof(like[0]));
     };
-    return {
-        session_.build(count_source,
-                       {{"SOLO", shape_.solo},
-                        {"GROUP", count_group()},
-                        {"COLUMNS", joint_columns()},
-                        {"JOINT_CUTS", shape_.solo != 0 || shape_.local_memory == 0 ? 1U : 4000U},
-                        {"BINS", problem.bins}}),
-        session_.upload("cut offsets", problem.cut_offsets),
-        session_.upload("cuts", problem.cuts),
-        session_.upload("scales", problem.joint.scales),
-        session_.upload("joint cuts", problem.joint.cuts),
-        session_.upload("guide to the cuts", problem.joint.guide),
-        zeros("histograms", shape.histogram),
-        zeros("counts", shape.between),
-        zeros("sums", shape.sums),
-        zeros("highest counts", shape.highest),
-        zeros("lowest counts", shape.lowest),
-        zeros("shares", shape.shares)};
+    return {build_counting(problem),
+            session_.upload("cut offsets", problem.cut_offsets),
+            session_.upload("cuts", problem.cuts),
+            session_.upload("scales", problem.joint.scales),
+            session_.upload("joint cuts", problem.joint.cuts),
+            session_.upload("guide to the cuts", problem.joint.guide),
+            zeros("histograms", shape.histogram),
+            zeros("counts", shape.between),
+            zeros("sums", shape.sums),
+            zeros("highest counts", shape.highest),
+            zeros("lowest counts", shape.lowest),
+            zeros("shares", shape.shares)};
   }
 
   void launch_counting(const Problem& problem, const Counters& c, const Buffer& scores, u32 count) {
@@ -192,8 +210,9 @@ class OpenClEngine final : public Engine {
   Pacer scoring_pace_;
   Pacer sampling_pace_;
   u64 batch_bytes_;
-  u64 prepared_id_ = 0;
-  std::unique_ptr<Scoring> scoring_;
+  Problem prepared_;  ///< Keeps alive the data that the scorer refers to.
+  std::vector<std::size_t> scorer_programs_;
+  std::unique_ptr<DeviceScorer> scorer_;
 };
 
 }  // namespace

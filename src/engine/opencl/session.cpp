@@ -5,6 +5,7 @@
 #include <deque>
 #include <future>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "engine/opencl/bindings.hpp"
@@ -56,6 +57,7 @@ struct Session::Handles {
   cl::CommandQueue queue;
   std::map<std::string, std::size_t> program_of_text;
   std::vector<std::shared_future<cl::Program>> programs;
+  std::set<std::size_t> requested;
   std::map<std::pair<std::size_t, std::string>, cl::Kernel> kernels;
   std::map<std::string, std::pair<cl::Buffer, u64>> buffers;
   std::deque<std::pair<const char*, cl::Event>> launches;
@@ -78,7 +80,8 @@ Program Session::build(const std::string& source, const std::vector<Define>& def
   std::string head;
   for (const Define& define : defines) head += define.line;
   const auto known = handles_->program_of_text.find(head + source);
-  if (known != handles_->program_of_text.end()) return {known->second};
+  if (known != handles_->program_of_text.end())
+    return {*handles_->requested.insert(known->second).first};
 
   // NVIDIA's compiler is slow, and known to be safe on several threads.
   const auto when = device_.nvidia_generation > 0 ? std::launch::async : std::launch::deferred;
@@ -89,7 +92,16 @@ Program Session::build(const std::string& source, const std::vector<Define>& def
         program.build({device}, "-cl-std=CL1.2 -w");
         return program;
       }));
-  return {handles_->program_of_text[head + source] = handles_->programs.size() - 1};
+  const std::size_t index = handles_->programs.size() - 1;
+  handles_->program_of_text[head + source] = index;
+  handles_->requested.insert(index);
+  return {index};
+}
+
+std::vector<std::size_t> Session::programs_requested_by(const std::function<void()>& action) {
+  handles_->requested.clear();
+  action();
+  return {handles_->requested.begin(), handles_->requested.end()};
 }
 
 Buffer Session::reserve(const std::string& name, u64 bytes) {

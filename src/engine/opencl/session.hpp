@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstring>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <string>
@@ -64,6 +65,9 @@ class Session {
   /// Starts to build `source` after the shared headers, once for each set of `defines`. If that
   /// fails, the first launch throws an error with the compiler's log.
   [[nodiscard]] Program build(const std::string& source, const std::vector<Define>& defines);
+
+  /// Calls `action`, and returns the index of each program that it asked build() for.
+  [[nodiscard]] std::vector<std::size_t> programs_requested_by(const std::function<void()>& action);
 
   Buffer reserve(const std::string& name, u64 bytes);
   Buffer zeros(const std::string& name, u64 bytes);

@@ -9,7 +9,8 @@
 
 namespace permsea::engine {
 
-SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 pack, u32 team, u32 above) {
+SetLayout lay_out_sets(const Problem& problem, std::span<const u32> members, u32 keys, u32 pack,
+                       u32 team, u32 above) {
   std::vector<std::size_t> starts(problem.rows() + 1);
   std::vector<std::vector<u32>> rows_of_width(team + 1);
   for (u32 row = 0; row < problem.rows(); ++row) {
@@ -25,8 +26,7 @@ SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 pack, u32 team, u32
     const u64 size = problem.sizes[row];
     for (u32 slot = 0, dealt = 0; slot < keys * width; ++slot) {
       const bool padding = dealt * u64{keys} * width / size != slot;
-      const u32 gene = padding ? problem.genes + slot - dealt
-                               : problem.experiment.members[starts[row] + dealt++];
+      const u32 gene = padding ? problem.genes + slot - dealt : members[starts[row] + dealt++];
       const u32 key = slot / width;
       const std::size_t item = (pass * keys / 4 + key / 4) * team + first_item + slot % width;
       layout.members[item * 4 + key % 4] |= gene << 16 * which;
@@ -56,11 +56,11 @@ SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 pack, u32 team, u32
   }
 }
 
-RowsByGene::RowsByGene(const Problem& problem)
+RowsByGene::RowsByGene(const Problem& problem, std::span<const u32> members)
     : offsets(std::size_t{ceil_div(problem.rows(), swept_together)} * problem.genes + 1),
-      rows(problem.experiment.members.size()) {
+      rows(members.size()) {
   const auto each_member = [&](auto visit) {
-    const u32* member = problem.experiment.members.data();
+    const u32* member = members.data();
     for (u32 row = 0; row < problem.rows(); ++row) {
       const std::size_t first = std::size_t{row / swept_together} * problem.genes;
       for (u32 i = 0; i < problem.sizes[row]; ++i) visit(first + *member++, row % swept_together);

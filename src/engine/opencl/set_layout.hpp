@@ -1,6 +1,7 @@
 // Lays gene sets out for kernels/set_scores.cl and set_sweep.cl.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,14 +24,14 @@ struct SetLayout {
 };
 
 /// Of the rows with more than `above` members, and no more than a pass holds.
-[[nodiscard]] SetLayout lay_out_sets(const Problem& problem, u32 keys, u32 pack, u32 team,
-                                     u32 above);
+[[nodiscard]] SetLayout lay_out_sets(const Problem& problem, std::span<const u32> members, u32 keys,
+                                     u32 pack, u32 team, u32 above);
 
 inline constexpr u32 swept_together = 4096;
 
 /// Experiment::members turned round: the rows that hold each gene.
 struct RowsByGene {
-  explicit RowsByGene(const Problem& problem);
+  RowsByGene(const Problem& problem, std::span<const u32> members);
   std::vector<u32> offsets;  ///< [row / swept_together][gene], and one more.
   std::vector<u16> rows;     ///< row % swept_together
 };

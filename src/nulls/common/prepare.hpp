@@ -1,20 +1,49 @@
-// One contrast of a Study to what the engines score and what the null is compared with.
+// The steps of preparing a contrast that every null takes.
 #pragma once
 
-#include "core/notices.hpp"
-#include "core/observed.hpp"
-#include "core/problem.hpp"
-#include "core/study.hpp"
+#include <span>
+#include <vector>
+
+#include "nulls/null.hpp"
 
 namespace permsea::nulls {
 
-struct Prepared {
-  Problem problem;
-  Observed observed;  ///< Its result says how many permutations there are to do.
+/// A set's members, as ascending places in some order of the contrast's genes.
+using Hits = std::vector<u32>;
+
+struct Observation {
+  /// With its ranking and rows. The null has yet to give it sizes, bins, stages and scores.
+  Prepared prepared;
+  std::vector<Hits> hits;  ///< For each row, its positions in the ranking.
 };
 
-/// The problem has no joint cuts yet. Depends on no other contrast of the study.
-[[nodiscard]] Prepared prepare(const Study& study, u32 contrast, const Options& options,
-                               unsigned threads, Notices& notices);
+/// Ranks `genes` by descending `order`, and scores each set that can be tested on that list. Tied
+/// genes keep their order, which is that of their names. `scores` and `order` run beside `genes`.
+[[nodiscard]] Observation observe(const Study& study, u32 contrast, const Options& options,
+                                  std::span<const u32> genes, std::span<const double> scores,
+                                  std::span<const double> order);
+
+/// Each row's members as indices into `genes`.
+[[nodiscard]] std::vector<Hits> hits_in(std::span<const u32> genes, const Study& study,
+                                        const std::vector<SetResult>& rows);
+
+/// Scores the observed sets as the null will be. Where rounding tips a near tie of the two
+/// extremes the other way, the reported score decides.
+[[nodiscard]] std::vector<i32> scores_of(const std::vector<Hits>& hits,
+                                         const std::vector<double>& weights,
+                                         const std::vector<SetResult>& rows,
+                                         Alternative alternative);
+
+/// For a null that keeps the sets and moves the genes, and is counted jointly after a pilot.
+/// Gives each set a null row of its own, and returns the rows' members as indices into `genes`, one
+/// row after another. The result's number of permutations must be final.
+[[nodiscard]] std::vector<u32> give_each_set_a_row(const Study& study, std::span<const u32> genes,
+                                                   Prepared& prepared);
+
+/// The largest weight that keeps every running sum of `problem` exact in a double.
+[[nodiscard]] double full_weight_for(const Problem& problem);
+
+/// The last step: cuts each null row at its observed scores, and says which scores are kept.
+void set_cuts(const Options& options, Prepared& prepared);
 
 }  // namespace permsea::nulls

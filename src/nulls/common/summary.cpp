@@ -2,40 +2,18 @@
 
 #include <algorithm>
 #include <boost/math/special_functions/trigamma.hpp>
+#include <cmath>
 #include <limits>
 #include <numbers>
+#include <tuple>
 
 #include "nulls/common/error_rates.hpp"
 #include "nulls/common/groups.hpp"
-#include "nulls/common/null_side.hpp"
 
 namespace permsea::nulls {
 namespace {
 
 constexpr double least_p = std::numeric_limits<double>::min();
-
-/// The variance of log((1 + part) / (1 + whole)).
-double variance_of_log(u64 part, u64 whole) {
-  using Plain = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
-  const auto trigamma = [](u64 count) { return boost::math::trigamma(double(count) + 1, Plain()); };
-  return larger(trigamma(part) - trigamma(whole), 0);
-}
-
-double counted_p(u64 part, u64 whole) { return (double(part) + 1) / (double(whole) + 1); }
-
-void set_p(SetResult& row, PvalMethod method, double p, double error) {
-  row.pval_method = method;
-  row.pval = p;
-  row.log10_pval = portable_log(p) / std::numbers::ln10;
-  row.pval_log2err = error / LN_2;
-}
-
-void set_log_p(SetResult& row, PvalMethod method, double log_p, double error) {
-  log_p = smaller(log_p, 0);
-  const double root = portable_exp(log_p / 2);
-  set_p(row, method, larger(root * root, least_p), error);
-  row.log10_pval = log_p / std::numbers::ln10;
-}
 
 void count_against(const NullRow& null, i32 score, Alternative alternative, bool exhaustive,
                    SetResult& row) {
@@ -59,59 +37,42 @@ void count_against(const NullRow& null, i32 score, Alternative alternative, bool
   }
 }
 
-void refine(const TailEstimate& estimate, u64 permutations, SetResult& row) {
-  if (estimate.kind == TailEstimate::Kind::exact) {
-    set_log_p(row, PvalMethod::exact, estimate.log_p, estimate.error);
-  } else if (estimate.kind == TailEstimate::Kind::sampled) {
-    // The chance of the sign is still counted, and its error is part of the whole.
-    const double error =
-        sqrt(estimate.error * estimate.error + variance_of_log(row.n_same_sign, permutations));
-    if (row.n_extreme > 0 && error >= row.pval_log2err * LN_2) return;
-    set_log_p(row, PvalMethod::sampled,
-              estimate.log_p - portable_log(counted_p(row.n_same_sign, permutations)), error);
-  }
-}
-
 }  // namespace
 
-std::vector<TailQuery> tails_to_refine(const Problem& problem, const Observed& observed,
-                                       const Tally& tally, double precision) {
-  const std::vector<NullRow> nulls = null_rows(problem, tally);
-  std::vector<TailQuery> queries;
-  for (std::size_t i = 0; i < observed.scores.size(); ++i) {
-    const i32 score = observed.scores[i];
-    const SetResult& row = observed.result.rows[i];
-    if (score == 0) continue;
-    const u64 extreme = nulls[row.null_row].extreme(score, score > 0);
-    const u64 same_sign = nulls[row.null_row].side(score > 0).count;
-    if (problem.list.unweighted || extreme == 0 ||
-        sqrt(variance_of_log(extreme, same_sign)) >
-            target_error(precision, portable_log(counted_p(extreme, same_sign)))) {
-      queries.push_back({row.size, score});
-    }
-  }
-  std::sort(queries.begin(), queries.end());
-  queries.erase(std::unique(queries.begin(), queries.end()), queries.end());
-  return queries;
+double variance_of_log(u64 part, u64 whole) {
+  using Plain = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const auto trigamma = [](u64 count) { return boost::math::trigamma(double(count) + 1, Plain()); };
+  return larger(trigamma(part) - trigamma(whole), 0);
 }
 
-ContrastResult summarise(const Problem& problem, Observed observed, Tally tally,
-                         std::span<const TailEstimate> estimates) {
+double counted_p(u64 part, u64 whole) { return (double(part) + 1) / (double(whole) + 1); }
+
+void set_p(SetResult& row, PvalMethod method, double p, double error) {
+  row.pval_method = method;
+  row.pval = p;
+  row.log10_pval = portable_log(p) / std::numbers::ln10;
+  row.pval_log2err = error / LN_2;
+}
+
+void set_log_p(SetResult& row, PvalMethod method, double log_p, double error) {
+  log_p = smaller(log_p, 0);
+  const double root = portable_exp(log_p / 2);
+  set_p(row, method, larger(root * root, least_p), error);
+  row.log10_pval = log_p / std::numbers::ln10;
+}
+
+void count_p_values(const Problem& problem, std::span<const NullRow> nulls, Observed& observed) {
   ContrastResult& result = observed.result;
-  const std::vector<NullRow> nulls = null_rows(problem, tally);
   for (std::size_t i = 0; i < result.rows.size(); ++i) {
     SetResult& row = result.rows[i];
-    const TailQuery query = {row.size, observed.scores[i]};
-    count_against(nulls[row.null_row], query.score, problem.alternative, result.exhaustive, row);
-    const auto found = std::partition_point(estimates.begin(), estimates.end(),
-                                            [&](const TailEstimate& e) { return e.query < query; });
-    if (found != estimates.end() && found->query == query) refine(*found, tally.permutations, row);
+    count_against(nulls[row.null_row], observed.scores[i], problem.alternative, result.exhaustive,
+                  row);
   }
-  if (problem.null_model == NullModel::labels) {
-    joint_error_rates(problem, tally, observed);
-  } else {
-    pooled_error_rates(problem, tally, nulls, result.rows);
-  }
+}
+
+ContrastResult finish_summary(Prepared contrast, Tally tally) {
+  const Problem& problem = contrast.problem;
+  ContrastResult& result = contrast.observed.result;
   std::sort(result.rows.begin(), result.rows.end(), [](const SetResult& a, const SetResult& b) {
     return std::tie(a.pval, a.log10_pval, a.set) < std::tie(b.pval, b.log10_pval, b.set);
   });
@@ -127,6 +88,12 @@ ContrastResult summarise(const Problem& problem, Observed observed, Tally tally,
     }
   }
   return std::move(result);
+}
+
+ContrastResult summarise_jointly(Prepared contrast, Tally tally) {
+  count_p_values(contrast.problem, null_rows(contrast.problem, tally), contrast.observed);
+  joint_error_rates(contrast.problem, tally, contrast.observed);
+  return finish_summary(std::move(contrast), std::move(tally));
 }
 
 }  // namespace permsea::nulls

@@ -1,22 +1,30 @@
-// A Tally to a contrast's results.
+// The steps from a Tally to a contrast's results that every null takes.
 #pragma once
 
 #include <span>
-#include <vector>
 
-#include "core/observed.hpp"
-#include "core/tally.hpp"
+#include "nulls/common/null_side.hpp"
+#include "nulls/null.hpp"
 
 namespace permsea::nulls {
 
-/// The tails of a gene-set null that counting gives with more error than `precision` allows; every
-/// tail, if the list is unweighted. Ascending and distinct.
-[[nodiscard]] std::vector<TailQuery> tails_to_refine(const Problem& problem,
-                                                     const Observed& observed, const Tally& tally,
-                                                     double precision);
+/// (1 + part) / (1 + whole), which is never zero.
+[[nodiscard]] double counted_p(u64 part, u64 whole);
 
-/// `estimates` answer tails_to_refine() in its order, or are empty for counted p-values only.
-[[nodiscard]] ContrastResult summarise(const Problem& problem, Observed observed, Tally tally,
-                                       std::span<const TailEstimate> estimates);
+/// The variance of log(counted_p()).
+[[nodiscard]] double variance_of_log(u64 part, u64 whole);
+
+/// These fill a row's p-value, its logarithm, method and error. `error` is that of the natural log.
+void set_p(SetResult& row, PvalMethod method, double p, double error);
+void set_log_p(SetResult& row, PvalMethod method, double log_p, double error);
+
+/// The first step: fills each row's counts, NES and counted p-value.
+void count_p_values(const Problem& problem, std::span<const NullRow> nulls, Observed& observed);
+
+/// The last step: orders the rows, adjusts and groups them, and adds the null's distribution.
+[[nodiscard]] ContrastResult finish_summary(Prepared contrast, Tally tally);
+
+/// Every step, for a null whose sets were counted jointly after a pilot.
+[[nodiscard]] ContrastResult summarise_jointly(Prepared contrast, Tally tally);
 
 }  // namespace permsea::nulls

@@ -44,7 +44,7 @@ nulls::Prepared prepare(Study study, Options options) {
   options.max_size =
       *std::max_element(study.sets.listed_sizes.begin(), study.sets.listed_sizes.end());
   Notices notices;
-  return nulls::prepare(study, 0, options, 1, notices);
+  return nulls::null_named(options.null, study.mode).prepare(study, 0, options, 1, notices);
 }
 
 void each_device(const std::string& shape, const std::function<void(engine::Engine&)>& test) {
@@ -76,9 +76,7 @@ void each_engine(bool grouped, const std::function<void(engine::Engine&)>& test)
     each_device("solo=0,shuffles=0,keys=8,set-group=64,rank-group=64,count-group=32", test);
 }
 
-Tally tally_of(engine::Engine& engine, Problem problem, Range range) {
-  static u64 next_id = 0;
-  problem.id = ++next_id;
+Tally tally_of(engine::Engine& engine, const Problem& problem, Range range) {
   Tally tally;
   REQUIRE(engine.run(problem, range, {}, tally) == range.size());
   return tally;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/engine.hpp"
-#include "nulls/common/prepare.hpp"
+#include "nulls/null.hpp"
 
 namespace fixtures {
 
@@ -32,7 +32,6 @@ void each_engine(bool grouped, const std::function<void(engine::Engine&)>& test)
 /// Each usable OpenCL device, in one shape.
 void each_device(const std::string& shape, const std::function<void(engine::Engine&)>& test);
 
-/// Gives the problem an id of its own, since devices stay open from test to test.
-Tally tally_of(engine::Engine& engine, Problem problem, Range range);
+Tally tally_of(engine::Engine& engine, const Problem& problem, Range range);
 
 }  // namespace fixtures

@@ -8,6 +8,7 @@
 #include "engine/opencl/devices.hpp"
 #include "engine/opencl/session.hpp"
 #include "fixtures.hpp"
+#include "nulls/gene_sets/stages.hpp"
 #include "oracle.hpp"
 
 using namespace fixtures;
@@ -94,7 +95,7 @@ TEST_CASE("null scores equal the textbook walk on every engine", "[gene sets]") 
   SECTION("when a few weights dwarf the rest") {
     const Study study =
         ranked_study(300, sizes, 1, [](double z) { return z * std::pow(10, 20 * fabs(z)); });
-    REQUIRE_FALSE(prepare(study).problem.list.exact);
+    REQUIRE_FALSE(nulls::list_of(prepare(study).problem).exact);
     check_against_oracle(study, 20, {}, true);
   }
   SECTION("for sets of 5,000 among 200,000") {
@@ -148,11 +149,10 @@ TEST_CASE("tallies do not depend on how a range is cut, even past 2^32", "[gene 
 TEST_CASE("batches that queue behind each other count once, up to any deadline", "[gene sets]") {
   Options options;
   options.keep_null = 9000;
-  Problem problem = prepare(ranked_study(300, many_sizes(), 1), options).problem;
+  const Problem problem = prepare(ranked_study(300, many_sizes(), 1), options).problem;
   const Range range = {0, 60'000};
   REQUIRE(range.size() * problem.rows() * sizeof(i32) > 5 << 20);  // more than five batches
   const Tally whole = cpu_tally(problem, range);
-  problem.id = ~u64{0};
   each_device("batch-memory=1", [&](engine::Engine& engine) {
     CHECK((tally_of(engine, problem, range) == whole));
     const std::atomic<bool> stop = true;

@@ -5,6 +5,7 @@
 #include "catch.hpp"
 #include "engine/cpu/cpu_engine.hpp"
 #include "fixtures.hpp"
+#include "nulls/gene_sets/stages.hpp"
 #include "nulls/gene_sets/tails/lattice.hpp"
 #include "oracle.hpp"
 
@@ -19,7 +20,9 @@ double log_choose(double n, double k) {
 }
 
 TailEstimate sampled(Problem problem, TailQuery query, double precision = 0.5) {
-  problem.list.unweighted = false;
+  engine::RankedList list = nulls::list_of(problem);
+  list.unweighted = false;
+  nulls::set_list(problem, list);
   const nulls::TailTask task = {&problem, query};
   return nulls::estimate_tails(*engine::make_cpu_engine(2), {&task, 1}, precision, 1).front();
 }

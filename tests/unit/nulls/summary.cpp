@@ -4,7 +4,9 @@
 
 #include "catch.hpp"
 #include "core/bytes.hpp"
-#include "engine/cpu/fold.hpp"
+#include "engine/cpu/count.hpp"
+#include "nulls/gene_sets/null.hpp"
+#include "nulls/gene_sets/stages.hpp"
 
 using namespace permsea;
 
@@ -16,6 +18,7 @@ struct OneSet {
     problem.genes = 100;
     problem.sizes = {10};
     problem.bins = 2048;
+    nulls::set_list(problem, {std::vector<double>(100, 1)});
     observed.scores = {SCORE_ONE / 2};
     problem.cuts = cuts_at(observed.scores);
     problem.cut_offsets = {0, u32(problem.cuts.size())};
@@ -24,7 +27,7 @@ struct OneSet {
     observed.result.rows[0].es = 0.5;
     const std::vector<i32> scores = fixed(nulls);
     PartialTally partial(problem);
-    engine::fold(problem, scores.data(), scores.size(), scores.size(), partial);
+    engine::count_scores(problem, scores.data(), scores.size(), scores.size(), partial);
     tally.add(partial);
   }
   static std::vector<i32> fixed(const std::vector<double>& values) {
@@ -34,7 +37,13 @@ struct OneSet {
     return scores;
   }
   [[nodiscard]] SetResult row(const std::vector<TailEstimate>& estimates = {}) const {
-    return nulls::summarise(problem, observed, tally, estimates).rows[0];
+    Notices notices;
+    Study study;
+    study.contrasts.resize(1);
+    study.sets.names = {"set"};
+    return nulls::gene_set_null()
+        .summarise(study, {problem, observed}, tally, estimates, notices)
+        .rows[0];
   }
 
   Problem problem;
@@ -84,5 +93,7 @@ TEST_CASE("a set whose sign the null never has gets a p-value but no NES", "[sta
   const OneSet set({-0.25, -0.25, -0.5});
   CHECK(set.row().pval == 1);
   CHECK(std::isnan(set.row().nes));
-  CHECK(nulls::tails_to_refine(set.problem, set.observed, set.tally, 0.5).size() == 1);
+  CHECK(
+      nulls::gene_set_null().tails_to_refine({set.problem, set.observed}, set.tally, 0.5).size() ==
+      1);
 }

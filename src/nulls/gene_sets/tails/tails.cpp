@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/parallel.hpp"
+#include "nulls/gene_sets/stages.hpp"
 #include "nulls/gene_sets/tails/lattice.hpp"
 #include "nulls/gene_sets/tails/proposal.hpp"
 
@@ -94,7 +95,7 @@ class Sampler {
     for (const std::size_t task : open) lists_[side_of(task)];
     parallel_for(lists_.size(), threads_, [&](std::size_t index, unsigned) {
       auto& [side, facing] = *std::next(lists_.begin(), index);
-      facing.list.emplace(side.first->list.weights, side.second);
+      facing.list.emplace(list_of(*side.first).weights, side.second);
     });
     for (auto& [side, facing] : lists_) {
       facing.first_weight = batch_.weights.size();
@@ -159,7 +160,8 @@ std::vector<TailEstimate> estimate_tails(engine::Engine& engine, std::span<const
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     const auto& [problem, query] = tasks[i];
     estimates[i].query = query;
-    (problem->list.unweighted ? by_lattice[{problem->genes, query.size}] : weighted).push_back(i);
+    (list_of(*problem).unweighted ? by_lattice[{problem->genes, query.size}] : weighted)
+        .push_back(i);
   }
   parallel_for(by_lattice.size(), threads, [&](std::size_t index, unsigned) {
     const auto& [shape, members] = *std::next(by_lattice.begin(), index);

@@ -4,14 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "engine/engine.hpp"
+#include "nulls/null.hpp"
 
 namespace permsea::nulls {
-
-struct TailTask {
-  const Problem* problem = nullptr;
-  TailQuery query;  ///< Its score is not zero.
-};
 
 /// One estimate for each task: exact for an unweighted list, otherwise sampled on `engine` to the
 /// error that `precision` asks for. An estimate depends on its own task alone.

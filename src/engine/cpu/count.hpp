@@ -6,7 +6,7 @@
 namespace permsea::engine {
 
 /// Adds scores[row * stride + i], for i below `count`, to `tally`.
-void fold(const Problem& problem, const i32* scores, std::size_t stride, u32 count,
-          PartialTally& tally);
+void count_scores(const Problem& problem, const i32* scores, std::size_t stride, u32 count,
+                  PartialTally& tally);
 
 }  // namespace permsea::engine

@@ -1,4 +1,4 @@
-#include "nulls/labels/experiment.hpp"
+#include "nulls/common/experiment.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -168,6 +168,12 @@ std::vector<double> observed_metrics(const Experiment& experiment, const Contras
     }
     metrics[gene] = metric_of(u32(experiment.metric), totals, sums);
   });
+  return metrics;
+}
+
+std::vector<double> without_noise(std::vector<double> metrics) {
+  for (double& metric : metrics)
+    metric = double_of_bits((bits_of_double(metric) + 0x800) & ~u64{0xfff});
   return metrics;
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/opencl/scoring.hpp"
+#include "engine/opencl/scorer.hpp"
 
 namespace permsea::engine {
 namespace {
@@ -12,12 +12,13 @@ constexpr const char* source =
 #include "embedded/gene_sets.cl.inc"
     ;
 
-class GeneSetScoring final : public Scoring {
+class GeneSetScorer final : public DeviceScorer {
  public:
-  GeneSetScoring(Session& session, const Shape& shape, const Problem& problem)
+  GeneSetScorer(Session& session, const Shape& shape, const Problem& problem,
+                const RankedList& list)
       : session_(session),
         group_(shape.solo != 0 ? 1 : 32),
-        weights_(session.upload("list weights", problem.list.weights)),
+        weights_(session.upload("list weights", list.weights)),
         sizes_(session.upload("set sizes", problem.sizes)) {
     // Rounded up, so that similar lists share one build.
     const u64 hits = round_up(problem.sizes.back(), 32);
@@ -30,7 +31,7 @@ class GeneSetScoring final : public Scoring {
                                       {"SHUFFLES", shape.shuffles},
                                       {"ITEM_ROWS", shape.solo != 0 ? 16U : 1U},
                                       {"UNROLL", shape.solo != 0 ? 1 : shape.unroll},
-                                      {"EXACT", problem.list.exact},
+                                      {"EXACT", list.exact},
                                       {"MOST_HITS", hits},
                                       {"WORDS", words},
                                       {"SPILL", spill}});
@@ -59,9 +60,9 @@ class GeneSetScoring final : public Scoring {
 
 }  // namespace
 
-std::unique_ptr<Scoring> make_gene_set_scoring(Session& session, const Shape& shape,
-                                               const Problem& problem) {
-  return std::make_unique<GeneSetScoring>(session, shape, problem);
+std::unique_ptr<DeviceScorer> make_gene_set_scorer(Session& session, const Shape& shape,
+                                                   const Problem& problem, const RankedList& list) {
+  return std::make_unique<GeneSetScorer>(session, shape, problem, list);
 }
 
 }  // namespace permsea::engine

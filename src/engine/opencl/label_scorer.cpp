@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "engine/opencl/scoring.hpp"
+#include "engine/opencl/scorer.hpp"
 #include "engine/opencl/set_layout.hpp"
 
 namespace permsea::engine {
@@ -32,36 +32,38 @@ constexpr u32 radix = 2048;  ///< Of the sort in sweep_permutations.
 constexpr u32 padding = 64;  ///< Genes after the last, with which score_sets fills its items.
 
 /// The first two stages, which both ways of scoring share.
-class KeyedScoring : public Scoring {
+class KeyedScorer : public DeviceScorer {
  protected:
-  KeyedScoring(Session& session, const Shape& shape, const Problem& problem)
+  KeyedScorer(Session& session, const Shape& shape, const Problem& problem,
+              const Experiment& experiment)
       : session_(session),
+        experiment_(experiment),
         sizes_(session.upload("set sizes", problem.sizes)),
-        key_bytes_(problem.genes * u64{4} + problem.experiment.samples() * u64{16}),
+        key_bytes_(problem.genes * u64{4} + experiment_.samples() * u64{16}),
         solo_(shape.solo != 0),
         program_(session.build(metrics_source, {{"SOLO", shape.solo},
-                                                {"METRIC", u32(problem.experiment.metric)},
-                                                {"MISSING", problem.experiment.has_missing}})),
-        values_(session.upload("expression values", problem.experiment.values)),
-        totals_(session.upload("gene totals", problem.experiment.totals)),
-        labels_(session.upload("labels", problem.experiment.labels)),
-        first_arrangement_(session.upload("first labeling", problem.experiment.first_arrangement)),
-        block_offsets_(session.upload("block offsets", problem.experiment.block_offsets)),
-        block_counts_(session.upload("block counts", problem.experiment.block_counts)) {}
+                                                {"METRIC", u32(experiment_.metric)},
+                                                {"MISSING", experiment_.has_missing}})),
+        values_(session.upload("expression values", experiment_.values)),
+        totals_(session.upload("gene totals", experiment_.totals)),
+        labels_(session.upload("labels", experiment_.labels)),
+        first_arrangement_(session.upload("first labeling", experiment_.first_arrangement)),
+        block_offsets_(session.upload("block offsets", experiment_.block_offsets)),
+        block_counts_(session.upload("block counts", experiment_.block_counts)) {}
 
   /// Returns keys[permutation][gene], for `range` and a few permutations of padding.
   Buffer launch_keys(const Problem& problem, Range range) {
-    const Experiment& e = problem.experiment;
+    const Experiment& e = experiment_;
     const u64 count = round_up(range.size(), keyed_together);
     const Buffer arrangements = session_.reserve("arrangements", count * e.samples() * 4);
     const Buffer holders = session_.reserve("label holders", count * e.samples() * 4);
     const Buffer labelings = session_.reserve("labelings", count * e.samples() * 8);
     Buffer keys = session_.reserve("sort keys", count * problem.genes * 4);
     const u64 drawers = solo_ ? 1 : warp;
-    session_.launch(
-        program_, "draw_labels", line_of(ceil_div(count, drawers), drawers),
-        {problem.seed, range.begin, u32(count), u32(e.exhaustive), labels_, first_arrangement_,
-         block_offsets_, block_counts_, e.blocks(), arrangements, holders, labelings});
+    session_.launch(program_, "draw_labels", line_of(ceil_div(count, drawers), drawers),
+                    {problem.seed, range.begin, u32(count), u32(problem.exhaustive), labels_,
+                     first_arrangement_, block_offsets_, block_counts_, e.blocks(), arrangements,
+                     holders, labelings});
     constexpr u32 group = 128;
     session_.launch(program_, "compute_keys",
                     {{count / keyed_together, ceil_div(problem.genes, 2 * group)}, {1, group}},
@@ -71,6 +73,7 @@ class KeyedScoring : public Scoring {
   }
 
   Session& session_;
+  const Experiment& experiment_;
   Buffer sizes_;
   u64 key_bytes_;
 
@@ -80,19 +83,20 @@ class KeyedScoring : public Scoring {
   Buffer values_, totals_, labels_, first_arrangement_, block_offsets_, block_counts_;
 };
 
-class SweptScoring final : public KeyedScoring {
+class SweptScorer final : public KeyedScorer {
  public:
-  SweptScoring(Session& session, const Shape& shape, const Problem& problem)
-      : KeyedScoring(session, shape, problem),
+  SweptScorer(Session& session, const Shape& shape, const Problem& problem,
+              const Experiment& experiment)
+      : KeyedScorer(session, shape, problem, experiment),
         sweep_(session.build(set_sweep_source,
                              {{"SOLO", shape.solo},
                               {"RADIX", fmt::format("{}U", radix)},
                               {"SWEPT_TOGETHER", fmt::format("{}U", swept_together)}})),
-        members_(session.upload("set members", problem.experiment.members)),
+        members_(session.upload("set members", experiment_.members)),
         scratch_words_(round_up(u64{problem.rows()} * 5 + u64{problem.genes} * 3 + 2 * radix, 8)),
         items_(std::clamp<u64>(session.device().largest_buffer / 4 / (scratch_words_ * 8), 1,
                                session.device().compute_units * (shape.solo != 0 ? 1 : 32))) {
-    const RowsByGene by_gene(problem);
+    const RowsByGene by_gene(problem, experiment.members);
     gene_offsets_ = session.upload("gene offsets", by_gene.offsets);
     gene_rows_ = session.upload("sets of each gene", by_gene.rows);
   }
@@ -103,11 +107,10 @@ class SweptScoring final : public KeyedScoring {
     const Buffer keys = launch_keys(problem, range);
     const u64 items = std::min(items_, range.size());
     const Buffer scratch = session_.reserve("workspaces", items * scratch_words_ * 8);
-    session_.launch(
-        sweep_, "sweep_permutations", line_of(items, 1),
-        {u32(range.size()), problem.genes, keys, problem.experiment.exponent,
-         problem.experiment.full_weight, problem.rows(), sizes_, members_, gene_offsets_,
-         gene_rows_, u32(problem.alternative), scratch, scratch_words_, scores});
+    session_.launch(sweep_, "sweep_permutations", line_of(items, 1),
+                    {u32(range.size()), problem.genes, keys, experiment_.exponent,
+                     experiment_.full_weight, problem.rows(), sizes_, members_, gene_offsets_,
+                     gene_rows_, u32(problem.alternative), scratch, scratch_words_, scores});
   }
 
  private:
@@ -124,10 +127,11 @@ u32 exchanging_group(const Session& session, const Shape& shape) {
   return group;
 }
 
-class SortedScoring final : public KeyedScoring {
+class SortedScorer final : public KeyedScorer {
  public:
-  SortedScoring(Session& session, const Shape& shape, const Problem& problem)
-      : KeyedScoring(session, shape, problem),
+  SortedScorer(Session& session, const Shape& shape, const Problem& problem,
+               const Experiment& experiment)
+      : KeyedScorer(session, shape, problem, experiment),
         pack_(problem.genes + padding <= UINT16_MAX ? shape.pack : 1),
         spacing_(pack_ == 1 || (problem.genes + padding) * 4 <= UINT16_MAX ? 4 : 1),
         rank_group_(shape.rank_group) {
@@ -153,8 +157,8 @@ class SortedScoring final : public KeyedScoring {
     const Buffer positions = session_.reserve("positions", entries * 4 / pack_);
     const Buffer weights = session_.reserve("weights", entries * 4);
     session_.launch(ranking_, "rank_by_buckets", line_of(count, rank_group_),
-                    {problem.genes, keys, problem.experiment.exponent,
-                     problem.experiment.full_weight, ranks, pairs, slots, positions, weights});
+                    {problem.genes, keys, experiment_.exponent, experiment_.full_weight, ranks,
+                     pairs, slots, positions, weights});
     for (const Sorter& sorter : sorters_) {
       session_.launch(
           sorter.program, "score_sets", line_of(count, sorter.group),
@@ -191,7 +195,7 @@ class SortedScoring final : public KeyedScoring {
 
   void add_sorter(const Shape& shape, const Problem& problem, u32 group, bool shuffles, u32 above) {
     const u32 team = shuffles ? warp : group;
-    SetLayout layout = lay_out_sets(problem, shape.keys, pack_, team, above);
+    SetLayout layout = lay_out_sets(problem, experiment_.members, shape.keys, pack_, team, above);
     if (layout.widest.empty()) return;
     for (u32& members : layout.members) members *= spacing_ == 4 ? 4 / pack_ : 1;
     const std::string name = shuffles ? "small sets' " : "large sets' ";
@@ -229,15 +233,16 @@ class SortedScoring final : public KeyedScoring {
 
 }  // namespace
 
-std::unique_ptr<Scoring> make_label_scoring(Session& session, const Shape& shape,
-                                            const Problem& problem) {
+std::unique_ptr<DeviceScorer> make_label_scorer(Session& session, const Shape& shape,
+                                                const Problem& problem,
+                                                const Experiment& experiment) {
   const u32 largest = *std::max_element(problem.sizes.begin(), problem.sizes.end());
   Shape fitted = shape;
   const auto too_large = [&] { return largest > exchanging_group(session, fitted) * fitted.keys; };
   while (too_large() && fitted.keys < 32) fitted.keys *= 2;
   if (shape.solo != 0 || too_large())
-    return std::make_unique<SweptScoring>(session, shape, problem);
-  return std::make_unique<SortedScoring>(session, fitted, problem);
+    return std::make_unique<SweptScorer>(session, shape, problem, experiment);
+  return std::make_unique<SortedScorer>(session, fitted, problem, experiment);
 }
 
 }  // namespace permsea::engine

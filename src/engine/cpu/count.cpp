@@ -1,4 +1,4 @@
-#include "engine/cpu/fold.hpp"
+#include "engine/cpu/count.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -29,8 +29,8 @@ void search_row(std::span<const i32> cuts, const i32* values, std::vector<u32>& 
   }
 }
 
-void fold_rows(const Problem& problem, const i32* scores, std::size_t stride, u32 count,
-               PartialTally& tally) {
+void count_rows(const Problem& problem, const i32* scores, std::size_t stride, u32 count,
+                PartialTally& tally) {
   const u32 bins = problem.bins;
   std::vector<u32> reached(count);
   for (u32 row = 0; row < problem.rows(); ++row, scores += stride) {
@@ -50,8 +50,8 @@ void fold_rows(const Problem& problem, const i32* scores, std::size_t stride, u3
   }
 }
 
-void fold_jointly(const Problem& problem, const i32* scores, std::size_t stride, u32 count,
-                  PartialTally& tally) {
+void count_jointly(const Problem& problem, const i32* scores, std::size_t stride, u32 count,
+                   PartialTally& tally) {
   const JointCuts& joint = problem.joint;
   const u32 rows = problem.rows();
   // Turned round a cache line at a time, since a permutation's scores lie far apart.
@@ -88,11 +88,11 @@ void fold_jointly(const Problem& problem, const i32* scores, std::size_t stride,
 
 }  // namespace
 
-void fold(const Problem& problem, const i32* scores, std::size_t stride, u32 count,
-          PartialTally& tally) {
+void count_scores(const Problem& problem, const i32* scores, std::size_t stride, u32 count,
+                  PartialTally& tally) {
   tally.permutations += count;
-  fold_rows(problem, scores, stride, count, tally);
-  if (!problem.joint.empty()) fold_jointly(problem, scores, stride, count, tally);
+  count_rows(problem, scores, stride, count, tally);
+  if (!problem.joint.empty()) count_jointly(problem, scores, stride, count, tally);
 }
 
 }  // namespace permsea::engine

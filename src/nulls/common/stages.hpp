@@ -1,0 +1,72 @@
+// What the stages of every null have in common: one input, known by its fingerprint, which travels
+// to other ranks with the problem.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <typeinfo>
+#include <utility>
+
+#include "core/bytes.hpp"
+#include "core/require.hpp"
+#include "engine/fingerprint.hpp"
+
+namespace permsea::nulls {
+
+template <class Data>
+class StagesOn : public engine::Stages {
+ public:
+  using Input = Data;
+
+  explicit StagesOn(Input input)
+      : input_(std::move(input)),
+        fingerprint_(engine::fingerprint_of([&](cereal::BinaryOutputArchive& archive) {
+          archive(std::string(typeid(Input).name()), input_);
+        })) {}
+
+  [[nodiscard]] const Input& input() const { return input_; }
+  [[nodiscard]] engine::Fingerprint fingerprint() const final { return fingerprint_; }
+
+ private:
+  Input input_;
+  engine::Fingerprint fingerprint_;
+};
+
+/// Requires that the stages of `problem` are a `Kind`.
+template <class Kind>
+[[nodiscard]] const typename Kind::Input& input_of(const Problem& problem) {
+  const auto* stages = dynamic_cast<const Kind*>(problem.stages.get());
+  PERMSEA_REQUIRE(stages != nullptr);
+  return stages->input();
+}
+
+/// All of a problem but its stages, for cereal.
+template <class SomeProblem>
+struct WithoutStages {
+  SomeProblem& problem;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(problem.alternative, problem.seed, problem.exhaustive, problem.genes, problem.sizes,
+            problem.bins, problem.kept, problem.cut_offsets, problem.cuts, problem.joint,
+            problem.repeated);
+  }
+};
+
+template <class Kind>
+[[nodiscard]] Bytes pack_problem(const Problem& problem) {
+  return pack(WithoutStages<const Problem>{problem}, input_of<Kind>(problem));
+}
+
+template <class Kind>
+[[nodiscard]] Problem unpack_problem(std::span<const std::uint8_t> bytes) {
+  Problem problem;
+  typename Kind::Input input;
+  read_archive(bytes, [&](cereal::BinaryInputArchive& archive) {
+    archive(WithoutStages<Problem>{problem}, input);
+  });
+  problem.stages = std::make_shared<Kind>(std::move(input));
+  return problem;
+}
+
+}  // namespace permsea::nulls

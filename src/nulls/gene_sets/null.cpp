@@ -1,0 +1,162 @@
+#include "nulls/gene_sets/null.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "nulls/common/error_rates.hpp"
+#include "nulls/common/experiment.hpp"
+#include "nulls/common/observed_score.hpp"
+#include "nulls/common/prepare.hpp"
+#include "nulls/common/summary.hpp"
+#include "nulls/gene_sets/refine.hpp"
+#include "nulls/gene_sets/stages.hpp"
+#include "nulls/gene_sets/tails/tails.hpp"
+
+namespace permsea::nulls {
+namespace {
+
+/// FDR is read from these histograms, so they are fine.
+constexpr u32 bins = 2048;
+
+Observation observe_list(const Study& study, u32 contrast_index, const Options& options,
+                         unsigned threads) {
+  const Contrast& contrast = study.contrasts[contrast_index];
+  if (study.mode == Mode::phenotype) {
+    const std::vector<double> metrics =
+        observed_metrics(lay_out_experiment(study, contrast, threads), contrast, threads);
+    return observe(study, contrast_index, options, contrast.genes, metrics, without_noise(metrics));
+  }
+  std::vector<u32> genes;
+  std::vector<double> scores;
+  for (u32 gene = 0; gene < contrast.scores.size(); ++gene) {
+    if (std::isnan(contrast.scores[gene])) continue;
+    genes.push_back(gene);
+    scores.push_back(contrast.scores[gene]);
+  }
+  return observe(study, contrast_index, options, genes, scores, scores);
+}
+
+void give_each_size_a_row(Prepared& prepared) {
+  Problem& problem = prepared.problem;
+  ContrastResult& result = prepared.observed.result;
+  for (const SetResult& row : result.rows) problem.sizes.push_back(row.size);
+  std::sort(problem.sizes.begin(), problem.sizes.end());
+  problem.sizes.erase(std::unique(problem.sizes.begin(), problem.sizes.end()), problem.sizes.end());
+  for (SetResult& row : result.rows) {
+    row.null_row = std::lower_bound(problem.sizes.begin(), problem.sizes.end(), row.size) -
+                   problem.sizes.begin();
+  }
+  problem.bins = bins;
+}
+
+/// The weights as integers, as large as kernels/shared/score.h allows; empty if that would leave
+/// the lightest tenth of the genes with fewer than 17 bits.
+std::vector<double> integer_weights(const std::vector<double>& weights, u32 max_size) {
+  std::vector<double> sorted;
+  std::copy_if(weights.begin(), weights.end(), std::back_inserter(sorted),
+               [](double w) { return w > 0; });
+  if (sorted.empty()) return weights;
+  // Weights fall and then rise along the list.
+  const auto lightest = std::min_element(sorted.begin(), sorted.end());
+  std::reverse(sorted.begin(), lightest);
+  std::inplace_merge(sorted.begin(), lightest, sorted.end());
+  const double heaviest = std::accumulate(
+      sorted.end() - std::min<std::size_t>(max_size, sorted.size()), sorted.end(), 0.0);
+  const double genes = weights.size();
+  const double scale = two_to(exponent_of((two_to(53) / genes - genes) / heaviest));
+  if (sorted[sorted.size() / 10] * scale < two_to(17)) return {};
+  std::vector<double> integers(weights.size());
+  std::transform(weights.begin(), weights.end(), integers.begin(), [&](double weight) {
+    return weight > 0 ? larger(std::floor(weight * scale + 0.5), 1) : 0;
+  });
+  return integers;
+}
+
+/// Chooses the weights of the null, and scores the observed sets with them.
+engine::RankedList weigh_list(const std::vector<Hits>& hits, const Contrast& contrast,
+                              const Options& options, Observed& observed, Notices& notices) {
+  auto& [result, scores] = observed;
+  engine::RankedList list;
+  const std::vector<double> weights = weights_of(result.ranked_scores, contrast.weight);
+  list.unweighted = contrast.weight == 0;
+  list.weights = integer_weights(weights, options.max_size);
+  list.exact = !list.weights.empty();
+  if (list.exact) {
+    scores = scores_of(hits, list.weights, result.rows, options.alternative);
+    for (std::size_t row = 0; row < scores.size(); ++row) {
+      list.exact &= fabs(scores[row] / double{SCORE_ONE} - result.rows[row].es) < 1e-6;
+    }
+  }
+  if (list.exact) return list;
+  list.weights = weights;
+  for (double& weight : list.weights) weight *= two_to(300);  // clear of underflow
+  scores = scores_of(hits, list.weights, result.rows, options.alternative);
+  if (std::count(weights.begin(), weights.end(), 0.0) >
+      std::count(result.ranked_scores.begin(), result.ranked_scores.end(), 0.0)) {
+    notices.warn(
+        "vanishing-weights", {},
+        fmt::format("{}: some weights are below 1e-300 of the largest, and count as zero in the "
+                    "null. Lower `weight`.",
+                    contrast.name));
+  }
+  return list;
+}
+
+class GeneSetNull final : public Null {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "genes"; }
+  [[nodiscard]] bool serves(Mode mode) const override {
+    return mode == Mode::preranked || mode == Mode::phenotype;
+  }
+
+  [[nodiscard]] Prepared prepare(const Study& study, u32 contrast_index, const Options& options,
+                                 unsigned threads, Notices& notices) const override {
+    const Contrast& contrast = study.contrasts[contrast_index];
+    auto [prepared, hits] = observe_list(study, contrast_index, options, threads);
+    give_each_size_a_row(prepared);
+    set_list(prepared.problem, weigh_list(hits, contrast, options, prepared.observed, notices));
+    set_cuts(options, prepared);
+    return std::move(prepared);
+  }
+
+  [[nodiscard]] std::vector<std::uint8_t> pack(const Problem& problem) const override {
+    return pack_gene_sets(problem);
+  }
+  [[nodiscard]] Problem unpack(std::span<const std::uint8_t> bytes) const override {
+    return unpack_gene_sets(bytes);
+  }
+
+  [[nodiscard]] std::vector<TailQuery> tails_to_refine(const Prepared& contrast, const Tally& tally,
+                                                       double precision) const override {
+    return nulls::tails_to_refine(contrast, tally, precision);
+  }
+
+  [[nodiscard]] std::vector<TailEstimate> estimate_tails(engine::Engine& engine,
+                                                         std::span<const TailTask> tasks,
+                                                         double precision,
+                                                         unsigned threads) const override {
+    return nulls::estimate_tails(engine, tasks, precision, threads);
+  }
+
+  [[nodiscard]] ContrastResult summarise(const Study& study, Prepared contrast, Tally tally,
+                                         std::span<const TailEstimate> estimates,
+                                         Notices& notices) const override {
+    const std::vector<NullRow> nulls = null_rows(contrast.problem, tally);
+    count_p_values(contrast.problem, nulls, contrast.observed);
+    apply_estimates(study, tally, estimates, contrast, notices);
+    pooled_error_rates(contrast.problem, tally, nulls, contrast.observed.result.rows);
+    return finish_summary(std::move(contrast), std::move(tally));
+  }
+};
+
+}  // namespace
+
+const Null& gene_set_null() {
+  static const GeneSetNull null;
+  return null;
+}
+
+}  // namespace permsea::nulls

@@ -1,0 +1,63 @@
+#include "nulls/gene_sets/refine.hpp"
+
+#include <algorithm>
+
+#include "nulls/common/summary.hpp"
+#include "nulls/gene_sets/stages.hpp"
+
+namespace permsea::nulls {
+namespace {
+
+void refine(const TailEstimate& estimate, u64 permutations, SetResult& row) {
+  if (estimate.kind == TailEstimate::Kind::exact) {
+    set_log_p(row, PvalMethod::exact, estimate.log_p, estimate.error);
+  } else if (estimate.kind == TailEstimate::Kind::sampled) {
+    // The chance of the sign is still counted, and its error is part of the whole.
+    const double error =
+        sqrt(estimate.error * estimate.error + variance_of_log(row.n_same_sign, permutations));
+    if (row.n_extreme > 0 && error >= row.pval_log2err * LN_2) return;
+    set_log_p(row, PvalMethod::sampled,
+              estimate.log_p - portable_log(counted_p(row.n_same_sign, permutations)), error);
+  }
+}
+
+}  // namespace
+
+std::vector<TailQuery> tails_to_refine(const Prepared& contrast, const Tally& tally,
+                                       double precision) {
+  const Problem& problem = contrast.problem;
+  const Observed& observed = contrast.observed;
+  const bool unweighted = list_of(problem).unweighted;
+  const std::vector<NullRow> nulls = null_rows(problem, tally);
+  std::vector<TailQuery> queries;
+  for (std::size_t i = 0; i < observed.scores.size(); ++i) {
+    const i32 score = observed.scores[i];
+    const SetResult& row = observed.result.rows[i];
+    if (score == 0) continue;
+    const u64 extreme = nulls[row.null_row].extreme(score, score > 0);
+    const u64 same_sign = nulls[row.null_row].side(score > 0).count;
+    if (unweighted || extreme == 0 ||
+        sqrt(variance_of_log(extreme, same_sign)) >
+            target_error(precision, portable_log(counted_p(extreme, same_sign)))) {
+      queries.push_back({row.size, score});
+    }
+  }
+  std::sort(queries.begin(), queries.end());
+  queries.erase(std::unique(queries.begin(), queries.end()), queries.end());
+  return queries;
+}
+
+void apply_estimates(const Study& /*study*/, const Tally& tally,
+                     std::span<const TailEstimate> estimates, Prepared& contrast,
+                     Notices& /*notices*/) {
+  auto& [result, scores] = contrast.observed;
+  for (std::size_t i = 0; i < result.rows.size(); ++i) {
+    SetResult& row = result.rows[i];
+    const TailQuery query = {row.size, scores[i]};
+    const auto found = std::partition_point(estimates.begin(), estimates.end(),
+                                            [&](const TailEstimate& e) { return e.query < query; });
+    if (found != estimates.end() && found->query == query) refine(*found, tally.permutations, row);
+  }
+}
+
+}  // namespace permsea::nulls
