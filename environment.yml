@@ -10,6 +10,7 @@ dependencies:
   - ninja
   - cli11
   - clhpp
+  - fast_float
   - fmt
   - hdf5 >=1.10.7 nompi*
   - libboost-headers

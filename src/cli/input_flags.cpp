@@ -1,69 +1,157 @@
 // The flags that name the input files and say how to read them.
 #include <CLI/CLI.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "cli/commands.hpp"
 #include "cli/numbers.hpp"
 
 namespace permsea::cli {
 
-void add_input_flags(CLI::App& command, Mode mode, io::InputOptions& input, Options& options) {
-  const auto add = [&](const char* flag, auto& value, const char* type, const char* help) {
-    return command.add_option(flag, value, help)->type_name(type)->group("Input");
-  };
-  const bool preranked = mode == Mode::preranked;
-  if (preranked) {
-    add("--ranks", input.ranks, "FILE",
-        "Genes with scores: RNK, a DESeq2, limma, edgeR or Seurat table, or genes in order. "
-        "Repeatable")
-        ->required();
-  } else {
-    add("--expression", input.expression, "FILE",
-        "Genes by samples: GCT, RES, a plain table or AnnData .h5ad")
-        ->required();
-    add("--classes", input.classes, "FILE",
-        "CLS or a sample sheet; not needed if the expression file describes its samples");
+namespace {
+
+/// Declares flags in the help group "Input".
+class InputFlags {
+ public:
+  explicit InputFlags(CLI::App& command) : command_(command) {}
+
+  template <typename Value>
+  CLI::Option* add(const char* flag, Value& value, const char* type, const char* help) {
+    return command_.add_option(flag, value, help)->type_name(type)->group("Input");
   }
-  add("--sets", input.sets, "FILE",
-      "Gene sets: GMT, GMX, GRP, JSON or a table of set and gene. Repeatable")
-      ->required();
-  if (preranked) {
-    add("--score-column", input.score_column, "NAME",
-        "Column of scores, by name or position (default: stat, t, else the log fold change)");
-    add("--score", input.score, "KIND",
-        "The column as it is, or the fold change's sign times -log10 p")
-        ->check(CLI::IsMember({"column", "signed-p"}))
-        ->default_str("column");
-    command
-        .add_flag("--all-columns", input.all_columns,
-                  "Test every numeric column as a list of its own")
-        ->group("Input");
-  } else {
-    add("--class-column", options.class_column, "NAME",
-        "Column of classes or numbers in the sample sheet, or profile of a numeric CLS");
-    add("--contrast", options.contrasts, "A:B",
-        "Classes to compare; B may be rest. Repeatable (default: the two classes, or each against "
-        "the rest)");
-    add("--blocks", options.blocks, "NAME",
-        "Column of pairs or batches; labels are shuffled only within them");
+
+  void toggle(const char* flag, bool& value, const char* help) {
+    command_.add_flag(flag, value, help)->group("Input");
   }
-  add("--id-column", input.id_column, "NAME",
-      "Column of genes, by name or position (default: detected)");
-  add("--chip", input.chip, "FILE", "Map from probes or other identifiers to genes");
-  const CLI::IsMember is_merge(std::vector<std::string>(merge_names.begin(), merge_names.end()));
-  const auto add_rule = [&](const char* flag, std::optional<Merge>& rule, const char* help) {
-    const auto parse = [flag, &rule](const std::string& text) {
-      rule = Merge(parse_choice(flag, text, merge_names));
+
+  /// `names` spells the enumerators of Enum, and `value` is an Enum or an optional one.
+  template <typename Enum, typename Value>
+  CLI::Option* choice(const char* flag, Value& value, std::span<const std::string_view> names,
+                      const char* type, const char* help) {
+    const auto parse = [flag, names, &value](const std::string& text) {
+      value = Enum(parse_choice(flag, text, names));
     };
-    return command.add_option_function<std::string>(flag, parse, help)
-        ->type_name("RULE")
+    return command_.add_option_function<std::string>(flag, parse, help)
+        ->type_name(type)
+        ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())))
         ->group("Input");
-  };
-  add_rule("--collapse", options.collapse, "How to merge the probes of one gene")
-      ->check(is_merge)
-      ->default_str(preranked ? "absmax" : "max");
-  add_rule("--duplicates", options.duplicates,
-           "How to merge rows with the same identifier (default: as --collapse)")
-      ->check(is_merge);
+  }
+
+ private:
+  CLI::App& command_;
+};
+
+void add_files(InputFlags& flags, Mode mode, io::InputOptions& input) {
+  if (mode == Mode::preranked) {
+    flags
+        .add("--ranks", input.ranks, "FILE",
+             "Genes with scores: RNK, a DESeq2, limma, edgeR or Seurat table, or genes in order. "
+             "Repeatable")
+        ->required();
+  } else {
+    flags
+        .add("--expression", input.expression, "FILE",
+             "Genes by samples: GCT, RES, a plain table or AnnData .h5ad")
+        ->required();
+  }
+  if (mode == Mode::phenotype) {
+    flags.add("--classes", input.classes, "FILE",
+              "CLS or a sample sheet; not needed if the expression file describes its samples");
+  }
+  if (mode == Mode::model) {
+    flags.add("--samples", input.classes, "FILE",
+              "Sample sheet; not needed if the expression file describes its samples, or with "
+              "--design-matrix");
+  }
+  flags
+      .add("--sets", input.sets, "FILE",
+           "Gene sets: GMT, GMX, GRP, JSON or a table of set and gene. Repeatable")
+      ->required();
+}
+
+void add_scores(InputFlags& flags, io::InputOptions& input) {
+  flags.add("--score-column", input.score_column, "NAME",
+            "Column of scores, by name or position (default: stat, t, else the log fold change)");
+  flags
+      .add("--score", input.score, "KIND",
+           "The column as it is, or the fold change's sign times -log10 p")
+      ->check(CLI::IsMember({"column", "signed-p"}))
+      ->default_str("column");
+  flags.toggle("--all-columns", input.all_columns,
+               "Test every numeric column as a list of its own");
+}
+
+void add_classes(InputFlags& flags, Options& options) {
+  flags.add("--class-column", options.class_column, "NAME",
+            "Column of classes or numbers in the sample sheet, or profile of a numeric CLS");
+  flags.add(
+      "--contrast", options.contrasts, "A:B",
+      "Classes to compare; B may be rest. Repeatable (default: the two classes, or each against "
+      "the rest)");
+  flags.add("--blocks", options.blocks, "NAME",
+            "Column of pairs or batches; labels are shuffled only within them");
+}
+
+void add_design(InputFlags& flags, io::InputOptions& input, Options& options) {
+  CLI::Option* const formula =
+      flags.add("--design", options.design, "FORMULA",
+                "The model in R's notation, such as '~ donor + condition'");
+  flags
+      .add("--design-matrix", input.design_matrix, "FILE",
+           "A table of samples by coefficients, in place of --design")
+      ->excludes(formula);
+  flags
+      .add("--contrast", options.contrasts, "WHAT",
+           "column:A:B, a numeric column, or a combination of named coefficients. Repeatable "
+           "(default: the last term)")
+      ->allow_extra_args(false);
+  flags.choice<Values>("--values", options.values, values_names, "KIND",
+                       "What the expression values are (default: told from their distribution)");
+  flags.add("--split", options.split, "COLUMN",
+            "Fit a model for each value of this column, such as each cell type");
+}
+
+void add_matrix(InputFlags& flags, io::InputOptions& input) {
+  flags.add("--layer", input.layer, "NAME", "Layer of an AnnData file to read (default: X)");
+  flags.add("--pseudobulk", input.pseudobulk, "COLUMN",
+            "Sum the cells of an AnnData file by this column of obs, which names their sample");
+}
+
+void add_identifiers(InputFlags& flags, Mode mode, io::InputOptions& input, Options& options) {
+  flags.add("--id-column", input.id_column, "NAME",
+            "Column of genes, by name or position (default: detected)");
+  flags.add("--chip", input.chip, "FILE", "Map from probes or other identifiers to genes");
+  flags
+      .choice<Merge>("--collapse", options.collapse, merge_names, "RULE",
+                     mode == Mode::model
+                         ? "How to merge the probes of one gene (default: sum for counts, else max)"
+                         : "How to merge the probes of one gene")
+      ->default_str(mode == Mode::model       ? ""
+                    : mode == Mode::preranked ? "absmax"
+                                              : "max");
+  flags.choice<Merge>("--duplicates", options.duplicates, merge_names, "RULE",
+                      "How to merge rows with the same identifier (default: as --collapse)");
+}
+
+void add_text(InputFlags& flags, io::InputOptions& input) {
+  flags.add("--encoding", input.encoding, "NAME",
+            "Encoding of the text files, as iconv names it (default: by the byte-order mark, else "
+            "UTF-8, else Windows-1252)");
+}
+
+}  // namespace
+
+void add_input_flags(CLI::App& command, Mode mode, io::InputOptions& input, Options& options) {
+  InputFlags flags(command);
+  add_files(flags, mode, input);
+  if (mode == Mode::preranked) add_scores(flags, input);
+  if (mode == Mode::phenotype) add_classes(flags, options);
+  if (mode == Mode::model) add_design(flags, input, options);
+  if (mode != Mode::preranked) add_matrix(flags, input);
+  add_identifiers(flags, mode, input, options);
+  add_text(flags, input);
 }
 
 }  // namespace permsea::cli

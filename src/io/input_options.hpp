@@ -21,6 +21,7 @@ struct InputOptions {
   bool all_columns = false;
   std::string layer;
   std::string pseudobulk;
+  std::string encoding;
 
   /// Calls visit(flag, member) for each option that can change what is read from the files. These
   /// are part of a run's identity. A stored run that lacks one had its initial value.
@@ -32,6 +33,7 @@ struct InputOptions {
     visit("all-columns", self.all_columns);
     visit("layer", self.layer);
     visit("pseudobulk", self.pseudobulk);
+    visit("encoding", self.encoding);
   }
 };
 

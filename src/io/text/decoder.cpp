@@ -1,15 +1,20 @@
 #include "io/text/decoder.hpp"
 
+#include <fmt/format.h>
+#include <iconv.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdint>
+#include <utility>
+
+#include "permsea/error.hpp"
+
 namespace permsea::io {
 namespace {
 
-constexpr char32_t replacement = 0xFFFD;
 constexpr char dos_end_of_file = 0x1A;
-
-/// What Windows-1252 has at 0x80 to 0x9F, where Latin-1 has control codes.
-constexpr std::u32string_view windows_1252 =
-    U"€\uFFFD‚ƒ„…†‡ˆ‰Š‹Œ\uFFFDŽ\uFFFD\uFFFD‘’“”•–—˜™š›œ\uFFFDžŸ";
-static_assert(windows_1252.size() == 32);
 
 bool is_plain(char byte) {
   return static_cast<signed char>(byte) >= 0 && byte != '\r' && byte != dos_end_of_file;
@@ -28,105 +33,100 @@ std::size_t plain_run(std::string_view bytes) {
   return length;
 }
 
-std::size_t utf8_length(std::uint8_t lead) {
-  if (lead < 0xC2 || lead > 0xF4) return 1;
-  return lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+bool is_ascii(std::string_view bytes) {
+  std::uint8_t bits = 0;
+  for (const char byte : bytes) bits |= static_cast<std::uint8_t>(byte);
+  return bits < 0x80;
 }
 
-/// The character in a sequence of two to four bytes, or 0 if the sequence is not valid.
-char32_t utf8_character(std::string_view bytes) {
-  char32_t character = static_cast<std::uint8_t>(bytes[0]) & (0x7FU >> bytes.size());
-  for (const char byte : bytes.substr(1)) {
-    if ((byte & 0xC0) != 0x80) return 0;
-    character = character << 6 | (byte & 0x3F);
+/// Moves as much of `bytes` as it can to `utf8`. Returns 0 if that was all; EINVAL if the rest is
+/// part of a character; or EILSEQ if the next byte is not valid.
+int convert(iconv_t converter, std::string_view& bytes, std::string& utf8) {
+  std::array<char, 4096> converted;
+  int outcome = E2BIG;
+  while (outcome == E2BIG) {
+    char* in = const_cast<char*>(bytes.data());
+    char* out = converted.data();
+    std::size_t in_left = bytes.size();
+    std::size_t out_left = converted.size();
+    outcome = iconv(converter, &in, &in_left, &out, &out_left) == SIZE_MAX ? errno : 0;
+    bytes = {in, in_left};
+    utf8.append(converted.data(), out);
   }
-  const char32_t least = bytes.size() == 4 ? 0x10000 : bytes.size() == 3 ? 0x800 : 0x80;
-  const bool surrogate = (character & ~0x7FFU) == 0xD800;
-  return character < least || character > 0x10FFFF || surrogate ? 0 : character;
+  return outcome;
 }
 
 }  // namespace
 
+Decoder::Decoder(std::string encoding, std::string origin)
+    : encoding_(std::move(encoding)), origin_(std::move(origin)) {}
+
+Decoder::Converter Decoder::open(const std::string& encoding) const {
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw InputError(
+        fmt::format("{}: this system does not know the encoding {}", origin_, encoding),
+        "Give --encoding a name that iconv --list shows, or save the file as UTF-8.");
+  }
+  return {converter, iconv_close};
+}
+
 void Decoder::append(std::string_view piece, std::string& text) {
-  const bool last = piece.empty();
-  if (encoding_ == Encoding::unknown) {
-    const auto zero_at = [&](std::size_t i) {
-      return piece.size() >= 4 && piece[i] == 0 && piece[1 - i] != 0 && piece[i + 2] == 0;
-    };
-    encoding_ = piece.starts_with("\xFF\xFE") || zero_at(1)   ? Encoding::utf16_little
-                : piece.starts_with("\xFE\xFF") || zero_at(0) ? Encoding::utf16_big
-                                                              : Encoding::utf8;
+  if (!source_) {
+    if (encoding_.empty() && (piece.starts_with("\xFF\xFE") || piece.starts_with("\xFE\xFF"))) {
+      encoding_ = chosen_ = "UTF-16";
+    }
+    source_ = open(encoding_.empty() ? "UTF-8" : encoding_);
   }
-  if (!unfinished_.empty()) piece = unfinished_.append(piece);
-  const std::size_t used = encoding_ == Encoding::utf8 ? append_utf8(piece, last, text)
-                                                       : append_utf16(piece, last, text);
-  unfinished_ = std::string(piece.substr(used));
+  // ASCII is UTF-8 already, and passing it through iconv would double the time of loading.
+  const bool is_ready = encoding_.empty() && unfinished_.empty() && is_ascii(piece);
+  is_ready ? append_plain(piece, text) : append_plain(to_utf8(piece), text);
 }
 
-std::size_t Decoder::append_utf8(std::string_view bytes, bool last, std::string& text) {
-  std::size_t at = 0;
-  while (at < bytes.size()) {
-    if (const std::size_t run = after_return_ ? 0 : plain_run(bytes.substr(at)); run > 0) {
-      text.append(bytes.substr(at, run));
-      at += run;
-      continue;
+std::string Decoder::to_utf8(std::string_view piece) {
+  const std::string joined = std::exchange(unfinished_, {}).append(piece);
+  std::string utf8;
+  for (std::string_view rest = joined; !rest.empty(); rest.remove_prefix(1)) {
+    const int outcome = convert(source_.get(), rest, utf8);
+    if (outcome == 0 || (outcome == EINVAL && !piece.empty())) {
+      unfinished_ = rest;
+      break;
     }
-    const auto lead = static_cast<std::uint8_t>(bytes[at]);
-    const std::size_t length = utf8_length(lead);
-    const bool whole = at + length <= bytes.size();
-    if (!whole && !last) break;
-    const char32_t character = length > 1 && whole ? utf8_character(bytes.substr(at, length)) : 0;
-    if (character != 0) {
-      put(character, text);
-      at += length;
-    } else {
-      put(lead >= 0x80 && lead < 0xA0 ? windows_1252[lead - 0x80] : lead, text);
-      ++at;
+    if (!encoding_.empty()) {
+      throw InputError(fmt::format("{}: it has bytes that are not {}", origin_, encoding_),
+                       "Name its encoding with --encoding, and check that the file is complete.");
     }
+    chosen_ = "Windows-1252";
+    if (!windows_1252_) windows_1252_ = open("WINDOWS-1252");
+    std::string_view byte = rest.substr(0, 1);
+    if (convert(windows_1252_.get(), byte, utf8) != 0) utf8 += "\uFFFD";  // Five have no meaning.
   }
-  return at;
+  return utf8;
 }
 
-std::size_t Decoder::append_utf16(std::string_view bytes, bool last, std::string& text) {
-  const std::size_t high = encoding_ == Encoding::utf16_little ? 1 : 0;
-  const auto unit = [&](std::size_t at) -> char32_t {
-    return static_cast<std::uint8_t>(bytes[at + high]) << 8 |
-           static_cast<std::uint8_t>(bytes[at + 1 - high]);
-  };
-  std::size_t at = 0;
-  for (; at + 2 <= bytes.size(); at += 2) {
-    char32_t character = unit(at);
-    if ((character & 0xF800) == 0xD800) {
-      const bool whole = at + 4 <= bytes.size();
-      if (!whole && !last) break;
-      if (whole && character < 0xDC00 && (unit(at + 2) & 0xFC00) == 0xDC00) {
-        at += 2;
-        character = 0x10000 + ((character & 0x3FF) << 10 | (unit(at) & 0x3FF));
-      } else {
-        character = replacement;
-      }
-    }
-    put(character, text);
-  }
-  return at;
-}
-
-void Decoder::put(char32_t character, std::string& text) {
-  const bool second_half = after_return_ && character == '\n';
-  after_return_ = character == '\r';
-  if (second_half || character == 0xFEFF || character == 0x200B || character == dos_end_of_file) {
-    return;
-  }
-  if (character == '\r') character = '\n';
-  if (character == 0xA0 || character == 0x202F) character = ' ';
-  if (character < 0x80) {
-    text += static_cast<char>(character);
-    return;
-  }
-  const int followers = character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
-  text += static_cast<char>(0xFF80 >> followers | character >> 6 * followers);
-  for (int i = followers - 1; i >= 0; --i) {
-    text += static_cast<char>(0x80 | (character >> 6 * i & 0x3F));
+void Decoder::append_plain(std::string_view utf8, std::string& text) {
+  using Respelling = std::pair<std::string_view, std::string_view>;
+  static constexpr std::array<Respelling, 6> respellings = {{
+      {"\r", "\n"},
+      {"\x1A", ""},
+      {"\uFEFF", ""},
+      {"\u200B", ""},
+      {"\u00A0", " "},
+      {"\u202F", " "},
+  }};
+  while (!utf8.empty()) {
+    if (std::exchange(after_return_, false) && utf8.front() == '\n') utf8.remove_prefix(1);
+    const std::size_t run = plain_run(utf8);
+    text.append(utf8.substr(0, run));
+    utf8.remove_prefix(run);
+    if (utf8.empty()) break;
+    const auto* const found = std::ranges::find_if(
+        respellings, [&](const Respelling& each) { return utf8.starts_with(each.first); });
+    const auto [from, to] =
+        found != respellings.end() ? *found : Respelling(utf8.substr(0, 1), utf8.substr(0, 1));
+    text.append(to);
+    after_return_ = from == "\r";
+    utf8.remove_prefix(from.size());
   }
 }
 

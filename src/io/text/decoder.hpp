@@ -1,32 +1,41 @@
-// Text in any common encoding to UTF-8 with plain line ends.
+// Text in any encoding to UTF-8 with plain line ends.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
 namespace permsea::io {
 
-/// Takes UTF-16 of either byte order, with or without a mark, and UTF-8 in which any invalid byte
-/// is Windows-1252 (a superset of Latin-1). CR and CRLF become LF, no-break spaces become spaces,
-/// and byte-order marks and zero-width spaces go. Pieces may be cut anywhere after the first four
-/// bytes.
+/// The source is the encoding named, or else the one that a byte-order mark states, or else UTF-8
+/// with Windows-1252 (a superset of Latin-1) for what is not valid as that. CR and CRLF become LF,
+/// no-break spaces become spaces, and byte-order marks and zero-width spaces go.
 class Decoder {
  public:
-  /// Appends the text of `piece` to `text`. An empty piece marks the end of the input.
+  /// `encoding` is a name that iconv knows, or empty. Messages begin with `origin`.
+  Decoder(std::string encoding, std::string origin);
+
+  /// Appends the text of `piece` to `text`. Pieces may be cut anywhere after the first four bytes,
+  /// and an empty one marks the end. Throws InputError for an unknown encoding, or for bytes that
+  /// do not fit one that was named or marked.
   void append(std::string_view piece, std::string& text);
 
+  /// The encoding other than UTF-8 that was chosen for some of the text so far; else empty.
+  [[nodiscard]] std::string_view chosen() const { return chosen_; }
+
  private:
-  enum class Encoding : std::uint8_t { unknown, utf8, utf16_little, utf16_big };
+  using Converter = std::shared_ptr<void>;
 
-  // Each returns how many bytes it used: all, but for a character that the next piece completes.
-  std::size_t append_utf8(std::string_view bytes, bool last, std::string& text);
-  std::size_t append_utf16(std::string_view bytes, bool last, std::string& text);
-  void put(char32_t character, std::string& text);
+  [[nodiscard]] Converter open(const std::string& encoding) const;
+  [[nodiscard]] std::string to_utf8(std::string_view piece);
+  void append_plain(std::string_view utf8, std::string& text);
 
-  Encoding encoding_ = Encoding::unknown;
-  std::string unfinished_;
+  std::string encoding_;
+  std::string origin_;
+  std::string_view chosen_;
+  Converter source_;
+  Converter windows_1252_;
+  std::string unfinished_;  ///< The start of a character that the next piece completes.
   bool after_return_ = false;
 };
 

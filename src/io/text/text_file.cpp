@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/limits.hpp"
 #include "io/text/cells.hpp"
@@ -38,7 +39,11 @@ std::size_t line_end(std::string_view text) {
 
 }  // namespace
 
-TextFile::TextFile(ByteStream& bytes, Notices& notices) : bytes_(bytes), notices_(notices) {
+TextFile::TextFile(ByteStream& bytes, const InputOptions& options, Notices& notices)
+    : bytes_(bytes),
+      options_(options),
+      notices_(notices),
+      decoder_(options.encoding, bytes.name()) {
   if (bytes.is_hdf5()) {
     throw error("this is an HDF5 file, where text was expected",
                 "An AnnData file can only be the --expression. Export this table as CSV.");
@@ -68,6 +73,10 @@ void TextFile::refill() {
       ended_ = piece.empty();
     }
     cut_lines();
+    if (!decoder_.chosen().empty() && !std::exchange(noted_encoding_, true)) {
+      note("encoding", fmt::format("it is not UTF-8, and is read as {}; --encoding names another",
+                                   decoder_.chosen()));
+    }
   } while (!ended_ &&
            (lines_.empty() || (lines_.size() < wanted && text_.size() < limits::line_bytes.most)));
 }
@@ -77,7 +86,8 @@ void TextFile::cut_lines() {
   if (const std::size_t zero = text.find('\0'); zero != none) {
     throw error(lines_gone_ + 1 + std::count(text.begin(), text.begin() + zero, '\n'),
                 "this is not text: it holds a zero byte",
-                "Export the table as CSV or as tab-separated text.");
+                "Export the table as CSV. If it is UTF-16 with no byte-order mark, pass --encoding "
+                "UTF-16LE.");
   }
   lines_.clear();
   cut_bytes_ = cut_lines_ = 0;

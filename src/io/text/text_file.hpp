@@ -9,6 +9,7 @@
 
 #include "core/notices.hpp"
 #include "core/text.hpp"
+#include "io/input_options.hpp"
 #include "io/text/byte_stream.hpp"
 #include "io/text/decoder.hpp"
 #include "permsea/error.hpp"
@@ -23,8 +24,8 @@ struct Line {
 /// Lines of nothing but white space are passed over. A quoted cell may hold line breaks.
 class TextFile {
  public:
-  /// `bytes` and `notices` must outlive this. Throws InputError if the file is empty or not text.
-  TextFile(ByteStream& bytes, Notices& notices);
+  /// The arguments must outlive this. Throws InputError if the file is empty or not text.
+  TextFile(ByteStream& bytes, const InputOptions& options, Notices& notices);
 
   /// The lines that are in memory and not yet skipped; empty only at the end. They stay valid until
   /// a call that follows the skipping of them all. The first call gives enough to tell the format.
@@ -42,6 +43,7 @@ class TextFile {
   }
 
   [[nodiscard]] const std::string& name() const { return bytes_.name(); }
+  [[nodiscard]] const InputOptions& options() const { return options_; }
   [[nodiscard]] std::size_t known_size() const { return bytes_.known_size(); }
   /// "name:line"
   [[nodiscard]] std::string where(std::size_t line) const;
@@ -57,6 +59,7 @@ class TextFile {
   void cut_lines();
 
   ByteStream& bytes_;
+  const InputOptions& options_;
   Notices& notices_;
   Decoder decoder_;
   std::string text_;
@@ -67,6 +70,7 @@ class TextFile {
   std::size_t lines_gone_ = 0;  ///< Line ends before text_.
   bool ended_ = false;
   bool noted_breaks_ = false;
+  bool noted_encoding_ = false;
 };
 
 }  // namespace permsea::io

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <random>
 
-#include "core/number.hpp"
 #include "io/text/decoder.hpp"
 #include "io/text/sets.hpp"
 #include "reading.hpp"
@@ -24,7 +23,7 @@ std::string encoded(const std::string& latin1, int encoding) {
     if (encoding == 4) bytes += '\0';
     if (is_utf8 && c >= 0x80) bytes += static_cast<char>(0xC0 | c >> 6);
     bytes += static_cast<char>(is_utf8 && c >= 0x80 ? 0x80 | (c & 0x3F) : c);
-    if (encoding == 3 || encoding == 5) bytes += '\0';
+    if (encoding == 3) bytes += '\0';
   }
   return bytes;
 }
@@ -91,7 +90,7 @@ class Dialect {
 
   std::string file() {
     if (below(4) == 0) text_.resize(text_.size() - line_end_.size());
-    return encoded(text_, static_cast<int>(below(6)));
+    return encoded(text_, static_cast<int>(below(5)));
   }
   [[nodiscard]] const std::string& text() const { return text_; }
 
@@ -232,7 +231,7 @@ TEST_CASE("text decodes the same wherever its pieces are cut", "[input]") {
       "gene\r\n\xC3\xA9\xE2\x82\xAC\xF0\x9F\x98\x80\r"s, "gene\r\n\xE9\x80\xF0\x9F\x98\x80\n"s,
       "\xFF\xFEg\0e\0n\0e\0\r\0\n\0\xE9\0\xAC\x20\x3D\xD8\x00\xDE\r\0"s);
   for (std::size_t cut = 4; cut < bytes.size(); ++cut) {
-    io::Decoder decoder;
+    io::Decoder decoder("", "file");
     std::string text;
     for (const std::string& piece : {bytes.substr(0, cut), bytes.substr(cut), ""s})
       decoder.append(piece, text);
@@ -240,19 +239,37 @@ TEST_CASE("text decodes the same wherever its pieces are cut", "[input]") {
   }
 }
 
-TEST_CASE("the short path for decimals gives the bits that strtod gives", "[input][property]") {
+TEST_CASE_METHOD(Reading, "an encoding other than UTF-8 is announced, or can be named", "[input]") {
+  using namespace std::string_literals;
+  CHECK(ranks("\xC3\xA9\t1\nB\t2\n").ids == Names{"é", "B"});
+  CHECK(said().empty());
+  CHECK(ranks("\xE1\t1\nB\t2\n").ids == Names{"á", "B"});
+  CHECK_SAYS(said(), "read as Windows-1252; --encoding");
+  const std::string unmarked = "A\0\t\0001\0\n\0B\0\t\0002\0"s;
+  CHECK_SAYS(refusal([&] { ranks(unmarked); }), "--encoding UTF-16LE");
+  input.encoding = "UTF-16LE";
+  CHECK(ranks(unmarked).ids == Names{"A", "B"});
+  input.encoding = "ISO-8859-7";
+  CHECK(ranks("\xE1\t1\nB\t2\n").ids == Names{"α", "B"});
+  input.encoding = "UTF-8";
+  CHECK_SAYS(refusal([&] { ranks("\xE1\t1\nB\t2\n"); }), "bytes that are not UTF-8");
+  input.encoding = "runes";
+  CHECK_SAYS(refusal([&] { ranks("A\t1\nB\t2\n"); }), "does not know the encoding runes");
+}
+
+TEST_CASE_METHOD(Reading, "a matrix holds the bits that strtod gives", "[input][property]") {
   std::mt19937_64 random(1);
-  for (int trial = 0; trial < 50000; ++trial) {
-    std::string text = std::to_string(random()).substr(0, 1 + random() % 15);
+  std::string content = "gene\ta\tb\n";
+  std::vector<double> values;
+  for (int cell = 0; cell < 20000; ++cell) {
+    std::string text = std::to_string(random()).substr(0, 1 + random() % 19);
     if (random() % 4 > 0) text.insert(1 + random() % text.size(), 1, '.');
     if (random() % 2 > 0) text.insert(0, 1, '-');
-    const char* at = text.data();
-    const double value = take_short_decimal(at, at + text.size()).value;
-    if (value != std::strtod(text.c_str(), nullptr) || *at != '\0') FAIL(text);
+    if (random() % 8 == 0) text += fmt::format("e-{}", random() % 300);
+    content += cell % 2 == 0 ? fmt::format("G{}\t{}", cell, text) : fmt::format("\t{}\n", text);
+    values.push_back(std::strtod(text.c_str(), nullptr));
   }
-  const std::string too_long = "0.1234567890123456";
-  const char* at = too_long.data();
-  CHECK(take_short_decimal(at, at + too_long.size()).kind == Number::Kind::text);
+  CHECK((matrix(content).values == values));
 }
 
 }  // namespace permsea::test

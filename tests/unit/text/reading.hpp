@@ -9,10 +9,12 @@
 namespace permsea::test {
 
 struct Reading : Scratch {
+  io::InputOptions input;
+
   template <typename Read>
   auto read(const std::string& content, Read reader, const std::string& name = "file") {
     io::ByteStream bytes(write(name, content));
-    io::TextFile file(bytes, notices);
+    io::TextFile file(bytes, input, notices);
     return reader(file);
   }
 
