@@ -25,6 +25,8 @@ SerialCommand add_report(CLI::App& app) {
   repeatable("--contrast", request->contrasts, "NAME", "Only this contrast; repeatable");
   command->add_option("--out", request->out, "Write here instead of in the run's folder")
       ->type_name("DIR");
+  command->add_flag("--overwrite", request->overwrite,
+                    "Replace even files that permsea did not write");
   return {command, [request] {
             for (const auto& file : report::fulfil(*request)) std::puts(file.c_str());
           }};

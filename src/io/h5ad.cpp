@@ -3,156 +3,119 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <optional>
+#include <string>
+#include <vector>
 
 #include "core/limits.hpp"
-#include "io/hdf5/h5_node.hpp"
+#include "io/h5ad_frame.hpp"
+#include "io/h5ad_matrix.hpp"
+#include "io/h5ad_pseudobulk.hpp"
 
 namespace permsea::io {
 namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr std::size_t values_per_read = std::size_t{1} << 20;
+// A matrix that `layer` can choose.
+struct Layer {
+  std::string name;
+  std::string path;
+  std::string var = "/var";
+};
 
-std::vector<double> column_of_numbers(const H5Node& node) {
-  if (!node.is_column()) throw node.error("is not a column of numbers");
-  if (node.shape()[0] > limits::rows.most) throw node.error("is too long for a column");
-  return node.numbers(0, node.shape()[0]);
+// The first of a name is the one that is meant.
+std::vector<Layer> layers_of(const H5Reader& file) {
+  std::vector<Layer> layers;
+  if (file.has("/X")) layers.push_back({"X", "/X"});
+  if (file.has_group("/layers")) {
+    for (const auto& name : file.children("/layers")) layers.push_back({name, "/layers/" + name});
+  }
+  if (file.has("/raw/X")) {
+    layers.push_back({file.has("/layers/raw") ? "raw.X" : "raw", "/raw/X", "/raw/var"});
+  }
+  return layers;
 }
 
-Names decoded(const H5Node& codes, const H5Node& categories) {
-  const Names names = categories.texts();
-  Names cells;
-  for (const double code : column_of_numbers(codes)) {
-    if (!(code < names.size())) throw codes.error("has a code with no category");
-    cells.push_back(code < 0 ? "" : names[static_cast<std::size_t>(code)]);
+// What else there is to choose than `chosen`.
+std::string advice(const std::vector<Layer>& layers, const std::string& chosen) {
+  std::string others;
+  for (const Layer& layer : layers) {
+    if (layer.name != chosen) others.append(others.empty() ? "" : ", ").append(layer.name);
   }
-  return cells;
+  return others.empty() ? "The file has no other matrix for `layer` to choose."
+                        : fmt::format("Choose a matrix with `layer`, from: {}.", others);
 }
 
-/// A column of a data frame, in any of AnnData's encodings; nothing if `name` is something else.
-std::optional<SheetColumn> column_of(const H5Node& frame, const std::string& name) {
-  if (!frame.has(name)) return std::nullopt;
-  const H5Node node = frame[name];
-  SheetColumn column = {name, {}, SheetColumn::Holds::classes, {}};
-  if (node.has("codes")) {
-    const H5Node categories = node["categories"];
-    column.cells =
-        decoded(node["codes"], categories.has("values") ? categories["values"] : categories);
-    return column;
+Names gene_names(const H5Reader& file, const std::string& var, const std::string& id_column,
+                 const std::string& origin) {
+  const auto column =
+      id_column.empty() ? index_of(file, var) : FrameColumn::find(file, var, id_column);
+  if (!column) {
+    throw InputError(
+        fmt::format("{}: --id-column {} is not a column of {}", origin, id_column, var.substr(1)),
+        fmt::format("Choose from: {}.", examples(file.children(var))));
   }
-  if (frame.has("__categories") && frame["__categories"].has(name)) {  // AnnData 0.7
-    column.cells = decoded(node, frame["__categories"][name]);
-    return column;
-  }
-  column.holds = SheetColumn::Holds::unknown;
-  if (node.has("mask")) {
-    column.cells = node["values"].texts();
-    const std::vector<double> mask = node["mask"].numbers(0, column.cells.size());
-    for (std::size_t i = 0; i < std::min(mask.size(), column.cells.size()); ++i) {
-      if (mask[i] != 0) column.cells[i].clear();
-    }
-    return column;
-  }
-  if (!node.is_column()) return std::nullopt;
-  column.cells = node.texts();
-  return column;
+  if (column->size() == 0) throw file.error(var, "has no genes");
+  return column->cells({0, column->size()});
 }
 
-Names index_of(const H5Node& frame) {
-  auto index = column_of(frame, frame.text_attribute("_index"));
-  if (!index || index->cells.empty()) throw frame.error("has no index of names");
-  return std::move(index->cells);
-}
-
-Names gene_names(const H5Node& var, const std::string& id_column, const std::string& file) {
-  if (id_column.empty()) return index_of(var);
-  if (auto column = column_of(var, id_column)) return std::move(column->cells);
-  throw InputError(fmt::format("{}: --id-column {} is not a column of var", file, id_column),
-                   fmt::format("Choose from: {}.", examples(var.children())));
-}
-
-void read_dense(const H5Node& x, Matrix& matrix) {
-  const std::size_t samples = matrix.samples.size();
-  const std::size_t genes = matrix.ids.size();
-  if (x.shape() != std::vector{samples, genes})
-    throw x.error("does not have the shape of obs by var");
-  matrix.values.resize(samples * genes);
-  // Several samples at once, so that each visit to a gene's row fills whole cache lines.
-  const std::size_t step = std::max<std::size_t>(values_per_read / genes, 32);
-  for (std::size_t first = 0; first < samples; first += step) {
-    const std::size_t count = std::min(step, samples - first);
-    const std::vector<double> block = x.numbers(first, count);
-    for (std::size_t gene = 0; gene < genes; ++gene) {
-      for (std::size_t i = 0; i < count; ++i)
-        matrix.values[gene * samples + first + i] = block[i * genes + gene];
-    }
+void read_cells(const CellMatrix& x, Matrix& matrix) {
+  if (x.cells > limits::columns.most || x.cells * x.genes > limits::values.most) {
+    throw InputError(fmt::format("{}: {} by {} are too many to hold as samples", matrix.origin,
+                                 counted(x.cells, "row"), counted(x.genes, "gene")),
+                     "If the rows are cells, sum them by sample with `pseudobulk`.");
   }
-}
-
-void read_sparse(const H5Node& x, Matrix& matrix) {
-  const std::string format =
-      x.text_attribute("encoding-type") + x.text_attribute("h5sparse_format");
-  const bool by_sample = format.starts_with("csr");
-  if (!by_sample && !format.starts_with("csc")) throw x.error("is neither dense, CSR nor CSC");
-  const std::size_t samples = matrix.samples.size();
-  const std::size_t genes = matrix.ids.size();
-  const std::vector<double> starts = column_of_numbers(x["indptr"]);
-  const H5Node indices = x["indices"];
-  const H5Node data = x["data"];
-  const auto is_offset = [](double start) { return start >= 0 && start <= limits::values.most; };
-  if (starts.size() != (by_sample ? samples : genes) + 1 || starts[0] != 0 ||
-      !std::ranges::all_of(starts, is_offset) || !std::ranges::is_sorted(starts) ||
-      !indices.is_column() || !data.is_column()) {
-    throw x.error("does not have the shape of obs by var");
+  const RowRange all = {0, x.cells};
+  matrix.samples = index_of(x.file, "/obs").cells(all);
+  for (const FrameColumn& column : columns_of(x.file, "/obs")) {
+    matrix.annotations.columns.push_back(column.with_cells(column.cells(all)));
   }
-  matrix.values.resize(samples * genes);
-  const auto stored = static_cast<std::size_t>(starts.back());
-  std::size_t line = 0;
-  for (std::size_t first = 0; first < stored; first += values_per_read) {
-    const std::size_t count = std::min(values_per_read, stored - first);
-    const std::vector<double> places = indices.numbers(first, count);
-    const std::vector<double> values = data.numbers(first, count);
-    for (std::size_t i = 0; i < count; ++i) {
-      while (starts[line + 1] <= first + i) ++line;
-      if (!(places[i] >= 0 && places[i] < (by_sample ? genes : samples)))
-        throw indices.error("points outside the matrix");
-      const auto place = static_cast<std::size_t>(places[i]);
-      matrix.values[by_sample ? place * samples + line : line * samples + place] += values[i];
-    }
-  }
+  // Made once the scan has found the shape sound, so that a lie about it allocates nothing.
+  const auto make_room = [&] { matrix.values.resize(x.cells * x.genes); };
+  x.scan([&](std::span<const MatrixEntry> entries) {
+    make_room();
+    for (const auto& [cell, gene, value] : entries) matrix.values[gene * x.cells + cell] += value;
+  });
+  make_room();
 }
 
 }  // namespace
 
-Matrix read_h5ad(const ByteStream& bytes, const InputOptions& input, const Options& /*options*/,
-                 Notices& /*notices*/) {
-  const std::string& id_column = input.id_column;
-  const std::string& file = bytes.name();
-  if (bytes.known_size() == 0 || file == standard_input) {
-    throw InputError(file + ": an .h5ad file cannot be read from a pipe or through gzip",
+Matrix read_h5ad(const ByteStream& bytes, const InputOptions& input, const Options& options,
+                 Notices& notices) {
+  const std::string& origin = bytes.name();
+  if (bytes.known_size() == 0 || origin == standard_input) {
+    throw InputError(origin + ": an .h5ad file cannot be read from a pipe or through gzip",
                      "Give the path of the unpacked file.");
   }
-  const H5Node root(file);
-  if (!root.has("obs") || !root.has("var") || !root.has("X")) {
-    throw InputError(file + ": this is an HDF5 file, but not AnnData with X, obs and var",
+  const H5Reader file(
+      origin,
+      "Write it again with AnnData 0.7 or later: adata.write_h5ad(path, compression=\"gzip\").");
+  const auto layers = layers_of(file);
+  if (!file.has("/obs") || !file.has("/var") || layers.empty()) {
+    throw InputError(origin + ": this is an HDF5 file, but not AnnData with X, obs and var",
                      "Export the matrix as CSV, or write it with adata.write_h5ad(path).");
   }
-  const H5Node obs = root["obs"];
-  Matrix matrix = {gene_names(root["var"], id_column, file), index_of(obs), {}, {file, {}}};
-  if (matrix.ids.empty()) throw root.error("has no genes");
-  limits::columns.check(matrix.samples.size(), file);
-  limits::values.check(matrix.samples.size() * matrix.ids.size(), file);
-  for (const std::string& name : obs.children()) {
-    auto column = name == obs.text_attribute("_index") ? std::nullopt : column_of(obs, name);
-    if (!column) continue;
-    if (column->cells.size() != matrix.samples.size())
-      throw obs[name].error("is not as long as the index");
-    matrix.annotations.columns.push_back(std::move(*column));
+  const std::string wanted = input.layer.empty() ? "X" : input.layer;
+  const auto layer = std::ranges::find(layers, wanted, &Layer::name);
+  if (layer == layers.end()) {
+    throw InputError(fmt::format("{}: there is no matrix \"{}\"", origin, wanted),
+                     advice(layers, wanted));
   }
-  const H5Node x = root["X"];
-  x.is_group() ? read_sparse(x, matrix) : read_dense(x, matrix);
+  if (layers.size() > 1) {
+    notices.note("layer", origin,
+                 fmt::format("reading {}. {}", layer->path.substr(1), advice(layers, wanted)));
+  }
+
+  Matrix matrix;
+  matrix.origin = matrix.annotations.origin = origin;
+  matrix.ids = gene_names(file, layer->var, input.id_column, origin);
+  const CellMatrix x = {file, layer->path, index_of(file, "/obs").size(), matrix.ids.size()};
+  if (input.pseudobulk.empty()) {
+    read_cells(x, matrix);
+  } else {
+    sum_cells(x, input.pseudobulk, options, advice(layers, wanted), matrix, notices);
+  }
   return matrix;
 }
 

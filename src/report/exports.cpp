@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/text/tsv.hpp"
 #include "report/names.hpp"
 
 namespace permsea::report {
 namespace {
+
+using Formulas = io::Tsv::Formulas;
 
 // Broad's summary of a leading edge.
 std::string signal_of(const io::StoredRow& row, double genes) {
@@ -21,15 +22,15 @@ std::string signal_of(const io::StoredRow& row, double genes) {
 }
 
 std::string broad_report(const GeneSets& sets, const std::vector<io::StoredRow>& rows, bool bottom,
-                         std::size_t genes) {
-  io::Tsv table(io::Tsv::Formulas::keep);
+                         std::size_t genes, Formulas formulas) {
+  io::Tsv table(formulas);
   table.row("NAME", "GS<br> follow link to MSigDB", "GS DETAILS", "SIZE", "ES", "NES", "NOM p-val",
             "FDR q-val", "FWER p-val", "RANK AT MAX", "LEADING EDGE");
   for (const io::StoredRow& row : rows) {
     if (row.at_bottom() != bottom) continue;
     table.cells(sets.names[row.set], sets.names[row.set], "", row.size);
     for (const double value : {row.es, row.nes, row.pval, row.fdr, row.fwer}) {
-      std::isnan(value) ? table.cell("---") : table.cell(value);
+      std::isnan(value) ? table.verbatim("---") : table.cell(value);
     }
     table.row(row.rank_at_max, signal_of(row, genes));
   }
@@ -37,9 +38,9 @@ std::string broad_report(const GeneSets& sets, const std::vector<io::StoredRow>&
 }
 
 std::string matched_sets(const io::ResultsFile& file, const io::Ranking& ranking,
-                         const std::vector<io::StoredRow>& rows) {
+                         const std::vector<io::StoredRow>& rows, Formulas formulas) {
   const GeneSets& sets = file.sets();
-  io::Tsv table(io::Tsv::Formulas::keep);
+  io::Tsv table(formulas);
   for (const io::StoredRow& row : rows) {
     // Broad's reader takes the first gene for the description if that is empty.
     const auto& description = sets.descriptions[row.set];
@@ -52,18 +53,16 @@ std::string matched_sets(const io::ResultsFile& file, const io::Ranking& ranking
   return table.text();
 }
 
-}  // namespace
-
-std::vector<NamedText> broad_files(const io::ResultsFile& file,
-                                   const io::StoredContrast& contrast) {
+std::vector<std::string> broad_texts(const io::ResultsFile& file,
+                                     const io::StoredContrast& contrast, Formulas formulas) {
   const io::Ranking ranking = file.ranking(contrast);
   auto rows = file.rows(contrast);
   std::ranges::stable_sort(rows, {}, [](const io::StoredRow& row) {
     return std::isnan(row.nes) ? 1 : -std::abs(row.nes);
   });
 
-  io::Tsv list(io::Tsv::Formulas::keep);
-  io::Tsv rnk(io::Tsv::Formulas::keep);
+  io::Tsv list(formulas);
+  io::Tsv rnk(formulas);
   list.row("NAME", "TITLE", "SCORE");
   const std::size_t genes = ranking.genes().size();
   for (std::size_t rank = 0; rank < genes; ++rank) {
@@ -71,26 +70,19 @@ std::vector<NamedText> broad_files(const io::ResultsFile& file,
     list.row(gene, "", ranking.scores()[rank]);
     rnk.row(gene, ranking.scores()[rank]);
   }
-  const auto ends = file.has_samples()
-                        ? file_names(std::vector{contrast.positive, contrast.negative})
-                        : std::vector<std::string>{"na_pos", "na_neg"};
-  return {{fmt::format("gsea_report_for_{}.tsv", ends[0]),
-           broad_report(file.sets(), rows, false, genes)},
-          {fmt::format("gsea_report_for_{}.tsv", ends[1]),
-           broad_report(file.sets(), rows, true, genes)},
-          {fmt::format("ranked_gene_list_{}_versus_{}.tsv", ends[0], ends[1]), list.text()},
-          {"ranks.rnk", rnk.text()},
-          {"gene_sets.gmt", matched_sets(file, ranking, rows)}};
+  return {broad_report(file.sets(), rows, false, genes, formulas),
+          broad_report(file.sets(), rows, true, genes, formulas), list.text(), rnk.text(),
+          matched_sets(file, ranking, rows, formulas)};
 }
 
-std::vector<NamedText> fgsea_files(const io::ResultsFile& file,
-                                   const io::StoredContrast& contrast) {
+std::string fgsea_text(const io::ResultsFile& file, const io::StoredContrast& contrast,
+                       Formulas formulas) {
   const io::Ranking ranking = file.ranking(contrast);
   auto rows = file.rows(contrast);
   std::ranges::sort(rows, {},
                     &io::StoredRow::set);  // Sets are numbered in the order of their names.
 
-  io::Tsv table(io::Tsv::Formulas::keep);
+  io::Tsv table(formulas);
   table.row("pathway", "pval", "padj", "log2err", "ES", "NES", "size", "leadingEdge");
   for (const io::StoredRow& row : rows) {
     std::string edge;
@@ -100,7 +92,27 @@ std::vector<NamedText> fgsea_files(const io::ResultsFile& file,
     table.row(file.sets().names[row.set], row.pval, row.padj, row.pval_log2err, row.es, row.nes,
               row.size, edge);
   }
-  return {{"fgsea.tsv", table.text()}};
+  return table.text();
+}
+
+}  // namespace
+
+std::vector<std::string> export_names(std::string_view format, const io::ResultsFile& file,
+                                      const io::StoredContrast& contrast) {
+  if (format == "fgsea") return {"fgsea.tsv"};
+  const auto ends = file.has_samples()
+                        ? file_names(std::vector{contrast.positive, contrast.negative})
+                        : std::vector<std::string>{"na_pos", "na_neg"};
+  return {fmt::format("gsea_report_for_{}.tsv", ends[0]),
+          fmt::format("gsea_report_for_{}.tsv", ends[1]),
+          fmt::format("ranked_gene_list_{}_versus_{}.tsv", ends[0], ends[1]), "ranks.rnk",
+          "gene_sets.gmt"};
+}
+
+std::vector<std::string> export_texts(std::string_view format, const io::ResultsFile& file,
+                                      const io::StoredContrast& contrast, Formulas formulas) {
+  if (format == "fgsea") return {fgsea_text(file, contrast, formulas)};
+  return broad_texts(file, contrast, formulas);
 }
 
 }  // namespace permsea::report

@@ -1,25 +1,29 @@
-// A contrast's results in the formats of other programs. Each returns the files' names and text.
+// A contrast's results in the formats of other programs.
 #pragma once
 
+#include <array>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "io/record/results_file.hpp"
+#include "io/text/tsv.hpp"
 
 namespace permsea::report {
 
-struct NamedText {
-  std::string name;
-  std::string text;
-};
+/// Each is also the name of its folder.
+///
+/// "broad": Broad GSEA's two report tables and ranked list, and the .rnk and .gmt files that
+/// Cytoscape EnrichmentMap asks for beside them. "fgsea": the table that fgsea() returns.
+inline constexpr std::array<std::string_view, 2> export_formats = {"broad", "fgsea"};
 
-/// Broad GSEA's two report tables and ranked list, and the .rnk and .gmt files that Cytoscape
-/// EnrichmentMap asks for beside them.
-[[nodiscard]] std::vector<NamedText> broad_files(const io::ResultsFile& file,
-                                                 const io::StoredContrast& contrast);
+[[nodiscard]] std::vector<std::string> export_names(std::string_view format,
+                                                    const io::ResultsFile& file,
+                                                    const io::StoredContrast& contrast);
 
-/// The table that fgsea() returns.
-[[nodiscard]] std::vector<NamedText> fgsea_files(const io::ResultsFile& file,
-                                                 const io::StoredContrast& contrast);
+/// The text of each of export_names().
+[[nodiscard]] std::vector<std::string> export_texts(
+    std::string_view format, const io::ResultsFile& file, const io::StoredContrast& contrast,
+    io::Tsv::Formulas formulas = io::Tsv::Formulas::defuse);
 
 }  // namespace permsea::report

@@ -73,4 +73,10 @@ std::vector<std::string> file_names(std::span<const std::string> names) {
   return stems;
 }
 
+std::vector<std::string> contrast_folders(const io::ResultsFile& file) {
+  std::vector<std::string> names;
+  for (const auto& contrast : file.contrasts()) names.push_back(contrast.name);
+  return names.size() == 1 ? std::vector<std::string>(1) : file_names(names);
+}
+
 }  // namespace permsea::report

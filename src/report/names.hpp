@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "io/record/results_file.hpp"
+
 namespace permsea::report {
 
 /// `name` as the text of an XML element. Control characters and bytes that are not UTF-8, which
@@ -15,5 +17,10 @@ namespace permsea::report {
 /// A file name for each of `names`: letters, digits and "_.-" only, at most about 100 of them, not
 /// beginning with a dot or a dash, and distinct even where the file system ignores case.
 [[nodiscard]] std::vector<std::string> file_names(std::span<const std::string> names);
+
+/// For each contrast, its folder inside that of the figures or of an export. Empty if it is alone.
+[[nodiscard]] std::vector<std::string> contrast_folders(const io::ResultsFile& file);
+
+inline constexpr const char* figures_folder = "figures";
 
 }  // namespace permsea::report

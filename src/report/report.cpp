@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/notices.hpp"
@@ -10,9 +11,11 @@
 #include "io/atomic_file.hpp"
 #include "io/record/layout.hpp"
 #include "permsea/error.hpp"
+#include "report/export_ledger.hpp"
 #include "report/exports.hpp"
 #include "report/figure.hpp"
 #include "report/names.hpp"
+#include "report/ownership.hpp"
 #include "report/page.hpp"
 
 namespace permsea::report {
@@ -75,19 +78,116 @@ std::set<std::uint32_t> chosen_sets(const io::ResultsFile& file,
   return chosen;
 }
 
-// Writes files below one folder, and remembers them.
-struct Destination {
-  fs::path root;
-  std::vector<fs::path> written;
+// What a request writes, by path. Every path is checked before the first is written.
+class Job {
+ public:
+  explicit Job(const ReportRequest& request)
+      : request_(request),
+        file_(request.folder),
+        contrasts_(chosen_contrasts(file_, request.contrasts)),
+        sets_(chosen_sets(file_, request.sets, contrasts_)),
+        root_(request.out.empty() ? request.folder : request.out) {}
 
-  void write(const fs::path& name, std::string_view text) {
-    const fs::path file = root / name;
-    std::error_code error;
-    fs::create_directories(file.parent_path(), error);
-    if (error) io::fail_to_write(file, error.value());
-    io::write_file(file, text);
-    written.push_back(file);
+  std::vector<fs::path> run() && {
+    if (!draws() && request_.exports.empty()) {
+      const fs::path page = root_ / io::report_name;
+      require_free(page, is_own_report);
+      write(page, report_page(file_, contrasts_));
+      return std::move(written_);
+    }
+    folders_ = contrast_folders(file_);
+    set_stems_ = file_names(file_.sets().names);
+    for (const auto& format : request_.exports) {
+      ledgers_.try_emplace(format, root_, format, &file_);
+    }
+    for (const io::StoredContrast& contrast : contrasts_) check(contrast);
+    for (const io::StoredContrast& contrast : contrasts_) {
+      write_exports(contrast);
+      if (draws()) write_figures(contrast);
+    }
+    for (const auto& [format, ledger] : ledgers_) ledger.save();
+    return std::move(written_);
   }
+
+ private:
+  [[nodiscard]] bool draws() const { return !sets_.empty() || request_.top > 0; }
+
+  [[nodiscard]] std::vector<io::StoredRow> drawn(const std::vector<io::StoredRow>& rows) const {
+    std::vector<io::StoredRow> chosen;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (i < request_.top || sets_.contains(rows[i].set)) chosen.push_back(rows[i]);
+    }
+    return chosen;
+  }
+
+  [[nodiscard]] fs::path path_of(const std::string& kind, const io::StoredContrast& contrast,
+                                 const std::string& name) const {
+    return root_ / kind / folders_[contrast.index] / name;
+  }
+
+  [[nodiscard]] fs::path figure_path(const io::StoredContrast& contrast,
+                                     const io::StoredRow& row) const {
+    return path_of(figures_folder, contrast, set_stems_[row.set] + ".svg");
+  }
+
+  template <class IsOwn>
+  void require_free(const fs::path& path, IsOwn is_own) const {
+    std::error_code error;
+    if (request_.overwrite || !fs::exists(fs::symlink_status(path, error)) || is_own(path)) return;
+    throw InputError(
+        fmt::format("{} is there already, and is not as permsea wrote it", path.string()),
+        "Move it, choose another folder with --out, or pass --overwrite to replace it.");
+  }
+
+  void check(const io::StoredContrast& contrast) const {
+    for (const auto& entry : ledgers_) {
+      const auto is_own = [&](const fs::path& path) { return entry.second.owns(path); };
+      require_free(entry.second.path(), is_own);
+      for (const auto& name : export_names(entry.first, file_, contrast)) {
+        require_free(path_of(entry.first, contrast, name), is_own);
+      }
+    }
+    if (!draws()) return;
+    for (const io::StoredRow& row : drawn(file_.brief_rows(contrast))) {
+      require_free(figure_path(contrast, row), is_own_figure);
+    }
+  }
+
+  void write(const fs::path& path, std::string_view text) {
+    std::error_code error;
+    fs::create_directories(path.parent_path(), error);
+    if (error) io::fail_to_write(path, error.value());
+    io::write_file(path, text);
+    written_.push_back(path);
+  }
+
+  void write_exports(const io::StoredContrast& contrast) {
+    for (auto& [format, ledger] : ledgers_) {
+      const auto names = export_names(format, file_, contrast);
+      const auto texts = export_texts(format, file_, contrast);
+      for (std::size_t i = 0; i < names.size(); ++i) {
+        write(path_of(format, contrast, names[i]), texts[i]);
+        ledger.add(written_.back(), texts[i]);
+      }
+    }
+  }
+
+  void write_figures(const io::StoredContrast& contrast) {
+    const io::Ranking ranking = file_.ranking(contrast);
+    for (const io::StoredRow& row : drawn(file_.rows(contrast))) {
+      write(figure_path(contrast, row), enrichment_figure(contrast, ranking, file_.sets(), row));
+    }
+  }
+
+  const ReportRequest& request_;
+  io::ResultsFile file_;
+  std::vector<io::StoredContrast> contrasts_;
+  std::set<std::uint32_t> sets_;
+  fs::path root_;
+  std::vector<std::string> folders_;
+  std::vector<std::string> set_stems_;
+  std::map<std::string, ExportLedger> ledgers_;  // By format.
+  std::vector<fs::path> written_;
 };
 
 }  // namespace
@@ -95,40 +195,10 @@ struct Destination {
 void write_report(const fs::path& folder) {
   ReportRequest request;
   request.folder = folder.string();
+  request.overwrite = true;
   fulfil(request);
 }
 
-std::vector<fs::path> fulfil(const ReportRequest& request) {
-  const io::ResultsFile file(request.folder);
-  const auto contrasts = chosen_contrasts(file, request.contrasts);
-  const auto sets = chosen_sets(file, request.sets, contrasts);
-  Destination out{request.out.empty() ? request.folder : request.out, {}};
-  const bool draw = !sets.empty() || request.top > 0;
-  if (!draw && request.exports.empty()) {
-    out.write(io::report_name, report_page(file, contrasts));
-    return out.written;
-  }
-
-  const auto set_stems = file_names(file.sets().names);
-  const auto contrast_stems = file_names(names_of(file.contrasts()));
-  for (const io::StoredContrast& contrast : contrasts) {
-    const fs::path own = contrast_stems.size() > 1 ? contrast_stems[contrast.index] : "";
-    for (const auto& format : request.exports) {
-      for (const auto& [name, text] :
-           format == "broad" ? broad_files(file, contrast) : fgsea_files(file, contrast)) {
-        out.write(format / own / name, text);
-      }
-    }
-    if (!draw) continue;
-    const io::Ranking ranking = file.ranking(contrast);
-    const auto rows = file.rows(contrast);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (i >= request.top && !sets.contains(rows[i].set)) continue;
-      out.write("figures" / own / (set_stems[rows[i].set] + ".svg"),
-                enrichment_figure(contrast, ranking, file.sets(), rows[i]));
-    }
-  }
-  return out.written;
-}
+std::vector<fs::path> fulfil(const ReportRequest& request) { return Job(request).run(); }
 
 }  // namespace permsea::report

@@ -10,7 +10,7 @@
 
 namespace permsea::report {
 
-/// Writes report.html beside the results.h5 in `folder`.
+/// Writes report.html beside the results.h5 in `folder`, in place of whatever has that name.
 void write_report(const std::filesystem::path& folder);
 
 /// With no sets, top or exports, asks for report.html.
@@ -21,9 +21,11 @@ struct ReportRequest {
   std::vector<std::string> sets;       ///< To draw.
   std::size_t top = 0;                 ///< Draw also this many of each contrast's best sets.
   std::vector<std::string> exports;    ///< "broad" or "fgsea".
+  bool overwrite = false;              ///< Replace even files that permsea did not write.
 };
 
-/// Returns the files that it wrote. A name that is not in the results stops it before the first.
+/// Returns the files that it wrote. A name that is not in the results, or a file of the user's in
+/// the way, stops it before the first.
 std::vector<std::filesystem::path> fulfil(const ReportRequest& request);
 
 }  // namespace permsea::report

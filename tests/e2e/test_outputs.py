@@ -258,3 +258,49 @@ def test_the_fgsea_export_has_its_columns_and_our_leading_edges(tmp_path, altern
         for _, row in sorted(results(out).items())
     ]
     assert [list(row.items()) for row in read_table(out / "fgsea/fgsea.tsv")] == expected
+
+
+def test_exports_guard_formulas_and_still_agree_with_each_other(tmp_path):
+    genes = ["=A1", *GENES[1:]]
+    out = preranked(tmp_path, "--no-report", sets={"@up": genes[0:40:2]}, genes=genes)
+    permsea("report", out, "--export", "broad", "--export", "fgsea")
+    [row] = read_table(out / "fgsea/fgsea.tsv")
+    assert (row["pathway"], row["leadingEdge"][:9]) == ("'@up", "'=A1|G002")
+    assert read_table(out / "broad/gsea_report_for_na_pos.tsv")[0]["NAME"] == "'@up"
+    assert read_table(out / "broad/ranked_gene_list_na_pos_versus_na_neg.tsv")[0]["NAME"] == "'=A1"
+    assert (out / "broad/ranks.rnk").read_text().startswith("'=A1\t4\n")
+    assert (out / "broad/gene_sets.gmt").read_text().startswith("'@up\tna\t'=A1\tG002\t")
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        ("report.html", []),
+        ("figures/up.svg", ["--plot", "down", "--plot", "up"]),
+        ("broad/gene_sets.gmt", ["--export", "fgsea", "--export", "broad"]),
+    ],
+)
+def test_a_file_of_the_user_is_replaced_only_with_overwrite(run, tmp_path, name, flags):
+    theirs = tmp_path / name
+    theirs.parent.mkdir(exist_ok=True)
+    theirs.write_text("mine")
+    report = ["report", run, "--out", tmp_path, *flags]
+    refusal = permsea(*report, status=2).stderr
+    assert str(theirs) in refusal and "--overwrite" in refusal
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == [theirs]
+    assert theirs.read_text() == "mine"
+    permsea(*report, "--overwrite")
+    assert theirs.read_text() != "mine"
+    permsea(*report)
+
+
+def test_an_export_is_renewed_from_other_results_unless_it_was_edited(run, tmp_path):
+    other = preranked(tmp_path, "--seed", 2, "--no-report")
+    export = ["--out", tmp_path / "both", "--export", "fgsea"]
+    table = tmp_path / "both/fgsea/fgsea.tsv"
+    permsea("report", run, *export)
+    first = table.read_text()
+    permsea("report", other, *export)
+    assert table.read_text() != first
+    table.write_text(table.read_text().replace("up too", "UP TOO"))
+    permsea("report", other, *export, status=2)

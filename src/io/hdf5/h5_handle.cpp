@@ -9,10 +9,28 @@ namespace {
 // The request counts only before the library's first use, wherever that is.
 [[maybe_unused]] const herr_t no_exit_handler = H5dont_atexit();
 
+std::recursive_mutex library_mutex;
+
 }  // namespace
 
-H5Handle file_access() {
+// A thread-safe HDF5 has a reporter for each thread, so silencing it once would not do.
+H5Lock::H5Lock() : guard_(library_mutex) {
+  H5Eget_auto2(H5E_DEFAULT, &reporter_, &reporter_data_);
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+H5Lock::~H5Lock() {
+  H5Eclear2(H5E_DEFAULT);
+  H5Eset_auto2(H5E_DEFAULT, reporter_, reporter_data_);
+}
+
+int H5Handle::close() {
+  if (id_ < 0) return 0;
+  const H5Lock lock;
+  return H5Idec_ref(release());
+}
+
+H5Handle file_access() {
   H5Handle access(H5Pcreate(H5P_FILE_ACCESS));
   // Cluster file systems often refuse locks, and a file under its final name never changes.
   H5Pset_file_locking(access, false, true);
@@ -20,9 +38,9 @@ H5Handle file_access() {
 }
 
 hid_t native_type(H5Number number) {
-  const std::array types = {H5T_NATIVE_UINT8, H5T_NATIVE_INT32,  H5T_NATIVE_UINT32,
-                            H5T_NATIVE_INT64, H5T_NATIVE_UINT64, H5T_NATIVE_FLOAT,
-                            H5T_NATIVE_DOUBLE};
+  const std::array types = {H5T_NATIVE_UINT8,  H5T_NATIVE_UINT16, H5T_NATIVE_INT32,
+                            H5T_NATIVE_UINT32, H5T_NATIVE_INT64,  H5T_NATIVE_UINT64,
+                            H5T_NATIVE_FLOAT,  H5T_NATIVE_DOUBLE};
   return types.at(static_cast<std::size_t>(number));
 }
 

@@ -4,13 +4,30 @@
 #include <hdf5.h>
 
 #include <cstddef>
+#include <mutex>
 #include <utility>
 
 #include "io/hdf5/h5_number.hpp"
 
 namespace permsea::io {
 
-/// Owns an HDF5 identifier of any kind.
+/// Must be held around every call of HDF5, which is often built without a lock of its own. While it
+/// is held, the library prints no errors. A thread may hold several.
+class H5Lock {
+ public:
+  H5Lock();
+  ~H5Lock();
+  H5Lock(const H5Lock&) = delete;
+  H5Lock& operator=(const H5Lock&) = delete;
+
+ private:
+  std::lock_guard<std::recursive_mutex> guard_;
+  // How the program around us wants errors reported, to be put back.
+  H5E_auto2_t reporter_ = nullptr;
+  void* reporter_data_ = nullptr;
+};
+
+/// Owns an HDF5 identifier of any kind. It takes the lock itself to close it.
 class H5Handle {
  public:
   explicit H5Handle(hid_t id = H5I_INVALID_HID) : id_(id) {}
@@ -24,7 +41,7 @@ class H5Handle {
   operator hid_t() const { return id_; }
 
   /// Negative if data that was held back could not be written.
-  int close() { return id_ < 0 ? 0 : H5Idec_ref(release()); }
+  int close();
 
  private:
   hid_t release() { return std::exchange(id_, H5I_INVALID_HID); }
@@ -32,7 +49,9 @@ class H5Handle {
   hid_t id_;
 };
 
-/// The properties to open or create a file with. Also silences the library's own error reports.
+// These require the lock.
+
+/// The properties to open or create a file with.
 [[nodiscard]] H5Handle file_access();
 
 [[nodiscard]] hid_t native_type(H5Number number);

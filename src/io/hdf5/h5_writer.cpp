@@ -1,22 +1,20 @@
 #include "io/hdf5/h5_writer.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <map>
-#include <new>
+#include <mutex>
 
 #include "core/parallel.hpp"
 #include "io/hdf5/h5_handle.hpp"
+#include "io/hdf5/h5_integrity.hpp"
 
 namespace permsea::io {
 namespace {
 
 constexpr std::size_t chunk_bytes = std::size_t{256} << 10;
 constexpr std::size_t widest_fixed_text = 320;
-constexpr int deflate_level = 1;
 
 using Bytes = std::vector<std::byte>;
 
@@ -24,9 +22,9 @@ struct Dataset {
   H5Handle type;
   std::size_t item_bytes = 0;
   std::size_t columns = 0;
-  bool numeric = false;
   bool any_length = false;
-  bool compressed = false;
+  bool shuffled = false;
+  int deflate_level = 0;
 
   H5Handle id;  // Made at the first write, when a short dataset can be given a short chunk.
   std::size_t chunk_rows = 0;
@@ -46,52 +44,34 @@ struct Chunk {
   const Dataset* dataset;
   std::size_t first_row;
   std::span<const std::byte> bytes;
-  Bytes packed;
+  Bytes filtered;
 };
 
-// HDF5's shuffle filter: the first byte of every item, then the second, and so on.
-Bytes shuffled(std::span<const std::byte> bytes, std::size_t item_bytes) {
-  Bytes planes(bytes.size());
-  const std::size_t items = bytes.size() / item_bytes;
-  for (std::size_t plane = 0; plane < item_bytes; ++plane) {
-    std::byte* const out = planes.data() + plane * items;
-    for (std::size_t item = 0; item < items; ++item) out[item] = bytes[item * item_bytes + plane];
-  }
-  return planes;
-}
+// The library's lock, with errno cleared so that check() blames no earlier failure.
+struct Writing {
+  Writing() { errno = 0; }
+  H5Lock lock;
+};
 
-Bytes deflated(std::span<const std::byte> bytes, int strategy) {
-  z_stream stream = {};
-  if (deflateInit2(&stream, deflate_level, Z_DEFLATED, MAX_WBITS, 8, strategy) != Z_OK) {
-    throw std::bad_alloc();
-  }
-  Bytes packed(deflateBound(&stream, bytes.size()));
-  stream.next_in = reinterpret_cast<Bytef*>(const_cast<std::byte*>(bytes.data()));
-  stream.avail_in = bytes.size();
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = packed.size();
-  deflate(&stream, Z_FINISH);  // Cannot fail: deflateBound() left room for the worst case.
-  deflateEnd(&stream);
-  return {packed.data(), packed.data() + stream.total_out};
-}
+// As far as its first zero byte, which is where HDF5 ends a text.
+std::string_view storable(std::string_view text) { return text.substr(0, text.find('\0')); }
 
-// Shuffled numbers hold runs but few other repeats, and looking only for runs is much quicker.
-void pack(Chunk& chunk) {
-  if (!chunk.dataset->compressed) return;
-  chunk.packed = chunk.dataset->numeric
-                     ? deflated(shuffled(chunk.bytes, chunk.dataset->item_bytes), Z_RLE)
-                     : deflated(chunk.bytes, Z_DEFAULT_STRATEGY);
-  chunk.bytes = chunk.packed;
+std::string zero_terminated(std::span<const std::string_view> values) {
+  std::string text;
+  for (const auto value : values) text.append(storable(value)).push_back('\0');
+  return text;
 }
 
 }  // namespace
 
+// `mutex` guards the members, and is taken before the library's lock.
 struct H5Writer::State {
   const AtomicFile& target;
   bool compress;
   unsigned threads;
   H5Handle file;
   std::map<std::string, Dataset> datasets;
+  std::mutex mutex;
 
   template <class Status>
   Status check(Status status) const {
@@ -107,9 +87,10 @@ struct H5Writer::State {
     const H5Handle space(H5Screate_simple(dataset.rank(), empty.data(), limit.data()));
     const H5Handle layout(H5Pcreate(H5P_DATASET_CREATE));
     check(H5Pset_chunk(layout, dataset.rank(), chunk.data()));
-    if (dataset.compressed) {
-      if (dataset.numeric) check(H5Pset_shuffle(layout));
-      check(H5Pset_deflate(layout, deflate_level));
+    if (!dataset.any_length) {  // The filters that filtered_chunk() applies.
+      if (dataset.shuffled) check(H5Pset_shuffle(layout));
+      check(H5Pset_deflate(layout, dataset.deflate_level));
+      check(H5Pset_fletcher32(layout));
     }
     const H5Handle links(H5Pcreate(H5P_LINK_CREATE));
     check(H5Pset_create_intermediate_group(links, 1));
@@ -123,8 +104,49 @@ struct H5Writer::State {
     check(H5Dset_extent(dataset.id, extent.data()));
   }
 
+  void append_numbers(const std::string& path, H5Number number, std::span<const std::byte> bytes,
+                      std::size_t columns, bool shrinks) {
+    Dataset& dataset = datasets[path];
+    if (dataset.type < 0) {
+      const H5Lock lock;
+      dataset.type = H5Handle(H5Tcopy(native_type(number)));
+      dataset.item_bytes = H5Tget_size(dataset.type);
+      dataset.columns = columns;
+      dataset.shuffled = compress && shrinks;
+      dataset.deflate_level = compress && shrinks ? 1 : 0;
+    }
+    dataset.pending.insert(dataset.pending.end(), bytes.begin(), bytes.end());
+  }
+
+  void append_copy(const std::string& path, std::span<const std::string_view> values) {
+    const std::string text = zero_terminated(values);
+    append_numbers(path, H5Number::u8, std::as_bytes(std::span(text)), 0, false);
+  }
+
+  void append_fixed_width(const std::string& path, std::span<const std::string_view> values,
+                          std::size_t width) {
+    Dataset& dataset = datasets[path];
+    if (dataset.type < 0) {
+      const H5Lock lock;
+      dataset.type = text_type(width);
+      dataset.item_bytes = width;
+      dataset.deflate_level = compress ? 1 : 0;
+    }
+    std::size_t at = dataset.pending.size();
+    dataset.pending.resize(at + values.size() * width);
+    for (const auto value : values) {
+      value.copy(reinterpret_cast<char*>(&dataset.pending[at]), width);
+      at += width;
+    }
+  }
+
   // Text of any length lives in the file's heap, so it must pass through the library.
   void append_any_length(const std::string& path, std::span<const std::string_view> values) {
+    const std::string terminated = zero_terminated(values);
+    std::vector<const char*> starts = {terminated.data()};
+    for (const auto value : values) starts.push_back(starts.back() + storable(value).size() + 1);
+
+    const Writing writing;
     Dataset& dataset = datasets[path];
     if (dataset.id < 0) {
       dataset.type = text_type(0);
@@ -132,11 +154,6 @@ struct H5Writer::State {
       create(path, dataset, std::clamp<std::size_t>(values.size(), 16, 8192));
     }
     if (values.empty()) return;
-    std::string terminated;
-    for (const auto value : values) terminated.append(value).push_back('\0');
-    std::vector<const char*> starts = {terminated.data()};
-    for (const auto value : values) starts.push_back(starts.back() + value.size() + 1);
-
     const hsize_t first = dataset.rows_written;
     const hsize_t count = values.size();
     grow(dataset, count);
@@ -152,6 +169,7 @@ struct H5Writer::State {
     const std::size_t full = dataset.rows_in_full_chunk();
     if (!last) rows -= rows % full;
     if (rows == 0 && !last) return;
+    const Writing writing;
     if (dataset.id < 0) create(path, dataset, std::clamp<std::size_t>(rows, 1, full));
 
     const std::size_t size = dataset.chunk_rows * dataset.row_bytes();
@@ -171,13 +189,16 @@ struct H5Writer::State {
     for (auto& [path, dataset] : datasets) {
       if (!dataset.any_length) cut(path, dataset, last, chunks);
     }
-    if (compress) {
-      parallel_for(chunks.size(), threads, [&](std::size_t i, unsigned) { pack(chunks[i]); });
-    }
+    parallel_for(chunks.size(), threads, [&](std::size_t i, unsigned) {
+      const Dataset& dataset = *chunks[i].dataset;
+      chunks[i].filtered = filtered_chunk(
+          chunks[i].bytes, dataset.shuffled ? dataset.item_bytes : 0, dataset.deflate_level);
+    });
     for (const Chunk& chunk : chunks) {
       const std::array<hsize_t, 2> offset = {chunk.first_row, 0};
-      check(H5Dwrite_chunk(chunk.dataset->id, H5P_DEFAULT, 0, offset.data(), chunk.bytes.size(),
-                           chunk.bytes.data()));
+      const Writing writing;
+      check(H5Dwrite_chunk(chunk.dataset->id, H5P_DEFAULT, 0, offset.data(), chunk.filtered.size(),
+                           chunk.filtered.data()));
     }
     for (auto& [path, dataset] : datasets) {
       if (dataset.pending.empty()) continue;
@@ -192,84 +213,93 @@ struct H5Writer::State {
     const H5Handle id(check(H5Acreate2(file, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT)));
     if (value != nullptr) check(H5Awrite(id, type, value));
   }
+
+  void number_attribute(const std::string& name, H5Number number, const void* value) {
+    const std::lock_guard guard(mutex);
+    const Writing writing;
+    attribute(name, native_type(number), H5Handle(H5Screate(H5S_SCALAR)), value);
+  }
+
+  void text_attribute(const std::string& name, std::span<const std::string> values, bool scalar) {
+    const std::lock_guard guard(mutex);
+    std::vector<const char*> texts;
+    for (const auto& value : values) {
+      texts.push_back(value.c_str());
+      append_copy(attribute_copy_path, std::array<std::string_view, 2>{name, value});
+    }
+    const hsize_t count = texts.size();
+    const Writing writing;
+    const H5Handle space(scalar ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &count, nullptr));
+    attribute(name, text_type(0), space, texts.data());
+  }
 };
 
 H5Writer::H5Writer(const AtomicFile& file, bool compress, unsigned threads)
-    : state_(new State{file, compress, threads, H5Handle(), {}}) {
+    : state_(new State{file, compress, threads, H5Handle(), {}, {}}) {
+  const Writing writing;
   const H5Handle access = file_access();
-  // The format of HDF5 1.8 checksums its metadata, and every reader in use knows it.
-  state_->check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  // The format of HDF5 1.10 is the first that checksums the index of a dataset's chunks.
+  state_->check(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));
   state_->file = H5Handle(
       state_->check(H5Fcreate(file.temporary().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)));
-  errno = 0;
 }
 
 H5Writer::~H5Writer() = default;
 
 void H5Writer::append_numbers(const std::string& path, H5Number number,
                               std::span<const std::byte> bytes, std::size_t columns) {
-  Dataset& dataset = state_->datasets[path];
-  if (dataset.type < 0) {
-    dataset.type = H5Handle(H5Tcopy(native_type(number)));
-    dataset.item_bytes = H5Tget_size(dataset.type);
-    dataset.columns = columns;
-    dataset.numeric = true;
-    // Single-precision measurements hardly shrink.
-    dataset.compressed = state_->compress && number != H5Number::f32;
-  }
-  dataset.pending.insert(dataset.pending.end(), bytes.begin(), bytes.end());
+  const std::lock_guard guard(state_->mutex);
+  // Single-precision measurements hardly shrink.
+  state_->append_numbers(path, number, bytes, columns, number != H5Number::f32);
 }
 
 void H5Writer::append_text(const std::string& path, std::span<const std::string_view> values,
                            std::size_t width) {
-  if (width == 0) return state_->append_any_length(path, values);
-  Dataset& dataset = state_->datasets[path];
-  if (dataset.type < 0) {
-    dataset.type = text_type(width);
-    dataset.item_bytes = width;
-    dataset.compressed = state_->compress;
-  }
-  std::size_t at = dataset.pending.size();
-  dataset.pending.resize(at + values.size() * width);
-  for (const auto value : values) {
-    value.copy(reinterpret_cast<char*>(&dataset.pending[at]), width);
-    at += width;
-  }
+  const std::lock_guard guard(state_->mutex);
+  if (width != 0) return state_->append_fixed_width(path, values, width);
+  state_->append_any_length(path, values);
+  std::vector<std::uint32_t> checksums;
+  checksums.reserve(values.size());
+  for (const auto value : values) checksums.push_back(crc32_of(storable(value)));
+  state_->append_numbers(row_checksums_path(path), H5Number::u32,
+                         std::as_bytes(std::span(checksums)), 0, false);
 }
 
 void H5Writer::write_text(const std::string& path, std::span<const std::string> values) {
-  append_text(path, std::vector<std::string_view>(values.begin(), values.end()),
-              text_width(values));
+  const std::vector<std::string_view> views(values.begin(), values.end());
+  const std::size_t width = text_width(values);
+  const std::lock_guard guard(state_->mutex);
+  if (width != 0) return state_->append_fixed_width(path, views, width);
+  state_->append_any_length(path, views);
+  state_->append_copy(copy_path(path), views);
 }
 
 void H5Writer::attribute(const std::string& name, std::int64_t value) {
-  state_->attribute(name, H5T_NATIVE_INT64, H5Handle(H5Screate(H5S_SCALAR)), &value);
+  state_->number_attribute(name, H5Number::i64, &value);
 }
 
 void H5Writer::attribute(const std::string& name, double value) {
-  state_->attribute(name, H5T_NATIVE_DOUBLE, H5Handle(H5Screate(H5S_SCALAR)), &value);
+  state_->number_attribute(name, H5Number::f64, &value);
 }
 
 void H5Writer::attribute(const std::string& name, const std::string& value) {
-  const char* const text = value.c_str();
-  state_->attribute(name, text_type(0), H5Handle(H5Screate(H5S_SCALAR)), &text);
+  state_->text_attribute(name, std::span(&value, 1), true);
 }
 
 void H5Writer::attribute(const std::string& name, std::span<const std::string> values) {
-  std::vector<const char*> texts;
-  for (const auto& value : values) texts.push_back(value.c_str());
-  const hsize_t count = texts.size();
-  state_->attribute(name, text_type(0), H5Handle(H5Screate_simple(1, &count, nullptr)),
-                    texts.data());
+  state_->text_attribute(name, values, false);
 }
 
 void H5Writer::flush() {
+  const std::lock_guard guard(state_->mutex);
   state_->write_chunks(false);
   state_->target.start_sync();
 }
 
 void H5Writer::close() {
+  const std::lock_guard guard(state_->mutex);
   state_->write_chunks(true);
+  const Writing writing;
   for (auto& [path, dataset] : state_->datasets) state_->check(dataset.id.close());
   state_->datasets.clear();
   state_->check(state_->file.close());

@@ -1,5 +1,5 @@
 // Writes an HDF5 file whose datasets grow at their ends. HDF5 compresses on one thread, so chunks
-// are shuffled and deflated here, in parallel, and handed over ready made.
+// are shuffled, deflated and checksummed here, in parallel, and handed over ready made.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +16,8 @@
 namespace permsea::io {
 
 /// A dataset, and the groups above it, come into being with the first append, even an empty one.
-/// Later appends must agree with it in type and width. Every member throws RunError.
+/// Later appends must agree with it in type and width. Paths begin with a slash. Every member
+/// throws RunError, and may be called from any thread.
 class H5Writer {
  public:
   /// `file` must outlive the writer, and be committed only after close().
@@ -31,7 +32,7 @@ class H5Writer {
   /// `width` comes from text_width(), over everything that the dataset will hold.
   void append_text(const std::string& path, std::span<const std::string_view> values,
                    std::size_t width);
-  /// A whole dataset of text.
+  /// A whole dataset of text, which cannot be appended to.
   void write_text(const std::string& path, std::span<const std::string> values);
 
   // Attributes of the root.

@@ -44,17 +44,15 @@ struct ResultWriter::State {
         unsigned thread_count)
       : study(the_study),
         threads(thread_count),
-        report(folder / report_name),
-        table(folder / "results.tsv"),
-        nes(folder / "nes.tsv"),
-        padj(folder / "padj.tsv"),
+        table(folder / table_name),
+        nes(folder / nes_name),
+        padj(folder / padj_name),
         h5(folder / results_name),
         record(h5, study, options, threads),
         matrices(study) {}
 
   const Study& study;
   unsigned threads;
-  std::filesystem::path report;
   AtomicFile table;
   AtomicFile nes;
   AtomicFile padj;
@@ -117,10 +115,6 @@ void ResultWriter::finish(const std::function<RunRecord()>& record) {
   for (AtomicFile* table : tables) table->sync();
   state.record.finish(record());
   state.h5.sync();
-
-  // A report of the results that are being replaced would mislead.
-  std::error_code ignored;
-  std::filesystem::remove(state.report, ignored);
   state.h5.commit();
   for (AtomicFile* table : tables) table->commit();
 }

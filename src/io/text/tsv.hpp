@@ -17,6 +17,8 @@ class Tsv {
 
   /// Tabs and line ends in `name` become spaces.
   void cell(std::string_view name);
+  /// Text of our own, which is no formula whatever it begins with.
+  void verbatim(std::string_view text) { text_.append(text).push_back('\t'); }
   /// 9 significant digits, or NA.
   void cell(double number);
   void cell(std::integral auto count) { whole(count); }

@@ -162,7 +162,7 @@ TEST_CASE("a full disk gives one clear error and leaves the earlier files whole"
     return all;
   };
   const auto before = contents();
-  for (const rlim_t room : {0, 100, 3000, 20000, 60000}) {
+  for (const rlim_t room : {0, 100, 3000, 20000, 40000}) {
     std::array<std::string, 2> messages;
     {
       const FullDisk full(room);

@@ -1,0 +1,33 @@
+// A matrix of an AnnData file, dense, CSR or CSC, read a block at a time.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+
+#include "io/hdf5/h5_reader.hpp"
+
+namespace permsea::io {
+
+struct MatrixEntry {
+  std::uint32_t cell;  ///< A row of obs.
+  std::uint32_t gene;  ///< A row of var.
+  double value;
+};
+
+struct CellMatrix {
+  const H5Reader& file;
+  std::string path;
+  std::size_t cells;
+  std::size_t genes;
+  std::size_t values_per_read = std::size_t{1} << 20;
+
+  /// Gives `visit` every entry that is not zero, some at a time. A gene's entries come in an order
+  /// that does not depend on `values_per_read`. Throws InputError if the matrix is not cells by
+  /// genes.
+  void scan(const std::function<void(std::span<const MatrixEntry>)>& visit) const;
+};
+
+}  // namespace permsea::io

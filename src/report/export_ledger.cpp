@@ -1,0 +1,98 @@
+#include "report/export_ledger.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "io/atomic_file.hpp"
+#include "io/hdf5/h5_integrity.hpp"
+#include "report/exports.hpp"
+#include "report/found_files.hpp"
+#include "report/names.hpp"
+
+namespace permsea::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view heading = "# Written by permsea: file, bytes, CRC-32\n";
+
+}  // namespace
+
+ExportLedger::ExportLedger(const fs::path& root, const std::string& format,
+                           const io::ResultsFile* results)
+    : folder_(root / format), has_ledger_(contents_of(path(), heading.size()) == heading) {
+  if (has_ledger_) add_listed();
+  if (results == nullptr) return;
+  const auto folders = contrast_folders(*results);
+  for (const io::StoredContrast& contrast : results->contrasts()) {
+    try {
+      add_reproducible(format, *results, contrast, folder_ / folders[contrast.index]);
+    } catch (const InputError&) {
+      continue;  // Damaged results prove nothing of this contrast's files.
+    }
+  }
+}
+
+fs::path ExportLedger::path() const { return folder_ / "permsea-checksums"; }
+
+std::string ExportLedger::line_for(const fs::path& file, std::string_view text) const {
+  return fmt::format("{}\t{}\t{:08x}", file.lexically_relative(folder_).string(), text.size(),
+                     io::crc32_of(text));
+}
+
+// Only files that are found in the folder are looked up, so no line can point outside it.
+void ExportLedger::add_listed() {
+  std::map<std::string, std::string> listed;
+  std::istringstream ledger(contents_of(path()));
+  for (std::string line; std::getline(ledger, line);)
+    listed[line.substr(0, line.find('\t'))] = line;
+  for (const fs::path& file : files_below(folder_)) {
+    const auto entry = listed.find(file.lexically_relative(folder_).string());
+    if (entry != listed.end() && entry->second == line_for(file, contents_of(file))) {
+      lines_[file] = entry->second;
+    }
+  }
+}
+
+void ExportLedger::add_reproducible(const std::string& format, const io::ResultsFile& results,
+                                    const io::StoredContrast& contrast, const fs::path& folder) {
+  const auto names = export_names(format, results, contrast);
+  const auto is_unknown = [&](const std::string& name) {
+    return !owns(folder / name) && !contents_of(folder / name, 1).empty();
+  };
+  // Version 0.1 left formulas as they were.
+  for (const auto formulas : {io::Tsv::Formulas::defuse, io::Tsv::Formulas::keep}) {
+    if (std::ranges::none_of(names, is_unknown)) return;
+    const auto texts = export_texts(format, results, contrast, formulas);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const fs::path file = folder / names[i];
+      if (contents_of(file, texts[i].size() + 1) == texts[i]) add(file, texts[i]);
+    }
+  }
+}
+
+bool ExportLedger::owns(const fs::path& file) const {
+  return file == path() ? has_ledger_ : lines_.contains(file);
+}
+
+std::vector<fs::path> ExportLedger::files() const {
+  std::vector<fs::path> files;
+  files.reserve(lines_.size() + 1);
+  for (const auto& [file, line] : lines_) files.push_back(file);
+  if (has_ledger_) files.push_back(path());
+  return files;
+}
+
+void ExportLedger::add(const fs::path& file, std::string_view text) {
+  lines_[file] = line_for(file, text);
+}
+
+void ExportLedger::save() const {
+  std::string text(heading);
+  for (const auto& [file, line] : lines_) text.append(line).push_back('\n');
+  io::write_file(path(), text);
+}
+
+}  // namespace permsea::report
