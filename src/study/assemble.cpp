@@ -76,9 +76,22 @@ void check_selections(Study& study, const Assembly& assembly) {
                         study.contrasts[fewest - outcomes.begin()].name, fewest->left_out));
 }
 
-/// Throws the first reason if nothing is left to test, and otherwise warns of what was skipped.
-void report_skipped(Study& study, Notices& notices) {
-  if (study.contrasts.empty()) throw InputError(study.skipped.at(0).reason, "");
+/// Throws the first reason if nothing is left to test or nothing may be skipped, and otherwise
+/// warns of what was.
+void report_skipped(Study& study, const Options& options, Notices& notices) {
+  if (study.contrasts.empty()) {
+    const auto& [name, reason] = study.skipped.at(0);
+    throw InputError(options.split.empty() ? reason
+                                           : fmt::format("no value of {} can be tested; in {}, {}",
+                                                         options.split, name, reason),
+                     "");
+  }
+  if (options.strict && !study.skipped.empty()) {
+    throw InputError(fmt::format("{} cannot be tested, and `strict` skips nothing; {}: {}",
+                                 counted(study.skipped.size(), "contrast"), study.skipped[0].name,
+                                 study.skipped[0].reason),
+                     "");
+  }
   constexpr std::size_t in_full = 5;
   Names others;
   for (std::size_t i = 0; i < study.skipped.size(); ++i) {
@@ -105,6 +118,8 @@ Study assemble(Tables tables, Purpose purpose, const Options& options, unsigned 
   study.mode = purpose.mode;
   if (purpose.mode == Mode::preranked) {
     adopt_ranked_lists(std::move(tables.ranks), assembly, study);
+  } else if (purpose.mode == Mode::model) {
+    adopt_model(std::move(tables.expression), tables.design_matrix, assembly, study);
   } else {
     adopt_phenotypes(std::move(tables.expression), assembly, study);
   }
@@ -112,7 +127,7 @@ Study assemble(Tables tables, Purpose purpose, const Options& options, unsigned 
     match_sets(assembly, study);
     check_selections(study, assembly);
   }
-  report_skipped(study, notices);
+  report_skipped(study, options, notices);
   return study;
 }
 

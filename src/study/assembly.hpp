@@ -32,6 +32,11 @@ void adopt_ranked_lists(std::vector<RankTable> tables, Assembly& assembly, Study
 /// Fills the genes, samples, expression and contrasts of `study`.
 void adopt_phenotypes(Matrix matrix, Assembly& assembly, Study& study);
 
+/// Fills the genes, samples, log expression, model and contrasts of `study`. It keeps only the
+/// genes and samples that a contrast uses, and sorts the samples by Options::split and then by
+/// name.
+void adopt_model(Matrix matrix, const Sheet& design_matrix, Assembly& assembly, Study& study);
+
 /// Fills the sets of `study`, once its genes are final. Throws InputError if two different sets
 /// share a name, or a table of data shares no gene with the sets.
 void match_sets(Assembly& assembly, Study& study);

@@ -12,7 +12,51 @@ namespace {
 
 constexpr std::size_t contrasts_in_full = 10;
 
-std::string scoring_of(Mode mode, const Contrast& contrast, const Options& options) {
+constexpr std::size_t design_rows_shown = 24;
+constexpr std::size_t design_columns_shown = 12;
+
+/// The design matrix, or its corner if it is large, above the weights of the contrast.
+std::string design_text(const Study& study, const Contrast& contrast) {
+  const std::size_t width = contrast.coefficients.size();
+  const std::size_t rows = std::min(contrast.samples.size(), design_rows_shown);
+  std::vector<std::size_t> columns;
+  for (std::size_t j = 0; j < width; ++j) {
+    if (j < design_columns_shown || contrast.combination[j] != 0) columns.push_back(j);
+  }
+  std::vector<std::string> lines = {"sample"};
+  for (std::size_t i = 0; i < rows; ++i) lines.push_back(study.samples[contrast.samples[i]]);
+  lines.emplace_back("tested");
+  std::size_t indent = 0;
+  for (const std::string& line : lines) indent = std::max(indent, line.size());
+  for (std::string& line : lines) line = fmt::format("      {:{}}", line, indent);
+  for (const std::size_t j : columns) {
+    const std::size_t room = std::max<std::size_t>(contrast.coefficients[j].size(), 9);
+    lines[0] += fmt::format(" {:>{}}", contrast.coefficients[j], room);
+    for (std::size_t i = 0; i <= rows; ++i) {
+      const double value = i < rows ? contrast.design[i * width + j] : contrast.combination[j];
+      lines[i + 1] += fmt::format(" {:>{}.4g}", value + 0.0, room);
+    }
+  }
+  if (rows < contrast.samples.size() || columns.size() < width) {
+    lines.push_back(fmt::format("      ({} of {} and {} of {} shown)", rows,
+                                counted(contrast.samples.size(), "sample"), columns.size(),
+                                counted(width, "coefficient")));
+  }
+  std::string text;
+  for (const std::string& line : lines) text += line + '\n';
+  return text;
+}
+
+std::string scoring_of(const Study& study, const Contrast& contrast, const Options& options) {
+  const Mode mode = study.mode;
+  if (mode == Mode::model) {
+    const std::size_t coefficients = contrast.coefficients.size();
+    return fmt::format("moderated t of {} on {}, with {} and {} of freedom left",
+                       study.model.formula.empty() ? "the design matrix" : study.model.formula,
+                       counted(contrast.samples.size(), "sample"),
+                       counted(coefficients, "coefficient"),
+                       counted(contrast.samples.size() - coefficients, "degree"));
+  }
   if (mode == Mode::preranked) return fmt::format("weight {}", contrast.weight);
   std::string text =
       fmt::format("{} on {}", metric_names[static_cast<std::size_t>(contrast.metric)],
@@ -34,8 +78,9 @@ std::string contrast_text(const Study& study, const Contrast& contrast, const Op
       "  {}: {}, {} to test, {} left out\n", contrast.name, counted(list_size(contrast), "gene"),
       counted(selection.tested.size(), "set"), with_commas(selection.left_out.size()));
   if (!in_full) return text;
-  text += fmt::format("    {}; positive means {}\n", scoring_of(study.mode, contrast, options),
+  text += fmt::format("    {}; positive means {}\n", scoring_of(study, contrast, options),
                       contrast.positive);
+  if (study.mode == Mode::model) text += design_text(study, contrast);
   for (const LeftOut reason : reasons) {
     const std::vector<std::string> names = sets_left_out(study, selection.left_out, reason);
     if (names.empty()) continue;

@@ -1,0 +1,33 @@
+// What a contrast tests, as weights on a design's coefficients and in words.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "study/model/model_matrix.hpp"
+
+namespace permsea::study {
+
+struct Hypothesis {
+  std::string name;
+  std::string long_name;  ///< For when two would share a name.
+  std::string positive;
+  std::string negative;
+  bool compares_levels = false;  ///< `positive` and `negative` are two levels of a factor.
+  std::string meaning;           ///< Completes "a positive score means".
+  std::string condition;         ///< Where it holds, if an interaction makes that matter.
+  std::vector<double> weights;
+};
+
+/// One for each column of the last term, leaving out a factor's first level.
+/// Throws InputError if that term compares nothing.
+[[nodiscard]] std::vector<Hypothesis> default_hypotheses(const ModelMatrix& design);
+
+/// `text` is column:A:B, a term of the design, or a combination of coefficients, after an optional
+/// "name=". `whole` is the design of all samples, of which `design` may have only some.
+/// Throws InputError if `text` has no meaning in `design`, or not the one that it has in `whole`.
+[[nodiscard]] std::vector<Hypothesis> parse_hypotheses(const std::string& text,
+                                                       const ModelMatrix& design,
+                                                       const ModelMatrix& whole);
+
+}  // namespace permsea::study

@@ -1,0 +1,278 @@
+// A matrix, its samples and a design to the contrasts of a linear model.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "study/assembly.hpp"
+#include "study/expression.hpp"
+#include "study/model/genes.hpp"
+#include "study/model/hypotheses.hpp"
+#include "study/model/least_squares.hpp"
+#include "study/model/terms.hpp"
+#include "study/model/values.hpp"
+
+namespace permsea::study {
+namespace {
+
+using Names = std::vector<std::string>;
+using Numbers = std::vector<std::uint32_t>;
+
+void adopt_values(Matrix matrix, Assembly& assembly, Study& study) {
+  study.model.values = choose_values(matrix, assembly.options.values, assembly.notices);
+  Options options = assembly.options;
+  if (study.model.values == Values::counts) {
+    options.collapse = options.collapse.value_or(Merge::sum);
+    study.model.library_sizes.resize(matrix.samples.size());
+    study.model.norm_factors.resize(matrix.samples.size());
+  }
+  Assembly merging = {assembly.purpose, options, assembly.threads,
+                      assembly.notices, {},      std::move(assembly.chip)};
+  adopt_matrix(std::move(matrix), merging, study);
+  assembly.chip = std::move(merging.chip);
+  assembly.named = std::move(merging.named);
+}
+
+/// Those that have every covariate and some data. They are sorted by name, as the order of the
+/// samples decides which rotation a random vector stands for.
+Numbers usable_samples(const ModelTerms& terms, const Study& study, Notices& notices) {
+  Numbers samples(study.samples.size());
+  std::iota(samples.begin(), samples.end(), 0);
+  std::ranges::stable_sort(samples, {}, [&](std::uint32_t i) { return study.samples[i]; });
+  const auto leave_out = [&](const char* code, const std::string& lack, const auto& lacks) {
+    Names names;
+    for (const std::uint32_t sample : samples) {
+      if (lacks(sample)) names.push_back(study.samples[sample]);
+    }
+    std::erase_if(samples, lacks);
+    if (samples.empty()) {
+      throw InputError(fmt::format("no sample is left once those with no {} are left out", lack),
+                       "Fill in the missing values, or use fewer terms.");
+    }
+    constexpr std::size_t most_named = 50;
+    if (names.empty()) return;
+    std::string listed;
+    for (std::size_t i = 0; i < std::min(names.size(), most_named); ++i)
+      listed += (i == 0 ? "" : ", ") + names[i];
+    notices.warn(code, terms.origin,
+                 fmt::format("{} with no {} left out: {}{}", counted(names.size(), "sample"), lack,
+                             listed, names.size() > most_named ? ", ..." : ""));
+  };
+  std::vector<Covariate> needed = terms.covariates;
+  if (terms.split) needed.push_back(*terms.split);
+  for (const Covariate& covariate : needed) {
+    leave_out("unlabelled-samples", covariate.column,
+              [&](std::uint32_t sample) { return std::isnan(covariate.values[sample]); });
+  }
+  const bool counts = study.model.values == Values::counts;
+  leave_out("empty-samples", counts ? "reads" : "values", [&](std::uint32_t sample) {
+    for (std::size_t i = sample; i < study.expression.size(); i += study.samples.size()) {
+      if (counts ? study.expression[i] > 0 : !std::isnan(study.expression[i])) return false;
+    }
+    return true;
+  });
+  return samples;
+}
+
+/// Samples that get a model of their own.
+struct Group {
+  std::string name;  ///< Empty without Options::split.
+  Numbers samples;
+
+  [[nodiscard]] std::string name_of(const std::string& contrast) const {
+    return name.empty() ? contrast : name + ":" + contrast;
+  }
+};
+
+std::vector<Group> groups_of(const ModelTerms& terms, const Numbers& samples) {
+  if (!terms.split) return {{"", samples}};
+  const Covariate split = terms.split->restricted_to(samples);
+  std::vector<Group> groups;
+  groups.reserve(split.levels.size());
+  for (const std::string& level : split.levels) groups.push_back({level, {}});
+  for (std::size_t i = 0; i < samples.size(); ++i)
+    groups[static_cast<std::size_t>(split.values[i])].samples.push_back(samples[i]);
+  return groups;
+}
+
+void make_names_distinct(std::vector<Hypothesis>& hypotheses) {
+  std::map<std::string, std::size_t> uses;
+  for (const Hypothesis& hypothesis : hypotheses) ++uses[hypothesis.name];
+  NameIndex names;
+  for (Hypothesis& hypothesis : hypotheses) {
+    if (uses[hypothesis.name] > 1) hypothesis.name = hypothesis.long_name;
+    if (names.find(hypothesis.name)) {
+      throw InputError(fmt::format("two contrasts would be named {}", hypothesis.name),
+                       "Give each `contrast` once.");
+    }
+    names.add(hypothesis.name);
+  }
+}
+
+/// Whether adding a constant to every sample would change the contrast.
+bool depends_on_level(const Contrast& contrast) {
+  std::vector<double> ones(contrast.samples.size(), 1);
+  ContrastDesign(contrast).qr().to_effects(ones);
+  return std::abs(ones[contrast.combination.size() - 1]) > 1e-6;
+}
+
+void announce(const Contrast& contrast, const Hypothesis& hypothesis, Notices& notices) {
+  notices.note("direction", contrast.name,
+               fmt::format("a positive score means {}{}{}", hypothesis.meaning,
+                           hypothesis.condition.empty() ? "" : ", where ", hypothesis.condition));
+  if (!hypothesis.condition.empty()) {
+    notices.warn("conditional-effect", contrast.name,
+                 fmt::format("the design has an interaction, so this is the effect only where {}; "
+                             "for the overall effect, leave the interaction out",
+                             hypothesis.condition));
+  }
+  if (depends_on_level(contrast)) {
+    notices.warn("level-contrast", contrast.name,
+                 "this tests the level of expression and not only a difference between samples, "
+                 "which suits log ratios alone; compare two coefficients, or keep the intercept");
+  }
+}
+
+class Modeller {
+ public:
+  Modeller(const ModelTerms& terms, const Numbers& samples, const Assembly& assembly, Study& study)
+      : terms_(terms),
+        whole_(terms.formula, terms.covariates, samples),
+        assembly_(assembly),
+        study_(study) {
+    // A contrast that no group could test is a mistake, not something to skip.
+    static_cast<void>(hypotheses_for({}, whole_));
+  }
+
+  void add(const Group& group) {
+    attempt(group, group.name, [&] { fit(group); });
+  }
+
+ private:
+  /// In a split, a step that fails is skipped.
+  template <class Step>
+  void attempt(const Group& group, const std::string& name, Step step) {
+    try {
+      step();
+    } catch (const InputError& error) {
+      if (group.name.empty()) throw;
+      skip(study_, name, error);
+    }
+  }
+
+  std::vector<Hypothesis> hypotheses_for(const Group& group, const ModelMatrix& design) {
+    std::vector<Hypothesis> all;
+    if (assembly_.options.contrasts.empty()) all = default_hypotheses(design);
+    for (const std::string& text : assembly_.options.contrasts) {
+      attempt(group, group.name_of(text), [&] {
+        std::ranges::move(parse_hypotheses(text, design, whole_), std::back_inserter(all));
+      });
+    }
+    make_names_distinct(all);
+    return all;
+  }
+
+  void fit(const Group& group) {
+    const ModelMatrix design(terms_.formula, terms_.covariates, group.samples);
+    Contrast shared;
+    shared.weight = assembly_.options.weight;
+    shared.samples = group.samples;
+    shared.coefficients = design.names();
+    shared.design = design.checked_values();
+    const std::vector<Hypothesis> hypotheses = hypotheses_for(group, design);
+    if (hypotheses.empty()) return;
+    const bool counts = study_.model.values == Values::counts;
+    if (counts)
+      shared.genes = normalise_counts(group.samples, shared.design, group.name, assembly_, study_);
+    for (const Hypothesis& hypothesis : hypotheses) {
+      Contrast contrast = shared;
+      contrast.name = group.name_of(hypothesis.name);
+      contrast.positive = hypothesis.positive;
+      contrast.negative = hypothesis.negative;
+      contrast.continuous = !hypothesis.compares_levels;
+      contrast.combination = hypothesis.weights;
+      attempt(group, contrast.name, [&] {
+        if (!counts) contrast.genes = measured_genes(contrast, assembly_, study_);
+        announce(contrast, hypothesis, assembly_.notices);
+        study_.contrasts.push_back(contrast);
+      });
+    }
+  }
+
+  const ModelTerms& terms_;
+  ModelMatrix whole_;
+  const Assembly& assembly_;
+  Study& study_;
+};
+
+template <class Item>
+std::vector<Item> picked(const std::vector<Item>& items, const Numbers& places) {
+  std::vector<Item> chosen;
+  chosen.reserve(places.size());
+  for (const std::uint32_t place : places) chosen.push_back(items[place]);
+  return chosen;
+}
+
+/// Those of `order` that some contrast lists in `member`, which then holds places among them.
+Numbers renumber(Numbers order, std::size_t count, Numbers Contrast::*member, Study& study) {
+  Numbers places(count);
+  for (const Contrast& contrast : study.contrasts) {
+    for (const std::uint32_t item : contrast.*member) places[item] = 1;
+  }
+  std::erase_if(order, [&](std::uint32_t item) { return places[item] == 0; });
+  for (std::uint32_t place = 0; place < order.size(); ++place) places[order[place]] = place;
+  for (Contrast& contrast : study.contrasts) contrast.*member = picked(places, contrast.*member);
+  return order;
+}
+
+/// Leaves the study only the genes and samples that its contrasts use, the latter in `order`.
+void drop_unused(const Numbers& order, const ModelTerms& terms, Study& study) {
+  const std::size_t width = study.samples.size();
+  Numbers genes(study.genes.size());
+  std::iota(genes.begin(), genes.end(), 0);
+  genes = renumber(genes, genes.size(), &Contrast::genes, study);
+  const Numbers samples = renumber(order, width, &Contrast::samples, study);
+
+  std::vector<double> row(samples.size());
+  auto end = study.expression.begin();
+  for (const std::uint32_t gene : genes) {
+    for (std::size_t i = 0; i < row.size(); ++i)
+      row[i] = study.expression[gene * width + samples[i]];
+    end = std::ranges::copy(row, end).out;
+  }
+  study.expression.erase(end, study.expression.end());
+  study.genes = picked(study.genes, genes);
+  study.samples = picked(study.samples, samples);
+  ModelData& model = study.model;
+  if (model.values == Values::counts) {
+    model.library_sizes = picked(model.library_sizes, samples);
+    model.norm_factors = picked(model.norm_factors, samples);
+  }
+  for (const SheetColumn& column : terms.columns) {
+    model.covariates.push_back(column.name);
+    model.cells.push_back(picked(column.cells, samples));
+  }
+}
+
+}  // namespace
+
+void adopt_model(Matrix matrix, const Sheet& design_matrix, Assembly& assembly, Study& study) {
+  const ModelTerms terms = read_terms(matrix.annotations, design_matrix, matrix.samples,
+                                      assembly.options, assembly.notices);
+  study.model.formula = assembly.options.design;
+  adopt_values(std::move(matrix), assembly, study);
+  const Numbers samples = usable_samples(terms, study, assembly.notices);
+  Modeller modeller(terms, samples, assembly, study);
+  Numbers order;
+  for (const Group& group : groups_of(terms, samples)) {
+    modeller.add(group);
+    order.insert(order.end(), group.samples.begin(), group.samples.end());
+  }
+  drop_unused(order, terms, study);
+}
+
+}  // namespace permsea::study
