@@ -1,3 +1,6 @@
-permsea_module(report permsea_io ZLIB::ZLIB nlohmann_json::nlohmann_json)
+find_library(DUKTAPE_LIBRARY duktape REQUIRED)
+find_path(DUKTAPE_INCLUDE_DIR duktape.h REQUIRED)
+permsea_module(report permsea_io ${DUKTAPE_LIBRARY} nlohmann_json::nlohmann_json)
+target_include_directories(permsea_report SYSTEM PRIVATE ${DUKTAPE_INCLUDE_DIR})
 file(GLOB page CONFIGURE_DEPENDS page/*)
 permsea_embed(permsea_report ${page})

@@ -1,18 +1,13 @@
-// Names come from the user's files and may hold anything. These make them safe to put elsewhere.
+// Names come from the user's files and may hold anything. These make file names of them.
 #pragma once
 
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "io/record/results_file.hpp"
 
 namespace permsea::report {
-
-/// `name` as the text of an XML element. Control characters and bytes that are not UTF-8, which
-/// no XML parser accepts, become U+FFFD.
-[[nodiscard]] std::string xml_text(std::string_view name);
 
 /// A file name for each of `names`: letters, digits and "_.-" only, at most about 100 of them, not
 /// beginning with a dot or a dash, and distinct even where the file system ignores case.

@@ -16,12 +16,15 @@ constexpr const char* style =
 // One module, in which each file may use those above it.
 // clang-format off
 constexpr const char* script =
+#include "embedded/basics.js.inc"
+#include "embedded/enrichment.js.inc"
 #include "embedded/draw.js.inc"
 #include "embedded/data.js.inc"
-#include "embedded/enrichment.js.inc"
 #include "embedded/charts.js.inc"
 #include "embedded/heatmaps.js.inc"
+#include "embedded/samples.js.inc"
 #include "embedded/prose.js.inc"
+#include "embedded/methods.js.inc"
 #include "embedded/table.js.inc"
 #include "embedded/main.js.inc"
     ;

@@ -1,13 +1,13 @@
 #include "report/page_data.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "report/figure.hpp"
 #include "report/heat_maps.hpp"
+#include "report/model_data.hpp"
+#include "report/rounded.hpp"
 
 namespace permsea::report {
 namespace {
@@ -25,21 +25,6 @@ constexpr std::size_t least_rows_of_a_contrast = 5;
 
 constexpr std::size_t null_bins = 128;
 constexpr std::size_t heat_map_genes = 50;
-
-// Rounded, because digits that the page never shows would double its size. NaN becomes null.
-double rounded(double value, int digits = 6) {
-  std::array<char, 32> text;
-  auto* const end =
-      std::to_chars(text.begin(), text.end(), value, std::chars_format::scientific, digits - 1).ptr;
-  std::from_chars(text.data(), end, value);
-  return value;
-}
-
-json rounded(const std::vector<double>& values) {
-  json array = json::array();
-  for (const double value : values) array.push_back(rounded(value));
-  return array;
-}
 
 template <class Value, class Owner>
 json column(std::span<const io::StoredRow> rows, Value Owner::*member) {
@@ -130,14 +115,8 @@ class PageBuilder {
                  {"genes", file_.genes()},
                  {"nullBins", null_bins},
                  {"heatMapGenes", heat_map_genes},
-                 {"pvalMethods", pval_method_names},
-                 {"frameArea",
-                  {{"left", frame_area.left},
-                   {"right", frame_area.right},
-                   {"sumTop", frame_area.sum_top},
-                   {"sumBottom", frame_area.sum_bottom},
-                   {"hitsTop", frame_area.hits_top},
-                   {"hitsBottom", frame_area.hits_bottom}}}};
+                 {"pvalMethods", pval_method_names}};
+    if (file_.has_model()) page["model"] = model_of(file_);
     for (std::size_t i = 0; i < contrasts_.size(); ++i) {
       page["contrasts"].push_back(contrast_of(contrasts_[i], i < plotted_));
     }
@@ -168,6 +147,7 @@ class PageBuilder {
       labels = file_.h5().numbers<double>("/contrasts/labels", io::RowRange{contrast.index, 1});
       out["phenotype"] = phenotype_of(contrast, labels);
     }
+    if (file_.has_model()) out["model"] = fit_of(file_, contrast);
     if (plotted) {
       out["plots"] = plots_of(contrast, rows.first(plottable(rows)), labels);
     }
@@ -185,6 +165,8 @@ class PageBuilder {
             {"continuous", h5.numbers<std::uint8_t>("/contrasts/continuous", own).front() != 0},
             {"samples", blocks.size()},
             {"inPositive", std::ranges::count(labels, 1.0)},
+            {"inNegative", std::ranges::count(labels, 0.0)},
+            {"labelled", std::ranges::count_if(labels, [](double x) { return !std::isnan(x); })},
             {"blocks", std::unique(blocks.begin(), blocks.end()) - blocks.begin()}};
   }
 
@@ -209,8 +191,7 @@ class PageBuilder {
                               std::span<const io::StoredRow> rows,
                               const std::vector<double>& labels) const {
     const io::Ranking ranking = file_.ranking(contrast);
-    json plots = {{"frame", enrichment_frame(contrast, ranking)},
-                  {"genes", ranking.genes()},
+    json plots = {{"genes", ranking.genes()},
                   {"scores", rounded(ranking.scores())},
                   {"nulls", nulls_of(rows)},
                   {"rows",
@@ -221,6 +202,10 @@ class PageBuilder {
                     {"sameSign", column(rows, &io::StoredRow::n_same_sign)},
                     {"edgeSize", column(rows, &io::StoredRow::leading_edge_size)},
                     {"nullRow", column(rows, &io::StoredRow::null_row)}}}};
+    if (file_.has_model()) {
+      plots["pca"] = pca_of(file_, contrast);
+      plots["trend"] = trend_of(file_, contrast);
+    }
     if (labels.empty()) return plots;
     std::vector<std::uint32_t> wanted;
     for (const io::StoredRow& row : rows) {

@@ -175,7 +175,7 @@ class Job {
   void write_figures(const io::StoredContrast& contrast) {
     const io::Ranking ranking = file_.ranking(contrast);
     for (const io::StoredRow& row : drawn(file_.rows(contrast))) {
-      write(figure_path(contrast, row), enrichment_figure(contrast, ranking, file_.sets(), row));
+      write(figure_path(contrast, row), drawer_.draw(contrast, ranking, file_.sets(), row));
     }
   }
 
@@ -187,6 +187,7 @@ class Job {
   std::vector<std::string> folders_;
   std::vector<std::string> set_stems_;
   std::map<std::string, ExportLedger> ledgers_;  // By format.
+  FigureDrawer drawer_;
   std::vector<fs::path> written_;
 };
 

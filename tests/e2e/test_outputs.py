@@ -187,6 +187,7 @@ def test_no_name_can_break_a_figure_or_leave_its_folder(tmp_path):
         "-rf",
         "é" * 200,
         "..",
+        "\U0001f9ec & a name of many words, that is long enough to be set on two lines",
         "not XML \uffff",
     ]
     out = preranked(tmp_path, sets={name: GENES[i::20] for i, name in enumerate(names)})
@@ -195,8 +196,10 @@ def test_no_name_can_break_a_figure_or_leave_its_folder(tmp_path):
     assert {figure.parent for figure in figures} == {out / "figures"}
     assert all(re.fullmatch(r"\w[\w.-]*", figure.name, re.ASCII) for figure in figures)
     assert len({figure.name.lower() for figure in figures}) == len(names)
-    titles = {xml.parse(figure).find("{*}text[@x='310']").text for figure in figures}
-    assert titles == {name.replace("\uffff", "\ufffd" * 3) for name in names}
+    permsea("report", out, "--top", 99)  # It knows each for its own.
+    heading = "{*}text[@x='310'][@font-weight='bold']"
+    titles = {"".join(line.text for line in xml.parse(path).findall(heading)) for path in figures}
+    assert titles == {name.replace("\uffff", "\ufffd") for name in names}
 
 
 def test_each_contrast_gets_a_folder_and_one_can_be_chosen(three_lists, tmp_path):

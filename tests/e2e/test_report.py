@@ -91,6 +91,10 @@ def test_it_opens_with_the_comparison_the_counts_and_the_notices(page, run):
     assert page.each("#omissions") == []
     assert "the 24 with 15 to 500 genes" in page.text("#methods")
     assert "10,000 random gene sets of the same size (seed 1)" in page.text("#methods")
+    for part in ["#assumption", "#methods"]:
+        assert page.one(part).is_displayed()
+        for words in ["assumes that genes are independent", "86 % of real", "permsea model"]:
+            assert words in page.text(part)
     assert "Compute, s" in page.text("#run") and "--ranks" in page.text("#run")
 
 
@@ -191,6 +195,7 @@ def test_a_phenotype_run_shows_the_leading_edge_by_sample(page, tmp_path):
     page.open(phenotype(tmp_path)).choose("up")
     assert "treated (n = 8) and control (n = 8)" in page.text("#compared")
     assert "2,000 permutations of the sample labels" in page.text("#methods")
+    assert not page.one("#assumption").is_displayed() and "independent" not in page.text("main")
     order = [*range(0, 16, 2), *range(1, 16, 2)]
     assert page.each("#expression text[transform]") == [f"s{i}" for i in order]
 

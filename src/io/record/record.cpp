@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "io/record/layout.hpp"
+#include "io/record/model_record.hpp"
 #include "io/record/settings.hpp"
 
 namespace permsea::io {
@@ -53,21 +54,19 @@ void write_contrasts(H5Writer& file, const Study& study) {
 
 void write_phenotypes(H5Writer& file, const Study& study) {
   file.write_text("/samples", study.samples);
-  file.write_text("/contrasts/metric", collect(study.contrasts, [](const Contrast& contrast) {
+  file.write_text("/contrasts/metric", collect(study.contrasts, [&](const Contrast& contrast) {
+                    if (study.mode == Mode::model) return std::string("moderated-t");
                     return std::string(metric_names[static_cast<std::size_t>(contrast.metric)]);
                   }));
-  file.append("/contrasts/continuous", collect(study.contrasts, [](const Contrast& contrast) {
-                return static_cast<std::uint8_t>(contrast.continuous);
-              }));
+  const std::size_t samples = study.samples.size();
   for (const Contrast& contrast : study.contrasts) {
-    std::vector<double> labels(study.samples.size(), std::nan(""));
-    std::vector<std::int32_t> blocks(study.samples.size(), -1);
-    for (std::size_t i = 0; i < contrast.samples.size(); ++i) {
-      labels[contrast.samples[i]] = contrast.labels[i];
-      blocks[contrast.samples[i]] = static_cast<std::int32_t>(contrast.blocks[i]);
-    }
-    file.append("/contrasts/labels", labels, labels.size());
-    file.append("/contrasts/blocks", blocks, blocks.size());
+    const SampleLabels labels = labels_of(study, contrast);
+    std::vector<std::int32_t> blocks(contrast.blocks.begin(), contrast.blocks.end());
+    blocks.resize(contrast.samples.size());
+    file.append("/contrasts/continuous", std::vector{static_cast<std::uint8_t>(labels.continuous)});
+    file.append("/contrasts/labels", by_study_sample(study, contrast, labels.values, std::nan("")),
+                samples);
+    file.append("/contrasts/blocks", by_study_sample(study, contrast, blocks, -1), samples);
   }
 }
 
@@ -106,7 +105,8 @@ void RecordWriter::add_contrast(const ContrastResult& result) {
   file_.append("/contrasts/exhaustive", std::vector{static_cast<std::uint8_t>(result.exhaustive)});
   add_null(result);
   add_left_out(result);
-  if (study_.mode != Mode::phenotype) return;
+  if (study_.mode == Mode::model) append_fits(file_, result);
+  if (study_.mode == Mode::preranked) return;
   for (const auto& row : result.rows) {
     for (const auto gene : row.leading_edge) in_leading_edge_[gene] = true;
   }
@@ -199,10 +199,11 @@ void RecordWriter::add_study() {
   for (std::size_t edge = 0; edge <= bins_; ++edge) edges.push_back(2.0 * edge / bins_ - 1);
   file_.append("/null/edges", edges);
   write_contrasts(file_, study_);
-  if (study_.mode == Mode::phenotype) {
+  if (study_.mode != Mode::preranked) {
     write_phenotypes(file_, study_);
     add_expression();
   }
+  if (study_.mode == Mode::model) write_model(file_, study_);
   file_.flush();
 }
 

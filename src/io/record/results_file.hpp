@@ -64,6 +64,7 @@ class ResultsFile {
   [[nodiscard]] const GeneSets& sets() const { return sets_; }
   [[nodiscard]] const std::vector<StoredContrast>& contrasts() const { return contrasts_; }
   [[nodiscard]] bool has_samples() const { return h5_.has("/samples"); }
+  [[nodiscard]] bool has_model() const { return h5_.has("/model"); }
 
   /// Best first, with only set, size, es, nes, log10_pval, padj, fdr and group filled in.
   [[nodiscard]] std::vector<StoredRow> brief_rows(const StoredContrast& contrast) const;

@@ -1,11 +1,12 @@
 #include "io/record/writer.hpp"
 
-#include <array>
 #include <future>
+#include <optional>
 
 #include "core/parallel.hpp"
 #include "io/record/layout.hpp"
 #include "io/record/matrices.hpp"
+#include "io/record/model_record.hpp"
 #include "io/record/record.hpp"
 #include "io/text/tsv.hpp"
 
@@ -49,13 +50,16 @@ struct ResultWriter::State {
         padj(folder / padj_name),
         h5(folder / results_name),
         record(h5, study, options, threads),
-        matrices(study) {}
+        matrices(study) {
+    if (study.mode == Mode::model) genes.emplace(folder / genes_name);
+  }
 
   const Study& study;
   unsigned threads;
   AtomicFile table;
   AtomicFile nes;
   AtomicFile padj;
+  std::optional<AtomicFile> genes;
   AtomicFile h5;
   RecordWriter record;
   Matrices matrices;
@@ -64,12 +68,16 @@ struct ResultWriter::State {
   void add_to_table(std::span<const ContrastResult> results,
                     std::span<const std::vector<Row>> rows) {
     std::vector<Tsv> parts(results.size(), Tsv(Tsv::Formulas::defuse));
+    std::vector<Tsv> gene_parts = parts;
     parallel_for(results.size(), threads, [&](std::size_t i, unsigned) {
       for (const Row& row : rows[i]) format(row, parts[i]);
       matrices.add(results[i]);
+      if (genes) add_gene_rows(gene_parts[i], study, results[i]);
     });
     for (const Tsv& part : parts) table.append(part.text());
     table.start_sync();
+    if (!genes) return;
+    for (const Tsv& part : gene_parts) genes->append(part.text());
   }
 };
 
@@ -80,6 +88,11 @@ ResultWriter::ResultWriter(const std::filesystem::path& folder, const Study& stu
   for_each_column([&](const char* name, auto) { header.cell(name); });
   header.end_row();
   state_->table.append(header.text());
+  if (auto& genes = state_->genes) {
+    Tsv gene_header(Tsv::Formulas::keep);
+    add_gene_header(gene_header);
+    genes->append(gene_header.text());
+  }
 }
 
 ResultWriter::~ResultWriter() = default;
@@ -111,7 +124,8 @@ void ResultWriter::finish(const std::function<RunRecord()>& record) {
   State& state = *state_;
   state.record.add_study();
   state.matrices.write(state.nes, state.padj, state.threads);
-  const std::array tables = {&state.table, &state.nes, &state.padj};
+  std::vector tables = {&state.table, &state.nes, &state.padj};
+  if (state.genes) tables.push_back(&*state.genes);
   for (AtomicFile* table : tables) table->sync();
   state.record.finish(record());
   state.h5.sync();

@@ -13,7 +13,8 @@
 namespace permsea::io {
 
 /// Nothing gets its final name before finish(), and an unfinished writer leaves nothing behind.
-/// Throws RunError if a write fails; earlier results in the folder then stay whole.
+/// Throws RunError if a write fails; earlier results in the folder then stay whole. Calls may come
+/// from different threads, one after another.
 class ResultWriter {
  public:
   /// `study` and `options` must outlive the writer.

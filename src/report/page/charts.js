@@ -1,4 +1,4 @@
-// The overview of the top sets, and a set's null distribution.
+// The overview of the top sets, and a set's enrichment plot and null distribution.
 
 const OVERVIEW_SETS_EACH_WAY = 10;
 
@@ -60,9 +60,14 @@ function overviewPlot(contrast, rows, choose) {
   );
 }
 
+function enrichmentPlot(contrast, set) {
+  const text = enrichmentSvg(contrast, contrast.plots.scores, set);
+  return document.adoptNode(new DOMParser().parseFromString(text, "image/svg+xml").documentElement);
+}
+
 function nullPlot(contrast, set) {
   const { first, counts } = contrast.plots.nulls[set.nullRow];
-  const { left, right } = data.frameArea;
+  const { left, right } = PLOT;
   const [top, bottom] = [26, 136];
   const edge = (bin) => (2 * (first + bin)) / data.nullBins - 1;
   const reach = 1.1 * Math.max(-edge(0), edge(counts.length), Math.abs(set.es));
@@ -74,17 +79,17 @@ function nullPlot(contrast, set) {
   const colour = set.atBottom ? DOWN : UP;
   const observed = `Observed ES = ${fixed(set.es)}`;
   return drawing(
-    620,
+    PLOT.width,
     bottom + 44,
     ticks(0, tallest, 4).map((tick) => [
       line(`M${left} ${y(tick)}H${right}`, GRID),
       label(left - 8, y(tick) + 4, "end", `${tick}%`),
     ]),
-    label(0, 0, "middle", "Permutations", {
+    label(0, 0, "middle", `${capitalised(drawOf(contrast))}s`, {
       transform: `translate(16 ${(top + bottom) / 2}) rotate(-90)`,
       "font-size": 13,
     }),
-    svg("path", { d: `M${x(edge(0))} ${bottom}${outline}V${bottom}Z`, fill: "#aeb5bd" }),
+    svg("path", { d: `M${x(edge(0))} ${bottom}${outline}V${bottom}Z`, fill: PALE }),
     line(`M${x(set.es)} ${top - 18}V${bottom}`, colour, { class: "observed", "stroke-width": 2 }),
     label(x(set.es) + (set.atBottom ? 6 : -6), top - 8, set.atBottom ? "start" : "end", observed, {
       fill: colour,

@@ -1,12 +1,5 @@
-// Elements, numbers, scales and colours. Text enters the page only as text nodes, through here.
-
-const INK = "#1c2128";
-const SOFT = "#4a535d";
-const GREY = "#6b747e";
-const GRID = "#e6e9ec";
-// Red and blue stay apart in each common kind of colour blindness, and never carry meaning alone.
-const UP = "#b2182b";
-const DOWN = "#2166ac";
+// Elements and drawings. Text enters the page only as text nodes, through here, or escaped, in the
+// enrichment plot.
 
 const byId = (id) => document.getElementById(id);
 
@@ -32,12 +25,7 @@ function fill(element, ...children) {
   return build(element, {}, children);
 }
 
-const commas = (count) => count.toLocaleString("en-US");
-const counted = (count, noun) => `${commas(count)} ${noun}${count === 1 ? "" : "s"}`;
-const minus = (text) => String(text).replace(/^-/, "−");
-const fixed = (value, digits = 2) => (value === null ? "NA" : minus(value.toFixed(digits)));
 const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
-const log10 = (value) => (value === null ? null : Math.log10(value));
 
 const htmlPower = (text) => html("sup", {}, text);
 const svgPower = (text) => [
@@ -45,28 +33,7 @@ const svgPower = (text) => [
   svg("tspan", { dy: 5 }, "\u200B"),
 ];
 
-// From the logarithm, which goes on where a double would underflow.
-function probability(logarithm, power = htmlPower) {
-  if (logarithm === null) return "NA";
-  if (logarithm >= -3) return (10 ** logarithm).toPrecision(2);
-  const exponent = Math.floor(logarithm - Math.log10(0.995));
-  return [`${(10 ** (logarithm - exponent)).toFixed(1)}×10`, power(minus(exponent))];
-}
-
-const scale = (low, high, from, to) => (value) =>
-  from + ((value - low) / (high - low)) * (to - from);
-
-// The multiples of 1, 2 or 5 times a power of ten that cut [low, high] into at most `most` parts.
-function ticks(low, high, most) {
-  const least = (high - low) / most;
-  const power = 10 ** Math.floor(Math.log10(least));
-  const step = power * ([1, 2, 5].find((factor) => least / power <= factor) ?? 10);
-  const values = [];
-  for (let i = Math.ceil(low / step); i * step <= high; i++) {
-    values.push(Number((i * step).toPrecision(12)));
-  }
-  return values;
-}
+const htmlProbability = (logarithm) => probability(logarithm, htmlPower);
 
 // Blue at -1, white at 0, red at 1.
 function diverging(value) {
@@ -125,9 +92,8 @@ const pressable = (name, action) => ({
 });
 
 function svgUrl(picture) {
-  const text = new XMLSerializer().serializeToString(picture);
-  const allowed = text.replace(/[^\n -\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]/gu, "\uFFFD");
-  return `data:image/svg+xml;charset=utf-8,${encodeURIComponent(allowed)}`;
+  const text = xmlCharacters(new XMLSerializer().serializeToString(picture));
+  return `data:image/svg+xml;charset=utf-8,${encodeURIComponent(text)}`;
 }
 
 // At four times the size on screen, which is enough for print.

@@ -12,8 +12,8 @@ function leadingEdge(set) {
   const caption = picture && [
     "Expression, scaled gene by gene over the samples. Grey is missing. ",
     shown.length < set.edge.length && `The outermost ${shown.length} genes are shown. `,
-    samples < current.phenotype.samples &&
-      `${samples} evenly spaced samples of ${commas(current.phenotype.samples)} are shown. `,
+    samples < current.phenotype.labelled &&
+      `${samples} evenly spaced samples of ${commas(current.phenotype.labelled)} are shown. `,
   ];
   return [
     html("h2", {}, "Leading edge"),
@@ -62,12 +62,13 @@ function overview() {
   if (rows.length === 0) return html("p", {}, "No set has a normalised score.");
   const best = detailOf(current, rowsOf(current)[0]);
   const atTheFloor = best?.extreme === 0 && data.pvalMethods[best.method] === "counted";
+  const draw = drawOf(current);
   const caption = rows.some((row) => row.significant)
     ? `Up to ${OVERVIEW_SETS_EACH_WAY} significant sets each way, by p-value. Each stands for the ` +
       "similar sets that share much of its leading edge. Choose one to see its plots."
     : [
         "No set is significant. These came nearest. ",
-        atTheFloor && "No permutation reached the best score, so more permutations may change that.",
+        atTheFloor && `No ${draw} reached the best score, so more ${draw}s may change that.`,
       ];
   return figure("top", `Top sets of ${current.name}`, overviewPlot(current, rows, jumpToSet), caption);
 }
@@ -78,9 +79,12 @@ function showContrast(index) {
   byId("contrast").value = index;
   fill(byId("title"), current.name);
   fill(byId("compared"), comparison(current));
+  byId("assumption").hidden = nullOf(current) !== "genes";
+  fill(byId("assumption"), nullOf(current) === "genes" && assumption());
   fill(byId("counts"), countCards(current));
   fill(byId("notices"), noticeBoxes(current));
   fill(byId("overview"), overview());
+  fill(byId("samples"), current.plots?.pca && sampleViews(current));
   fill(byId("methods"), methods(current));
   table.show(rowsOf(current));
   showSet(rowsOf(current)[0]);

@@ -1,4 +1,4 @@
-// The parts of the page that are sentences: the opening, the notices, the methods and the run.
+// The parts of the page that are sentences: the opening, the notices and the run.
 
 const METRICS = {
   signal2noise: "the signal-to-noise ratio",
@@ -8,6 +8,7 @@ const METRICS = {
   log2ratio: "the log2 ratio of class means",
   pearson: "Pearson correlation",
   spearman: "Spearman correlation",
+  "moderated-t": "the moderated t statistic",
 };
 
 const baseName = (path) => path.split("/").at(-1);
@@ -17,21 +18,21 @@ function inputsNamed(role) {
   return names.length > 4 ? counted(names.length, "file") : names.join(", ");
 }
 
-const shufflesLabels = (contrast) => contrast.phenotype && settings.get("null") !== "genes";
-
-function rankedBy({ phenotype, positive, negative }) {
-  const { metric, continuous, samples, inPositive } = phenotype;
+function rankedBy({ phenotype, model, positive, negative }) {
+  const { metric, continuous, samples, inPositive, inNegative } = phenotype;
+  if (model && continuous) return `${METRICS[metric]} over ${counted(samples, "sample")}`;
   return continuous
     ? `${METRICS[metric]} with the phenotype over ${counted(samples, "sample")}`
     : `${METRICS[metric]} between ${positive} (n = ${inPositive}) and ${negative} ` +
-        `(n = ${samples - inPositive})`;
+        `(n = ${inNegative})`;
 }
 
 const towards = (end) => (end.endsWith(" of the list") ? "towards the " : "towards ");
 
 function comparison(contrast) {
   const source = inputsNamed(contrast.phenotype ? "expression" : "ranks");
-  const order = contrast.phenotype ? `, ranked by ${rankedBy(contrast)},` : "";
+  const design = data.model?.formula ? ` under the design ${data.model.formula}` : "";
+  const order = contrast.phenotype ? `, ranked by ${rankedBy(contrast)}${design},` : "";
   return [
     `${counted(contrast.genes, "gene")} from ${source}${order} were tested against the sets in `,
     `${inputsNamed("sets")}. A positive score means that a set's genes lean `,
@@ -102,49 +103,6 @@ function noticeBoxes(contrast) {
   ];
 }
 
-function nullModel(contrast) {
-  const count = commas(contrast.permutations);
-  const seed = ` (seed ${settings.get("seed")})`;
-  if (!shufflesLabels(contrast)) return `${count} random gene sets of the same size${seed}`;
-  const { blocks } = contrast.phenotype;
-  const within = blocks > 1 ? ` within ${blocks} blocks` : "";
-  return contrast.exhaustive
-    ? `all ${count} distinct assignments of the sample labels${within}`
-    : `${count} permutations of the sample labels${within}${seed}`;
-}
-
-function methods(contrast) {
-  const sides = {
-    greater: ", testing for enrichment at the top of the list only",
-    less: ", testing for enrichment at the bottom of the list only",
-  };
-  const statistic =
-    contrast.weight === 0
-      ? "the unweighted running-sum statistic"
-      : `the weighted running-sum statistic (exponent ${contrast.weight})`;
-  const refines = !shufflesLabels(contrast) && settings.get("no-refine") !== "true";
-  return [
-    "Gene set enrichment analysis (Subramanian et al., 2005) was performed with permsea " +
-      `${data.run.version}.`,
-    contrast.phenotype
-      ? `The ${counted(contrast.genes, "gene")} were ranked by ${rankedBy(contrast)}.`
-      : `The input was a ranked list of ${counted(contrast.genes, "gene")}.`,
-    `Of ${counted(data.allSets, "gene set")} (${inputsNamed("sets")}), the ` +
-      `${commas(contrast.tested)} with ${settings.get("min-size")} to ${settings.get("max-size")} ` +
-      `genes in the list were scored with ${statistic}${sides[settings.get("alternative")] ?? ""}.`,
-    `Each score was compared with those from ${nullModel(contrast)}, and normalised by the mean ` +
-      "null score of the same sign.",
-    refines &&
-      (contrast.weight === 0
-        ? "P-values were computed exactly, by counting lattice paths."
-        : "P-values too small to count reliably were estimated by importance sampling."),
-    "P-values were adjusted by the Benjamini-Hochberg method, and sets with an adjusted p-value " +
-      "of at most 0.05 were called significant and grouped by the overlap of their leading edges.",
-  ]
-    .filter(Boolean)
-    .join(" ");
-}
-
 // How a set's p-value was found.
 function evidence(set) {
   const counts =
@@ -160,7 +118,7 @@ function evidence(set) {
     counts,
     how[data.pvalMethods[set.method]],
     set.nes === null && " With no null score of its sign, the score cannot be normalised.",
-    [" FDR ", probability(log10(set.fdr)), ", FWER ", probability(log10(set.fwer)), "."],
+    [" FDR ", htmlProbability(log10(set.fdr)), ", FWER ", htmlProbability(log10(set.fwer)), "."],
   ];
 }
 
@@ -182,11 +140,12 @@ function runRecord() {
     commas(run.permutations[rank]),
     ...run.seconds.map(({ byRank }) => fixed(byRank[rank])),
   ]);
-  const stages = run.seconds.map(({ stage }) => `${stage[0].toUpperCase()}${stage.slice(1)}, s`);
+  const stages = run.seconds.map(({ stage }) => `${capitalised(stage)}, s`);
+  const draws = `${capitalised(drawOf(data.contrasts[0]))}s`;
   const inputs = run.inputNames.map((name, i) => [run.inputRoles[i], name, run.inputChecksums[i]]);
   return [
     html("pre", {}, run.command),
-    plainTable(["Rank", "Host", "Device", "Threads", "Permutations", ...stages], ranks, 3),
+    plainTable(["Rank", "Host", "Device", "Threads", draws, ...stages], ranks, 3),
     plainTable(["Input", "File", "Checksum"], inputs),
     html("p", {}),
     html(

@@ -9,15 +9,15 @@ const COLUMNS = [
   { title: "Set", key: (row) => row.name.toLowerCase(), first: 1 },
   { title: "Genes", key: (row) => row.size, first: -1, cell: (row) => commas(row.size) },
   { title: "NES", key: (row) => row.nes, first: -1, cell: nesCell },
-  { title: "p", key: (row) => row.index, first: 1, cell: (row) => probability(row.log10p) },
+  { title: "p", key: (row) => row.index, first: 1, cell: (row) => htmlProbability(row.log10p) },
   {
     title: "Adj. p",
     key: (row) => row.padj,
     first: 1,
     cell: (row) =>
-      html("span", { class: row.significant && "significant" }, probability(log10(row.padj))),
+      html("span", { class: row.significant && "significant" }, htmlProbability(log10(row.padj))),
   },
-  { title: "FDR", key: (row) => row.fdr, first: 1, cell: (row) => probability(log10(row.fdr)) },
+  { title: "FDR", key: (row) => row.fdr, first: 1, cell: (row) => htmlProbability(log10(row.fdr)) },
 ];
 
 const FILTERS = {

@@ -1,0 +1,66 @@
+// Colours, numbers and scales. Like enrichment.js, this file also runs in Duktape, which knows only
+// ECMAScript 5 and a few additions: no arrow functions, `let` or template strings.
+
+var INK = "#1c2128";
+var SOFT = "#4a535d";
+var GREY = "#6b747e";
+var PALE = "#aeb5bd";
+var GRID = "#e6e9ec";
+// Red and blue stay apart in each common kind of colour blindness, and never carry meaning alone.
+var UP = "#b2182b";
+var DOWN = "#2166ac";
+
+function commas(count) {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+function counted(count, noun) {
+  return commas(count) + " " + noun + (count === 1 ? "" : "s");
+}
+
+function minus(text) {
+  return String(text).replace(/^-/, "−");
+}
+
+function fixed(value, digits) {
+  return value === null ? "NA" : minus(value.toFixed(digits === undefined ? 2 : digits));
+}
+
+function log10(value) {
+  return value === null ? null : Math.log10(value);
+}
+
+// The parts of "0.042" or of "3.1×10" and power("−12"). It works from the logarithm, which goes on
+// where a double would underflow.
+function probability(logarithm, power) {
+  if (logarithm === null) return ["NA"];
+  if (logarithm >= -3) return [Math.pow(10, logarithm).toPrecision(2)];
+  var exponent = Math.floor(logarithm - Math.log10(0.995));
+  return [Math.pow(10, logarithm - exponent).toFixed(1) + "×10", power(minus(exponent))];
+}
+
+function scale(low, high, from, to) {
+  return function (value) {
+    return from + ((value - low) / (high - low)) * (to - from);
+  };
+}
+
+// The multiples of 1, 2 or 5 times a power of ten that cut [low, high] into at most `most` parts.
+function ticks(low, high, most) {
+  var least = (high - low) / most;
+  var power = Math.pow(10, Math.floor(Math.log10(least)));
+  var ratio = least / power;
+  var step = power * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
+  var values = [];
+  for (var i = Math.ceil(low / step); i * step <= high && values.length <= most; i++) {
+    values.push(Number((i * step).toPrecision(12)));
+  }
+  return values;
+}
+
+// `text` with U+FFFD for the characters that no XML parser accepts.
+function xmlCharacters(text) {
+  return text.replace(/[\uD800-\uDBFF][\uDC00-\uDFFF]|[^\n -\uD7FF\uE000-\uFFFD]/g, function (found) {
+    return found.length === 2 ? found : "\uFFFD";
+  });
+}

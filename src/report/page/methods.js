@@ -1,0 +1,122 @@
+// The paragraph for a paper, and what the null assumes.
+
+// "genes", "labels" or "rotations".
+function nullOf(contrast) {
+  if (!contrast.phenotype || settings.get("null") === "genes") return "genes";
+  return contrast.model ? "rotations" : "labels";
+}
+
+// What one draw from the null is called.
+const drawOf = (contrast) => (nullOf(contrast) === "rotations" ? "rotation" : "permutation");
+
+const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+
+const assumption = () => [
+  html("strong", {}, "This test assumes that genes are independent. "),
+  "They seldom are, and p-values are then far too small: 86 % of real 3 v 3 studies with no signal " +
+    "get a significant set. If you have the samples, use ",
+  html("code", {}, "permsea model"),
+  ".",
+];
+
+function nullModel(contrast) {
+  const count = commas(contrast.permutations);
+  const seed = ` (seed ${settings.get("seed")})`;
+  if (nullOf(contrast) === "genes") return `${count} random gene sets of the same size${seed}`;
+  if (nullOf(contrast) === "rotations") {
+    return `${count} random rotations of the effect and residuals, shared by all genes${seed}`;
+  }
+  const { blocks } = contrast.phenotype;
+  const within = blocks > 1 ? ` within ${blocks} blocks` : "";
+  return contrast.exhaustive
+    ? `all ${count} distinct assignments of the sample labels${within}`
+    : `${count} permutations of the sample labels${within}${seed}`;
+}
+
+const NULL_CAVEATS = {
+  genes:
+    "This null assumes that genes are independent; where they are correlated, as in most " +
+    "expression data, its p-values are far too small (86 % of real 3 v 3 studies with no signal " +
+    "get a significant set), and a test on the samples, such as permsea model, is to be preferred.",
+  rotations:
+    "Rotation keeps the correlation between genes. This null is permsea's own construction, after " +
+    "Langsrud (2005) and limma's romer, and is not an exact test: the part of each gene's t that " +
+    "exceeds what noise could give is withheld from the rotation and added to a random gene.",
+};
+
+// Such as "dextreated", or "a − 0.5 × b".
+function testedCombination({ coefficients, combination }) {
+  const terms = coefficients.flatMap((name, i) => {
+    const size = Math.abs(combination[i]);
+    if (size === 0) return [];
+    return `${combination[i] < 0 ? "−" : "+"} ${size === 1 ? "" : `${size} × `}${name}`;
+  });
+  return terms.join(" ").replace(/^\+ /, "");
+}
+
+function modelMethods(contrast) {
+  const { model, phenotype, positive, negative } = contrast;
+  const { formula, values } = data.model;
+  const [pseudobulk, split] = [settings.get("pseudobulk"), settings.get("split")];
+  const genes = counted(contrast.genes, "gene");
+  const design = formula
+    ? `the design ${formula}`
+    : `a design matrix of ${counted(model.coefficients.length, "column")}`;
+  const tested = phenotype.continuous
+    ? testedCombination(model)
+    : `${positive} (n = ${phenotype.inPositive}) against ${negative} (n = ${phenotype.inNegative})`;
+  return [
+    pseudobulk && `The counts of single cells were summed by ${pseudobulk}${split ? ` and ${split}` : ""}.`,
+    split && `The samples of each ${split} were analysed separately.`,
+    values === "counts"
+      ? `Weakly expressed genes were removed by the rule of edgeR's filterByExpr, leaving ${genes}. ` +
+        "Libraries were normalised by TMM (Robinson and Oshlack, 2010), and counts converted to " +
+        "log2 counts per million with a prior count of 2."
+      : `The log-scale values of ${genes} were used as given.`,
+    `A linear model with ${design} was fitted to each gene over ` +
+      `${counted(phenotype.samples, "sample")} (${model.residualDf} residual ` +
+      `${model.residualDf === 1 ? "degree" : "degrees"} of freedom).`,
+    `Genes were ranked by the moderated t statistic for ${tested}, with variances moderated ` +
+      "towards a mean-variance trend as in limma-trend (Smyth, 2004; Law et al., 2014; " +
+      `${model.priorDf === null ? "infinite" : fixed(model.priorDf, 1)} prior degrees of freedom).`,
+  ];
+}
+
+function rankingMethods(contrast) {
+  if (contrast.model) return modelMethods(contrast);
+  return contrast.phenotype
+    ? `The ${counted(contrast.genes, "gene")} were ranked by ${rankedBy(contrast)}.`
+    : `The input was a ranked list of ${counted(contrast.genes, "gene")}.`;
+}
+
+function methods(contrast) {
+  const sides = {
+    greater: ", testing for enrichment at the top of the list only",
+    less: ", testing for enrichment at the bottom of the list only",
+  };
+  const statistic =
+    contrast.weight === 0
+      ? "the unweighted running-sum statistic"
+      : `the weighted running-sum statistic (exponent ${contrast.weight})`;
+  const refines = nullOf(contrast) === "genes" && settings.get("no-refine") !== "true";
+  return [
+    "Gene set enrichment analysis (Subramanian et al., 2005) was performed with permsea " +
+      `${data.run.version}.`,
+    rankingMethods(contrast),
+    `Of ${counted(data.allSets, "gene set")} (${inputsNamed("sets")}), the ` +
+      `${commas(contrast.tested)} with ${settings.get("min-size")} to ${settings.get("max-size")} ` +
+      `genes in the list were scored with ${statistic}${sides[settings.get("alternative")] ?? ""}.`,
+    `Each score was compared with those from ${nullModel(contrast)}, and normalised by the mean ` +
+      "null score of the same sign.",
+    NULL_CAVEATS[nullOf(contrast)],
+    refines &&
+      (contrast.weight === 0
+        ? "P-values were computed exactly, by counting lattice paths."
+        : "P-values too small to count reliably were estimated by importance sampling."),
+    "P-values were adjusted by the Benjamini-Hochberg method, and sets with an adjusted p-value " +
+      "of at most 0.05 were called significant and grouped by the overlap of their leading edges.",
+  ]
+    .flat()
+    .filter(Boolean)
+    .join(" ");
+}

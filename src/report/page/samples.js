@@ -1,0 +1,187 @@
+// A linear model's views of its data: the PCA of the samples, and the mean-variance trend.
+
+// Okabe and Ito's colours, which stay apart with colour blindness. Shapes back them up.
+const CLASS_COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", INK];
+const CLASS_SHAPES = [
+  "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0",
+  "m0 -6l6 10.5h-12z",
+  "m-4.5 -4.5h9v9h-9z",
+  "m0 -6.5l6.5 6.5l-6.5 6.5l-6.5 -6.5z",
+];
+const MOST_CLASSES_IN_KEY = 16;
+const MOST_NAMED_SAMPLES = 24;
+
+const extent = (values) =>
+  values.reduce(([low, high], v) => [Math.min(low, v), Math.max(high, v)], [Infinity, -Infinity]);
+
+function padded([low, high], share) {
+  const margin = (high - low || Math.abs(high) || 1) * share;
+  return [low - margin, high + margin];
+}
+
+const SCATTER = { top: 14, bottom: 324, height: 368 };
+
+// Scales and axes for a plot of `xs` against `ys` that ends at `right`.
+function scatterAxes(xs, ys, titles, right, margin) {
+  const { top, bottom } = SCATTER;
+  const [across, up] = [padded(extent(xs), margin), padded(extent(ys), margin)];
+  const x = scale(...across, PLOT.left, right);
+  const y = scale(...up, bottom, top);
+  const turn = `translate(16 ${(top + bottom) / 2}) rotate(-90)`;
+  const axes = [
+    ticks(...up, 7).map((tick) => [
+      line(`M${PLOT.left} ${y(tick)}H${right}`, GRID),
+      label(PLOT.left - 8, y(tick) + 4, "end", minus(tick)),
+    ]),
+    line(`M${PLOT.left} ${top}V${bottom}`, INK),
+    label(0, 0, "middle", titles[1], { transform: turn, "font-size": 13 }),
+    bottomAxis(x, bottom, ...across, titles[0]),
+  ];
+  return { x, y, axes };
+}
+
+// How to mark each of `values`: by class, or along a scale if they are many numbers.
+function marking(values) {
+  const classes = [...new Set(values)].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+  if (classes.length > CLASS_COLOURS.length && classes.every((value) => isFinite(value))) {
+    const [low, high] = extent(classes.map(Number));
+    const position = scale(low, high, -1, 1);
+    return {
+      key: [4, 3, 2, 1, 0].map((i) => String(Number((low + ((high - low) * i) / 4).toPrecision(3)))),
+      markOf: (value) => [CLASS_SHAPES[0], diverging(position(Number(value)))],
+    };
+  }
+  const among = (list, value) => list[classes.indexOf(value) % list.length];
+  return {
+    key: classes,
+    markOf: (value) => [among(CLASS_SHAPES, value), among(CLASS_COLOURS, value)],
+  };
+}
+
+function pcaPlot({ samples, pc1, pc2, shares }, covariate) {
+  const right = 470;
+  const titles = shares.map((share, i) => `PC${i + 1} (${fixed(100 * share, 0)} % of variance)`);
+  const { x, y, axes } = scatterAxes(pc1, pc2, titles, right, 0.1);
+  const values = samples.map((sample) => covariate?.values[sample] ?? "");
+  const { key, markOf } = marking(values);
+  const mark = (cx, cy, value, ...more) => {
+    const [shape, colour] = markOf(value);
+    return svg("path", { d: `M${point(cx, cy)}${shape}`, fill: colour, stroke: SOFT }, more);
+  };
+  const names = samples.map((sample) => data.model.samples[sample]);
+  // A name is left out where it would cover an earlier one.
+  const placed = [];
+  const nameOf = (name, i) => {
+    const text = shortened(name, 16);
+    const box = { x: x(pc1[i]), y: y(pc2[i]) - 10, width: widest([text]) * (10 / 12) };
+    const covers = (other) =>
+      Math.abs(other.x - box.x) < (other.width + box.width) / 2 && Math.abs(other.y - box.y) < 11;
+    if (placed.some(covers)) return undefined;
+    placed.push(box);
+    return label(box.x, box.y, "middle", text, { "font-size": 10, fill: SOFT });
+  };
+  const keyLine = (i) => SCATTER.top + 30 + 18 * i;
+  const more = key.length - MOST_CLASSES_IN_KEY;
+  return drawing(
+    PLOT.width,
+    SCATTER.height,
+    axes,
+    svg(
+      "g",
+      { class: "samples" },
+      names.map((name, i) =>
+        mark(x(pc1[i]), y(pc2[i]), values[i], svg("title", {}, `${name} ${values[i]}`.trim())),
+      ),
+    ),
+    names.length <= MOST_NAMED_SAMPLES && names.map(nameOf),
+    covariate &&
+      svg(
+        "g",
+        { class: "key" },
+        label(right + 16, SCATTER.top + 10, "start", shortened(covariate.name, 18), {
+          "font-weight": "bold",
+        }),
+        key.slice(0, MOST_CLASSES_IN_KEY).map((value, i) => [
+          mark(right + 22, keyLine(i) - 4, value),
+          label(right + 36, keyLine(i), "start", shortened(minus(value), 16)),
+        ]),
+        more > 0 && label(right + 36, keyLine(MOST_CLASSES_IN_KEY), "start", `and ${more} more`),
+      ),
+  );
+}
+
+// Square roots, as in limma's plotSA, keep a few wild genes from flattening the rest.
+function trendPlot({ means, sds, priorSds }) {
+  const [roots, trend] = [sds.map(Math.sqrt), priorSds.map(Math.sqrt)];
+  const unit = data.model.values === "counts" ? "log2 CPM" : "log value";
+  const titles = [`Mean ${unit}`, "Square root of residual SD"];
+  const { x, y, axes } = scatterAxes(means, [...roots, ...trend], titles, PLOT.right, 0.03);
+  const points = (values) => values.map((value, i) => point(x(means[i]), y(value)));
+  return drawing(
+    PLOT.width,
+    SCATTER.height,
+    axes,
+    line(`M${points(roots).join("h0M")}h0`, GREY, {
+      class: "fits",
+      "stroke-width": 2.4,
+      "stroke-linecap": "round",
+      opacity: 0.6,
+    }),
+    line(`M${points(trend).join("L")}`, UP, { class: "trend", "stroke-width": 2 }),
+  );
+}
+
+// The covariate whose classes the contrast compares, or which it names, or else the last.
+function testedCovariate({ positive, negative }) {
+  const { covariates } = data.model;
+  return (
+    covariates.findLast(({ values }) => values.includes(positive) && values.includes(negative)) ??
+    covariates.findLast(({ name }) => positive === `higher ${name}`) ??
+    covariates.at(-1)
+  );
+}
+
+function pcaFigure(contrast) {
+  const { covariates, pcaGenes } = data.model;
+  const holder = html("div", {});
+  const caption =
+    `Principal components of the ${commas(Math.min(pcaGenes, contrast.genes))} most variable ` +
+    "genes, with no covariate removed. A sample far from its group may be an outlier or mislabelled.";
+  const show = (covariate) => {
+    const picture = pcaPlot(contrast.plots.pca, covariate);
+    fill(holder, figure("pca", `PCA of ${contrast.name}`, picture, caption));
+  };
+  const tested = testedCovariate(contrast);
+  show(tested);
+  const options = covariates.map((covariate) =>
+    html("option", { selected: covariate === tested && "" }, covariate.name),
+  );
+  const change = (event) => show(covariates[event.target.selectedIndex]);
+  const chooser = html("select", { id: "colour", change }, options);
+  return html(
+    "div",
+    {},
+    holder,
+    covariates.length > 1 && html("label", { class: "controls" }, "Colour by", chooser),
+  );
+}
+
+function sampleViews(contrast) {
+  const { trend } = contrast.plots;
+  const shown = trend.means.length;
+  const caption = [
+    "Each dot is a gene, and the line is the trend that its variance is moderated towards. ",
+    shown < contrast.genes &&
+      `${commas(shown)} of ${counted(contrast.genes, "gene")} are shown, evenly spaced by mean.`,
+  ];
+  return [
+    html("h2", {}, "Samples and variances"),
+    html(
+      "div",
+      { class: "twin" },
+      pcaFigure(contrast),
+      shown > 0 &&
+        figure("trend", `Mean-variance trend of ${contrast.name}`, trendPlot(trend), caption),
+    ),
+  ];
+}
