@@ -14,9 +14,11 @@ namespace {
 constexpr const char* script =
 #include "embedded/basics.js.inc"
 #include "embedded/enrichment.js.inc"
-    R"(function draw(json, scores) {
+    R"(var contrast = {};
+       function draw(json, scores) {
          var given = JSON.parse(json);
-         return new TextEncoder().encode(enrichmentSvg(given.contrast, scores, given.set));
+         if (contrast.index !== given.contrast.index) contrast = given.contrast;
+         return new TextEncoder().encode(enrichmentSvg(contrast, scores, given.set));
        })";
 // clang-format on
 
@@ -54,7 +56,8 @@ FigureDrawer::FigureDrawer() : interpreter_(duk_create_heap_default(), duk_destr
 std::string FigureDrawer::draw(const io::StoredContrast& contrast, const io::Ranking& ranking,
                                const GeneSets& sets, const io::StoredRow& row) {
   const nlohmann::json given = {{"contrast",
-                                 {{"positive", contrast.positive},
+                                 {{"index", contrast.index},
+                                  {"positive", contrast.positive},
                                   {"negative", contrast.negative},
                                   {"weight", contrast.weight}}},
                                 {"set",

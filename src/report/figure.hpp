@@ -11,7 +11,8 @@ struct duk_hthread;
 
 namespace permsea::report {
 
-/// Throws RunError if the interpreter fails, as it can for want of memory.
+/// For the contrasts of one run. Throws RunError if the interpreter fails, as it can for want of
+/// memory.
 class FigureDrawer {
  public:
   FigureDrawer();

@@ -207,6 +207,9 @@ def test_each_contrast_gets_a_folder_and_one_can_be_chosen(three_lists, tmp_path
     permsea("report", three_lists, "--out", tmp_path, "--contrast", "part", "--export", "fgsea")
     files = {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*.*")}
     assert files == {"figures/a_b/up.svg", "figures/reversed/up.svg", "fgsea/part/fgsea.tsv"}
+    both = (tmp_path / "figures/reversed/up.svg").read_bytes()
+    permsea("report", three_lists, "--out", tmp_path, "--plot", "up", "--contrast", "../reversed")
+    assert (tmp_path / "figures/reversed/up.svg").read_bytes() == both
 
 
 def test_a_set_that_cannot_be_drawn_is_refused_before_anything_is_written(run, tmp_path):

@@ -22,7 +22,7 @@ function overviewPlot(contrast, rows, choose) {
   const bottom = top + pitch * rows.length + 4;
   const reach = 1.08 * Math.max(1, ...rows.map((row) => Math.abs(row.nes)));
   const x = scale(-reach, reach, left, right);
-  const columns = [right + 84, right + 140, right + 222];
+  const columns = [right + 84, right + 140, right + 234];
   const bold = { "font-weight": "bold" };
 
   const bars = rows.map((row, i) => {

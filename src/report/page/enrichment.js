@@ -218,15 +218,16 @@ function listPanel(scores, contrast, x) {
   );
 }
 
-// contrast  { positive, negative, weight }
+// contrast  { positive, negative, weight }, which keeps its panel: that is two thirds of the work
 // scores    of the ranked list, from the top
 // set       { name, hits (its ranks, ascending), edgeSize, es, nes, log10p, padj }
 function enrichmentSvg(contrast, scores, set) {
   var x = scale(0, scores.length, PLOT.left, PLOT.right);
+  contrast.listPanel = contrast.listPanel || listPanel(scores, contrast, x);
   var parts = [markup("rect", { width: PLOT.width, height: PLOT.height, fill: "#fff" })].concat(
     heading(set.name),
     statistics(set),
-    listPanel(scores, contrast, x),
+    contrast.listPanel,
     setPanel(scores, set, contrast.weight, x)
   );
   var root = {
