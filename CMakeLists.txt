@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(permsea VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Gene set enrichment analysis by permutation, on CPUs, GPUs and clusters")
 
+option(PERMSEA_MPI "Build with MPI; without it, permsea uses the threads or a GPU of one machine" ON)
 option(PERMSEA_TESTS "Build the tests" ON)
 option(PERMSEA_WERROR "Treat compiler warnings as errors" OFF)
 option(PERMSEA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -16,10 +17,13 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Fusing a multiply with an add changes the last bit, and results must not depend on the machine.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow)
+# The modules also go into a shared library, and would otherwise lose inlining.
+add_compile_options(-fno-semantic-interposition)
 if(PERMSEA_WERROR)
   add_compile_options(-Werror)
 endif()

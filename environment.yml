@@ -8,6 +8,7 @@ dependencies:
   - cxx-compiler
   - cmake >=3.22
   - ninja
+  - cereal
   - cli11
   - clhpp
   - fast_float
@@ -20,4 +21,5 @@ dependencies:
   - ocl-icd-system
   - opencl-headers
   - openmpi
+  - xxhash
   - zlib

@@ -8,6 +8,15 @@ set_target_properties(permsea PROPERTIES
   INSTALL_RPATH "$ORIGIN/${bin_to_lib}" INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS permsea)
 
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/permsea)
+set_target_properties(permsea_library PROPERTIES INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS permsea_library EXPORT permsea INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/permsea TYPE INCLUDE)
+install(EXPORT permsea NAMESPACE permsea:: FILE permseaConfig.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(permseaConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/permseaConfigVersion.cmake DESTINATION ${package_folder})
+
 set(manual ${PROJECT_BINARY_DIR}/permsea.1)
 install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND \"${CMAKE_COMMAND}\"
   \"-DPROGRAM=$<TARGET_FILE:permsea>\" -DVERSION=${PROJECT_VERSION} \"-DTO=${manual}\"
@@ -31,6 +40,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
+if(PERMSEA_MPI)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
+endif()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd, bash-completion, hdf5-tools")
 include(CPack)

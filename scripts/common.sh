@@ -7,7 +7,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 build_packages=(
   cmake ninja-build g++ pkg-config libopenmpi-dev openmpi-bin ocl-icd-opencl-dev
   opencl-clhpp-headers libhdf5-dev libcli11-dev libfmt-dev libhwy-dev libboost-dev
-  nlohmann-json3-dev zlib1g-dev libcereal-dev libxxhash-dev
+  nlohmann-json3-dev zlib1g-dev libcereal-dev libxxhash-dev libfast-float-dev
 )
 test_packages=(
   catch2 librandom123-dev pocl-opencl-icd oclgrind hdf5-tools iproute2 procps time
@@ -43,14 +43,8 @@ install_missing() {
 # build FOLDER [CMAKE_OPTION...]
 build() {
   step "Building in $1/"
-  CMAKE_GENERATOR=Ninja cmake -S . -B "$@"
+  CMAKE_GENERATOR=Ninja cmake -S "${source_folder:-.}" -B "$@"
   cmake --build "$1" --parallel "$(nproc)"
-}
-
-# build_program [CMAKE_OPTION...]: build/permsea, with the packages that it needs.
-build_program() {
-  install_missing "${build_packages[@]}"
-  build build "$@"
 }
 
 run_example() {

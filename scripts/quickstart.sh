@@ -4,6 +4,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-build_program -DPERMSEA_TESTS=OFF
+install_missing "${build_packages[@]}"
+build build -DPERMSEA_TESTS=OFF
 run_example
 echo "Open run-example/report.html, or read run-example/results.tsv."

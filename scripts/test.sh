@@ -1,8 +1,13 @@
 #!/usr/bin/env bash
-# usage: scripts/test.sh [FOLDER]
+# usage: scripts/test.sh [--quick] [FOLDER]
 #
-# Does what quickstart.sh does, then runs every test, the sanitizers and the linters. FOLDER, or
-# PERMSEA_SHARED_DIR, holds data/, reference/ and cases/; the tests on those are skipped without it.
+# Does what quickstart.sh does, then runs every test, a build without MPI, the sanitizers, the fuzz
+# targets and the linters. --quick only builds, and runs the quick tests and linters.
+#
+# FOLDER, or PERMSEA_SHARED_DIR, holds the real data; the tests on it are skipped without it. Every
+# skip is listed at the end. Where CI is set, one that tests/e2e/conftest.py does not expect fails.
+quick=false
+[[ ${1:-} != --quick ]] || { quick=true && shift; }
 shared=${1:-${PERMSEA_SHARED_DIR:-}}
 [[ -z $shared ]] || shared=$(realpath -e "$shared") || exit 2
 # shellcheck source=scripts/common.sh
@@ -14,9 +19,27 @@ run_tests() {
   ctest --output-on-failure --no-tests=error --parallel "$(nproc)" --test-dir "$@"
 }
 
+finish() {
+  step "Skipped"
+  find build -maxdepth 2 -name 'skipped-*.txt' -exec cat {} + | sort -u | grep . || echo nothing
+  step "All passed"
+  exit
+}
+
 install_missing "${build_packages[@]}" "${test_packages[@]}"
+rm -f build/skipped-*.txt build/sanitize/skipped-*.txt
 options=(-DPERMSEA_TESTS=ON "-DPERMSEA_SHARED_DIR=$shared")
-build_program "${options[@]}" -DPERMSEA_WERROR=ON
+if $quick; then
+  build build "${options[@]}" -DPERMSEA_WERROR=ON -DPERMSEA_MPI=ON
+  run_tests build --build-config quick --label-regex quick
+  scripts/lint.sh --quick
+  finish
+fi
+
+# The two builds differ in three small files, so they take turns in one folder.
+build build "${options[@]}" -DPERMSEA_WERROR=ON -DPERMSEA_MPI=OFF -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
+run_tests build --tests-regex '^e2e\.library$'
+build build -DPERMSEA_MPI=ON -DCMAKE_DISABLE_FIND_PACKAGE_MPI=OFF
 run_example
 run_tests build
 
@@ -25,7 +48,8 @@ run_tests build
 # thread that loads it a signal stack, which ASan would take for its own and fail to unmap.
 build build/sanitize "${options[@]}" -DPERMSEA_SANITIZE=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-Og
 ASAN_OPTIONS=detect_leaks=0:use_sigaltstack=0 UBSAN_OPTIONS=print_stacktrace=1 \
-  run_tests build/sanitize --tests-regex '^(unit\..*|e2e\.(one_answer|usage))$'
+  run_tests build/sanitize --build-config quick --tests-regex '^(quick\..*|e2e\.(one_answer|usage))$'
 
+scripts/fuzz.sh 2
 scripts/lint.sh
-step "All passed"
+finish

@@ -1,4 +1,4 @@
-// The failures that end a run, and the exit status of each.
+// The failures that end an analysis, each with the status that the command line would exit with.
 #pragma once
 
 #include <stdexcept>
@@ -19,7 +19,7 @@ class Error : public std::runtime_error {
   ExitStatus status_;
 };
 
-/// The user can mend it by changing a file or an option.
+/// The user can mend it by changing the data or an option.
 class InputError : public Error {
  public:
   InputError(const std::string& cause, const std::string& remedy)
@@ -31,6 +31,12 @@ class RunError : public Error {
  public:
   explicit RunError(const std::string& cause, const std::string& remedy = {})
       : Error(ExitStatus::failed, cause, remedy) {}
+};
+
+/// The caller asked for the analysis to stop.
+class Cancelled : public Error {
+ public:
+  Cancelled() : Error(ExitStatus::stopped, "the analysis was cancelled") {}
 };
 
 }  // namespace permsea

@@ -27,7 +27,7 @@ DeviceRequest parse_request(const std::string& item) {
   if (item.starts_with(prefix) && read_number(item.substr(prefix.size()), index))
     return {Asked::opencl, index};
   throw InputError(
-      fmt::format("--device: \"{}\" is not a device", item),
+      fmt::format("`device`:  \"{}\" is not a device", item),
       "Use auto, gpu, cpu, opencl, opencl:I or none, or a list of these such as gpu,cpu.");
 }
 
@@ -165,7 +165,7 @@ class Node {
                                : request.kind == Asked::gpu ? "GPU"
                                                             : "OpenCL device";
     throw InputError(fmt::format("rank {} on {} has no usable {}", rank, view.host, wanted),
-                     why_none(view) + "See `permsea devices`, or use --device auto or cpu.");
+                     why_none(view) + "See `permsea devices`, or use `device=auto` or cpu.");
   }
 
   std::span<const RankView> views_;
@@ -208,7 +208,7 @@ std::vector<Placement> place_ranks(std::span<const RankView> views, bool small_j
   };
   if (std::all_of(requests.begin(), requests.end(), asks(Asked::none))) {
     if (views.size() == 1) {
-      throw InputError("--device none leaves no rank to do the work",
+      throw InputError("`device=none` leaves no rank to do the work",
                        "Start at least two ranks, or choose a device.");
     }
     std::fill(requests.begin() + 1, requests.end(), DeviceRequest());
@@ -216,7 +216,7 @@ std::vector<Placement> place_ranks(std::span<const RankView> views, bool small_j
   if (small_job && std::any_of(requests.begin(), requests.end(), asks(Asked::automatic))) {
     notices.note(
         "small-job", {},
-        "this job is small, so --device auto uses the CPU, which is done before a GPU would be "
+        "this job is small, so `device=auto` uses the CPU, which is done before a GPU would be "
         "ready");
   }
 
@@ -234,7 +234,7 @@ std::vector<Placement> place_ranks(std::span<const RankView> views, bool small_j
   }
   for (const auto& [reason, names] : fallbacks) {
     notices.note("no-gpu", {},
-                 fmt::format("no usable GPU on {}, so --device auto falls back to the CPU. {}",
+                 fmt::format("no usable GPU on {}, so `device=auto` falls back to the CPU. {}",
                              examples(names), reason.substr(0, reason.size() - 1)));
   }
   if (!idle.empty())

@@ -35,13 +35,15 @@ struct RankView {
   std::uint32_t threads = 0;         ///< 0 for its share of `cores`.
   std::vector<std::uint32_t> cores;  ///< Those that it may run on, ascending.
   std::uint32_t host_cores = 0;
-  std::string simd;
+  std::string simd;                       ///< The instruction set in use,
+  std::vector<std::string> simd_targets;  ///< and all that it could use.
   std::vector<DeviceInfo> devices;
   std::string driver_problem;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(host, requests, threads, cores, host_cores, simd, devices, driver_problem);
+    archive(host, requests, threads, cores, host_cores, simd, simd_targets, devices,
+            driver_problem);
   }
 };
 

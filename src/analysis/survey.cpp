@@ -33,6 +33,10 @@ std::vector<std::uint32_t> allowed_cores() {
   return cores;
 }
 
+unsigned host_threads(const RankOptions& options) {
+  return options.threads > 0 ? options.threads : allowed_cores().size();
+}
+
 std::future<void> load_drivers(const RankOptions& options) {
   if (!needs_devices(parse_device_requests(options.device), Listing::unless_auto))
     return std::async(std::launch::deferred, [] {});
@@ -50,6 +54,7 @@ RankView survey(const RankOptions& options, Listing listing) {
   view.host_cores = sysconf(_SC_NPROCESSORS_ONLN);
   if (!options.simd.empty()) engine::use_simd_target(options.simd);
   view.simd = engine::simd_target();
+  view.simd_targets = engine::simd_targets();
 
   if (needs_devices(view.requests, listing)) {
     view.devices = engine::list_devices();

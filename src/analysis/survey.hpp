@@ -25,6 +25,9 @@ struct RankOptions {
 /// The cores in this process's affinity mask, which a launcher may have narrowed.
 [[nodiscard]] std::vector<std::uint32_t> allowed_cores();
 
+/// For reading, preparing and writing.
+[[nodiscard]] unsigned host_threads(const RankOptions& options);
+
 /// Loads the OpenCL drivers in the background, if `options` is sure to need them. Wait for it
 /// before a survey.
 [[nodiscard]] std::future<void> load_drivers(const RankOptions& options);

@@ -1,6 +1,11 @@
+# Apart, so that the calibration can generate its studies in its own process.
+add_library(permsea_synthetic STATIC synthetic.cpp)
+target_link_libraries(permsea_synthetic PUBLIC permsea_core)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/synthetic.cpp$")
 add_executable(permsea ${sources})
-target_link_libraries(permsea PRIVATE permsea_study permsea_engine permsea_nulls permsea_analysis
-                      permsea_cluster permsea_io permsea_report CLI11::CLI11)
+target_link_libraries(permsea PRIVATE permsea_analysis permsea_cluster permsea_io permsea_report
+                      permsea_synthetic CLI11::CLI11)
 # Nothing here is hot, and optimising CLI11's templates would take most of the build.
 target_compile_options(permsea PRIVATE $<$<CONFIG:Release>:-O1>)

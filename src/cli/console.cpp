@@ -1,9 +1,11 @@
 #include "cli/console.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdio>
 #include <utility>
@@ -28,7 +30,7 @@ std::string number(double value, fmt::format_string<double&> format) {
 }
 
 /// Control characters in a name from a file could drive the terminal.
-std::string printable(std::string text) {
+std::string for_terminal(std::string text) {
   std::replace_if(
       text.begin(), text.end(), [](unsigned char c) { return (c < ' ' && c != '\n') || c == 127; },
       '?');
@@ -41,9 +43,16 @@ Console::Console(bool quiet)
     : quiet_(quiet), terminal_(isatty(STDERR_FILENO) != 0), last_shown_(now()) {}
 
 void Console::say(const std::string& line) {
-  if (quiet_ && !line.starts_with("warning")) return;
+  if (!quiet_) write(line);
+}
+
+void Console::say(const Notice& notice) {
+  if (!quiet_ || notice.level == Notice::Level::warning) write(with_flags(notice.line()));
+}
+
+void Console::write(const std::string& line) {
   end_progress();
-  std::fputs((printable(line) + "\n").c_str(), stderr);
+  std::fputs((for_terminal(line) + "\n").c_str(), stderr);
 }
 
 void Console::end_progress() {
@@ -51,11 +60,13 @@ void Console::end_progress() {
   if (std::exchange(line_open_, false)) std::fputs("\r\033[K", stderr);
 }
 
-void Console::progress(const std::string& things, double done, double total) {
+void Console::progress(const Progress& progress) {
+  constexpr std::array things = {"pilot permutations", "permutations", "p-values to refine"};
+  const auto [stage, done, total] = progress;
   const std::lock_guard lock(mutex_);
   const double time = now();
-  if (things != things_ || done < done_at_first_) {
-    things_ = things;
+  if (stage != stage_ || done < done_at_first_) {
+    stage_ = stage;
     began_ = time;
     done_at_first_ = done;
   }
@@ -64,8 +75,8 @@ void Console::progress(const std::string& things, double done, double total) {
   const double rate = (done - done_at_first_) / (time - began_);
   const std::string line =
       fmt::format("{:.0f}% of {} {}, {:.3g} a second, {} left", std::floor(100 * done / total),
-                  total < 1e15 ? with_commas(total) : fmt::format("{:g}", total), things, rate,
-                  duration((total - done) / rate));
+                  total < 1e15 ? with_commas(total) : fmt::format("{:g}", total),
+                  things[std::size_t(stage)], rate, duration((total - done) / rate));
   std::fputs((terminal_ ? "\r" + line + "\033[K" : line + "\n").c_str(), stderr);
   line_open_ = terminal_;
 }
@@ -94,13 +105,22 @@ std::string TopSets::table() const {
                         number(row.fdr, "{:.2g}"),
                         contrasts_ > 1 ? fmt::format("{} ({})", set, contrast) : set);
   }
-  return printable(text);
+  return for_terminal(text);
+}
+
+void reserve_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0)
+      ::open("/dev/null", O_RDONLY);  // takes the lowest free number
+  }
+}
+
+bool try_to_print(const std::string& text) {
+  return std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0;
 }
 
 void print(const std::string& text) {
-  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
-    throw RunError("standard output cannot be written");
-  }
+  if (!try_to_print(text)) throw RunError("standard output cannot be written");
 }
 
 }  // namespace permsea::cli

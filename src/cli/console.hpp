@@ -2,10 +2,13 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 
 #include "core/results.hpp"
+#include "permsea/control.hpp"
+#include "permsea/notice.hpp"
 
 namespace permsea::cli {
 
@@ -18,18 +21,21 @@ class Console {
 
   /// When quiet, only warnings get through. Safe from any thread.
   void say(const std::string& line);
+  void say(const Notice& notice);
 
-  /// The rate and the time left are those since `things` was first named.
-  void progress(const std::string& things, double done, double total);
+  /// The rate and the time left are those since the stage began.
+  void progress(const Progress& progress);
   void end_progress();
 
  private:
+  void write(const std::string& line);
+
   bool quiet_;
   bool terminal_;
   std::mutex mutex_;
   bool line_open_ = false;
   double last_shown_;
-  std::string things_;
+  std::optional<Progress::Stage> stage_;
   double began_ = 0;
   double done_at_first_ = 0;
 };
@@ -49,6 +55,13 @@ class TopSets {
   std::vector<Entry> best_;
   std::size_t contrasts_ = 0;
 };
+
+/// Opens whichever of the three standard streams is closed, so that no file takes its place and
+/// receives what is printed. Writing to it still fails.
+void reserve_standard_streams();
+
+/// Whether standard output took it.
+[[nodiscard]] bool try_to_print(const std::string& text);
 
 /// Throws RunError if standard output cannot take it.
 void print(const std::string& text);

@@ -2,9 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include "cli/analysis.hpp"
 #include "cli/console.hpp"
-#include "engine/cpu/cpu_engine.hpp"
+#include "cli/rank_commands.hpp"
 
 namespace permsea::cli {
 namespace {
@@ -22,10 +21,10 @@ std::string describe(const DeviceInfo& device) {
   return fmt::format("{}\n            {}\n", text, verdict);
 }
 
-std::string describe(int rank, const analysis::RankView& view) {
+std::string describe(std::size_t rank, const analysis::RankView& view) {
   std::string text = fmt::format("rank {} on {} sees\n  cpu       {} of {}, with {}\n", rank,
                                  view.host, view.cores.size(), counted(view.host_cores, "core"),
-                                 fmt::join(engine::simd_targets(), ", "));
+                                 fmt::join(view.simd_targets, ", "));
   for (const DeviceInfo& device : view.devices) text += describe(device);
   if (view.devices.empty()) text += "  no OpenCL device; the CPU engine needs none\n";
   if (!view.driver_problem.empty()) text += "  " + view.driver_problem + "\n";
@@ -34,19 +33,14 @@ std::string describe(int rank, const analysis::RankView& view) {
 
 }  // namespace
 
-void run_devices(cluster::World& world, const Invocation& invocation) {
-  analysis::RankView own;
-  world.together([&] { own = analysis::survey(invocation.rank, analysis::Listing::always); });
-  const std::vector<analysis::RankView> views = world.gather(own);
-  const std::vector<std::string> descriptions = world.gather(describe(world.rank(), own));
-  world.on_root(Stage::write, [&] {
-    for (const std::string& text : descriptions) print(text);
-    Notices notices;
-    const auto map = analysis::describe_map(views, analysis::place_ranks(views, false, notices));
-    print(fmt::format("\nWith --device {}, a long run would use\n  {}\n", invocation.rank.device,
-                      fmt::join(map, "\n  ")));
-    for (const std::string& line : notices.lines()) print(line + "\n");
-  });
+void run_devices(const Invocation& invocation, analysis::Executor& executor) {
+  const std::vector<analysis::RankView> views = executor.survey(analysis::Listing::always);
+  for (std::size_t rank = 0; rank < views.size(); ++rank) print(describe(rank, views[rank]));
+  Notices notices;
+  const auto map = analysis::describe_map(views, analysis::place_ranks(views, false, notices));
+  print(fmt::format("\nWith --device {}, a long run would use\n  {}\n", invocation.rank.device,
+                    fmt::join(map, "\n  ")));
+  for (const std::string& line : notices.lines()) print(line + "\n");
 }
 
 }  // namespace permsea::cli

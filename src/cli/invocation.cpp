@@ -5,14 +5,15 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
+#include "analysis/option_checks.hpp"
 #include "cli/commands.hpp"
 #include "cli/numbers.hpp"
-#include "engine/opencl/shape.hpp"
+#include "nulls/null.hpp"
 
 namespace permsea::cli {
 namespace {
 
-constexpr std::uint64_t most_permutations = 1'000'000'000'000'000'000;
+using analysis::most_permutations;
 
 /// Declares the flags of one subcommand, under the heading last given.
 class Flags {
@@ -78,7 +79,7 @@ void add_rank_flags(Flags& flags, analysis::RankOptions& rank) {
              "auto, gpu, cpu, opencl, opencl:I, or none for a rank 0 that only coordinates; a list "
              "such as gpu,cpu goes to a node's ranks in turn");
   flags
-      .count("--threads", rank.threads, 1, 4096,
+      .count("--threads", rank.threads, 1, analysis::most_threads,
              "Threads of each rank [default: its share of the cores]")
       ->default_str("");
   flags.text("--simd", "NAME", rank.simd,
@@ -95,6 +96,7 @@ void add_analysis_flags(CLI::App& command, Mode mode, Invocation& invocation, bo
   flags.heading("Input");
   flags.toggle("--check", check,
                "Read and match everything, say what would be tested, and compute nothing");
+  flags.toggle("--strict", options.strict, "Fail if any list or contrast has to be skipped");
 
   flags.heading("Statistic");
   flags.count("--permutations", options.permutations, 1, most_permutations,
@@ -103,7 +105,7 @@ void add_analysis_flags(CLI::App& command, Mode mode, Invocation& invocation, bo
   flags.count("--min-size", options.min_size, 1, UINT32_MAX,
               "Smallest set to test, after matching");
   flags.count("--max-size", options.max_size, 1, UINT32_MAX, "Largest set to test, after matching");
-  flags.number("--weight", "P", options.weight, 0, 1e6,
+  flags.number("--weight", "P", options.weight, 0, analysis::most_weight,
                "Exponent on the scores; 0 is the unweighted statistic");
   flags.choice<Alternative>("--alternative", options.alternative, alternative_names,
                             "two-sided, greater or less");
@@ -111,16 +113,20 @@ void add_analysis_flags(CLI::App& command, Mode mode, Invocation& invocation, bo
     flags.choice<Metric>("--metric", options.metric, metric_names,
                          "signal2noise, ttest, diff, ratio, log2ratio, pearson or spearman; a "
                          "numeric phenotype takes pearson");
+    std::vector<std::string> names;
+    for (const nulls::Null* null : nulls::nulls_for(mode)) names.emplace_back(null->name());
     flags
         .text("--null", "NAME", options.null,
               "labels shuffles the samples; genes ranks once and draws random gene sets")
-        ->default_str("labels")
-        ->check(CLI::IsMember({"labels", "genes"}).description(""));
+        ->default_str(names.front())
+        ->check(CLI::IsMember(names).description(""));
   }
-  const std::string scope = mode == Mode::phenotype ? " (with --null genes)" : "";
-  flags.toggle("--no-refine", options.refine, "Give counted p-values only" + scope);
-  flags.number("--precision", "E", options.precision, 0.01, 10,
-               "Standard error of log2 p at p = 1e-6" + scope);
+  if (mode != Mode::model) {
+    const std::string scope = mode == Mode::phenotype ? " (with --null genes)" : "";
+    flags.toggle("--no-refine", options.refine, "Give counted p-values only" + scope);
+    flags.number("--precision", "E", options.precision, analysis::least_precision,
+                 analysis::most_precision, "Standard error of log2 p at p = 1e-6" + scope);
+  }
 
   flags.heading("Output");
   flags.text("--out", "DIR", run.out,
@@ -146,12 +152,7 @@ void add_analysis_flags(CLI::App& command, Mode mode, Invocation& invocation, bo
 
 /// Rejects what no single flag shows to be wrong.
 void validate(const Invocation& invocation) {
-  const Options& options = invocation.options;
-  if (options.min_size > options.max_size) {
-    throw InputError(
-        fmt::format("--min-size {} is above --max-size {}", options.min_size, options.max_size),
-        "Lower the first or raise the second.");
-  }
+  analysis::require_valid(invocation.options);
   if (invocation.command == Invocation::Command::analysis && invocation.run.out.empty()) {
     throw InputError("--out is required",
                      "Name a folder for the results, or pass --check to only read the inputs.");
@@ -203,13 +204,14 @@ void parse(int argc, char** argv, Invocation& invocation) {
       "srun.");
 
   bool check = false;
-  CLI::App* preranked =
-      app->add_subcommand("preranked", "Test gene sets in ranked lists, against random gene sets");
-  CLI::App* phenotype = app->add_subcommand(
-      "phenotype", "Test gene sets in an expression matrix, against shuffled labels");
-  add_analysis_flags(*preranked, Mode::preranked, invocation, check);
-  add_analysis_flags(*phenotype, Mode::phenotype, invocation, check);
-  for (CLI::App* command : {preranked, phenotype}) {
+  const std::pair<Mode, const char*> analyses[] = {
+      {Mode::model, "Test gene sets in counts or log values with a design, against rotations"},
+      {Mode::preranked, "Test gene sets in ranked lists, against random gene sets"},
+      {Mode::phenotype, "Test gene sets in an expression matrix, against shuffled labels"}};
+  for (const auto& [mode, purpose] : analyses) {
+    CLI::App* command = app->add_subcommand(std::string(mode_names[std::size_t(mode)]), purpose);
+    command->callback([&invocation, chosen = mode] { invocation.mode = chosen; });
+    add_analysis_flags(*command, mode, invocation, check);
     command->footer(
         "--config F reads any of these from a file of `name = value` lines.\n"
         "Exit status: 0 done, 1 failed, 2 bad usage or input, 75 stopped early with a checkpoint.");
@@ -235,7 +237,7 @@ void parse(int argc, char** argv, Invocation& invocation) {
   if (app->get_subcommands().empty()) {
     throw InputError(
         "a subcommand is required",
-        "Use preranked, phenotype, report, devices or generate. See `permsea --help`.");
+        "Use model, preranked, phenotype, report, devices or generate. See `permsea --help`.");
   }
   for (const SerialCommand& command : {report, generate}) {
     if (command.command->parsed()) invocation.serial = [app, run = command.run] { run(); };
@@ -246,22 +248,9 @@ void parse(int argc, char** argv, Invocation& invocation) {
   invocation.command = devices->parsed() ? Command::devices
                        : check           ? Command::check
                                          : Command::analysis;
-  invocation.mode = phenotype->parsed() ? Mode::phenotype : Mode::preranked;
+
   invocation.settings = settings_of(*app->get_subcommands().front());
   validate(invocation);
-}
-
-/// Changes what this rank's own command line sets, as `mpirun A : B` allows.
-void take_own_flags(int argc, char** argv, analysis::RankOptions& rank) {
-  CLI::App app;
-  app.allow_extras()->set_help_flag();
-  Flags flags(app);
-  add_rank_flags(flags, rank);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    throw InputError(error.what(), "See `permsea devices --help`.");
-  }
 }
 
 bool is_on_command_line(const std::string& flag, int argc, char** argv) {
@@ -283,35 +272,31 @@ std::string as_typed(int argc, char** argv) {
 
 }  // namespace
 
-Invocation parse_command_line(cluster::World& world, int argc, char** argv) {
+Invocation parse_command_line(int argc, char** argv) {
   Invocation invocation;
-  analysis::RankOptions configured;  // what rank 0 has from --config, and so the others lack
-  world.on_root(Stage::startup, [&] {
-    parse(argc, argv, invocation);
-    invocation.command_line = as_typed(argc, argv);
-    const auto inherit = [&](const char* flag, auto member) {
-      if (!is_on_command_line(flag, argc, argv)) configured.*member = invocation.rank.*member;
-    };
-    inherit("--device", &analysis::RankOptions::device);
-    inherit("--threads", &analysis::RankOptions::threads);
-    inherit("--simd", &analysis::RankOptions::simd);
-    inherit("--kernel-shape", &analysis::RankOptions::kernel_shape);
-  });
-  world.share(invocation.command);
-  if (invocation.command == Invocation::Command::serial) return invocation;
-  world.share(configured);
-  world.share(invocation.options.precision);
-  world.share(invocation.run.link_timeout);
-  world.set_timeout(invocation.run.link_timeout);
-  world.together([&] {
-    if (!world.is_root()) {
-      invocation.rank = configured;
-      take_own_flags(argc, argv, invocation.rank);
-    }
-    static_cast<void>(analysis::parse_device_requests(invocation.rank.device));
-    static_cast<void>(engine::shape_for({}, invocation.rank.kernel_shape));
-  });
+  parse(argc, argv, invocation);
+  invocation.command_line = as_typed(argc, argv);
+  const auto inherit = [&](const char* flag, auto member) {
+    if (!is_on_command_line(flag, argc, argv))
+      invocation.inherited.*member = invocation.rank.*member;
+  };
+  inherit("--device", &analysis::RankOptions::device);
+  inherit("--threads", &analysis::RankOptions::threads);
+  inherit("--simd", &analysis::RankOptions::simd);
+  inherit("--kernel-shape", &analysis::RankOptions::kernel_shape);
   return invocation;
+}
+
+void take_own_flags(int argc, char** argv, analysis::RankOptions& rank) {
+  CLI::App app;
+  app.allow_extras()->set_help_flag();
+  Flags flags(app);
+  add_rank_flags(flags, rank);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what(), "See `permsea devices --help`.");
+  }
 }
 
 }  // namespace permsea::cli

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "analysis/survey.hpp"
-#include "cluster/world.hpp"
+#include "cluster/ranks.hpp"
 #include "core/options.hpp"
 #include "core/results.hpp"
 #include "io/input_options.hpp"
@@ -17,7 +17,7 @@ struct RunOptions {
   std::string out;
   double checkpoint_every = 300;
   double time_limit = 0;  ///< 0 for none.
-  double link_timeout = cluster::World::default_timeout;
+  double link_timeout = cluster::default_link_timeout;
   bool overwrite = false;
   bool quiet = false;
   bool report = true;
@@ -33,12 +33,16 @@ struct Invocation {
   Options options;
   RunOptions run;
   analysis::RankOptions rank;
+  analysis::RankOptions inherited;  ///< What rank 0 has from --config, and so the others lack.
+  bool alone = true;                ///< There is no other rank.
   std::string command_line;
-  Settings settings;
+  Settings settings;  ///< Every flag as it was given, for people to read in the results.
 };
 
-/// Collective. Rank 0 alone reads --config, and its options hold for the job, except that each
-/// rank's own command line may set its RankOptions. Throws AgreedError for bad usage.
-[[nodiscard]] Invocation parse_command_line(cluster::World& world, int argc, char** argv);
+/// For rank 0, whose options hold for the job. Throws InputError for bad usage.
+[[nodiscard]] Invocation parse_command_line(int argc, char** argv);
+
+/// For any other rank: changes what its own command line sets, as `mpirun A : B` allows.
+void take_own_flags(int argc, char** argv, analysis::RankOptions& rank);
 
 }  // namespace permsea::cli

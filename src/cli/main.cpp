@@ -2,56 +2,61 @@
 
 #include <atomic>
 
-#include "cli/analysis.hpp"
+#include "analysis/local_executor.hpp"
+#include "cli/console.hpp"
+#include "cli/rank_commands.hpp"
 #include "cli/signals.hpp"
+#include "cluster/ranks.hpp"
+#include "core/failure.hpp"
 
 namespace permsea::cli {
 namespace {
 
-void complain(ExitStatus status, const char* text) {
-  std::fputs(
-      fmt::format("{} {}\n", status == ExitStatus::stopped ? "stopped" : "error:", with_flags(text))
-          .c_str(),
-      stderr);
+void dispatch(const Invocation& invocation, analysis::Executor& executor,
+              const std::atomic<bool>& stop) {
+  using Command = Invocation::Command;
+  if (invocation.command == Command::analysis) return run_analysis(invocation, executor, stop);
+  invocation.command == Command::check ? run_check(invocation) : run_devices(invocation, executor);
 }
 
-void dispatch(cluster::World& world, const Invocation& invocation, const std::atomic<bool>& stop) {
+/// What rank 0 does. `ranks` is null if it is alone.
+void lead(int argc, char** argv, cluster::Ranks* ranks, analysis::StageClock& clock,
+          const std::atomic<bool>& stop) {
+  Invocation invocation = parse_command_line(argc, argv);
+  invocation.alone = ranks == nullptr;
   if (invocation.command != Invocation::Command::analysis) end_on_signals();
-  switch (invocation.command) {
-    case Invocation::Command::analysis:
-      return run_analysis(world, invocation, stop);
-    case Invocation::Command::check:
-      return run_check(world, invocation);
-    case Invocation::Command::devices:
-      return run_devices(world, invocation);
-    case Invocation::Command::serial:
-      return world.on_root(Stage::write, invocation.serial);
+  if (invocation.command == Invocation::Command::serial) return invocation.serial();
+  if (ranks != nullptr) {
+    ranks->open(invocation.rank, invocation.inherited, invocation.run.link_timeout);
+    return dispatch(invocation, *ranks, stop);
   }
+  analysis::LocalExecutor alone(invocation.rank, clock, stop);
+  dispatch(invocation, alone, stop);
 }
 
 ExitStatus run(int argc, char** argv) {
+  reserve_standard_streams();
   const std::atomic<bool>& stop = watch_signals();
-  cluster::World world;
-  try {
-    dispatch(world, parse_command_line(world, argc, argv), stop);
-    return ExitStatus::done;
-  } catch (const cluster::AgreedError& error) {
-    if (world.is_root()) complain(error.status(), error.what());
-    return error.status();
-  } catch (const std::exception& error) {
-    complain(ExitStatus::failed, fmt::format("rank {}: {}", world.rank(), error.what()).c_str());
-    world.abort(ExitStatus::failed);
+  analysis::StageClock clock;
+  std::unique_ptr<cluster::Ranks> ranks;
+  Failure failure = attempt([&] {
+    if (cluster::has_company()) ranks = cluster::join_ranks(clock, stop);
+  });
+  if (ranks && !ranks->is_root()) {
+    return ranks->serve([&](analysis::RankOptions& rank) { take_own_flags(argc, argv, rank); },
+                        inputs_are_read);
   }
+  if (failure.status == ExitStatus::done)
+    failure = attempt([&] { lead(argc, argv, ranks.get(), clock, stop); });
+  if (failure.status != ExitStatus::done) {
+    const char* const opening = failure.status == ExitStatus::stopped ? "stopped" : "error:";
+    std::fputs(fmt::format("{} {}\n", opening, with_flags(failure.text)).c_str(), stderr);
+  }
+  if (ranks) ranks->dismiss(failure.status);
+  return failure.status;
 }
 
 }  // namespace
 }  // namespace permsea::cli
 
-int main(int argc, char** argv) {
-  try {
-    return int(permsea::cli::run(argc, argv));
-  } catch (const permsea::Error& error) {
-    permsea::cli::complain(error.status(), error.what());
-    return int(error.status());
-  }
-}
+int main(int argc, char** argv) { return int(permsea::cli::run(argc, argv)); }

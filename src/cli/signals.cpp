@@ -3,17 +3,22 @@
 
 #include "cli/signals.hpp"
 
+#include <chrono>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <initializer_list>
 #include <thread>
 #include <utility>
+
+#include "permsea/error.hpp"
 
 namespace permsea::cli {
 namespace {
 
 std::atomic<bool> stop_requested = false;
 std::atomic<bool> ends_at_once = false;
+std::atomic<bool> reading = true;
 
 sigset_t set_of(std::initializer_list<int> signals) {
   sigset_t set;
@@ -31,11 +36,19 @@ void die_of(int signal) {
   std::_Exit(128 + signal);  // the first process of a container survives that
 }
 
+void end_if_still_reading() {
+  std::this_thread::sleep_for(std::chrono::seconds(2));
+  if (!reading) return;
+  std::fputs("stopped on a signal, while the inputs were being read\n  No work was lost.\n",
+             stderr);
+  std::_Exit(int(ExitStatus::stopped));
+}
+
 void wait_for(sigset_t signals) {
   bool interrupted = false;
   for (int signal = 0; sigwait(&signals, &signal) == 0;) {
     if (ends_at_once || (signal == SIGINT && std::exchange(interrupted, true))) die_of(signal);
-    stop_requested = true;
+    if (!stop_requested.exchange(true) && reading) std::thread(end_if_still_reading).detach();
   }
 }
 
@@ -43,13 +56,20 @@ void wait_for(sigset_t signals) {
 
 const std::atomic<bool>& watch_signals() {
   const sigset_t stops = set_of({SIGINT, SIGTERM, SIGUSR1});
-  const sigset_t too_large = set_of({SIGXFSZ});  // a file size limit then shows as a failed write
+  // A file size limit or a closed pipe then shows as a failed write.
+  const sigset_t failed_writes = set_of({SIGXFSZ, SIGPIPE});
   pthread_sigmask(SIG_BLOCK, &stops, nullptr);
-  pthread_sigmask(SIG_BLOCK, &too_large, nullptr);
+  pthread_sigmask(SIG_BLOCK, &failed_writes, nullptr);
   std::thread(wait_for, stops).detach();
   return stop_requested;
 }
 
-void end_on_signals() { ends_at_once = true; }
+void inputs_are_read() { reading = false; }
+
+void end_on_signals() {
+  ends_at_once = true;
+  const sigset_t closed_pipe = set_of({SIGPIPE});
+  pthread_sigmask(SIG_UNBLOCK, &closed_pipe, nullptr);
+}
 
 }  // namespace permsea::cli

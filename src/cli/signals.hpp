@@ -8,7 +8,12 @@ namespace permsea::cli {
 /// Returns the flag that such a signal sets. Call it once, before any thread starts.
 [[nodiscard]] const std::atomic<bool>& watch_signals();
 
-/// From now on the first signal ends the process, as there is nothing to save.
+/// Until this is called there is no work to save, and an input may be a pipe that never ends. So a
+/// signal then ends the process, with the status for a stop, unless reading ends within moments.
+void inputs_are_read();
+
+/// From now on the first signal ends the process, as there is nothing to save. So does a closed
+/// pipe.
 void end_on_signals();
 
 }  // namespace permsea::cli

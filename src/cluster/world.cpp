@@ -11,6 +11,9 @@
 #include <set>
 #include <thread>
 
+#include "core/clock.hpp"
+#include "core/failure.hpp"
+
 namespace permsea::cluster {
 namespace {
 
@@ -19,33 +22,16 @@ using namespace std::chrono_literals;
 /// A large message goes in pieces, so that each can be held to the timeout.
 constexpr std::size_t piece_bytes = 16 << 20;
 
-long number_in(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value == nullptr ? 0 : std::strtol(value, nullptr, 10);
-}
-
-/// Starting MPI takes longer than a small run, so a lone process does not.
-bool has_company() {
-  const long by_mpirun = number_in("OMPI_COMM_WORLD_SIZE");
-  if (by_mpirun > 0) return by_mpirun > 1;
-  const long by_srun = number_in("SLURM_STEP_NUM_TASKS");
-  if (by_srun == 1) return false;
-  if (std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr) return true;
-  if (by_srun > 1) {
-    throw InputError(fmt::format("srun started {} tasks with no means for them to meet", by_srun),
-                     "Use srun --mpi=pmix, or mpirun.");
-  }
-  return false;
-}
-
 /// Ends the job without the other ranks' help; MPI_Abort would wait for them. So would Open MPI's
 /// launcher, for as long as TCP keeps trying, unless it is told twice to end.
 [[noreturn]] void give_up(double timeout) {
-  fmt::print(
-      stderr,
-      "error: no word from the other ranks for {:g} s: a link is down or a rank has stopped\n"
-      "  Run the same command again to resume from the last checkpoint.\n",
-      timeout);
+  std::fputs(
+      fmt::format(
+          "error: no word from the other ranks for {:g} s: a link is down or a rank has stopped\n"
+          "  Run the same command again to resume from the last checkpoint.\n",
+          timeout)
+          .c_str(),
+      stderr);
   const pid_t parent = getppid();
   std::string name;
   std::ifstream(fmt::format("/proc/{}/comm", parent)) >> name;
@@ -84,30 +70,6 @@ void in_pieces(std::size_t size, double timeout, Move move) {
   }
 }
 
-struct Failure {
-  ExitStatus status = ExitStatus::done;
-  std::string text;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(status, text);
-  }
-};
-
-Failure attempt(const std::function<void()>& work) {
-  try {
-    work();
-    return {};
-  } catch (const Error& error) {
-    return {error.status(), error.what()};
-  } catch (const std::bad_alloc&) {
-    return {ExitStatus::failed,
-            "out of memory\n  Ask for more, or use fewer ranks or threads on each node."};
-  } catch (const std::exception& error) {
-    return {ExitStatus::failed, error.what()};
-  }
-}
-
 std::vector<int> offsets_of(const std::vector<int>& sizes) {
   std::vector<int> offsets(sizes.size() + 1);
   std::partial_sum(sizes.begin(), sizes.end(), offsets.begin() + 1);
@@ -116,21 +78,19 @@ std::vector<int> offsets_of(const std::vector<int>& sizes) {
 
 }  // namespace
 
-World::World() : uses_mpi_(has_company()) {
-  if (!uses_mpi_) return;
+World::World() {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
 }
 
-World::~World() {
-  if (uses_mpi_) MPI_Finalize();
-}
+World::~World() { MPI_Finalize(); }
 
-void World::abort(ExitStatus status) const {
-  if (uses_mpi_) MPI_Abort(MPI_COMM_WORLD, int(status));
-  std::_Exit(int(status));
+void World::abort(const std::string& cause) {
+  std::fputs(("error: " + cause + "\n").c_str(), stderr);
+  MPI_Abort(MPI_COMM_WORLD, int(ExitStatus::failed));
+  std::_Exit(int(ExitStatus::failed));
 }
 
 int World::await_all(std::future<bool> failed) {
@@ -141,41 +101,27 @@ int World::await_all(std::future<bool> failed) {
       own[0] = 1;
       own[1] = failed.get() ? rank_ : size_;
     }
-    const Stage stage = clock_.enter(Stage::wait);
-    if (failed.valid()) clock_.enter(stage);
+
     complete(timeout_, true, [&](MPI_Request* request) {
       MPI_Iallreduce(own, all, 2, MPI_INT, MPI_MIN, MPI_COMM_WORLD, request);
     });
-    clock_.enter(stage);
   }
   return all[1];
 }
 
 void World::together(const std::function<void()>& work) {
-  Failure failure;
-  if (size_ == 1) {
-    failure = attempt(work);
-  } else {
-    // The work stays on this thread, because libraries such as HDF5 keep settings for each.
-    std::promise<bool> failed;
-    auto waiting = std::async(std::launch::async, &World::await_all, this, failed.get_future());
-    failure = attempt(work);
-    failed.set_value(failure.status != ExitStatus::done);
-    const int culprit = waiting.get();
-    if (culprit == size_) return;
-    if (rank_ != 0) failure.text = fmt::format("rank {}: {}", rank_, failure.text);
-    Bytes bytes = pack(failure);
-    broadcast(bytes, culprit);
-    failure = unpack<Failure>(bytes);
-  }
-  if (failure.status != ExitStatus::done) throw AgreedError(failure.status, failure.text);
-}
-
-void World::on_root(Stage stage, const std::function<void()>& work) {
-  const During during(clock_, is_root() ? stage : Stage::wait);
-  together([&] {
-    if (is_root()) work();
-  });
+  // The work stays on this thread, because libraries such as HDF5 keep settings for each.
+  std::promise<bool> failed;
+  auto waiting = std::async(std::launch::async, &World::await_all, this, failed.get_future());
+  Failure failure = attempt(work);
+  failed.set_value(failure.status != ExitStatus::done);
+  const int culprit = waiting.get();
+  if (culprit == size_) return;
+  if (rank_ != 0) failure.text = fmt::format("rank {}: {}", rank_, failure.text);
+  Bytes bytes = pack(failure);
+  broadcast(bytes, culprit);
+  failure = unpack<Failure>(bytes);
+  throw AgreedError(failure.status, failure.text);
 }
 
 void World::broadcast(Bytes& bytes, int from) {
@@ -190,8 +136,6 @@ void World::broadcast(Bytes& bytes, int from) {
 }
 
 std::vector<Bytes> World::gather_bytes(const Bytes& bytes) {
-  if (size_ == 1) return {bytes};
-  const During during(clock_, Stage::transfer);
   const int size = bytes.size();
   std::vector<int> sizes(is_root() ? size_ : 0);
   complete(timeout_, true, [&](MPI_Request* request) {
@@ -211,8 +155,6 @@ std::vector<Bytes> World::gather_bytes(const Bytes& bytes) {
 }
 
 Bytes World::scatter_bytes(const std::vector<Bytes>& parts) {
-  if (size_ == 1) return parts.front();
-  const During during(clock_, Stage::transfer);
   std::vector<int> sizes;
   Bytes all;
   for (const Bytes& part : parts) {

@@ -1,4 +1,4 @@
-// The ranks of a job. Without a launcher there is one, and MPI is never started.
+// Messages between the ranks of an MPI job.
 //
 // Every call that is marked collective must be made by all ranks in the same order. Anything slow
 // or fallible belongs inside together(), so that no rank ever waits long for a living one: a wait
@@ -9,13 +9,11 @@
 #include <future>
 #include <vector>
 
-#include "analysis/stage_clock.hpp"
+#include "cluster/ranks.hpp"
 #include "core/bytes.hpp"
 #include "permsea/error.hpp"
 
 namespace permsea::cluster {
-
-using namespace analysis;
 
 /// An error that every rank has thrown at the same point, with the same status and text.
 class AgreedError : public Error {
@@ -25,18 +23,15 @@ class AgreedError : public Error {
 
 class World {
  public:
-  static constexpr double default_timeout = 60;
-
-  /// Throws InputError if srun started several tasks without a way for them to meet.
+  /// Starts MPI.
   World();
   ~World();
   World(const World&) = delete;
   World& operator=(const World&) = delete;
 
   [[nodiscard]] int rank() const { return rank_; }
-  [[nodiscard]] int size() const { return size_; }
+
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
-  [[nodiscard]] StageClock& clock() { return clock_; }
 
   /// The other ranks wait a little longer, so that rank 0 alone reports a silence if it can.
   void set_timeout(double seconds) { timeout_ = seconds + (is_root() ? 0 : 3); }
@@ -45,14 +40,12 @@ class World {
   /// If it throws on any, all throw an AgreedError for the lowest such rank.
   void together(const std::function<void()>& work);
 
-  /// Collective. The same, with work for rank 0 alone.
-  void on_root(Stage stage, const std::function<void()>& work);
+  /// Collective. Gives every rank the bytes of rank `from`.
+  void broadcast(Bytes& bytes, int from);
 
   /// Collective. Gives every rank rank 0's value.
   template <class Value>
   void share(Value& value) {
-    if (size_ == 1) return;
-    const During during(clock_, Stage::transfer);
     Bytes bytes = is_root() ? pack(value) : Bytes();
     broadcast(bytes, 0);
     if (!is_root()) value = unpack<Value>(bytes);
@@ -77,7 +70,6 @@ class World {
   /// Collective. Adds all ranks' values into rank 0's, up a binary tree, and resets the others.
   template <class Value>
   void reduce(Value& value) {
-    const During during(clock_, Stage::transfer);
     for (int reach = 1; reach < size_; reach *= 2) {
       if ((rank_ & reach) != 0) return send(pack(std::exchange(value, {})), rank_ - reach);
       if (rank_ + reach < size_) value.add(unpack<Value>(receive(rank_ + reach)));
@@ -85,23 +77,21 @@ class World {
   }
 
   /// Ends the whole job, for an error that only this rank knows of.
-  [[noreturn]] void abort(ExitStatus status) const;
+  [[noreturn]] static void abort(const std::string& cause);
 
  private:
   /// Tells the others each second that this rank is still busy, until all have finished. Returns
-  /// the lowest rank that failed, or size() if none did.
+  /// the lowest rank that failed, or the number of ranks if none did.
   [[nodiscard]] int await_all(std::future<bool> failed);
-  void broadcast(Bytes& bytes, int from);
   [[nodiscard]] std::vector<Bytes> gather_bytes(const Bytes& bytes);
   [[nodiscard]] Bytes scatter_bytes(const std::vector<Bytes>& parts);
   void send(const Bytes& bytes, int to);
   [[nodiscard]] Bytes receive(int from);
 
-  StageClock clock_;
   int rank_ = 0;
   int size_ = 1;
-  bool uses_mpi_ = false;
-  double timeout_ = default_timeout;
+
+  double timeout_ = default_link_timeout;
 };
 
 }  // namespace permsea::cluster

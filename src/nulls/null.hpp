@@ -35,6 +35,11 @@ class Null {
   [[nodiscard]] virtual bool serves(Mode mode) const = 0;
   [[nodiscard]] virtual bool shuffles_labels() const { return false; }
 
+  /// Whether it can do better than counting, through tails_to_refine().
+  [[nodiscard]] virtual bool refines() const { return false; }
+  /// Says, once a run, what a reader of its p-values must know.
+  virtual void state_assumptions(Notices& /*notices*/) const {}
+
   /// The problem has no joint cuts yet. Depends on no other contrast of the study.
   [[nodiscard]] virtual Prepared prepare(const Study& study, u32 contrast, const Options& options,
                                          unsigned threads, Notices& notices) const = 0;

@@ -13,7 +13,6 @@ namespace permsea::study {
 namespace {
 
 constexpr double largest_value = 1e100;  ///< Sums of squares stay far from overflow.
-constexpr double least_raw_peak = 100;   ///< No logarithm of a count is this large.
 
 /// Merges the rows of each gene into its first.
 void merge_rows(std::vector<double>& values, std::size_t width, const GeneRows& rows,
@@ -44,57 +43,34 @@ void arrange_rows(std::vector<double>& values, std::size_t width, const GeneRows
   values.resize(rows.genes().size() * width);
 }
 
-struct Survey {
+/// Returns how many of the gene's values are missing.
+std::size_t check_row(const Study& study, std::size_t gene, const std::string& origin) {
   std::size_t missing = 0;
-  double peak = 0;
-  bool could_be_counts = true;
-};
-
-Survey survey_row(const Study& study, std::size_t gene, const std::string& origin) {
-  Survey survey;
   const double* const row = study.expression.data() + gene * study.samples.size();
   for (std::size_t sample = 0; sample < study.samples.size(); ++sample) {
     const double value = row[sample];
-    if (std::abs(value) < largest_value) {
-      if (!survey.could_be_counts) continue;
-      survey.could_be_counts = value >= 0 && value == std::floor(value);
-      survey.peak = std::max(survey.peak, value);
-    } else if (std::isnan(value)) {
-      ++survey.missing;
-    } else {
+    if (std::isnan(value)) {
+      ++missing;
+    } else if (!(std::abs(value) < largest_value)) {
       throw InputError(
           fmt::format("{}: gene {} has the value {} in sample {}", origin, study.genes[gene], value,
                       study.samples[sample]),
           "Write NA in its place. If it is the logarithm of 0, add 1 before taking logarithms.");
     }
   }
-  return survey;
+  return missing;
 }
 
-void survey_values(const Study& study, const std::string& origin, const Assembly& assembly) {
-  std::vector<Survey> surveys(study.genes.size());
-  parallel_for(surveys.size(), assembly.threads, [&](std::size_t gene, unsigned) {
-    surveys[gene] = survey_row(study, gene, origin);
-  });
-  Survey all;
-  for (const Survey& survey : surveys) {
-    all = {all.missing + survey.missing, std::max(all.peak, survey.peak),
-           all.could_be_counts && survey.could_be_counts};
-  }
-  if (all.missing > 0) {
-    assembly.notices.note(
-        "missing-values", origin,
-        fmt::format("{} of {} missing, and left out gene by gene", with_commas(all.missing),
-                    counted(study.expression.size(), "value")));
-  }
-  if (all.could_be_counts && all.peak >= least_raw_peak) {
-    assembly.notices.warn(
-        "raw-counts", origin,
-        fmt::format("the values look like raw counts (whole numbers from 0 to {}); normalise "
-                    "them first, as "
-                    "with DESeq2's vst or edgeR's log-CPM",
-                    all.peak));
-  }
+void check_values(const Study& study, const std::string& origin, const Assembly& assembly) {
+  std::vector<std::size_t> by_gene(study.genes.size());
+  parallel_for(by_gene.size(), assembly.threads,
+               [&](std::size_t gene, unsigned) { by_gene[gene] = check_row(study, gene, origin); });
+  const std::size_t missing = std::accumulate(by_gene.begin(), by_gene.end(), std::size_t{0});
+  if (missing == 0 || assembly.purpose.mode != Mode::phenotype) return;
+  assembly.notices.note(
+      "missing-values", origin,
+      fmt::format("{} of {} missing, and left out gene by gene", with_commas(missing),
+                  counted(study.expression.size(), "value")));
 }
 
 }  // namespace
@@ -111,7 +87,7 @@ void adopt_matrix(Matrix matrix, Assembly& assembly, Study& study) {
   study.samples = std::move(matrix.samples);
   study.expression = std::move(matrix.values);
   assembly.named.push_back({origin, {}, study.genes});
-  survey_values(study, origin, assembly);
+  check_values(study, origin, assembly);
 }
 
 }  // namespace permsea::study

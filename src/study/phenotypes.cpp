@@ -12,6 +12,7 @@
 #include "study/assembly.hpp"
 #include "study/design.hpp"
 #include "study/expression.hpp"
+#include "study/expression_checks.hpp"
 
 namespace permsea::study {
 namespace {
@@ -61,7 +62,7 @@ void require_samples(const Contrast& contrast, const Assembly& assembly) {
                                  sizes[1] <= sizes[0] ? contrast.positive : contrast.negative,
                                  counted(std::ranges::min(sizes), "sample"), metric_of(contrast),
                                  least_for_spread),
-                     "Use `metric=diff` with `null=genes`, or add samples.");
+                     "Use the model analysis (permsea model), which tests studies this small.");
   }
   if (assembly.purpose.shuffles_labels && !any_label_can_move(contrast)) {
     throw InputError(
@@ -167,8 +168,13 @@ void announce(const std::vector<Contrast>& contrasts, const Assembly& assembly) 
     assembly.notices.warn(
         "few-samples", examples(small),
         fmt::format("with fewer than {} samples a class, labels can be shuffled in few ways "
-                    "and p-values are coarse; consider `null=genes`",
+                    "and p-values are coarse; "
+                    "the model analysis (permsea model) is made for small and paired studies",
                     least_for_shuffling));
+  } else if (!small.empty() || !assembly.options.blocks.empty()) {
+    assembly.notices.note(
+        "consider-model", {},
+        "the model analysis (permsea model) is made for small studies, pairs and batches");
   }
 }
 
@@ -177,6 +183,7 @@ void announce(const std::vector<Contrast>& contrasts, const Assembly& assembly) 
 void adopt_phenotypes(Matrix matrix, Assembly& assembly, Study& study) {
   const Sheet sheet = std::move(matrix.annotations);
   adopt_matrix(std::move(matrix), assembly, study);
+  warn_of_unfit_expression(study, assembly.named[0].origin, assembly.notices);
   for (Contrast& contrast :
        design_contrasts(sheet, study.samples, assembly.options, assembly.notices)) {
     try {

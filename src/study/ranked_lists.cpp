@@ -14,6 +14,7 @@
 #include "core/digest.hpp"
 #include "study/assembly.hpp"
 #include "study/gene_rows.hpp"
+#include "study/list_checks.hpp"
 #include "study/match.hpp"
 
 namespace permsea::study {
@@ -24,9 +25,19 @@ using Names = std::vector<std::string>;
 constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 constexpr double heavy_ties = 0.1;  ///< The share of genes that repeat another's score.
 
-enum Concern : std::uint8_t { missing, infinite, repeated, tied, one_signed, concerns };
+enum Concern : std::uint8_t {
+  missing,
+  infinite,
+  repeated,
+  tied,
+  one_signed,
+  alphabetical,
+  cut,
+  concerns
+};
 constexpr std::array<const char*, concerns> concern_codes = {
-    "missing-scores", "infinite-scores", "repeated-ids", "heavy-ties", "one-signed"};
+    "missing-scores", "infinite-scores",   "repeated-ids", "heavy-ties",
+    "one-signed",     "alphabetical-list", "cut-list"};
 
 struct List {
   Contrast contrast;      ///< Its scores follow the genes of its own table, until they are pooled.
@@ -94,6 +105,8 @@ void judge(List& list) {
         "{} have only {} distinct scores; ties are ordered by gene name, which can sway results",
         counted(count, "gene"), with_commas(distinct));
   }
+  list.warnings[alphabetical] = doubt_of_order(scores);
+  list.warnings[cut] = doubt_of_completeness(scores);
   const bool any_negative = std::ranges::any_of(scores, [](double s) { return s < 0; });
   if (!any_negative || std::ranges::none_of(scores, [](double s) { return s > 0; })) {
     list.warnings[one_signed] = fmt::format(

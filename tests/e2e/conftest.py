@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 SKIPPED_BY_CTEST = 77
+# Any other skip fails the tests where CI is set. R is too large to install for one example.
+EXPECTED_SKIPS = {"needs R", "needs rhdf5"}
 
 
 @pytest.fixture(scope="session")
@@ -16,7 +18,15 @@ def shared():
 
 
 def pytest_sessionfinish(session, exitstatus):
-    """A file whose tests were all skipped is reported to CTest as skipped, not as passed."""
+    """Lists each skip with its reason. CTest hears of a file that was skipped whole."""
     outcomes = session.config.pluginmanager.get_plugin("terminalreporter").stats
-    if exitstatus == 0 and "skipped" in outcomes and "passed" not in outcomes:
+    skips = {s.nodeid: s.longrepr[2].removeprefix("Skipped: ") for s in outcomes.get("skipped", [])}
+    if log := os.environ.get("PERMSEA_SKIPPED"):
+        Path(log).write_text("".join(f"{test}: {reason}\n" for test, reason in skips.items()))
+    if exitstatus != 0:
+        return
+    if os.environ.get("CI") and (unexpected := set(skips.values()) - EXPECTED_SKIPS):
+        print(f"\nCI may not skip a test that {', or that '.join(unexpected)}")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+    elif skips and "passed" not in outcomes:
         session.exitstatus = SKIPPED_BY_CTEST

@@ -5,8 +5,11 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 PERMSEA = os.environ.get("PERMSEA", str(ROOT / "build" / "permsea"))
+HAS_MPI = os.environ.get("PERMSEA_MPI") != "OFF"
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
 
 # The example in inputs/.
@@ -20,6 +23,8 @@ PHENOTYPE = [
 
 
 def command(*args, ranks=None, wrapper=()):
+    if ranks and not HAS_MPI:
+        pytest.skip("needs a build with MPI")
     launcher = [*MPIRUN, "-n", str(ranks)] if ranks else []
     return [*launcher, *wrapper, PERMSEA, *map(str, args)]
 

@@ -76,6 +76,14 @@ def test_a_second_interrupt_ends_the_rank_at_once(tmp_path):
 
 
 @pytest.mark.parametrize("number", SIGNALS, ids=lambda number: number.name)
+def test_a_signal_ends_a_run_that_waits_on_a_pipe(number, tmp_path):
+    with stuck_reading(tmp_path, "--out", tmp_path / "out") as job:
+        job.process.send_signal(number)
+        assert job.status() == STOPPED
+        assert "while the inputs were being read" in job.said
+
+
+@pytest.mark.parametrize("number", SIGNALS, ids=lambda number: number.name)
 def test_a_command_with_nothing_to_save_ends_at_the_first_signal(number, tmp_path):
     with stuck_reading(tmp_path, "--check") as job:
         job.process.send_signal(number)
@@ -165,6 +173,12 @@ def test_a_job_requeued_with_overwrite_keeps_its_own_work(tmp_path):
     permsea(*PRERANKED, *PLAIN, "--seed", "5", "--out", tmp_path)
     assert saved(tmp_path, [*ENDLESS, "--overwrite"]) == 0
     assert saved(tmp_path, [*ENDLESS, "--overwrite"]) > 0
+
+
+def test_overwrite_repeats_a_finished_run_once_however_often_it_is_requeued(tmp_path):
+    args = [*PRERANKED, "--permutations", "30000", *PLAIN, "--overwrite"]
+    permsea(*args, "--out", tmp_path)
+    assert 0 == saved(tmp_path, args) < saved(tmp_path, args) < saved(tmp_path, args)
 
 
 def test_a_folder_takes_one_job_at_a_time_and_a_killed_job_frees_it(tmp_path):

@@ -10,12 +10,13 @@
 #include <fstream>
 
 #include "io/record/settings.hpp"
+#include "io/run/state_datasets.hpp"
 #include "permsea/error.hpp"
 
 namespace permsea::io {
 namespace {
 
-constexpr std::int64_t format_version = 1;
+constexpr std::int64_t format_version = 2;
 constexpr std::size_t trailer_bytes = std::string_view("crc32:01234567").size();
 constexpr const char* remedy = "Pass --overwrite to start afresh, or put back a good copy.";
 
@@ -50,21 +51,32 @@ void verify(const std::filesystem::path& file) {
   }
 }
 
+bool is_format_1(const H5Reader& file) { return file.has("/states"); }
+
+CheckpointHead head_of(const H5Reader& file) {
+  return {
+      read_settings(file),
+      !is_format_1(file) && file.numbers<std::uint8_t>("/finished", RowRange{0, 1}).front() != 0};
+}
+
+bool is_present_and_sound(const std::filesystem::path& file) {
+  std::error_code error;
+  if (!std::filesystem::exists(file, error) && !error) return false;
+  verify(file);
+  return true;
+}
+
 }  // namespace
 
-void save_checkpoint(const std::filesystem::path& file, const Checkpoint& checkpoint) {
+void save_checkpoint(const std::filesystem::path& file, const CheckpointHead& head,
+                     std::span<const ContrastState> states, unsigned threads) {
   AtomicFile target(file);
-  H5Writer writer(target, false, 1);
+  H5Writer writer(target, true, threads);
   writer.attribute("format_version", format_version);
   writer.attribute("program_version", std::string(PERMSEA_VERSION));
-  write_settings(writer, checkpoint.settings);
-  std::vector<std::uint64_t> sizes;
-  for (const auto& state : checkpoint.states) {
-    sizes.push_back(state.size());
-    writer.append("/states/bytes", state);
-    writer.flush();
-  }
-  writer.append("/states/size", sizes);
+  write_settings(writer, head.identity);
+  writer.append("/finished", std::vector{static_cast<std::uint8_t>(head.finished)});
+  write_states(writer, states);
   writer.close();
 
   std::ifstream written(target.temporary(), std::ios::binary | std::ios::ate);
@@ -76,18 +88,15 @@ void save_checkpoint(const std::filesystem::path& file, const Checkpoint& checkp
 }
 
 std::optional<Checkpoint> load_checkpoint(const std::filesystem::path& file) {
-  std::error_code error;
-  if (!std::filesystem::exists(file, error) && !error) return std::nullopt;
-  verify(file);
+  if (!is_present_and_sound(file)) return std::nullopt;
   const H5Reader reader(file, format_version, remedy);
-  Checkpoint checkpoint{read_settings(reader), {}};
-  std::size_t first = 0;
-  for (const auto size : reader.numbers<std::uint64_t>("/states/size")) {
-    checkpoint.states.push_back(
-        reader.numbers<std::uint8_t>("/states/bytes", RowRange{first, size}));
-    first += size;
-  }
-  return checkpoint;
+  return Checkpoint{head_of(reader),
+                    is_format_1(reader) ? read_packed_states(reader) : read_states(reader)};
+}
+
+std::optional<CheckpointHead> load_checkpoint_head(const std::filesystem::path& file) {
+  if (!is_present_and_sound(file)) return std::nullopt;
+  return head_of(H5Reader(file, format_version, remedy));
 }
 
 }  // namespace permsea::io

@@ -74,4 +74,12 @@ std::optional<Settings> settings_of_results(const fs::path& folder) {
                                 "Pass --overwrite to replace it, or choose another folder."));
 }
 
+std::optional<Settings> settings_if_readable(const fs::path& folder) {
+  try {
+    return settings_of_results(folder);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace permsea::io

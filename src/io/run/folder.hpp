@@ -30,4 +30,7 @@ class FolderLock {
 /// file cannot be read.
 [[nodiscard]] std::optional<Settings> settings_of_results(const std::filesystem::path& folder);
 
+/// The same, but a file that cannot be read counts as absent.
+[[nodiscard]] std::optional<Settings> settings_if_readable(const std::filesystem::path& folder);
+
 }  // namespace permsea::io

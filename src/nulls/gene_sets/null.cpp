@@ -111,6 +111,14 @@ class GeneSetNull final : public Null {
   [[nodiscard]] bool serves(Mode mode) const override {
     return mode == Mode::preranked || mode == Mode::phenotype;
   }
+  [[nodiscard]] bool refines() const override { return true; }
+
+  void state_assumptions(Notices& notices) const override {
+    notices.note(
+        "independent-genes", {},
+        "these p-values assume that genes are independent, and are far too small for genes "
+        "that vary together. If you have the samples, use permsea model");
+  }
 
   [[nodiscard]] Prepared prepare(const Study& study, u32 contrast_index, const Options& options,
                                  unsigned threads, Notices& notices) const override {

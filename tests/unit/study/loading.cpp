@@ -241,7 +241,7 @@ TEST_CASE_METHOD(Loading, "two classes give one contrast, and its direction is s
   CHECK(contrast.metric == Metric::signal2noise);
   CHECK(contrast.genes == Numbers{0, 1, 2});  // The constant gene stays.
   CHECK_SAYS(said(), "a positive score means higher in y");
-  CHECK_SAYS(said(), "--null genes");
+  CHECK_SAYS(said(), "permsea model");
 }
 
 TEST_CASE_METHOD(Loading, "more classes give each against the rest, or the contrasts asked for",

@@ -1,5 +1,4 @@
-// How far one contrast has come. A checkpoint is these, packed, so it does not depend on the ranks
-// or devices that wrote it. A change to the fields needs a new checkpoint format version.
+// How far one contrast has come. It does not depend on the ranks or devices that did the work.
 #pragma once
 
 #include <vector>
@@ -7,7 +6,7 @@
 #include "core/problem.hpp"
 #include "core/tally.hpp"
 
-namespace permsea::cli {
+namespace permsea {
 
 struct ContrastState {
   u64 permutations = 0;  ///< Done and to do.
@@ -17,14 +16,9 @@ struct ContrastState {
   std::vector<i32> cuts;       ///< Problem::cuts, which give `tally` its meaning.
   std::vector<Range> to_do;
   Tally tally;
-  std::vector<TailEstimate> estimates;
+  std::vector<TailEstimate> estimates;  ///< In order of their queries.
 
   [[nodiscard]] bool in_pilot() const { return pilot > 0 && scales.empty(); }
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(permutations, exhaustive, pilot, scales, cuts, to_do, tally, estimates);
-  }
 };
 
-}  // namespace permsea::cli
+}  // namespace permsea

@@ -1,0 +1,89 @@
+#include "analysis/cautions.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/digest.hpp"
+
+namespace permsea::analysis {
+namespace {
+
+std::string heavy_ties(const ContrastResult& result) {
+  std::vector<double> scores = result.ranked_scores;
+  const std::size_t distinct = std::unique(scores.begin(), scores.end()) - scores.begin();
+  if (10 * (scores.size() - distinct) <= scores.size()) return {};
+  return fmt::format(
+      "{} have only {} distinct scores; ties are ordered by gene name, which can sway results. "
+      "Leave out genes that are not expressed",
+      counted(scores.size(), "gene"), with_commas(distinct));
+}
+
+/// A few ties can be enough to gather a set in one place, where it looks enriched.
+std::string tied_sets(const Study& study, const ContrastResult& result) {
+  constexpr std::size_t long_tie = 10;
+  const std::vector<double>& scores = result.ranked_scores;
+  std::vector<bool> tied;
+  for (std::size_t first = 0, end = 0; first < scores.size(); first = end) {
+    for (++end; end < scores.size() && scores[end] == scores[first];) ++end;
+    if (end - first < long_tie) continue;
+    tied.resize(study.genes.size());
+    for (std::size_t rank = first; rank < end; ++rank) tied[result.ranked_genes[rank]] = true;
+  }
+  if (tied.empty()) return {};
+  std::vector<std::string> names;
+  for (const SetResult& row : result.rows) {
+    const auto members = study.sets.members_of(row.set);
+    if (2 * std::ranges::count_if(members, [&](u32 gene) { return tied[gene]; }) > row.size)
+      names.push_back(study.sets.names[row.set]);
+  }
+  if (names.empty()) return {};
+  return fmt::format(
+      "{} made mostly of genes with tied scores, so the p-value may owe more to the genes' names "
+      "than to the data: {}",
+      counted(names.size(), "set"), examples(names));
+}
+
+std::string coarse_p_values(const ContrastResult& result, Alternative alternative) {
+  // Two-sided p-values count among the half of the null that has the score's sign.
+  const double sides = alternative == Alternative::two_sided ? 2 : 1;
+  const double least_p = 1 / (double(result.permutations) / sides + (result.exhaustive ? 0 : 1));
+  if (least_p <= 0.05) return {};
+  return result.exhaustive
+             ? fmt::format(
+                   "with only {}, p-values cannot be expected to reach 0.05, however strong "
+                   "the effect. The model analysis can test so small a study",
+                   counted(result.permutations, "labeling"))
+             : fmt::format(
+                   "with only {}, p-values cannot be expected to reach 0.05. Raise "
+                   "`permutations`",
+                   counted(result.permutations, "permutation"));
+}
+
+}  // namespace
+
+void warn_of_block(const Study& study, const nulls::Null& null, const Options& options,
+                   const Block& block, Notices& notices) {
+  const auto warn_once = [&](const char* code, const auto& text_for) {
+    std::string first_text;
+    std::vector<std::string> names;
+    for (const nulls::Prepared& contrast : block.contrasts) {
+      const std::string text = text_for(contrast.observed.result);
+      if (text.empty()) continue;
+      if (names.empty()) first_text = text;
+      names.push_back(study.contrasts[contrast.observed.result.contrast].name);
+    }
+    if (names.empty()) return;
+    notices.warn(code, names.front(),
+                 first_text + likewise({names.begin() + 1, names.end()}, "list"));
+  };
+  // Ranked lists were checked as a whole when they were read.
+  if (study.mode != Mode::preranked) warn_once("heavy-ties", heavy_ties);
+  warn_once("tied-sets", [&](const ContrastResult& result) { return tied_sets(study, result); });
+  if (null.refines() && options.refine) return;
+  warn_once("coarse-p-values", [&](const ContrastResult& result) {
+    return coarse_p_values(result, options.alternative);
+  });
+}
+
+}  // namespace permsea::analysis

@@ -1,0 +1,147 @@
+#include "analysis/local_executor.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/require.hpp"
+#include "engine/checked.hpp"
+#include "engine/cpu/cpu_engine.hpp"
+#include "engine/opencl/opencl_engine.hpp"
+#include "permsea/error.hpp"
+
+namespace permsea::analysis {
+
+LocalExecutor::LocalExecutor(RankOptions options, StageClock& clock, const std::atomic<bool>& stop)
+    : options_(std::move(options)), clock_(clock), stop_(stop) {
+  static_cast<void>(engine::shape_for({}, options_.kernel_shape));
+  drivers_ = load_drivers(options_);
+}
+
+std::vector<RankView> LocalExecutor::survey(Listing listing) {
+  const During during(clock_, Stage::startup);
+  drivers_.wait();
+  const RankView view = analysis::survey(options_, listing);
+  host_ = view.host;
+  return {view};
+}
+
+void LocalExecutor::place(const std::vector<Placement>& placements, bool small_job) {
+  PERMSEA_REQUIRE(placements.size() == 1);
+  placement_ = placements.front();
+  small_job_ = small_job;
+}
+
+void LocalExecutor::load(Problems problems) {
+  null_ = &nulls::null_named(problems.null, problems.mode);
+  loaded_ = std::move(problems.each);
+}
+
+void LocalExecutor::begin(Pass pass) {
+  pass_ = std::move(pass);
+  problems_ = loaded_;
+  for (std::size_t i = 0; i < pass_.repeated.size(); ++i) {
+    Problem& problem = problems_.at(i);
+    problem.repeated = pass_.repeated[i];
+    if (pass_.kind == Pass::Kind::pilot) {
+      problem.kept = 0;
+      problem.exhaustive = problem.exhaustive && problem.repeated > 0;
+    } else {
+      problem.joint = std::move(pass_.joint.at(i));
+    }
+  }
+  outcome_ = {std::vector<Tally>(problems_.size()), {}};
+}
+
+void LocalExecutor::open_engine() {
+  const DeviceInfo& device = placement_.device;
+  engine_ = placement_.kind == Placement::Kind::cpu
+                ? engine::make_cpu_engine(placement_.threads)
+                : engine::self_checking(engine::make_opencl_engine(
+                      device, engine::shape_for(device, options_.kernel_shape, small_job_)));
+}
+
+u64 LocalExecutor::count(const Piece& piece, Deadline deadline) {
+  const u64 done =
+      engine_->run(problems_.at(piece.job), piece.range, deadline, outcome_.tallies.at(piece.job));
+  if (pass_.kind == Pass::Kind::count) permutations_ += done;
+  return done;
+}
+
+u64 LocalExecutor::refine(const Piece& piece, Deadline deadline) {
+  // Enough tails at once to fill a GPU, and few enough to stop promptly.
+  const double precision = pass_.precision;
+  const u64 at_once =
+      std::max<u64>(u64(smaller(4 * precision * precision, 1) * 48), 1) * placement_.threads;
+  std::vector<Tail> done;
+  do {
+    const u64 first = piece.range.begin + done.size();
+    const auto tails =
+        std::span(pass_.tails).subspan(first, std::min(at_once, piece.range.end - first));
+    std::vector<nulls::TailTask> tasks;
+    for (const Tail& tail : tails)
+      tasks.push_back({&problems_[tail.contrast], tail.estimate.query});
+    const auto estimates = null_->estimate_tails(*engine_, tasks, precision, placement_.threads);
+    for (std::size_t i = 0; i < tails.size(); ++i)
+      done.push_back({tails[i].contrast, estimates[i]});
+  } while (done.size() < piece.range.size() && !deadline.passed());
+  outcome_.tails.insert(outcome_.tails.end(), done.begin(), done.end());
+  return done.size();
+}
+
+std::vector<Report> LocalExecutor::play(const std::vector<Hand>& hands) {
+  PERMSEA_REQUIRE(hands.size() == 1);
+  const During during(clock_, Stage::compute);
+  const Hand& hand = hands.front();
+  Report report;
+  const double began = now();
+  const double building = device_times().building;
+  try {
+    if (!engine_ && !hand.pieces.empty()) open_engine();
+    const Deadline deadline = {began + hand.seconds, &stop_};
+    for (const Piece& piece : hand.pieces) {
+      const u64 done =
+          pass_.kind == Pass::Kind::refine ? refine(piece, deadline) : count(piece, deadline);
+      report.done += done;
+      if (done < piece.range.size() || deadline.passed()) break;
+    }
+    report.seconds = now() - began - (device_times().building - building);
+  } catch (const RunError& error) {
+    if (placement_.kind != Placement::Kind::opencl) throw;
+    report.failure = fmt::format("{} on {}: {}", placement_.description, host_, error.what());
+    report.seconds = now() - began;
+    report.dropped = !placement_.may_fall_back;
+    engine_.reset();
+    placement_.kind = report.dropped ? Placement::Kind::none : Placement::Kind::cpu;
+    placement_.description += report.dropped ? " (failed)" : " (failed), then cpu";
+  }
+  report.stop = stop_;
+  return {report};
+}
+
+Outcome LocalExecutor::collect() {
+  return std::exchange(outcome_, {std::vector<Tally>(problems_.size()), {}});
+}
+
+engine::DeviceTimes LocalExecutor::device_times() const {
+  return engine_ ? engine_->times() : engine::DeviceTimes();
+}
+
+std::vector<RankRecord> LocalExecutor::records() {
+  RankRecord own = {
+      host_, placement_.description, placement_.threads, permutations_, clock_.seconds(), 0, {}};
+  // The engine opens, builds and copies in the midst of computing.
+  const engine::DeviceTimes times = device_times();
+  own.seconds[std::size_t(Stage::compute)] -= times.building + times.transfers;
+  own.seconds[std::size_t(Stage::startup)] += times.building;
+  own.seconds[std::size_t(Stage::transfer)] += times.transfers;
+  for (const auto& [name, seconds] : times.kernels) {
+    own.kernel_seconds += seconds;
+    own.kernel_profile +=
+        fmt::format("{}{}={:.6f}", own.kernel_profile.empty() ? "" : " ", name, seconds);
+  }
+  return {own};
+}
+
+}  // namespace permsea::analysis

@@ -1,0 +1,66 @@
+#include "analysis/option_checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "nulls/null.hpp"
+
+namespace permsea::analysis {
+
+void require_valid(const Options& options) {
+  const auto require_within = [](const char* name, double value, double least, double most) {
+    if (value >= least && value <= most) return;
+    throw InputError(fmt::format("`{}={}` is not allowed", name, value),
+                     fmt::format("Give a number from {:g} to {:g}.", least, most));
+  };
+  require_within("permutations", double(options.permutations), 1, most_permutations);
+  require_within("min_size", options.min_size, 1, UINT32_MAX);
+  require_within("weight", options.weight, 0, most_weight);
+  require_within("precision", options.precision, least_precision, most_precision);
+  if (options.min_size > options.max_size) {
+    throw InputError(
+        fmt::format("`min_size={}` is above `max_size={}`", options.min_size, options.max_size),
+        "Lower the first or raise the second.");
+  }
+}
+
+void warn_of_idle_options(const Options& options, Mode mode, const nulls::Null& null,
+                          const Tables& tables, Notices& notices) {
+  const Options usual;
+  const auto idle = [&](bool is_idle, const char* option, const std::string& reason) {
+    if (is_idle)
+      notices.warn("no-effect", {}, fmt::format("`{}` has no effect, as {}", option, reason));
+  };
+
+  const std::string counts_only = fmt::format("the {} null only counts its p-values", null.name());
+  const bool only_order =
+      mode == Mode::preranked && std::ranges::all_of(tables.ranks, &RankTable::order_only);
+  idle(!options.refine && !null.refines(), "no_refine", counts_only);
+  if (options.precision != usual.precision) {
+    idle(!null.refines(), "precision", counts_only);
+    idle(null.refines() && !options.refine, "precision", "p-values are not being refined");
+    idle(null.refines() && options.refine && (options.weight == 0 || only_order), "precision",
+         "p-values without weights are exact");
+  }
+  idle(only_order && options.weight != usual.weight && options.weight != 0, "weight",
+       "the list has no scores");
+  idle(options.collapse && options.duplicates && !tables.chip, "collapse",
+       "there is no `chip`, and `duplicates` merges the repeated rows");
+  idle(mode == Mode::phenotype && !options.blocks.empty() && !null.shuffles_labels(), "blocks",
+       fmt::format("`null={}` moves no labels, so pairs and batches are ignored. The model "
+                   "analysis takes them into account",
+                   null.name()));
+
+  // The command line has none of these where they do not apply.
+  const std::string other = fmt::format("the analysis is {}", mode_names[std::size_t(mode)]);
+  idle(mode != Mode::phenotype && options.metric, "metric", other);
+  idle(mode != Mode::phenotype && !options.class_column.empty(), "class_column", other);
+  idle(mode != Mode::phenotype && !options.blocks.empty(), "blocks", other);
+  idle(mode == Mode::preranked && !options.contrasts.empty(), "contrasts", other);
+  idle(mode != Mode::model && !options.design.empty(), "design", other);
+  idle(mode != Mode::model && options.values, "values", other);
+  idle(mode != Mode::model && !options.split.empty(), "split", other);
+}
+
+}  // namespace permsea::analysis

@@ -1,0 +1,24 @@
+// The statistical procedure for one block: a pilot, the permutations, and the refinement.
+#pragma once
+
+#include <functional>
+
+#include "analysis/rounds.hpp"
+#include "analysis/source.hpp"
+
+namespace permsea::analysis {
+
+/// What the passes of a run's blocks have in common.
+struct Procedure {
+  const Source& source;
+  Executor& executor;
+  Rounds& rounds;
+  const Supervision& supervision;
+};
+
+/// Does all that is left of `block`, and calls `save` when a checkpoint is due. Afterwards its
+/// problems have their joint cuts, and its states hold the whole tallies and exactly the estimates
+/// that Null::summarise() wants. Throws as Rounds::complete() does.
+void finish_block(Block& block, const Procedure& procedure, const std::function<void()>& save);
+
+}  // namespace permsea::analysis

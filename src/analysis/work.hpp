@@ -1,0 +1,60 @@
+// What the procedure and the ranks tell each other.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/tally.hpp"
+
+namespace permsea::analysis {
+
+/// A small p-value of one of the block's contrasts: asked for, or answered.
+struct Tail {
+  u64 contrast = 0;
+  TailEstimate estimate;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(contrast, estimate);
+  }
+};
+
+/// One sweep of work over a block. Its pieces are ranges of a contrast's permutations or, when
+/// refining, of `tails`.
+struct Pass {
+  enum class Kind { pilot, count, refine };
+  Kind kind = Kind::count;
+  /// By contrast, how many of the pilot's permutations the count will repeat. If none, the pilot
+  /// draws at random, since the start of an enumeration is no fair sample.
+  std::vector<u64> repeated = {};
+  std::vector<JointCuts> joint = {};  ///< By contrast, for the count.
+  std::vector<Tail> tails = {};
+  double precision = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(kind, repeated, joint, tails, precision);
+  }
+};
+
+/// How a rank fared with its hand.
+struct Report {
+  u64 done = 0;
+  double seconds = 0;
+  bool stop = false;     ///< It has been asked to stop.
+  std::string failure;   ///< Why it lost its device; empty if it did not.
+  bool dropped = false;  ///< It has nothing to fall back on.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(done, seconds, stop, failure, dropped);
+  }
+};
+
+/// What has been done of a pass, and not yet collected.
+struct Outcome {
+  std::vector<Tally> tallies;  ///< By contrast.
+  std::vector<Tail> tails;
+};
+
+}  // namespace permsea::analysis

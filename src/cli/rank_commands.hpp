@@ -1,0 +1,20 @@
+// The subcommands that involve every rank. Rank 0 calls them, and each throws Error.
+#pragma once
+
+#include <atomic>
+
+#include "analysis/executor.hpp"
+#include "cli/invocation.hpp"
+
+namespace permsea::cli {
+
+/// `preranked`, `phenotype` and `model`. `stop` is set by signals.
+void run_analysis(const Invocation& invocation, analysis::Executor& executor,
+                  const std::atomic<bool>& stop);
+
+/// Any of those with --check.
+void run_check(const Invocation& invocation);
+
+void run_devices(const Invocation& invocation, analysis::Executor& executor);
+
+}  // namespace permsea::cli

@@ -1,0 +1,47 @@
+// The --out folder as the Sink of an analysis.
+#pragma once
+
+#include <optional>
+
+#include "analysis/sink.hpp"
+#include "analysis/source.hpp"
+#include "cli/console.hpp"
+#include "cli/invocation.hpp"
+#include "io/record/writer.hpp"
+#include "io/run/checkpoints.hpp"
+
+namespace permsea::cli {
+
+class RunFolder final : public analysis::Sink {
+ public:
+  /// The folder must be locked, and the arguments outlive this. Throws InputError if the folder
+  /// holds something that this run may neither resume nor replace.
+  RunFolder(const Invocation& invocation, const analysis::Source& source, Notices& notices);
+
+  [[nodiscard]] std::size_t finished_blocks() const override {
+    return checkpoints_.finished_blocks();
+  }
+  void restore(analysis::Block& block) const override { checkpoints_.restore(block); }
+  void save(const analysis::Block& block) override { checkpoints_.save(block, source_.threads()); }
+  void add(std::vector<ContrastResult> results) override;
+
+  /// Gives the results their names, and writes the report. `ranks` were gathered a moment ago.
+  void finish(std::vector<RankRecord> ranks);
+
+  [[nodiscard]] std::size_t rows() const { return rows_; }
+  [[nodiscard]] const TopSets& top_sets() const { return top_; }
+
+ private:
+  [[nodiscard]] Settings settings() const;
+
+  const Invocation& invocation_;
+  const analysis::Source& source_;
+  Notices& notices_;
+  analysis::Identity identity_;
+  io::Checkpoints checkpoints_;
+  std::optional<io::ResultWriter> writer_;
+  TopSets top_;
+  std::size_t rows_ = 0;
+};
+
+}  // namespace permsea::cli

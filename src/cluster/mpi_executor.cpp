@@ -1,0 +1,203 @@
+// Each call is written once, for all ranks. Rank 0 announces it, and the others then make the same
+// call with no arguments of their own. Between calls, a thread of rank 0 keeps announcing that it
+// is alive, so that it may take as long as it likes to read and write.
+
+#include <fmt/format.h>
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "analysis/local_executor.hpp"
+#include "cluster/ranks.hpp"
+#include "cluster/world.hpp"
+
+namespace permsea::cluster {
+namespace {
+
+using namespace analysis;
+
+enum class Call { heartbeat, open, survey, place, load, begin, play, collect, records, dismiss };
+
+class MpiExecutor final : public Ranks {
+ public:
+  MpiExecutor(StageClock& clock, const std::atomic<bool>& stop) : clock_(clock), stop_(stop) {
+    if (is_root()) heart_ = std::jthread([this](const std::stop_token& token) { beat(token); });
+  }
+
+  [[nodiscard]] bool is_root() const override { return world_.is_root(); }
+  [[nodiscard]] StageClock& clock() override { return clock_; }
+
+  void open(const RankOptions& own, const RankOptions& inherited, double link_timeout) override {
+    collectively(Call::open, [&] {
+      RankOptions options = inherited;
+      world_.share(options);
+      world_.share(link_timeout);
+      world_.set_timeout(link_timeout);
+      together([&] {
+        if (!is_root()) adjust_(options);
+        local_ = std::make_unique<LocalExecutor>(is_root() ? own : options, clock_, stop_);
+      });
+    });
+  }
+
+  std::vector<RankView> survey(Listing listing) override {
+    std::vector<RankView> views;
+    collectively(Call::survey, [&] {
+      world_.share(listing);
+      together([&] { views = local_->survey(listing); });
+      views = world_.gather(views.front());
+    });
+    return views;
+  }
+
+  void place(const std::vector<Placement>& placements, bool small_job) override {
+    collectively(Call::place, [&] {
+      world_.share(small_job);
+      local_->place({world_.scatter(placements)}, small_job);
+    });
+  }
+
+  void load(Problems problems) override {
+    collectively(Call::load, [&] {
+      std::size_t count = problems.each.size();
+      world_.share(problems.mode);
+      world_.share(problems.null);
+      world_.share(count);
+      const nulls::Null& null = nulls::null_named(problems.null, problems.mode);
+      for (std::size_t i = 0; i < count; ++i) {
+        Bytes bytes = is_root() ? null.pack(problems.each[i]) : Bytes();
+        world_.broadcast(bytes, 0);
+        if (!is_root()) problems.each.push_back(null.unpack(bytes));
+      }
+      local_->load(std::move(problems));
+    });
+  }
+
+  void begin(Pass pass) override {
+    collectively(Call::begin, [&] {
+      world_.share(pass);
+      local_->begin(std::move(pass));
+    });
+  }
+
+  std::vector<Report> play(const std::vector<Hand>& hands) override {
+    std::vector<Report> reports;
+    collectively(Call::play, [&] {
+      const Hand hand = world_.scatter(hands);
+      together([&] { reports = local_->play({hand}); });
+      reports = world_.gather(reports.front());
+    });
+    return reports;
+  }
+
+  Outcome collect() override {
+    Outcome outcome;
+    collectively(Call::collect, [&] {
+      outcome = local_->collect();
+      for (Tally& tally : outcome.tallies) world_.reduce(tally);
+      for (const std::vector<Tail>& tails : world_.gather(std::exchange(outcome.tails, {})))
+        outcome.tails.insert(outcome.tails.end(), tails.begin(), tails.end());
+    });
+    return outcome;
+  }
+
+  std::vector<RankRecord> records() override {
+    std::vector<RankRecord> all;
+    collectively(Call::records, [&] { all = world_.gather(local_->records().front()); });
+    return all;
+  }
+
+  void dismiss(ExitStatus status) override {
+    heart_ = {};
+    collectively(Call::dismiss, [&] { world_.share(status); });
+  }
+
+  ExitStatus serve(const std::function<void(RankOptions&)>& adjust,
+                   const std::function<void()>& on_survey) override {
+    adjust_ = adjust;
+    clock_.enter(Stage::wait);
+    Call call = Call::heartbeat;
+    for (world_.share(call); call != Call::dismiss; world_.share(call)) {
+      if (call == Call::survey) on_survey();
+      try {
+        follow(call);
+      } catch (const AgreedError&) {
+        continue;  // rank 0 reports it
+      }
+    }
+    ExitStatus status = ExitStatus::failed;
+    world_.share(status);
+    return status;
+  }
+
+ private:
+  void follow(Call call) {
+    switch (call) {
+      case Call::open:
+        return open({}, {}, 0);
+      case Call::survey:
+        return void(survey({}));
+      case Call::place:
+        return place({}, false);
+      case Call::load:
+        return load({});
+      case Call::begin:
+        return begin({});
+      case Call::play:
+        return void(play({}));
+      case Call::collect:
+        return void(collect());
+      case Call::records:
+        return void(records());
+      default:
+        return world_.together([] {});
+    }
+  }
+
+  /// An error that only this rank knows of leaves the others in mid-call, so it ends the job.
+  void collectively(Call call, const std::function<void()>& work) {
+    const During during(clock_, Stage::transfer);
+    const std::lock_guard lock(speaking_);
+    try {
+      if (is_root()) world_.share(call);
+      work();
+    } catch (const AgreedError&) {
+      throw;
+    } catch (const std::exception& error) {
+      world_.abort(fmt::format("rank {}: {}", world_.rank(), error.what()));
+    }
+  }
+
+  void together(const std::function<void()>& work) {
+    const During during(clock_, Stage::wait);
+    world_.together(work);
+  }
+
+  void beat(const std::stop_token& token) {
+    std::condition_variable_any pause;
+    std::unique_lock lock(speaking_);
+    const auto ended = [&] { return token.stop_requested(); };
+    while (!pause.wait_for(lock, token, std::chrono::seconds(1), ended)) {
+      Call call = Call::heartbeat;
+      world_.share(call);
+      world_.together([] {});
+    }
+  }
+
+  World world_;
+  StageClock& clock_;
+  const std::atomic<bool>& stop_;
+  std::function<void(RankOptions&)> adjust_;
+  std::unique_ptr<LocalExecutor> local_;
+  std::mutex speaking_;  ///< Held by the thread that is using MPI.
+  std::jthread heart_;
+};
+
+}  // namespace
+
+std::unique_ptr<Ranks> join_ranks(StageClock& clock, const std::atomic<bool>& stop) {
+  return std::make_unique<MpiExecutor>(clock, stop);
+}
+
+}  // namespace permsea::cluster

@@ -1,0 +1,53 @@
+// The checkpoints in a run's folder, one for each block, and whether they are this run's.
+#pragma once
+
+#include <filesystem>
+#include <mutex>
+
+#include "analysis/block.hpp"
+#include "analysis/identity.hpp"
+
+namespace permsea::io {
+
+inline constexpr const char* fresh_start =
+    "choose another --out, or pass --overwrite to start afresh.";
+
+class Checkpoints {
+ public:
+  /// The folder must be locked. Throws InputError if it holds another analysis, more permutations
+  /// than are asked for, or a damaged file, unless `overwrite` allows a fresh start.
+  Checkpoints(std::filesystem::path folder, analysis::Identity identity, std::size_t blocks,
+              bool overwrite, Notices& notices);
+
+  // These three do as those of analysis::Sink.
+  [[nodiscard]] std::size_t finished_blocks() const { return finished_; }
+  void restore(analysis::Block& block) const;
+  void save(const analysis::Block& block, unsigned threads);
+
+  /// Removes those of this run's blocks.
+  void remove() const;
+
+  /// Whether `file` is named as a checkpoint is.
+  [[nodiscard]] static bool has_name_of_one(const std::filesystem::path& file);
+
+ private:
+  [[nodiscard]] std::filesystem::path file_of(std::size_t block) const;
+  void expect_same(const Settings& stored, const std::filesystem::path& file) const;
+  template <class Load>
+  [[nodiscard]] auto load_own(std::size_t block, Load load) const;
+  [[nodiscard]] bool is_whole_run(const Settings& stored) const;
+  [[nodiscard]] std::size_t count_finished() const;
+  [[nodiscard]] bool continues_overwriting() const;
+
+  std::filesystem::path folder_;
+  analysis::Identity identity_;
+  std::size_t blocks_;
+  bool overwrite_;
+  Notices& notices_;
+  std::size_t finished_ = 0;
+  bool afresh_ = false;  ///< What the folder holds is ignored, and removed at the first save.
+  bool has_saved_ = false;
+  mutable std::once_flag announced_;
+};
+
+}  // namespace permsea::io
