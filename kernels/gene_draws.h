@@ -19,14 +19,15 @@ typedef struct __attribute__((aligned(16))) {
   Hit hits[MOST_HITS];
   OVERLAID {
     struct {
-      u32 taken[2 * WORDS];
-      u32 taken_before[WORDS];
+      u32 taken[2 * WORDS];     // a bit for each gene
+      u32 taken_before[WORDS];  // bits set before each 64
     } bitmap;
     double weights[MOST_HITS];
   }
-  shared;
+  phase;
 } Workspace;
 
+// The address space of the Workspace.
 #if SPILL
 #define WORK __global
 #else
@@ -62,6 +63,7 @@ typedef struct {
   u32 rejected;  // bounded_draw() skips the products whose low word is below this
 } Stream;
 
+// Only those from `from` up to `to` are valid, which one unsigned comparison tests.
 SHARED Draws draws_of(Stream stream, u32 block, u32 from, u32 to) {
   const RandomBlock words = philox(stream.seed, block, FOR_GENE_SETS, stream.permutation);
   Draws draws;
@@ -80,26 +82,26 @@ SHARED Draws draws_of(Stream stream, u32 block, u32 from, u32 to) {
        block < end; ++block)
 
 SHARED u64 taken_of(WORK const Workspace* work, u32 word) {
-  return as_ulong(((WORK const uint2*)work->shared.bitmap.taken)[word]);
+  return as_ulong(((WORK const uint2*)work->phase.bitmap.taken)[word]);
 }
 
 // Where a marked gene stands among the hits. Any other gets some place, which may hold anything.
 SHARED WORK Hit* hit_of(WORK Workspace* work, u32 gene) {
   const u64 earlier = taken_of(work, gene / 64) & ((1UL << gene % 64) - 1);
   return work->hits +
-         min(work->shared.bitmap.taken_before[gene / 64] + (u32)popcount(earlier), MOST_HITS - 1U);
+         min(work->phase.bitmap.taken_before[gene / 64] + (u32)popcount(earlier), MOST_HITS - 1U);
 }
 
 // Returns whether the gene was still free.
 SHARED bool mark(WORK Workspace* work, u32 gene, bool valid) {
   const u32 bit = (u32)valid << gene % 32;
-  return (~group_or(work->shared.bitmap.taken + gene / 32, bit) & bit) != 0;
+  return (~group_or(work->phase.bitmap.taken + gene / 32, bit) & bit) != 0;
 }
 
 // Marks draws until `wanted` genes are taken, never one more. Returns the number of draws.
 SHARED u32 mark_draws(Stream stream, u32 wanted, WORK Workspace* work, __local u32* marked,
-                      __local double* room) {
-  EACH(word, WORDS, GROUP)((WORK uint2*)work->shared.bitmap.taken)[word] = 0;
+                      __local double* partial_sums) {
+  EACH(word, WORDS, GROUP)((WORK uint2*)work->phase.bitmap.taken)[word] = 0;
   if (ITEM == 0) *marked = 0;
   SYNC();
   u32 count = 0;
@@ -120,18 +122,25 @@ SHARED u32 mark_draws(Stream stream, u32 wanted, WORK Workspace* work, __local u
   u32 before = 0;
   for (u32 i = 0; i < WORDS / GROUP; ++i) before += popcount(taken_of(work, own + i));
   double total;
-  before = sum_before(before, room, GROUP, &total);
+  before = sum_before(before, partial_sums, GROUP, &total);
   for (u32 i = 0; i < WORDS / GROUP; ++i) {
-    work->shared.bitmap.taken_before[own + i] = before;
+    work->phase.bitmap.taken_before[own + i] = before;
     before += popcount(taken_of(work, own + i));
   }
   return count;
 }
 
-// Fills the hits, in list order. A hit's order is first the time of its earliest draw, and then
-// that draw's item and number within the item's part.
+// Says that a hit is the `index`th new gene in the draws of `item`. The top bit tells a claim from
+// the time of a draw.
+SHARED u32 pack_claim(u32 item, u32 index) { return 1U << 31 | item << 24 | index; }
+SHARED u32 item_of_claim(u32 claim) { return claim >> 24 & 127; }
+SHARED u32 index_of_claim(u32 claim) { return claim % (1U << 24); }
+
+// Fills the hits, in list order. A gene may be drawn twice, so a hit's `order` takes three steps:
+// the time of its earliest draw, then that draw's claim, then its number among the distinct draws.
+// Draws are computed again in each step, which is cheaper than the local memory to keep them.
 SHARED void sort_hits(Stream stream, u32 wanted, u32 drawn, WORK Workspace* work,
-                      __local double* room) {
+                      __local double* partial_sums) {
   EACH(i, wanted, GROUP) work->hits[i].order = NO_DRAW;
   SYNC();
   WORK Hit* hit[4];
@@ -147,24 +156,25 @@ SHARED void sort_hits(Stream stream, u32 wanted, u32 drawn, WORK Workspace* work
     UNROLLED(w, 4) hit[w] = hit_of(work, draws.gene[w]);
     UNROLLED(w, 4) {
       const u32 time = 4 * block + w;
-      const u32 found = replace_if(&hit[w]->order, draws.valid[w] ? time : NO_DRAW,
-                                   1U << 31 | ITEM << 24 | count);
+      const u32 found =
+          replace_if(&hit[w]->order, draws.valid[w] ? time : NO_DRAW, pack_claim(ITEM, count));
       if (!draws.valid[w] | (found != time)) continue;
       hit[w]->position = draws.gene[w];
       ++count;
     }
   }
   double overall;
-  room[ITEM] = sum_before(count, room, GROUP, &overall);
+  partial_sums[ITEM] = sum_before(count, partial_sums, GROUP, &overall);
   SYNC();
   EACH(i, wanted, GROUP) {
-    const u32 order = work->hits[i].order;
-    work->hits[i].order = (u32)room[order >> 24 & 127] + order % (1U << 24);
+    const u32 claim = work->hits[i].order;
+    work->hits[i].order = (u32)partial_sums[item_of_claim(claim)] + index_of_claim(claim);
   }
   SYNC();
 }
 
-// Eight at a time, so that the loads overlap.
+// Puts the hits' weights in the order of their drawing, or of the list. Eight at a time, so that
+// the loads overlap.
 SHARED void fetch_weights(__global const double* list, u32 count, bool as_drawn,
                           WORK Workspace* work) {
   for (u32 first = ITEM; first < count; first += 8 * GROUP) {
@@ -174,22 +184,23 @@ SHARED void fetch_weights(__global const double* list, u32 count, bool as_drawn,
     UNROLLED(i, 8) weight[i] = list[hit[i].position];
     UNROLLED(i, 8) {
       const u32 place = first + i * GROUP;
-      if (place < count) work->shared.weights[as_drawn ? hit[i].order : place] = weight[i];
+      if (place < count) work->phase.weights[as_drawn ? hit[i].order : place] = weight[i];
     }
   }
 }
 
 // Writes each row's total weight, and leaves the weights in the order of the hits.
 SHARED void weigh_hits(u32 wanted, __global const double* list, u32 rows, __global const u32* sizes,
-                       WORK Workspace* work, __global double* totals, __local double* room) {
-  WORK double* weights = work->shared.weights;
+                       WORK Workspace* work, __global double* totals,
+                       __local double* partial_sums) {
+  WORK double* weights = work->phase.weights;
   fetch_weights(list, wanted, true, work);
   SYNC();
   const uint2 part = own_part(wanted, GROUP);
   double total = 0;
   for (u32 i = part.x; i < part.y; ++i) total += weights[i];
   double overall;
-  total = sum_before(total, room, GROUP, &overall);
+  total = sum_before(total, partial_sums, GROUP, &overall);
   for (u32 i = part.x; i < part.y; ++i) weights[i] = total += weights[i];
   SYNC();
   EACH(row, rows, GROUP) totals[row] = weights[sizes[row] - 1];

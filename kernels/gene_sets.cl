@@ -10,6 +10,7 @@
 //           of one row each, or with SOLO one item of 16 rows.
 // Matches   score_of_hits(), bit for bit.
 
+// An item's values, one for each of its rows.
 #if ITEM_ROWS == 1
 typedef double Reals;
 typedef u32 Orders;
@@ -26,13 +27,14 @@ typedef long16 Orders;
 typedef long Order;
 #endif
 
+// Fusing is allowed only where it cannot round differently.
 #if EXACT
 #define MULTIPLY_ADD(a, b, c) fma(a, b, c)
 #else
 #define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #endif
 
-// A bit for each item of the group. Also a barrier.
+// Every item's `vote`, a bit each. Also a barrier.
 SHARED u32 votes_of(bool vote, __local u32* votes) {
 #if SHUFFLES
   u32 all;
@@ -58,13 +60,14 @@ SHARED void drop_later_hits(WORK Workspace* work, u32 count, u32 size, __local u
   SYNC();
   for (u32 first = 0; first < count; first += GROUP) {
     const Hit hit = work->hits[min(first + ITEM, count - 1)];
-    const double weight = work->shared.weights[min(first + ITEM, count - 1)];
+    const double weight = work->phase.weights[min(first + ITEM, count - 1)];
     const bool stays = first + ITEM < count && hit.order < size;
     const u32 staying = SOLO ? stays : votes_of(stays, votes);
     const u32 place = kept + popcount(staying & ((1U << ITEM) - 1));
+    // A lone item writes without a branch: a hit that goes is overwritten by the next.
     if (SOLO || stays) {
       work->hits[place] = hit;
-      work->shared.weights[place] = weight;
+      work->phase.weights[place] = weight;
     }
     kept += popcount(staying);
   }
@@ -77,35 +80,36 @@ typedef struct {
   Reals highest, lowest;
 } Extremes;
 
-SHARED Extremes extremes_of(WORK const Workspace* work, u32 count, u32 genes, Orders until,
-                            Reals total, Reals misses, Reals refund) {
+SHARED Extremes extremes_of(WORK const Workspace* work, u32 count, u32 genes, Orders set_size,
+                            Reals total, Reals misses, Reals added_back) {
 #if EXACT && !SOLO
-  const double miss_step = total * RAISED;
-  misses *= LOWERED;
-  refund *= LOWERED;
-  double below_highest = total * LOWERED;
+  // By the distances of distances.h. A hit is (position, order), and two are read at once.
+  const double miss_step = total * TWO_POW_600;
+  misses *= TWO_POW_MINUS_474;
+  added_back *= TWO_POW_MINUS_474;
+  double below_highest = total * TWO_POW_MINUS_474;
   double above_lowest = 0;
   u32 position = 0;
-#define STEP(hit, weight)                                                        \
-  {                                                                              \
-    const double gap = minute(hit.x - position);                                 \
-    const double gain = zero_unless(hit.y < until, fma(weight, misses, refund)); \
-    below_highest = at_least_zero(fma(gap, miss_step, below_highest) - gain);    \
-    above_lowest = at_least_zero(fma(-gap, miss_step, above_lowest)) + gain;     \
-    position = hit.x;                                                            \
+#define STEP(hit, weight)                                                               \
+  {                                                                                     \
+    const double gap = as_subnormal(hit.x - position);                                  \
+    const double gain = zero_unless(hit.y < set_size, fma(weight, misses, added_back)); \
+    below_highest = at_least_zero(fma(gap, miss_step, below_highest) - gain);           \
+    above_lowest = at_least_zero(fma(-gap, miss_step, above_lowest)) + gain;            \
+    position = hit.x;                                                                   \
   }
 #pragma unroll UNROLL
   for (u32 i = 0; i < count / 2; ++i) {
     const uint4 hits = ((WORK const uint4*)work->hits)[i];
-    const double2 weights = ((WORK const double2*)work->shared.weights)[i];
+    const double2 weights = ((WORK const double2*)work->phase.weights)[i];
     STEP(hits.lo, weights.x)
     STEP(hits.hi, weights.y)
   }
   const uint2 last = ((WORK const uint2*)work->hits)[count - 1];
-  if (count % 2 == 1) STEP(last, work->shared.weights[count - 1])
+  if (count % 2 == 1) STEP(last, work->phase.weights[count - 1])
   const double level = (genes - position) * total;
-  const Extremes extremes = {level + below_highest * RESTORED - total,
-                             level - above_lowest * RESTORED};
+  const Extremes extremes = {level + below_highest * TWO_POW_474 - total,
+                             level - above_lowest * TWO_POW_474};
 #else
   Reals gained = 0;
   Reals highest = total;
@@ -116,8 +120,8 @@ SHARED Extremes extremes_of(WORK const Workspace* work, u32 count, u32 genes, Or
     const Reals position = (double)hit.position;
     const Reals before = MULTIPLY_ADD(-position, total, gained);
     lowest = before < lowest ? before : lowest;
-    const Reals gain = MULTIPLY_ADD((Reals)work->shared.weights[i], misses, refund);
-    gained = (Orders)hit.order < until ? gained + gain : gained;
+    const Reals gain = MULTIPLY_ADD((Reals)work->phase.weights[i], misses, added_back);
+    gained = (Orders)hit.order < set_size ? gained + gain : gained;
     const Reals after = MULTIPLY_ADD(-position, total, gained);
     highest = after > highest ? after : highest;
   }
@@ -136,18 +140,19 @@ SHARED void walk_rows(WORK const Workspace* work, u32 count, __global const doub
     row_sizes[r] = sizes[max(last_row - r, 0)];
     totals[r] = row_totals[max(last_row - r, 0)];
   }
-  const Orders until = LOAD(row_sizes);
-  const Reals misses = (double)genes - TO_REALS(until);
+  const Orders set_size = LOAD(row_sizes);
+  const Reals misses = (double)genes - TO_REALS(set_size);
   Reals total = LOAD(totals);
 #if !EXACT
+  // Sums of weights that are not integers depend on their order, which score_of_hits() fixes.
   total = 0;
   for (u32 i = 0; i < count; ++i)
-    total += (Orders)work->hits[i].order < until ? work->shared.weights[i] : (Reals)0;
+    total += (Orders)work->hits[i].order < set_size ? work->phase.weights[i] : (Reals)0;
 #endif
-  const Reals refund = total > 0 ? total : (Reals)genes;
-  total = total > 0 ? total : TO_REALS(until);
+  const Reals added_back = total > 0 ? total : (Reals)genes;
+  total = total > 0 ? total : TO_REALS(set_size);
 
-  const Extremes extremes = extremes_of(work, count, genes, until, total, misses, refund);
+  const Extremes extremes = extremes_of(work, count, genes, set_size, total, misses, added_back);
   STORE(extremes.highest, highests);
   STORE(extremes.lowest, lowests);
   STORE(total, totals);
@@ -161,7 +166,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_gene_sets
     u64 seed, u64 first, u32 count, u32 genes, __global const double* weights, u32 rows,
     __global const u32* sizes, u32 alternative, __global double* all_totals,
     __global Workspace* spill, __global i32* scores) {
-  __local double room[GROUP];
+  __local double partial_sums[GROUP];
   __local u32 marked;
 #if SPILL
   __global Workspace* work = spill + get_group_id(0);
@@ -175,9 +180,9 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_gene_sets
   for (u32 column = get_group_id(0); column < count; column += get_num_groups(0)) {
     u32 held = sizes[rows - 1];
     const Stream stream = {seed, first + column, genes, (0U - genes) % genes};
-    const u32 draws = mark_draws(stream, held, work, &marked, room);
-    sort_hits(stream, held, draws, work, room);
-    weigh_hits(held, weights, rows, sizes, work, totals, room);
+    const u32 draws = mark_draws(stream, held, work, &marked, partial_sums);
+    sort_hits(stream, held, draws, work, partial_sums);
+    weigh_hits(held, weights, rows, sizes, work, totals, partial_sums);
     for (i32 top = rows - 1; top >= 0; top -= GROUP * ITEM_ROWS) {
       const u32 size = sizes[top];
       if (size < held) drop_later_hits(work, held, size, &marked);

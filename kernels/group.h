@@ -2,8 +2,10 @@
 // CPU device, where atomics and barriers would only cost time.
 
 #define ITEM ((u32)get_local_id(0))
+// A loop whose turns are dealt round the items of a group.
 #define EACH(i, count, group) for (u32 i = ITEM; i < (count); i += (group))
 
+// A loop that is unrolled in full, so that arrays indexed by it stay in registers.
 #define UNROLLED(i, count) _Pragma("unroll") for (u32 i = 0; i < (count); ++i)
 
 #if SOLO
@@ -16,19 +18,19 @@
 #define GROUP_INC(where) atomic_inc(where)
 #endif
 
-// The sum of `value` over the items before this one, and in `total` over all. `room` holds `group`
-// values. Exact for integers below 2^53.
-SHARED double sum_before(double value, __local double* room, u32 group, double* total) {
+// The sum of `value` over the items before this one, and in `total` over all. `partial_sums` holds
+// `group` values. Exact for integers below 2^53.
+SHARED double sum_before(double value, __local double* partial_sums, u32 group, double* total) {
   double sum = value;
-  room[ITEM] = sum;
+  partial_sums[ITEM] = sum;
   SYNC();
   for (u32 reach = 1; reach < group; reach *= 2) {
-    if (ITEM >= reach) sum += room[ITEM - reach];
+    if (ITEM >= reach) sum += partial_sums[ITEM - reach];
     SYNC();
-    room[ITEM] = sum;
+    partial_sums[ITEM] = sum;
     SYNC();
   }
-  *total = room[group - 1];
+  *total = partial_sums[group - 1];
   SYNC();
   return sum - value;
 }

@@ -1,12 +1,14 @@
 // sweep_permutations: ranks the genes and scores every set, one permutation at a time per item.
 //
 // Work      For a CPU device, and for sets too large for score_sets. Each item has its own scratch.
-// Reads     keys[permutation][gene]; members, one row after another; the rows that hold each gene
+// Reads     keys[permutation][gene]; members, one row after another; the rows that hold each gene;
+//           with FIXED_WEIGHTS, fixed_weights[position]
 // Writes    scores[row][permutation]
-// Matches   LabelScorer on the host, bit for bit.
+// Matches   FixedSetScorer on the host, bit for bit.
 
 __kernel void sweep_permutations(u32 count, u32 genes, __global const u32* all_keys,
-                                 double exponent, double full_weight, u32 rows,
+                                 double exponent, double full_weight,
+                                 __global const u32* fixed_weights, u32 rows,
                                  __global const u32* sizes, __global const u32* members,
                                  __global const u32* gene_offsets, __global const u16* gene_rows,
                                  u32 alternative, __global u64* scratch, u64 scratch_words,
@@ -23,7 +25,8 @@ __kernel void sweep_permutations(u32 count, u32 genes, __global const u32* all_k
     rank_genes(all_keys + column * genes, genes, ranked, spare, counts);
     const double largest = largest_magnitude(ranked[0] >> 32, ranked[genes - 1] >> 32);
     for (u32 i = 0; i < genes; ++i) {
-      weights[i] = weight_of_key(ranked[i] >> 32, largest, exponent, full_weight);
+      weights[i] = FIXED_WEIGHTS ? fixed_weights[i]
+                                 : weight_of_key(ranked[i] >> 32, largest, exponent, full_weight);
       weights_by_gene[(u32)ranked[i]] = weights[i];
     }
     __global const u32* member = members;
@@ -32,7 +35,7 @@ __kernel void sweep_permutations(u32 count, u32 genes, __global const u32* all_k
       for (u32 i = 0; i < sizes[row]; ++i) total += weights_by_gene[*member++];
       totals[row] = total;
     }
-    sweep_all_sets(ranked, weights, genes, gene_offsets, gene_rows, rows, sizes, totals, 1,
+    sweep_all_sets(ranked, weights, genes, gene_offsets, gene_rows, rows, sizes, totals,
                    alternative, walks, scores + column, count);
   }
 }

@@ -3,8 +3,8 @@
 
 typedef double2 Pair;
 
-// Sorts genes by (key, index) into ranked[position] = key << 32 | gene. `spare` is as long as
-// `ranked`, and `counts` holds 3 * RADIX.
+// Sorts genes by (key, index) into ranked[position] = key << 32 | gene. A radix sort:
+// `spare` is as long as `ranked`, and `counts` holds 3 * RADIX.
 SHARED void rank_genes(GLOBAL const u32* keys, u32 genes, GLOBAL u64* ranked, GLOBAL u64* spare,
                        GLOBAL u32* counts) {
   GLOBAL u32* low = counts;
@@ -59,6 +59,7 @@ SHARED void sweep_sets(GLOBAL const u64* ranked, GLOBAL const u32* weights, bool
                        GLOBAL SetWalk* walks) {
   const Pair signs = {-1, 1};
   for (u32 position = 0; position < genes; ++position) {
+    // Genes come in random order, so their offsets are fetched early, and then their sets.
     if (position + 16 < genes) {
       PREFETCH(gene_offsets + (u32)ranked[position + 16]);
       GLOBAL const u32* soon = gene_offsets + (u32)ranked[position + 6];
@@ -68,35 +69,35 @@ SHARED void sweep_sets(GLOBAL const u64* ranked, GLOBAL const u32* weights, bool
     }
     const u32 gene = (u32)ranked[position];
     const double weight = unweighted ? 1 : (i32)weights[position];
+    // Both distances are updated at once: each either carries on past this hit, or starts here.
     const Pair by_misses = {-weight, weight};
     const Pair after_hit = {0, weight};
-    const Pair charges = {-(double)position, position + 1.0};
+    const Pair by_total = {-(double)position, position + 1.0};
     GLOBAL const u16* end = gene_sets + gene_offsets[gene + 1];
     for (GLOBAL const u16* set = gene_sets + gene_offsets[gene]; set != end; ++set) {
       GLOBAL SetWalk* walk = walks + *set;
       const Pair carried = walk->extremes + (signs * walk->total + by_misses * walk->misses);
-      const Pair here = charges * walk->total + after_hit * walk->misses;
+      const Pair here = by_total * walk->total + after_hit * walk->misses;
       walk->extremes = carried > here ? carried : here;
     }
   }
 }
 
-// Scores every row, given totals[row * total_stride] and the layout of RowsByGene. Sets that weigh
+// Scores every row, given totals[row] and the layout of RowsByGene. Sets that weigh
 // nothing get a second sweep, with weights of one.
 SHARED void sweep_all_sets(GLOBAL const u64* ranked, GLOBAL const u32* weights, u32 genes,
                            GLOBAL const u32* gene_offsets, GLOBAL const u16* gene_sets, u32 rows,
-                           GLOBAL const u32* sizes, GLOBAL const double* totals, u32 total_stride,
-                           u32 alternative, GLOBAL SetWalk* walks, GLOBAL i32* scores, u64 stride) {
+                           GLOBAL const u32* sizes, GLOBAL const double* totals, u32 alternative,
+                           GLOBAL SetWalk* walks, GLOBAL i32* scores, u64 stride) {
   for (u32 first = 0; first < rows; first += SWEPT_TOGETHER, gene_offsets += genes) {
     const u32 end = rows - first < SWEPT_TOGETHER ? rows : first + SWEPT_TOGETHER;
     for (u32 sweeps = 1, sweep = 0; sweep < sweeps; ++sweep) {
       for (u32 row = first; row < end; ++row) {
-        start_walk(walks + row - first, sweep == 0 ? totals[row * total_stride] : sizes[row],
-                   genes - sizes[row]);
+        start_walk(walks + row - first, sweep == 0 ? totals[row] : sizes[row], genes - sizes[row]);
       }
       sweep_sets(ranked, weights, sweep == 1, genes, gene_offsets, gene_sets, walks);
       for (u32 row = first; row < end; ++row) {
-        const bool weightless = totals[row * total_stride] == 0;
+        const bool weightless = totals[row] == 0;
         if (weightless) sweeps = 2;
         if (weightless == (sweep == 1))
           scores[row * stride] = finish_walk(walks + row - first, genes, alternative);

@@ -65,7 +65,7 @@ SHARED double class_metric(u32 metric, GeneTotals gene, LabelSums sums, ClassSiz
     value /= metric == T_TEST ? sqrt(sd_a * sd_a * a.per_sample + sd_b * sd_b * b.per_sample)
                               : sd_a + sd_b;
   } else if (metric == RATIO || metric == LOG2_RATIO) {
-    // Means are positive, but centring can round a minute one to zero.
+    // Means are positive, but centring can round a tiny one to zero.
     const double mean_a = larger(gene.centre + sums.xy / a.count, 1e-150);
     const double mean_b = larger(gene.centre + sum_b / b.count, 1e-150);
     value = metric == RATIO ? mean_a / mean_b : portable_log(mean_a / mean_b) * (1 / LN_2);
@@ -113,13 +113,18 @@ SHARED LabelSums reranked_sums(GLOBAL const double* values, GLOBAL const double*
 
 #define KEY_OF_ZERO 0x7fffffffU
 
-// Ascending keys are descending metrics, at single precision. `scale` brings them into its range.
-SHARED u32 key_of_metric(double metric, double scale) {
-  const u32 bits = bits_of_float((float)(metric * scale));
+// Ascending keys are descending values.
+SHARED u32 key_of_float(float value) {
+  const u32 bits = bits_of_float(value);
   // Devices differ on subnormal floats, and infinity would have no weight.
   u32 size = bits & 0x7fffffffU;
   size = size < 0x02000000U ? 0 : size < 0x7e000000U ? size : 0x7e000000U;
   return bits >> 31 && size > 0 ? size | 0x80000000U : size ^ 0x7fffffffU;
+}
+
+// Metrics are ranked at single precision. `scale` brings them into its range.
+SHARED u32 key_of_metric(double metric, double scale) {
+  return key_of_float((float)(metric * scale));
 }
 
 SHARED double magnitude_of_key(u32 key) {

@@ -4,6 +4,8 @@
 #define FOR_GENE_SETS 0U
 #define FOR_LABELS 1U
 #define FOR_TILTED_SETS 2U
+#define FOR_ROTATIONS 14U
+#define FOR_EXCESS 15U
 #define NO_DRAW 0xffffffffU
 
 typedef struct {

@@ -35,19 +35,20 @@ SHARED i32 score_of_hits(GLOBAL const double* weights, u32 genes, GLOBAL const u
   const double misses = genes - size;
   double total = 0;
   for (u32 j = 0; j < size; ++j) total += weights[hits[j * stride]];
-  // A hit repays the miss that its position is charged. Zero weights become weights of one.
-  const double refund = total > 0 ? total : genes;
+  // We subtract position * W, which counts earlier hits as misses too, so each hit adds W back. A
+  // set that weighs nothing takes weights of one: a hit then adds (n - k) + k.
+  const double added_back = total > 0 ? total : genes;
   total = total > 0 ? total : size;
 
   double gained = 0;
-  double highest = total;
+  double highest = total;  // W too high throughout: just after a hit, its own W is not yet due
   double lowest = 0;
   for (u32 j = 0; j < size; ++j) {
     const u32 position = hits[j * stride];
-    const double charged = position * total;
-    lowest = smaller(gained - charged, lowest);
-    gained += weights[position] * misses + refund;
-    highest = larger(gained - charged, highest);
+    const double lost = position * total;
+    lowest = smaller(gained - lost, lowest);
+    gained += weights[position] * misses + added_back;
+    highest = larger(gained - lost, highest);
   }
   return score_of_extremes(highest - total, lowest, total, misses, alternative);
 }

@@ -17,6 +17,7 @@ namespace permsea {
 #include "kernels/shared/counting.h"
 #include "kernels/shared/labels.h"
 #include "kernels/shared/metric.h"
+#include "kernels/shared/rotation.h"
 #include "kernels/shared/tilted.h"
 
 static_assert(u32(Alternative::greater) == GREATER && u32(Alternative::less) == LESS);

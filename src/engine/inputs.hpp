@@ -8,7 +8,7 @@
 
 namespace permsea::engine {
 
-/// The null of random gene sets. Problem::sizes ascend.
+/// A list on which random sets are scored. Problem::sizes ascend.
 struct RankedList {
   std::vector<double> weights;  ///< By position.
   bool exact = true;  ///< The weights are integers within the bound of kernels/shared/score.h.
@@ -20,13 +20,11 @@ struct RankedList {
   }
 };
 
-/// The null of shuffled labels. Layouts are given in kernels/shared/metric.h and labels.h.
+/// Samples whose labels are shuffled. Layouts are given in kernels/shared/metric.h and labels.h.
 struct Experiment {
   Metric metric = Metric::signal2noise;
   bool has_missing = false;
   double key_scale = 1;
-  double exponent = 1;
-  double full_weight = 1;
   LabelSums complete = {};  ///< `second` and `y` of a gene without missing values, where fixed.
   std::vector<double> values;
   std::vector<double> totals;
@@ -34,15 +32,45 @@ struct Experiment {
   std::vector<u32> first_arrangement;
   std::vector<u32> block_offsets;
   std::vector<u64> block_counts;
-  std::vector<u32> members;  ///< Each row's genes, one row after another.
 
   [[nodiscard]] u32 samples() const { return labels.size(); }
   [[nodiscard]] u32 blocks() const { return block_counts.size(); }
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(metric, has_missing, key_scale, exponent, full_weight, complete.second, complete.y,
-            values, totals, labels, first_arrangement, block_offsets, block_counts, members);
+    archive(metric, has_missing, key_scale, complete.second, complete.y, values, totals, labels,
+            first_arrangement, block_offsets, block_counts);
+  }
+};
+
+/// Genes whose effects and residuals are rotated, as kernels/shared/rotation.h lays them out.
+struct Rotations {
+  u32 dimensions = 0;
+  float inverse_df = 0;
+  std::vector<float> coordinates;
+  std::vector<float> excess;  ///< By gene.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(dimensions, inverse_df, coordinates, excess);
+  }
+};
+
+/// Sets that keep their genes, while each permutation ranks the genes anew by their keys.
+struct FixedSets {
+  std::vector<u32> members;  ///< Each row's genes, one row after another.
+
+  // No weight exceeds `full_weight`, which keeps the running sums exact. Either every list has
+  // `weights`, or if that is empty each has its own, by weight_of_key().
+  double full_weight = 1;
+  std::vector<u32> weights;  ///< By position.
+  double exponent = 1;
+
+  [[nodiscard]] bool has_fixed_weights() const { return !weights.empty(); }
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(members, full_weight, weights, exponent);
   }
 };
 

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/problem.hpp"
+#include "core/require.hpp"
 
 namespace permsea::engine {
 
@@ -35,6 +36,14 @@ class Stages {
   /// Equal for stages of one kind with the same data, and for no others.
   [[nodiscard]] virtual Fingerprint fingerprint() const = 0;
 };
+
+/// What an engine asks of a problem before it runs one.
+inline void require_complete(const Problem& problem) {
+  PERMSEA_REQUIRE(problem.stages != nullptr && problem.rows() > 0 && problem.bins > 0);
+  PERMSEA_REQUIRE(problem.cut_offsets.size() == problem.rows() + 1);
+  PERMSEA_REQUIRE(problem.cut_offsets.back() == problem.cuts.size());
+  PERMSEA_REQUIRE(problem.joint.empty() || problem.joint.scales.size() == 2 * problem.sizes.size());
+}
 
 /// Whether a scorer that was made for one problem serves the other.
 [[nodiscard]] inline bool share_scorers(const Problem& a, const Problem& b) {

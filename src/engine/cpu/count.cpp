@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <climits>
 
+#include "core/require.hpp"
+
 namespace permsea::engine {
 namespace {
 
@@ -23,6 +25,7 @@ void search_row(std::span<const i32> cuts, const i32* values, std::vector<u32>& 
   u32* found = reached.data();
   const std::size_t count = reached.size();
   std::fill_n(found, count, 0);
+  // A few cuts are quicker to compare with every value than to search.
   if (cuts.size() > 16) return search_all(cuts.data(), cuts.size(), values, reached);
   for (const i32 cut : cuts) {
     for (std::size_t i = 0; i < count; ++i) found[i] += cut <= values[i] ? 1 : 0;
@@ -54,17 +57,18 @@ void count_jointly(const Problem& problem, const i32* scores, std::size_t stride
                    PartialTally& tally) {
   const JointCuts& joint = problem.joint;
   const u32 rows = problem.rows();
-  // Turned round a cache line at a time, since a permutation's scores lie far apart.
+  // Transposed a cache line at a time, since a permutation's scores lie far apart.
   constexpr u32 together = 16;
-  std::vector<i32> turned(std::size_t{together} * rows);
+  std::vector<i32> transposed(std::size_t{together} * rows);
   std::vector<u32> reached(rows);
   for (u32 i = 0; i < count; ++i) {
     for (u32 row = 0; i % together == 0 && row < rows; ++row) {
       for (u32 j = 0; j < std::min(together, count - i); ++j) {
-        turned[j * rows + row] = scaled_score(scores[row * stride + i + j], &joint.scales[2 * row]);
+        transposed[j * rows + row] =
+            scaled_score(scores[row * stride + i + j], &joint.scales[2 * row]);
       }
     }
-    const i32* scaled = &turned[i % together * rows];
+    const i32* scaled = &transposed[i % together * rows];
     i32 highest = INT_MIN;
     i32 lowest = INT_MAX;
     u32 not_below = 0;
@@ -90,6 +94,8 @@ void count_jointly(const Problem& problem, const i32* scores, std::size_t stride
 
 void count_scores(const Problem& problem, const i32* scores, std::size_t stride, u32 count,
                   PartialTally& tally) {
+  PERMSEA_REQUIRE(tally.histogram.size() == std::size_t{problem.rows()} * problem.bins);
+  PERMSEA_REQUIRE(tally.permutations + count <= most_in_partial_tally);
   tally.permutations += count;
   count_rows(problem, scores, stride, count, tally);
   if (!problem.joint.empty()) count_jointly(problem, scores, stride, count, tally);

@@ -16,7 +16,7 @@ namespace {
 /// Threads may use it at once for different permutations.
 class RepeatedScores {
  public:
-  /// Forgets any scores that `problem` would not give, and makes room for those that it repeats.
+  /// Forgets any scores that `problem` would not give, and makes space for those that it repeats.
   void serve(const Problem& problem) {
     if (!share_scorers(problem, source_) || problem.seed != source_.seed ||
         problem.alternative != source_.alternative || problem.exhaustive != source_.exhaustive) {
@@ -56,9 +56,10 @@ class RepeatedScores {
 
 class CpuEngine final : public Engine {
  public:
-  explicit CpuEngine(unsigned threads) : threads_(threads) {}
+  explicit CpuEngine(unsigned threads) : threads_(threads) { PERMSEA_REQUIRE(threads > 0); }
 
   u64 run(const Problem& problem, Range range, Deadline deadline, Tally& tally) override {
+    PERMSEA_REQUIRE(range.begin < range.end);
     prepare(problem);
     range.end = range.begin + std::min(range.size(), most_in_partial_tally);
     const u64 batch = std::min<u64>(scorers_[0]->batch(), ceil_div(range.size(), threads_));
@@ -115,7 +116,7 @@ class CpuEngine final : public Engine {
 
  private:
   void prepare(const Problem& problem) {
-    PERMSEA_REQUIRE(problem.stages != nullptr);
+    require_complete(problem);
     repeated_.serve(problem);
     if (share_scorers(problem, prepared_)) return;
     scorers_.clear();

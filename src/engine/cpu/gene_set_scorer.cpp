@@ -6,6 +6,7 @@
 #include <bit>
 #include <vector>
 
+#include "core/require.hpp"
 #include "engine/cpu/scorer.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -23,13 +24,14 @@ using Doubles = hn::CappedTag<double, 8>;
 using Vector = hn::Vec<Doubles>;
 constexpr Doubles doubles;
 constexpr u32 lanes = hn::MaxLanes(doubles);
+/// Two vectors walk side by side, so that one step need not wait for the last.
 constexpr u32 tier_rows = 2 * lanes;
-constexpr u32 blocks_at_once = 32;
+constexpr u32 blocks_at_once = 32;  ///< Of random words, so that Philox is vectorised.
 
 struct alignas(32) Hit {
   double weight;
   double position;
-  double order;  ///< In the sample.
+  double order;  ///< When it was drawn: it is in the sets of more than this many genes.
 };
 
 /// The running sums of `lanes` rows, as in score_of_hits().
@@ -39,7 +41,7 @@ struct Walks {
       : size(hn::LoadU(doubles, row_sizes)),
         misses(hn::Set(doubles, genes) - size),
         total(hn::LoadU(doubles, row_totals)),
-        refund(hn::IfThenElse(total > hn::Zero(doubles), total, hn::Set(doubles, genes))),
+        added_back(hn::IfThenElse(total > hn::Zero(doubles), total, hn::Set(doubles, genes))),
         gained(hn::Zero(doubles)),
         lowest(hn::Zero(doubles)) {
     total = hn::IfThenElse(total > hn::Zero(doubles), total, size);
@@ -49,7 +51,8 @@ struct Walks {
   // A gene outside a lane's set samples that lane's running sum, which cannot move its extremes.
   // Fusing is allowed only where it cannot round differently.
   HWY_INLINE void step(Vector weight, Vector position, Vector order) {
-    const Vector gain = exact ? hn::MulAdd(weight, misses, refund) : weight * misses + refund;
+    const Vector gain =
+        exact ? hn::MulAdd(weight, misses, added_back) : weight * misses + added_back;
     lowest = hn::Min(lowest, level(position));
     gained = hn::IfThenElse(order < size, gained + gain, gained);
     highest = hn::Max(highest, level(position));
@@ -65,7 +68,7 @@ struct Walks {
     hn::StoreU(total, doubles, row_totals);
   }
 
-  Vector size, misses, total, refund, gained, lowest, highest;
+  Vector size, misses, total, added_back, gained, lowest, highest;
 };
 
 class GeneSetScorer final : public CpuScorer {
@@ -83,11 +86,15 @@ class GeneSetScorer final : public CpuScorer {
         highest_(sizes_.size()),
         lowest_(sizes_.size()),
         scores_(sizes_.size()) {
+    PERMSEA_REQUIRE(list.weights.size() == problem.genes && largest_ < problem.genes);
+    PERMSEA_REQUIRE(std::is_sorted(problem.sizes.begin(), problem.sizes.end()));
     std::copy(problem.sizes.rbegin(), problem.sizes.rend(), sizes_.begin());
   }
 
   [[nodiscard]] u32 batch() const override {
-    return std::clamp<u64>(4'000'000 / (u64{largest_} * sizes_.size() / 8 + 1), 1, 256);
+    constexpr u64 steps_in_a_batch = 4'000'000;  // a few milliseconds
+    const u64 steps_each = u64{largest_} * sizes_.size() / 8 + 1;
+    return std::clamp<u64>(steps_in_a_batch / steps_each, 1, 256);
   }
 
   void score(const Problem& problem, Range range, i32* scores, std::size_t stride) override {
@@ -167,6 +174,7 @@ class GeneSetScorer final : public CpuScorer {
         const Vector order = hn::Set(doubles, hits[i].order);
         first.step(weight, position, order);
         second.step(weight, position, order);
+        // Keeps the hits that the next tier holds, without a branch.
         // Doubles that are not negative compare as their bits do, which spares the vector units.
         u64 order_bits = 0;
         hwy::CopyBytes<sizeof order_bits>(&hits[i].order, &order_bits);
@@ -179,6 +187,7 @@ class GeneSetScorer final : public CpuScorer {
     }
   }
 
+  /// Sums of weights that are not integers depend on their order, which score_of_hits() fixes.
   void add_totals_in_list_order(std::size_t first_row, u32 count) {
     for (std::size_t row = first_row; row < first_row + tier_rows; row += lanes) {
       const Vector size = hn::LoadU(doubles, &sizes_[row]);

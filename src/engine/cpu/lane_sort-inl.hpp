@@ -34,7 +34,7 @@ class LaneSort {
     u64 lane[lanes];
   };
 
-  /// `keys` must have room up to a whole number of blocks.
+  /// Overwrites what follows the keys, up to a whole number of blocks.
   static void sort(Keys* keys, std::size_t count) {
     const std::size_t padded = round_up(count, block);
     for (std::size_t i = count; i < padded; ++i) store(hn::Set(Doubles(), 1e308), keys + i);
@@ -51,7 +51,8 @@ class LaneSort {
 
   static HWY_INLINE void order(Vector& low, Vector& high) {
     const Vector least = hn::Min(low, high);
-    // AVX-512 does this in one instruction, and on units that cannot compare.
+    // The greater is low ^ high ^ least. AVX-512 does that in one instruction, on a unit that
+    // cannot compare and would stand idle.
     high = HWY_TARGET <= HWY_AVX3 ? hn::Xor(hn::Xor(low, high), least) : hn::Max(low, high);
     low = least;
   }
@@ -62,6 +63,7 @@ class LaneSort {
     (order(held[steps[step][0]], held[steps[step][1]]), ...);
   }
 
+  /// Sorts or merges `count` keys that lie `stride` apart.
   template <std::size_t count, bool merging>
   static HWY_INLINE void in_registers(Keys* keys, std::size_t stride) {
     Vector held[count];
@@ -82,6 +84,8 @@ class LaneSort {
     }
   }
 
+  /// Sorts keys that rise and then fall, or the reverse. Two or three stages share a pass through
+  /// memory where they can.
   static void merge(Keys* keys, std::size_t count) {
     if (count == block) return in_registers<block, true>(keys, 1);
     if (count >= 4 * block && std::has_single_bit(count)) {
@@ -99,6 +103,7 @@ class LaneSort {
     const std::size_t half = std::bit_ceil(count) / 2;
     sort_blocks(keys, half);
     sort_blocks(keys + half, count - half);
+    // Comparing the halves from the middle outwards leaves each to be merged by itself.
     for (std::size_t i = 0; i < count - half; ++i)
       in_registers<2, true>(keys + half - 1 - i, 2 * i + 1);
     merge(keys, half);

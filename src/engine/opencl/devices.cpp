@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <mutex>
 
 #include "engine/opencl/bindings.hpp"
 
@@ -71,6 +72,9 @@ void describe(const cl::Device& device, DeviceInfo& info) {
 }  // namespace
 
 std::vector<cl::Device> all_devices() {
+  // Loaders and drivers set themselves up in their first call, and not all do so safely.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
   std::vector<cl::Platform> platforms;
   try {
     cl::Platform::get(&platforms);

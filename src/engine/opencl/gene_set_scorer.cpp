@@ -1,7 +1,9 @@
 // Launches kernels/gene_sets.cl.
 
 #include <algorithm>
+#include <cstddef>
 
+#include "core/require.hpp"
 #include "engine/opencl/scorer.hpp"
 
 namespace permsea::engine {
@@ -12,21 +14,31 @@ constexpr const char* source =
 #include "embedded/gene_sets.cl.inc"
     ;
 
+using ScoreGeneSets = Kernel<void(
+    u64 seed, u64 first, u32 count, u32 genes, Buffer<double> weights, u32 rows, Buffer<u32> sizes,
+    u32 alternative, Buffer<double> totals, Buffer<std::byte> spill, Buffer<i32> scores)>;
+
 class GeneSetScorer final : public DeviceScorer {
  public:
   GeneSetScorer(Session& session, const Shape& shape, const Problem& problem,
                 const RankedList& list)
       : session_(session),
-        group_(shape.solo != 0 ? 1 : 32),
+        group_(shape.solo != 0 ? 1 : warp),
         weights_(session.upload("list weights", list.weights)),
         sizes_(session.upload("set sizes", problem.sizes)) {
+    PERMSEA_REQUIRE(list.weights.size() == problem.genes && problem.sizes.back() < problem.genes);
     // Rounded up, so that similar lists share one build.
     const u64 hits = round_up(problem.sizes.back(), 32);
     const u64 words = round_up(ceil_div(problem.genes, 64), 32);
+    // The size of a Workspace, in kernels/gene_draws.h.
+    const u64 weight_bytes = hits * sizeof(double);
+    const u64 bitmap_bytes = words * (sizeof(u64) + sizeof(u32));
     const u64 workspace =
-        hits * 8 + (shape.solo != 0 ? hits * 8 + words * 12 : std::max(hits * 8, words * 12));
-    const bool spill = workspace + group_ * 8 + 64 > shape.local_memory;
-    program_ = session.build(source, {{"SOLO", shape.solo},
+        hits * 2 * sizeof(u32) +
+        (shape.solo != 0 ? weight_bytes + bitmap_bytes : std::max(weight_bytes, bitmap_bytes));
+    constexpr u32 spare_bytes = 64;  // for a counter, and for alignment
+    const bool spill = workspace + group_ * sizeof(double) + spare_bytes > shape.local_memory;
+    kernel_ = {session.build(source, {{"SOLO", shape.solo},
                                       {"GROUP", group_},
                                       {"SHUFFLES", shape.shuffles},
                                       {"ITEM_ROWS", shape.solo != 0 ? 16U : 1U},
@@ -34,28 +46,31 @@ class GeneSetScorer final : public DeviceScorer {
                                       {"EXACT", list.exact},
                                       {"MOST_HITS", hits},
                                       {"WORDS", words},
-                                      {"SPILL", spill}});
+                                      {"SPILL", spill}}),
+               "score_gene_sets"};
     const u64 affordable = session.device().largest_buffer / 8 / workspace;
     groups_ = std::clamp<u64>(affordable, 1,
                               session.device().compute_units * (shape.solo != 0 ? 4 : 128));
-    totals_ = session.reserve("total weights", groups_ * problem.rows() * 8);
-    spill_ = session.reserve("workspaces", spill ? groups_ * workspace : 0);
+    totals_ = session.reserve<double>("total weights", groups_ * problem.rows());
+    spill_ = session.reserve<std::byte>("workspaces", spill ? groups_ * workspace : 0);
   }
 
   [[nodiscard]] u64 bytes_per_permutation() const override { return 0; }
 
-  void launch(const Problem& problem, Range range, const Buffer& scores) override {
-    session_.launch(program_, "score_gene_sets", line_of(std::min(groups_, range.size()), group_),
-                    {problem.seed, range.begin, u32(range.size()), problem.genes, weights_,
-                     problem.rows(), sizes_, u32(problem.alternative), totals_, spill_, scores});
+  void launch(const Problem& problem, Range range, const Buffer<i32>& scores) override {
+    session_.launch(kernel_, line_of(std::min(groups_, range.size()), group_), problem.seed,
+                    range.begin, range.size(), problem.genes, weights_, problem.rows(), sizes_,
+                    u32(problem.alternative), totals_, spill_, scores);
   }
 
  private:
   Session& session_;
   u32 group_;
   u64 groups_;
-  Program program_;
-  Buffer weights_, sizes_, totals_, spill_;
+  ScoreGeneSets kernel_;
+  Buffer<double> weights_, totals_;
+  Buffer<u32> sizes_;
+  Buffer<std::byte> spill_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "core/require.hpp"
 #include "engine/opencl/bindings.hpp"
 #include "permsea/error.hpp"
 
@@ -26,6 +27,7 @@ constexpr const char* shared_headers =
 #include "embedded/group.h.inc"
 #include "embedded/labels.h.inc"
 #include "embedded/metric.h.inc"
+#include "embedded/rotation.h.inc"
 #include "embedded/tilted.h.inc"
     ;
 
@@ -104,10 +106,10 @@ std::vector<std::size_t> Session::programs_requested_by(const std::function<void
   return {handles_->requested.begin(), handles_->requested.end()};
 }
 
-Buffer Session::reserve(const std::string& name, u64 bytes) {
+void Session::reserve_bytes(const std::string& name, u64 bytes) {
   auto& [buffer, size] = handles_->buffers[name];
   bytes = std::max<u64>(bytes, 64);
-  if (bytes <= size) return {name};
+  if (bytes <= size) return;
   if (bytes > device_.largest_buffer) {
     throw RunError(fmt::format("the {} need {} MB, and one buffer holds at most {} MB", name,
                                bytes / 1000000, device_.largest_buffer / 1000000));
@@ -116,50 +118,47 @@ Buffer Session::reserve(const std::string& name, u64 bytes) {
   size = 0;
   buffer = checked([&] { return cl::Buffer(handles_->context, CL_MEM_READ_WRITE, bytes); });
   size = bytes;
-  return {name};
 }
 
-Buffer Session::zeros(const std::string& name, u64 bytes) {
-  Buffer buffer = reserve(name, bytes);
-  if (bytes == 0) return buffer;
+void Session::clear_bytes(const std::string& name, u64 bytes) {
+  reserve_bytes(name, bytes);
+  if (bytes == 0) return;
   checked([&] { handles_->queue.enqueueFillBuffer(handles_->buffers[name].first, 0U, 0, bytes); });
-  return buffer;
 }
 
-Buffer Session::write(const std::string& name, const void* data, u64 bytes) {
-  Buffer buffer = reserve(name, bytes);
-  if (bytes == 0) return buffer;
+void Session::write_bytes(const std::string& name, const void* data, u64 bytes) {
+  reserve_bytes(name, bytes);
+  if (bytes == 0) return;
   const Timed timed(times_.transfers);
   checked([&] {
     handles_->queue.enqueueWriteBuffer(handles_->buffers[name].first, CL_TRUE, 0, bytes, data);
   });
-  return buffer;
 }
 
-void Session::read(const Buffer& buffer, void* data, u64 bytes) {
+void Session::read_bytes(const std::string& name, void* data, u64 bytes) {
   if (bytes == 0) return;
   finish();
   const Timed timed(times_.transfers);
   checked([&] {
-    handles_->queue.enqueueReadBuffer(handles_->buffers[buffer.name].first, CL_TRUE, 0, bytes,
-                                      data);
+    handles_->queue.enqueueReadBuffer(handles_->buffers.at(name).first, CL_TRUE, 0, bytes, data);
   });
 }
 
-void Session::launch(Program program, const char* name, const Grid& grid,
-                     std::initializer_list<Argument> arguments) {
+void Session::enqueue(Program program, const char* name, const Grid& grid,
+                      std::initializer_list<Argument> arguments) {
   checked([&] {
     cl::Kernel& kernel = handles_->kernels[{program.index, name}];
     if (kernel() == nullptr) {
       const Timed timed(times_.building);
       kernel = cl::Kernel(handles_->programs[program.index].get(), name);
+      PERMSEA_REQUIRE(kernel.getInfo<CL_KERNEL_NUM_ARGS>() == arguments.size());
     }
     cl_uint position = 0;
     for (const Argument& argument : arguments) {
       if (argument.buffer != nullptr) {
-        kernel.setArg(position++, handles_->buffers.at(argument.buffer->name).first);
+        kernel.setArg(position++, handles_->buffers.at(*argument.buffer).first);
       } else {
-        kernel.setArg(position++, argument.size, argument.bytes.data());
+        kernel.setArg(position++, argument.size, argument.number);
       }
     }
     cl::Event event;
@@ -173,6 +172,7 @@ void Session::launch(Program program, const char* name, const Grid& grid,
 std::size_t Session::queued() const { return handles_->launches.size(); }
 
 double Session::finish(std::size_t count) {
+  PERMSEA_REQUIRE(count <= queued());
   double total = 0;
   checked([&] {
     auto& launches = handles_->launches;

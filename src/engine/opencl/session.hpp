@@ -3,11 +3,11 @@
 #pragma once
 
 #include <array>
-#include <cstring>
 #include <functional>
 #include <initializer_list>
 #include <memory>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "core/device.hpp"
@@ -15,26 +15,24 @@
 
 namespace permsea::engine {
 
-/// A buffer lasts as long as its session, and is replaced only when a larger one of its name is
-/// needed: allocating on a GPU takes longer than a small run.
+/// `size` values on the device. Its memory lasts as long as the session, and is replaced only when
+/// a larger buffer of the same name is needed: allocating on a GPU takes longer than a small run.
+template <class Value>
 struct Buffer {
   std::string name;
+  u64 size = 0;
 };
 
 struct Program {
   std::size_t index = 0;
 };
 
-/// A buffer or a number, for a kernel.
-struct Argument {
-  Argument(const Buffer& passed) : buffer(&passed) {}
-  template <class Number>
-  requires std::is_arithmetic_v<Number> Argument(Number number) : size(sizeof number) {
-    std::memcpy(bytes.data(), &number, size);
-  }
-  const Buffer* buffer = nullptr;
-  std::array<char, 8> bytes = {};
-  std::size_t size = 0;
+/// A kernel and its parameters, written as a function type that mirrors the kernel's own head. A
+/// buffer of the wrong type is then an error at compile time, and numbers take the right width.
+template <class Signature>
+struct Kernel {
+  Program program;
+  const char* name = nullptr;
 };
 
 /// How many groups a launch has, and how many items each, in two dimensions.
@@ -69,21 +67,38 @@ class Session {
   /// Calls `action`, and returns the index of each program that it asked build() for.
   [[nodiscard]] std::vector<std::size_t> programs_requested_by(const std::function<void()>& action);
 
-  Buffer reserve(const std::string& name, u64 bytes);
-  Buffer zeros(const std::string& name, u64 bytes);
-
+  /// Its values are undefined.
   template <class Value>
-  Buffer upload(const std::string& name, const std::vector<Value>& values) {
-    return write(name, values.data(), values.size() * sizeof(Value));
-  }
-  /// Fills `values`, at their present size.
-  template <class Value>
-  void download(const Buffer& buffer, std::vector<Value>& values) {
-    read(buffer, values.data(), values.size() * sizeof(Value));
+  Buffer<Value> reserve(const std::string& name, u64 size) {
+    reserve_bytes(name, size * sizeof(Value));
+    return {name, size};
   }
 
-  void launch(Program program, const char* kernel, const Grid& grid,
-              std::initializer_list<Argument> arguments);
+  template <class Value>
+  Buffer<Value> zeros(const std::string& name, u64 size) {
+    clear_bytes(name, size * sizeof(Value));
+    return {name, size};
+  }
+
+  template <class Value>
+  Buffer<Value> upload(const std::string& name, const std::vector<Value>& values) {
+    write_bytes(name, values.data(), values.size() * sizeof(Value));
+    return {name, values.size()};
+  }
+
+  /// Waits for every launch first.
+  template <class Value>
+  [[nodiscard]] std::vector<Value> download(const Buffer<Value>& buffer) {
+    std::vector<Value> values(buffer.size);
+    read_bytes(buffer.name, values.data(), values.size() * sizeof(Value));
+    return values;
+  }
+
+  template <class... Parameters>
+  void launch(Kernel<void(Parameters...)> kernel, const Grid& grid,
+              const std::type_identity_t<Parameters>&... arguments) {
+    enqueue(kernel.program, kernel.name, grid, {Argument(arguments)...});
+  }
 
   /// How many launches have not been waited for.
   [[nodiscard]] std::size_t queued() const;
@@ -93,8 +108,25 @@ class Session {
   double finish() { return finish(queued()); }
 
  private:
-  Buffer write(const std::string& name, const void* data, u64 bytes);
-  void read(const Buffer& buffer, void* data, u64 bytes);
+  /// Refers to a buffer or a number, for the length of one call.
+  struct Argument {
+    template <class Value>
+    explicit Argument(const Buffer<Value>& passed) : buffer(&passed.name) {}
+    template <class Number>
+    explicit Argument(const Number& passed) : number(&passed), size(sizeof passed) {
+      static_assert(std::is_arithmetic_v<Number>);
+    }
+    const std::string* buffer = nullptr;
+    const void* number = nullptr;
+    std::size_t size = 0;
+  };
+
+  void reserve_bytes(const std::string& name, u64 bytes);
+  void clear_bytes(const std::string& name, u64 bytes);
+  void write_bytes(const std::string& name, const void* data, u64 bytes);
+  void read_bytes(const std::string& name, void* data, u64 bytes);
+  void enqueue(Program program, const char* name, const Grid& grid,
+               std::initializer_list<Argument> arguments);
 
   struct Handles;
   DeviceInfo device_;

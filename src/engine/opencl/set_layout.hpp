@@ -29,7 +29,7 @@ struct SetLayout {
 
 inline constexpr u32 swept_together = 4096;
 
-/// Experiment::members turned round: the rows that hold each gene.
+/// FixedSets::members transposed: the rows that hold each gene.
 struct RowsByGene {
   RowsByGene(const Problem& problem, std::span<const u32> members);
   std::vector<u32> offsets;  ///< [row / swept_together][gene], and one more.

@@ -21,11 +21,11 @@ struct Tunable {
   u32 most;
 };
 
-constexpr std::array<Tunable, 10> tunables = {{{"solo", &Shape::solo, 0, 1},
-
+constexpr std::array<Tunable, 11> tunables = {{{"solo", &Shape::solo, 0, 1},
                                                {"unroll", &Shape::unroll, 1, 16},
                                                {"count-group", &Shape::count_group, 8, 512},
                                                {"rank-group", &Shape::rank_group, 32, 1024},
+                                               {"buckets", &Shape::buckets, 2048, 8192},
                                                {"set-group", &Shape::set_group, 32, 1024},
                                                {"keys", &Shape::keys, 8, 64},
                                                {"pack", &Shape::pack, 1, 2},

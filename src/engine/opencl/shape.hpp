@@ -13,6 +13,7 @@ struct Shape {
   u32 unroll = 8;  ///< Of the walk in score_gene_sets.
   u32 count_group = 256;
   u32 rank_group = 256;
+  u32 buckets = 4096;  ///< Into which rank_by_buckets counts the genes.
   u32 set_group = 256;
   u32 keys = 16;          ///< Members that an item of score_sets sorts in its registers.
   u32 pack = 2;           ///< Sets that share each of those registers, where positions fit.

@@ -1,5 +1,7 @@
 #include "nulls/common/prepare.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -99,6 +101,18 @@ double full_weight_for(const Problem& problem) {
   PERMSEA_REQUIRE(problem.rows() > 0);
   const double largest_size = *std::max_element(problem.sizes.begin(), problem.sizes.end());
   return two_to(std::min(30, exponent_of(two_to(53) / problem.genes / largest_size)));
+}
+
+void warn_if_coarse(std::span<const double> weights, const Contrast& contrast, Notices& notices) {
+  const std::size_t coarse =
+      std::count_if(weights.begin(), weights.end(), [](double w) { return w > 0 && w < 64; });
+  if (contrast.weight > 0 && coarse > weights.size() / 2) {
+    notices.warn(
+        "coarse-weights", {},
+        fmt::format("{}: a few genes outweigh most others a millionfold, so the null rounds the "
+                    "light ones coarsely. Lower `weight`, or take logarithms of the expression.",
+                    contrast.name));
+  }
 }
 
 void set_cuts(const Options& options, Prepared& prepared) {

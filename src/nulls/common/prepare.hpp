@@ -43,6 +43,9 @@ struct Observation {
 /// The largest weight that keeps every running sum of `problem` exact in a double.
 [[nodiscard]] double full_weight_for(const Problem& problem);
 
+/// Warns if most of a list's integer weights have few digits.
+void warn_if_coarse(std::span<const double> weights, const Contrast& contrast, Notices& notices);
+
 /// The last step: cuts each null row at its observed scores, and says which scores are kept.
 void set_cuts(const Options& options, Prepared& prepared);
 

@@ -14,23 +14,36 @@
 namespace permsea::nulls {
 namespace {
 
-class LabelStages final : public StagesOn<Experiment> {
+struct LabelInput {
+  Experiment experiment;
+  engine::FixedSets sets;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(experiment, sets);
+  }
+};
+
+class LabelStages final : public StagesOn<LabelInput> {
  public:
   using StagesOn::StagesOn;
 
   [[nodiscard]] std::unique_ptr<engine::CpuScorer> cpu_scorer(
       const Problem& problem) const override {
-    return engine::make_label_scorer(problem, input());
+    return engine::make_fixed_set_scorer(problem, input().sets,
+                                         engine::make_label_keys(input().experiment));
   }
 
   [[nodiscard]] std::unique_ptr<engine::DeviceScorer> device_scorer(
       engine::Session& session, const engine::Shape& shape, const Problem& problem) const override {
-    return engine::make_label_scorer(session, shape, problem, input());
+    return engine::make_fixed_set_scorer(
+        session, shape, problem, input().sets,
+        engine::make_label_keys(session, shape, input().experiment));
   }
 
   [[nodiscard]] double core_seconds(const Problem& problem) const override {
-    return 1e-9 *
-           (500 + problem.genes * (10 + 0.1 * input().samples()) + double(input().members.size()));
+    return 1e-9 * (500 + problem.genes * (10 + 0.1 * input().experiment.samples()) +
+                   double(input().sets.members.size()));
   }
 };
 
@@ -55,13 +68,14 @@ void enumerate_if_few(u64 labelings, const Contrast& contrast, const Options& op
 
 /// Chooses the scale of the keys and weights, and scores the observed sets with them.
 void weigh_genes(const Study& study, const Contrast& contrast, std::span<const double> metrics,
-                 Experiment& experiment, Prepared& prepared, Notices& notices) {
+                 LabelInput& input, Prepared& prepared, Notices& notices) {
   const Problem& problem = prepared.problem;
+  auto& [experiment, sets] = input;
   auto& [result, scores] = prepared.observed;
   const double largest_metric =
       larger(fabs(result.ranked_scores.front()), fabs(result.ranked_scores.back()));
-  experiment.exponent = contrast.weight;
-  experiment.full_weight = full_weight_for(problem);
+  sets.exponent = contrast.weight;
+  sets.full_weight = full_weight_for(problem);
   experiment.key_scale = largest_metric > 1e-300 ? two_to(-exponent_of(largest_metric)) : 1;
 
   std::vector<u64> ranked(problem.genes);
@@ -73,18 +87,10 @@ void weigh_genes(const Study& study, const Contrast& contrast, std::span<const d
   std::vector<double> weights;
   for (const u64 entry : ranked) {
     genes.push_back(contrast.genes[u32(entry)]);
-    weights.push_back(weight_of_key(entry >> 32, largest, contrast.weight, experiment.full_weight));
+    weights.push_back(weight_of_key(entry >> 32, largest, contrast.weight, sets.full_weight));
   }
   scores = scores_of(hits_in(genes, study, result.rows), weights, result.rows, problem.alternative);
-  const auto coarse =
-      std::count_if(weights.begin(), weights.end(), [](double w) { return w > 0 && w < 64; });
-  if (contrast.weight > 0 && coarse > problem.genes / 2) {
-    notices.warn(
-        "coarse-weights", {},
-        fmt::format("{}: a few genes outweigh most others a millionfold, so the null rounds the "
-                    "light ones coarsely. Lower `weight`, or take logarithms of the expression.",
-                    contrast.name));
-  }
+  warn_if_coarse(weights, contrast, notices);
 }
 
 class LabelNull final : public Null {
@@ -96,15 +102,15 @@ class LabelNull final : public Null {
   [[nodiscard]] Prepared prepare(const Study& study, u32 contrast_index, const Options& options,
                                  unsigned threads, Notices& notices) const override {
     const Contrast& contrast = study.contrasts[contrast_index];
-    Experiment experiment = lay_out_experiment(study, contrast, threads);
-    const std::vector<double> metrics = observed_metrics(experiment, contrast, threads);
+    LabelInput input = {lay_out_experiment(study, contrast, threads), {}};
+    const std::vector<double> metrics = observed_metrics(input.experiment, contrast, threads);
     Prepared prepared =
         observe(study, contrast_index, options, contrast.genes, metrics, without_noise(metrics))
             .prepared;
-    enumerate_if_few(count_labelings(experiment), contrast, options, prepared, notices);
-    experiment.members = give_each_set_a_row(study, contrast.genes, prepared);
-    weigh_genes(study, contrast, metrics, experiment, prepared, notices);
-    prepared.problem.stages = std::make_shared<LabelStages>(std::move(experiment));
+    enumerate_if_few(count_labelings(input.experiment), contrast, options, prepared, notices);
+    input.sets.members = give_each_set_a_row(study, contrast.genes, prepared);
+    weigh_genes(study, contrast, metrics, input, prepared, notices);
+    prepared.problem.stages = std::make_shared<LabelStages>(std::move(input));
     set_cuts(options, prepared);
     return prepared;
   }

@@ -222,20 +222,20 @@ TEST_CASE("Philox gives its published answers on the host and on every device", 
   for (const DeviceInfo& device : engine::list_devices()) {
     if (!device.refusal.empty()) continue;
     engine::Session session(device);
-    const engine::Buffer buffer = session.upload("vectors", blank);
-    session.launch(session.build(R"(__kernel void answer(__global u32* v) {
+    using Answer = engine::Kernel<void(engine::Buffer<u32> vectors)>;
+    const auto buffer = session.upload("vectors", blank);
+    const engine::Program program = session.build(R"(__kernel void answer(__global u32* v) {
         v += 10 * get_global_id(0);
         const RandomBlock block = philox((u64)v[5] << 32 | v[4], v[0], v[1], (u64)v[3] << 32 | v[2]);
         for (int i = 0; i < 4; ++i) v[6 + i] = block.word[i];
       })",
-                                 {{"SOLO", 1}}),
-                   "answer", engine::line_of(3, 1), {buffer});
-    std::vector<u32> answered(30);
-    session.download(buffer, answered);
-    CHECK(answered == vectors);
+                                                  {{"SOLO", 1}});
+    session.launch(Answer{program, "answer"}, engine::line_of(3, 1), buffer);
+    CHECK(session.download(buffer) == vectors);
     try {
-      session.launch(session.build("__kernel void broken() { undeclared_name; }", {{"SOLO", 1}}),
-                     "broken", engine::line_of(1, 1), {});
+      const engine::Program broken =
+          session.build("__kernel void broken() { undeclared_name; }", {{"SOLO", 1}});
+      session.launch(engine::Kernel<void()>{broken, "broken"}, engine::line_of(1, 1));
       FAIL("a broken kernel was built");
     } catch (const std::exception& error) {
       CHECK(std::string(error.what()).find("undeclared_name") != std::string::npos);

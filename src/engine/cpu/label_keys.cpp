@@ -1,29 +1,27 @@
-// Every gene's sort key under some labelings, with SIMD lanes across the genes of a tile. Included
-// once for each of Highway's targets.
-
-#if defined(PERMSEA_METRIC_KEYS) == defined(HWY_TARGET_TOGGLE)
-#ifdef PERMSEA_METRIC_KEYS
-#undef PERMSEA_METRIC_KEYS
-#else
-#define PERMSEA_METRIC_KEYS
-#endif
-
-#include <hwy/highway.h>
+// Every gene's sort key under shuffled labels, with SIMD lanes across the genes of a tile.
 
 #include <array>
 #include <span>
 #include <vector>
 
-#include "engine/inputs.hpp"
+#include "core/require.hpp"
+#include "engine/cpu/scorer.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/cpu/label_keys.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace permsea::engine::HWY_NAMESPACE::metric_keys {
+namespace permsea::engine::HWY_NAMESPACE {
+namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 using Doubles = hn::CappedTag<double, 8>;
 using Vector = hn::Vec<Doubles>;
-inline constexpr Doubles doubles;
-inline constexpr u32 lanes = hn::MaxLanes(doubles);
+constexpr Doubles doubles;
+constexpr u32 lanes = hn::MaxLanes(doubles);
 
 struct Labeling {
   std::vector<double> labels;  ///< By sample.
@@ -31,10 +29,12 @@ struct Labeling {
   std::vector<u32> holders;    ///< The inverse of the arrangement.
 };
 
+/// LabelSums for each gene of a tile.
 struct TileSums {
   alignas(64) double xy[TILE], second[TILE], y[TILE];
 };
 
+/// The same for one vector of genes. Sums that no labeling changes are left out.
 template <bool correlated, bool missing>
 struct LaneSums {
   HWY_INLINE void add(const double* values, Vector label) {
@@ -58,6 +58,7 @@ struct LaneSums {
   Vector xy, second, y;
 };
 
+/// Two vectors are summed side by side, so that one addition need not wait for the last.
 template <bool correlated, bool missing>
 HWY_INLINE void add_tile(const double* tile, const Labeling& labeling, TileSums& sums) {
   const Vector zero = hn::Zero(doubles);
@@ -74,10 +75,10 @@ HWY_INLINE void add_tile(const double* tile, const Labeling& labeling, TileSums&
   }
 }
 
-/// Writes keys[labeling][gene], for whole tiles of genes.
+/// Writes keys[labeling * stride + gene], for whole tiles of genes.
 template <u32 metric, bool missing>
 void write_keys(const Experiment& experiment, std::span<const Labeling> labelings,
-                u32* HWY_RESTRICT keys) {
+                u32* HWY_RESTRICT keys, std::size_t stride) {
   constexpr bool correlated = metric >= PEARSON;
   const std::size_t padded_genes = experiment.totals.size() / 4;
   const u32 samples = experiment.samples();
@@ -100,7 +101,8 @@ void write_keys(const Experiment& experiment, std::span<const Labeling> labeling
         sums.second[lane] = ranked.second;
         sums.y[lane] = ranked.y;
       }
-      u32* tile_keys = keys + i * padded_genes + first;
+      u32* tile_keys = keys + i * stride + first;
+      // Left rolled, for the compiler to vectorise.
 #pragma GCC unroll 1
       for (std::size_t lane = 0; lane < TILE; ++lane) {
         GeneTotals gene = totals_of_gene(totals, lane);
@@ -117,6 +119,7 @@ void write_keys(const Experiment& experiment, std::span<const Labeling> labeling
   }
 }
 
+/// By Metric.
 template <bool missing>
 constexpr std::array key_writers = {
     write_keys<SIGNAL_TO_NOISE, missing>, write_keys<T_TEST, missing>,
@@ -124,7 +127,55 @@ constexpr std::array key_writers = {
     write_keys<LOG2_RATIO, missing>,      write_keys<PEARSON, missing>,
     write_keys<SPEARMAN, missing>};
 
-}  // namespace permsea::engine::HWY_NAMESPACE::metric_keys
+class LabelKeys final : public CpuKeys {
+ public:
+  explicit LabelKeys(const Experiment& experiment)
+      : experiment_(experiment), arrangement_(experiment.samples()) {}
+
+  void write(const Problem& problem, Range range, u32* keys, std::size_t stride) override {
+    PERMSEA_REQUIRE(range.size() <= batch);
+    for (u32 i = 0; i < range.size(); ++i) label(problem, range.begin + i, labelings_[i]);
+    const auto& writers = experiment_.has_missing ? key_writers<true> : key_writers<false>;
+    writers[u32(experiment_.metric)](experiment_, std::span(labelings_).first(range.size()), keys,
+                                     stride);
+  }
+
+ private:
+  void label(const Problem& problem, u64 permutation, Labeling& labeling) {
+    const Experiment& e = experiment_;
+    arrange_labels(problem.seed, permutation, problem.exhaustive, e.labels.data(),
+                   e.first_arrangement.data(), e.block_offsets.data(), e.block_counts.data(),
+                   e.blocks(), arrangement_.data());
+    labeling.labels.resize(e.samples());
+    labeling.holders.resize(e.samples());
+    labeling.labelled.clear();
+    for (u32 sample = 0; sample < e.samples(); ++sample) {
+      labeling.labels[sample] = e.labels[arrangement_[sample]];
+      labeling.holders[arrangement_[sample]] = sample;
+      if (labeling.labels[sample] != 0) labeling.labelled.push_back(sample);
+    }
+  }
+
+  const Experiment& experiment_;
+  std::vector<u32> arrangement_;
+  std::array<Labeling, batch> labelings_;
+};
+
+}  // namespace
+
+CpuKeys* new_label_keys(const Experiment& experiment) { return new LabelKeys(experiment); }
+
+}  // namespace permsea::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
+#if HWY_ONCE
+namespace permsea::engine {
+
+HWY_EXPORT(new_label_keys);
+
+std::unique_ptr<CpuKeys> make_label_keys(const Experiment& experiment) {
+  return std::unique_ptr<CpuKeys>(HWY_DYNAMIC_DISPATCH(new_label_keys)(experiment));
+}
+
+}  // namespace permsea::engine
 #endif

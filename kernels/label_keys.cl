@@ -49,14 +49,15 @@ __kernel void compute_keys(u32 genes, u32 samples, __global const double* restri
                            __global u32* restrict keys) {
   // Neighbouring groups take the same genes, whose values then stay in the cache.
   const u64 first_gene = 2 * get_global_id(1);
-  const u64 eighth = get_global_id(0);
+  const u64 octet = get_global_id(0);  // which eight permutations
   if (first_gene >= genes) return;
   values += first_gene / TILE * TILE * samples + first_gene % TILE;
-  labelings += eighth * samples;
+  labelings += octet * samples;
 
-  const EightSums none = {0, METRIC >= PEARSON && !MISSING ? complete_second : 0,
-                          MISSING ? 0 : complete_y};
-  EightSums sums[2] = {none, none};
+  // Sums that no labeling changes start at their final values.
+  const EightSums start = {0, METRIC >= PEARSON && !MISSING ? complete_second : 0,
+                           MISSING ? 0 : complete_y};
+  EightSums sums[2] = {start, start};
 #pragma unroll 2
   for (u32 s = 0; s < samples; ++s) {
     const double2 x = *(__global const double2*)(values + s * TILE);
@@ -75,7 +76,7 @@ __kernel void compute_keys(u32 genes, u32 samples, __global const double* restri
     vstore8(sums[g].y, 0, ys);
 #pragma unroll
     for (u32 i = 0; i < 8; ++i) {
-      const u64 column = eighth * 8 + i;
+      const u64 column = octet * 8 + i;
       LabelSums one = {xys[i], seconds[i], MISSING ? ys[i] : complete_y};
       if (METRIC == SPEARMAN && MISSING && own.count < samples) {
         one = reranked_sums(values + g, labels, holders + column * samples, samples);

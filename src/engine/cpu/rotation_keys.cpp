@@ -1,0 +1,112 @@
+// Every gene's sort key under rotations, with SIMD lanes across the genes of a strip.
+
+#include <vector>
+
+#include "core/require.hpp"
+#include "engine/cpu/scorer.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/cpu/rotation_keys.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace permsea::engine::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Floats = hn::CappedTag<float, STRIP / 2>;
+using Vector = hn::Vec<Floats>;
+constexpr Floats floats;
+constexpr u32 lanes = hn::MaxLanes(floats);
+
+/// Rotations that are applied at once. With two vectors of genes, their sums fill eight registers.
+constexpr u32 together = 4;
+
+class RotationKeys final : public CpuKeys {
+ public:
+  explicit RotationKeys(const Rotations& rotations)
+      : rotations_(rotations), unit_vectors_(std::size_t{rotations.dimensions} * batch) {}
+
+  void write(const Problem& problem, Range range, u32* keys, std::size_t stride) override {
+    PERMSEA_REQUIRE(range.size() <= batch);
+    const u32 dimensions = rotations_.dimensions;
+    for (u32 i = 0; i < range.size(); ++i)
+      draw_rotation(problem.seed, range.begin + i, dimensions, &unit_vectors_[i], batch);
+    for (std::size_t first = 0; first < problem.genes; first += PANEL) {
+      alignas(64) float effects[batch][PANEL];
+      for (u32 strip = 0; strip < PANEL; strip += STRIP) {
+        const float* coordinates = &rotations_.coordinates[(first + strip) * dimensions];
+        for (u32 i = 0; i < range.size(); i += together)
+          rotate_strip(coordinates, &unit_vectors_[i], effects + i, strip);
+      }
+      for (u32 i = 0; i < range.size(); ++i)
+        key_panel(problem, range.begin + i, first / PANEL, effects[i], keys + i * stride + first);
+    }
+  }
+
+ private:
+  /// Fills a strip of effects[i], from `start` on, for each of `together` rotations.
+  void rotate_strip(const float* coordinates, const float* unit_vectors, float (*effects)[PANEL],
+                    u32 start) const {
+    for (u32 place = 0; place < STRIP; place += 2 * lanes) {
+      Vector low[together];
+      Vector high[together];
+      for (u32 i = 0; i < together; ++i) low[i] = high[i] = hn::Zero(floats);
+      for (std::size_t d = 0; d < rotations_.dimensions; ++d) {
+        const Vector low_genes = hn::LoadU(floats, coordinates + d * STRIP + place);
+        const Vector high_genes = hn::LoadU(floats, coordinates + d * STRIP + place + lanes);
+#pragma GCC unroll 4
+        for (u32 i = 0; i < together; ++i) {
+          const Vector factor = hn::Set(floats, unit_vectors[d * batch + i]);
+          low[i] += factor * low_genes;
+          high[i] += factor * high_genes;
+        }
+      }
+      for (u32 i = 0; i < together; ++i) {
+        hn::Store(low[i], floats, effects[i] + start + place);
+        hn::Store(high[i], floats, effects[i] + start + place + lanes);
+      }
+    }
+  }
+
+  /// Each step is a loop of its own, for the compiler to vectorise.
+  void key_panel(const Problem& problem, u64 rotation, u32 panel, const float* effects,
+                 u32* HWY_RESTRICT keys) const {
+    const u64 seed = problem.seed;
+    const u32 genes = problem.genes;
+    alignas(64) u32 donors[PANEL];
+    for (u32 place = 0; place < STRIP; ++place) {
+      const RandomBlock block = donor_words(seed, rotation, panel, place);
+#pragma GCC unroll 4
+      for (u32 w = 0; w < 4; ++w) donors[w * STRIP + place] = donor_of(block.word[w], genes);
+    }
+    alignas(64) float excess[PANEL];
+    for (u32 i = 0; i < PANEL; ++i) excess[i] = rotations_.excess[donors[i]];
+    const float inverse_df = rotations_.inverse_df;
+    for (u32 i = 0; i < PANEL; ++i) keys[i] = key_of_rotated(effects[i], inverse_df, excess[i]);
+  }
+
+  const Rotations& rotations_;
+  std::vector<float> unit_vectors_;  ///< [dimension][rotation of the batch]
+};
+
+}  // namespace
+
+CpuKeys* new_rotation_keys(const Rotations& rotations) { return new RotationKeys(rotations); }
+
+}  // namespace permsea::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace permsea::engine {
+
+HWY_EXPORT(new_rotation_keys);
+
+std::unique_ptr<CpuKeys> make_rotation_keys(const Rotations& rotations) {
+  return std::unique_ptr<CpuKeys>(HWY_DYNAMIC_DISPATCH(new_rotation_keys)(rotations));
+}
+
+}  // namespace permsea::engine
+#endif

@@ -1,0 +1,120 @@
+#include "nulls/rotation/stages.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "engine/cpu/scorer.hpp"
+#include "engine/opencl/scorer.hpp"
+#include "nulls/common/observed_score.hpp"
+#include "nulls/common/prepare.hpp"
+#include "nulls/common/stages.hpp"
+
+namespace permsea::nulls {
+namespace {
+
+struct RotationInput {
+  engine::Rotations rotations;
+  engine::FixedSets sets;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(rotations, sets);
+  }
+};
+
+class RotationStages final : public StagesOn<RotationInput> {
+ public:
+  using StagesOn::StagesOn;
+
+  [[nodiscard]] std::unique_ptr<engine::CpuScorer> cpu_scorer(
+      const Problem& problem) const override {
+    return engine::make_fixed_set_scorer(problem, input().sets,
+                                         engine::make_rotation_keys(input().rotations));
+  }
+
+  [[nodiscard]] std::unique_ptr<engine::DeviceScorer> device_scorer(
+      engine::Session& session, const engine::Shape& shape, const Problem& problem) const override {
+    return engine::make_fixed_set_scorer(
+        session, shape, problem, input().sets,
+        engine::make_rotation_keys(session, shape, input().rotations));
+  }
+
+  [[nodiscard]] double core_seconds(const Problem& problem) const override {
+    return 1e-9 * (500 + problem.genes * (10 + 0.04 * input().rotations.dimensions) +
+                   double(input().sets.members.size()));
+  }
+};
+
+/// Divides each gene by sqrt((d0 s0^2 + |u|^2) / (d0 + d)), which no rotation changes. That gives
+/// t the form of kernels/shared/rotation.h, whatever the units of the data.
+engine::Rotations lay_out_rotations(const RotatedGenes& genes) {
+  const std::size_t count = genes.excess.size();
+  const u32 dimensions = genes.dimensions;
+  const double inverse_df = 1 / (genes.prior_df + (dimensions - 1));
+  const double prior_share = std::isinf(genes.prior_df) ? 1 : genes.prior_df * inverse_df;
+  engine::Rotations rotations;
+  rotations.dimensions = dimensions;
+  rotations.inverse_df = to_coordinate(inverse_df);
+  rotations.coordinates.resize(round_up(count, PANEL) * dimensions);
+  for (std::size_t gene = 0; gene < count; ++gene) {
+    const auto own = std::span(genes.coordinates).subspan(gene * dimensions, dimensions);
+    double squares = 0;
+    for (const double coordinate : own) squares += coordinate * coordinate;
+    const double variance = prior_share * genes.prior_variances[gene] + inverse_df * squares;
+    PERMSEA_REQUIRE(std::isfinite(variance) && variance >= 0 && std::isfinite(genes.excess[gene]));
+    const double scale = variance > 0 ? 1 / sqrt(variance) : 0;
+    float* column = &rotations.coordinates[gene / STRIP * STRIP * dimensions + gene % STRIP];
+    for (std::size_t d = 0; d < dimensions; ++d) column[d * STRIP] = to_coordinate(own[d] * scale);
+    rotations.excess.push_back(to_coordinate(genes.excess[gene]));
+  }
+  return rotations;
+}
+
+/// The observed list's weights as integers of at most `full`. Zero only for zero.
+std::vector<double> integer_weights(std::span<const double> ranked_t, double exponent,
+                                    double full) {
+  std::vector<double> weights = weights_of(ranked_t, exponent);
+  const double largest = larger(*std::max_element(weights.begin(), weights.end()), 1e-200);
+  const double scale = full * two_to(-1 - exponent_of(largest));
+  for (double& weight : weights)
+    weight = weight > 0 ? larger(std::floor(weight * scale + 0.5), 1) : 0;
+  return weights;
+}
+
+}  // namespace
+
+Prepared prepare_rotations(const RotatedGenes& genes, const Study& study, u32 contrast_index,
+                           const Options& options, std::span<const double> observed_t,
+                           Notices& notices) {
+  const Contrast& contrast = study.contrasts[contrast_index];
+  const std::size_t count = contrast.genes.size();
+  PERMSEA_REQUIRE(genes.dimensions >= 2 && genes.prior_df >= 0);
+  PERMSEA_REQUIRE(genes.coordinates.size() == count * genes.dimensions);
+  PERMSEA_REQUIRE(genes.prior_variances.size() == count && genes.excess.size() == count);
+  PERMSEA_REQUIRE(std::ranges::all_of(observed_t, [](double t) { return std::isfinite(t); }));
+
+  Observation observation =
+      observe(study, contrast_index, options, contrast.genes, observed_t, observed_t);
+  Prepared& prepared = observation.prepared;
+  auto& [result, scores] = prepared.observed;
+  RotationInput input = {lay_out_rotations(genes), {}};
+  input.sets.members = give_each_set_a_row(study, contrast.genes, prepared);
+  input.sets.full_weight = full_weight_for(prepared.problem);
+  const std::vector<double> weights =
+      integer_weights(result.ranked_scores, contrast.weight, input.sets.full_weight);
+  warn_if_coarse(weights, contrast, notices);
+  input.sets.weights.assign(weights.begin(), weights.end());
+  scores = scores_of(observation.hits, weights, result.rows, options.alternative);
+  prepared.problem.stages = std::make_shared<RotationStages>(std::move(input));
+  set_cuts(options, prepared);
+  return std::move(prepared);
+}
+
+Bytes pack_rotations(const Problem& problem) { return pack_problem<RotationStages>(problem); }
+
+Problem unpack_rotations(std::span<const std::uint8_t> bytes) {
+  return unpack_problem<RotationStages>(bytes);
+}
+
+}  // namespace permsea::nulls
