@@ -190,8 +190,9 @@ class FixedSetScorer final : public CpuScorer {
 
 }  // namespace
 
+// Highway's dispatch copies its arguments, so `keys` comes by reference.
 CpuScorer* new_fixed_set_scorer(const Problem& problem, const FixedSets& sets,
-                                std::unique_ptr<CpuKeys> keys) {
+                                std::unique_ptr<CpuKeys>& keys) {
   return new FixedSetScorer(problem, sets, std::move(keys));
 }
 
@@ -206,7 +207,7 @@ HWY_EXPORT(new_fixed_set_scorer);
 std::unique_ptr<CpuScorer> make_fixed_set_scorer(const Problem& problem, const FixedSets& sets,
                                                  std::unique_ptr<CpuKeys> keys) {
   return std::unique_ptr<CpuScorer>(
-      HWY_DYNAMIC_DISPATCH(new_fixed_set_scorer)(problem, sets, std::move(keys)));
+      HWY_DYNAMIC_DISPATCH(new_fixed_set_scorer)(problem, sets, keys));
 }
 
 }  // namespace permsea::engine

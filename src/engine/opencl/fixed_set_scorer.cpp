@@ -43,7 +43,8 @@ using SweepPermutations =
                 Buffer<u32> gene_offsets, Buffer<u16> gene_rows, u32 alternative,
                 Buffer<u64> scratch, u64 scratch_words, Buffer<i32> scores)>;
 
-constexpr u32 padding = 64;  ///< Genes after the last, with which score_sets fills its items.
+constexpr u32 padding = 64;       ///< Genes after the last, with which score_sets fills its items.
+constexpr u32 spare_bytes = 128;  ///< Of local memory: for a few words, and for alignment.
 
 /// What both ways of scoring hold.
 class FixedSetScorer : public DeviceScorer {
@@ -190,7 +191,6 @@ class SortedScorer final : public FixedSetScorer {
 
   void build_ranking(const Shape& shape, const Problem& problem) {
     constexpr u32 spans = 256;
-    constexpr u32 spare_bytes = 128;  // for a few words, and for alignment
     const i32 table_bytes =
         (spans + 1) * (sizeof(u64) + sizeof(u32)) + shape.buckets * sizeof(u16) + spare_bytes;
     const u32 free_bytes = std::clamp(i32(shape.local_memory) - table_bytes, 32, 65536) / 8 * 8;
@@ -223,9 +223,10 @@ class SortedScorer final : public FixedSetScorer {
     // Members become byte offsets into the positions, where positions are such offsets themselves.
     for (u32& members : layout.members) members *= position_scale_ == 1 ? 1 : sizeof(u32) / pack_;
 
-    const u32 exchange_slots = teams.shuffles ? 16 : shape.keys * teams.group;
+    const u32 other_words =
+        spare_bytes / sizeof(u32) + (teams.shuffles ? 0 : shape.keys * teams.group);
     const u32 all_weights = round_up(padded_genes_, 64);
-    const u32 fitting = std::max(shape.local_memory / 4, exchange_slots) - exchange_slots;
+    const u32 fitting = std::max(shape.local_memory / 4, other_words) - other_words;
     // Reading from two places costs instructions, which pays only while most weights are local.
     const u32 local_weights = 2 * fitting >= all_weights ? std::min(fitting, all_weights) : 0;
     const Program program = session_.build(

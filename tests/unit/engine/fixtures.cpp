@@ -9,6 +9,7 @@
 #include "engine/cpu/cpu_engine.hpp"
 #include "engine/opencl/devices.hpp"
 #include "engine/opencl/opencl_engine.hpp"
+#include "nulls/common/error_rates.hpp"
 
 namespace fixtures {
 
@@ -36,6 +37,39 @@ Study ranked_study(u32 genes, const std::vector<u32>& sizes, double weight,
     study.contrasts[0].scores.push_back(shape(normal(random)));
   study.contrasts[0].weight = weight;
   return study;
+}
+
+RotatedStudy rotated_study(u32 genes, u32 dimensions, const std::vector<u32>& sizes) {
+  std::mt19937_64 random(genes + dimensions);
+  RotatedStudy data = {study_of(genes, sizes, random), {}, {}};
+  data.study.mode = Mode::model;
+  data.genes.dimensions = dimensions;
+  data.genes.prior_df = 5.3;
+  std::normal_distribution<double> normal;
+  for (u32 gene = 0; gene < genes; ++gene) {
+    data.study.contrasts[0].genes.push_back(gene);
+    const double spread = std::exp(normal(random));
+    for (u32 d = 0; d < dimensions; ++d) data.genes.coordinates.push_back(spread * normal(random));
+    data.genes.prior_variances.push_back(std::exp(normal(random)));
+    data.genes.excess.push_back(gene % 3 == 0 ? 3 * normal(random) : 0);
+    data.observed_t.push_back(data.genes.excess.back() + normal(random));
+  }
+  return data;
+}
+
+nulls::Prepared prepare(const RotatedStudy& data, Options options) {
+  options.min_size = 1;
+  options.max_size = data.study.genes.size();
+  Notices notices;
+  return nulls::prepare_rotations(data.genes, data.study, 0, options, data.observed_t, notices);
+}
+
+nulls::Prepared with_joint_cuts(nulls::Prepared prepared) {
+  const Tally pilot = tally_of(*engine::make_cpu_engine(1), prepared.problem,
+                               {0, prepared.observed.result.permutations});
+  prepared.problem.joint =
+      nulls::joint_cuts(nulls::pilot_scales(prepared.problem, pilot), prepared.observed);
+  return prepared;
 }
 
 nulls::Prepared prepare(Study study, Options options) {

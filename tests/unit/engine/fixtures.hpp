@@ -9,6 +9,7 @@
 
 #include "engine/engine.hpp"
 #include "nulls/null.hpp"
+#include "nulls/rotation/stages.hpp"
 
 namespace fixtures {
 
@@ -22,8 +23,22 @@ Study ranked_study(
     u32 genes, const std::vector<u32>& sizes, double weight,
     const std::function<double(double)>& shape = [](double z) { return z; });
 
+/// What the rotation null is made of.
+struct RotatedStudy {
+  Study study;
+  nulls::RotatedGenes genes;
+  std::vector<double> observed_t;
+};
+
+/// Normal coordinates of unequal spread, and an excess for a third of the genes.
+RotatedStudy rotated_study(u32 genes, u32 dimensions, const std::vector<u32>& sizes);
+
 /// With no limits on the sizes of sets.
 nulls::Prepared prepare(Study study, Options options = {});
+nulls::Prepared prepare(const RotatedStudy& data, Options options = {});
+
+/// As after a pilot of all its permutations.
+nulls::Prepared with_joint_cuts(nulls::Prepared prepared);
 
 /// The CPU engine on each instruction set, and each usable OpenCL device in the shape it chooses.
 /// With `grouped`, also in the shapes that other devices choose.

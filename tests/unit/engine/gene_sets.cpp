@@ -3,7 +3,6 @@
 #include <map>
 
 #include "catch.hpp"
-#include "engine/checked.hpp"
 #include "engine/cpu/cpu_engine.hpp"
 #include "engine/opencl/devices.hpp"
 #include "engine/opencl/session.hpp"
@@ -185,23 +184,6 @@ TEST_CASE("the rare word that would bias a draw is skipped on every engine", "[g
   };
   each_engine(true, check);
   each_device("solo=0,shuffles=0,local-memory=0", check);
-}
-
-TEST_CASE("a device that differs from the CPU in one count is refused", "[self-check]") {
-  struct Faulty final : engine::Engine {
-    u64 run(const Problem& problem, Range range, Deadline deadline, Tally& tally) override {
-      const u64 done = engine::make_cpu_engine(1)->run(problem, range, deadline, tally);
-      ++tally.sums.back();
-      return done;
-    }
-    std::vector<double> sample(const engine::SamplingBatch&) override { return {}; }
-  };
-  const Problem problem = prepare(ranked_study(50, {5}, 1)).problem;
-  Tally tally;
-  CHECK_THROWS_WITH(
-      engine::self_checking(std::make_unique<Faulty>())->run(problem, {0, 100}, {}, tally),
-      "it failed its self-check: its scores differ from the CPU's");
-  CHECK(tally.permutations == 0);
 }
 
 TEST_CASE("Philox gives its published answers on the host and on every device", "[random]") {

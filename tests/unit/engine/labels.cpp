@@ -5,7 +5,6 @@
 #include "catch.hpp"
 #include "engine/cpu/cpu_engine.hpp"
 #include "fixtures.hpp"
-#include "nulls/common/error_rates.hpp"
 #include "oracle.hpp"
 
 using namespace fixtures;
@@ -77,14 +76,8 @@ std::vector<double> oracle_scores(const Study& study, const std::vector<double>&
 
 nulls::Prepared prepare_with_pilot(const Study& study, u64 permutations) {
   Options options;
-
   options.permutations = options.keep_null = permutations;
-  nulls::Prepared prepared = prepare(study, options);
-  const Tally pilot = tally_of(*engine::make_cpu_engine(1), prepared.problem,
-                               {0, prepared.observed.result.permutations});
-  prepared.problem.joint =
-      nulls::joint_cuts(nulls::pilot_scales(prepared.problem, pilot), prepared.observed);
-  return prepared;
+  return with_joint_cuts(prepare(study, options));
 }
 
 /// Returns the problem and the tally that every engine must give.
@@ -120,7 +113,7 @@ void check_against_oracle(const Design& design, bool grouped = false) {
 
 }  // namespace
 
-TEST_CASE("scores under shuffled labels equal the oracle's for every metric", "[labels]") {
+TEST_CASE("scores under shuffled labels equal the oracle's for every metric", "[labels][slow]") {
   Design design;
   design.metric = Metric(GENERATE(range(0, 7)));
   design.missing = GENERATE(0.0, 0.4);
@@ -147,6 +140,38 @@ TEST_CASE("every kernel shape scores shuffled labels alike", "[labels]") {
   SECTION("when most genes are constant, and sets weigh nothing") {
     design.value = [](double z, u32 gene) { return gene % 50 == 0 ? z : 0; };
     check_against_oracle(design, true);
+  }
+}
+
+TEST_CASE("the shapes of NVIDIA's devices score shuffled labels alike", "[labels][slow]") {
+  // Only an NVIDIA device has shuffles; any other passes the same values through local memory.
+  const std::string shape = GENERATE("keys=16", "keys=32");
+  Design design;
+  design.genes = 1500;
+  design.sizes = {1, 15, 16, 17, 31, 32, 33, 64, 65, 200, 499, 500, 512, 513, 1024, 1025, 1499};
+  design.permutations = 3;
+  const auto expected = check_cpu_against_oracle(design);
+  each_device(
+      "solo=0,rank-group=512,count-group=512,local-memory=32768," + shape,
+      [&](engine::Engine& engine) {
+        CHECK((tally_of(engine, expected.first, {0, design.permutations}) == expected.second));
+      });
+}
+
+TEST_CASE("long lists score alike in every kernel shape", "[labels][slow]") {
+  Design design;
+  SECTION("when local memory holds every gene's mark but not every key, and many keys are tied") {
+    design.genes = 9000;
+    design.samples = 8;
+    design.permutations = 3;
+    design.value = [](double z, u32 gene) { return gene % 2 == 0 ? z : std::round(z); };
+    design.metric = Metric::diff;
+    const auto expected = check_cpu_against_oracle(design);
+    each_device(
+        "solo=0,shuffles=0,keys=8,set-group=64,rank-group=64,local-memory=32768",
+        [&](engine::Engine& engine) {
+          CHECK((tally_of(engine, expected.first, {0, design.permutations}) == expected.second));
+        });
   }
   SECTION("when local memory holds few genes, and many spans are too long for it") {
     design.genes = 4000;

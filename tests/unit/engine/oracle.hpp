@@ -49,10 +49,16 @@ class Stream {
       : key_{{std::uint32_t(seed), std::uint32_t(seed >> 32)}},
         counter_{{0, purpose, std::uint32_t(index), std::uint32_t(index >> 32)}} {}
 
+  std::uint32_t word(std::uint32_t position) {
+    counter_[0] = position / 4;
+    return philox4x32(counter_, key_)[position % 4];
+  }
+
+  double fraction() { return std::ldexp(word(used_++) + 0.5, -32); }
+
   std::uint32_t below(std::uint32_t bound) {
     for (;;) {
-      counter_[0] = used_ / 4;
-      const std::uint64_t product = std::uint64_t{philox4x32(counter_, key_)[used_++ % 4]} * bound;
+      const std::uint64_t product = std::uint64_t{word(used_++)} * bound;
       if (std::uint32_t(product) >= (std::uint64_t{1} << 32) % bound) return product >> 32;
     }
   }
@@ -88,6 +94,43 @@ inline std::vector<double> shuffled(std::vector<double> labels,
     }
   }
   return labels;
+}
+
+/// Normal deviates by the polar method, over their length.
+inline std::vector<double> rotation(std::uint64_t seed, std::uint64_t index,
+                                    std::size_t dimensions) {
+  Stream stream(seed, 14, index);
+  std::vector<double> r;
+  while (r.size() < dimensions) {
+    const double x = 2 * stream.fraction() - 1;
+    const double y = 2 * stream.fraction() - 1;
+    const double s = x * x + y * y;
+    if (s >= 1) continue;
+    r.push_back(x * std::sqrt(-2 * std::log(s) / s));
+    r.push_back(y * std::sqrt(-2 * std::log(s) / s));
+  }
+  r.resize(dimensions);
+  const double length = std::sqrt(std::inner_product(r.begin(), r.end(), r.begin(), 0.0));
+  for (double& value : r) value /= length;
+  return r;
+}
+
+/// The gene whose excess `gene` gets.
+inline std::uint32_t donor(std::uint64_t seed, std::uint64_t index, std::uint32_t gene,
+                           std::uint32_t genes) {
+  const std::uint32_t position = gene / 128 * 128 + gene % 32 * 4 + gene / 32 % 4;
+  return std::uint64_t{Stream(seed, 15, index).word(position)} * genes >> 32;
+}
+
+/// limma's moderated t of a gene with effect and residuals `u`, rotated by `r`.
+inline double rotated_t(const double* u, const std::vector<double>& r, double prior_variance,
+                        double prior_df) {
+  const double effect = std::inner_product(r.begin(), r.end(), u, 0.0);
+  const double residual_squares = std::inner_product(u, u + r.size(), u, 0.0) - effect * effect;
+  const double variance = std::isinf(prior_df) ? prior_variance
+                                               : (prior_df * prior_variance + residual_squares) /
+                                                     (prior_df + double(r.size()) - 1);
+  return effect == 0 ? 0 : effect / std::sqrt(variance);
 }
 
 inline long double mean(const std::vector<double>& x) {

@@ -43,11 +43,18 @@ TEST_CASE("the label kernels are free of races", "[.][races]") {
   for (u32 i = 0; i < 90 * 8; ++i)
     study.expression.push_back(i % 37 == 0 ? NAN : double(random() % 9));
   Options options;
-
   options.permutations = 3;
   nulls::Prepared prepared = prepare(study, options);
   prepared.problem.joint = nulls::joint_cuts(std::vector<double>(12, 0.003), prepared.observed);
   check_shapes(prepared.problem, {"solo=0", "solo=0,pack=1,local-memory=0", "solo=1"});
+}
+
+TEST_CASE("the rotation kernels are free of races", "[.][races]") {
+  Options options;
+  options.permutations = 3;
+  const RotatedStudy data = rotated_study(130, 3, {3, 8, 9, 30, 41, 70});
+  check_shapes(with_joint_cuts(prepare(data, options)).problem,
+               {"solo=0", "solo=0,pack=1,local-memory=0", "solo=0,keys=16", "solo=1"});
 }
 
 TEST_CASE("the sampling kernel is free of races", "[.][races]") {
