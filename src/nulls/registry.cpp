@@ -5,6 +5,7 @@
 
 #include "nulls/gene_sets/null.hpp"
 #include "nulls/labels/null.hpp"
+#include "nulls/rotation/null.hpp"
 #include "permsea/error.hpp"
 
 namespace permsea::nulls {
@@ -14,6 +15,7 @@ std::vector<const Null*> nulls_for(Mode mode) {
   std::vector<const Null*> nulls = {
       &label_null(),
       &gene_set_null(),
+      &rotation_null(),
   };
   std::erase_if(nulls, [&](const Null* null) { return !null->serves(mode); });
   return nulls;

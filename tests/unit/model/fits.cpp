@@ -2,6 +2,7 @@
 // and limma 3.54.1, on the same formulas for the data.
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "catch.hpp"
@@ -98,6 +99,31 @@ TEST_CASE_METHOD(Fits, "variances that scatter only by chance give an infinite p
   CHECK(std::isinf(genes.prior_df));
   CHECK(fit.t[0] == near(2.0535552927189));
   CHECK(genes.pvals[0] == near(0.04365166147775));
+}
+
+TEST_CASE("only what lies beyond the list's own width is excess", "[model]") {
+  // With one degree of freedom the quantiles of |t| are tangents.
+  const auto excess_of = [](double width, double top) {
+    nulls::ModelFit fit;
+    fit.residual_df = 1;
+    fit.pooled_df = 10;
+    for (int rank = 0; rank < 10; ++rank)
+      fit.t.push_back(width * std::tan(std::numbers::pi / 20 * (rank + 0.5)));
+    fit.t.back() *= top;
+    fit.coordinates.assign(20, 1);
+    std::vector<double> shares = nulls::split_off_excess(fit);
+    for (std::size_t gene = 0; gene < 10; ++gene) {
+      shares[gene] /= fit.t[gene];
+      const double kept = fit.coordinates[2 * gene];
+      CHECK(kept * kept + shares[gene] * shares[gene] == near(1));
+      CHECK(fit.coordinates[2 * gene + 1] == 1);
+    }
+    return shares;
+  };
+  CHECK(excess_of(1.5, -1.25)[9] == near(0.6));  // 0.8 of it is noise.
+  CHECK(excess_of(1.5, -1.25)[8] < 1e-4);
+  CHECK(excess_of(2, 1)[3] == near(0.6));    // Noise is at most 1.6 wide,
+  CHECK(excess_of(0.5, 2)[9] == near(0.6));  // and at least 0.8.
 }
 
 TEST_CASE_METHOD(Fits, "genes that cannot be tested are left out by name", "[model]") {
