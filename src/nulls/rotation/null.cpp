@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <utility>
 
@@ -56,9 +57,11 @@ void say_if_rotations_limit(const ContrastResult& result, const std::string& nam
 
 void say_how_moderated(const ModelFit& fit, const std::string& name, Notices& notices) {
   notices.note("moderation", name,
-               fmt::format("each gene's variance has {} of freedom, and gains {:.4g} from genes of "
-                           "like expression",
-                           counted(fit.residual_df, "degree"), fit.prior.df));
+               std::isinf(fit.prior.df)
+                   ? "the genes' variances differ only by chance, so their trend stands for all"
+                   : fmt::format("each gene's variance has {} of freedom, and gains {:.4g} from "
+                                 "genes of like expression",
+                                 counted(fit.residual_df, "degree"), fit.prior.df));
   const std::size_t exact = std::ranges::count(fit.variances, 0.0);
   if (2 * exact < fit.variances.size()) return;
   notices.warn("no-residuals", name,
