@@ -5,12 +5,29 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
+#include <mutex>
 
 #include "engine/cpu/cpu_engine.hpp"
 #include "engine/opencl/devices.hpp"
 
 namespace permsea::analysis {
 namespace {
+
+/// A driver may install signal handlers as it loads, as PoCL does. The caller's are put back.
+std::vector<DeviceInfo> list_devices() {
+  static std::once_flag loaded;
+  std::call_once(loaded, [] {
+    constexpr int standard_signals = 32;
+    std::array<struct sigaction, standard_signals> callers = {};
+    for (int signal = 1; signal < standard_signals; ++signal)
+      sigaction(signal, nullptr, &callers[signal]);
+    static_cast<void>(engine::list_devices());
+    for (int signal = 1; signal < standard_signals; ++signal)
+      sigaction(signal, &callers[signal], nullptr);
+  });
+  return engine::list_devices();
+}
 
 bool needs_devices(const std::vector<DeviceRequest>& requests, Listing listing) {
   const auto needs = [&](const DeviceRequest& request) {
@@ -40,7 +57,7 @@ unsigned host_threads(const RankOptions& options) {
 std::future<void> load_drivers(const RankOptions& options) {
   if (!needs_devices(parse_device_requests(options.device), Listing::unless_auto))
     return std::async(std::launch::deferred, [] {});
-  return std::async(std::launch::async, [] { static_cast<void>(engine::list_devices()); });
+  return std::async(std::launch::async, [] { static_cast<void>(list_devices()); });
 }
 
 RankView survey(const RankOptions& options, Listing listing) {
@@ -57,7 +74,7 @@ RankView survey(const RankOptions& options, Listing listing) {
   view.simd_targets = engine::simd_targets();
 
   if (needs_devices(view.requests, listing)) {
-    view.devices = engine::list_devices();
+    view.devices = list_devices();
     view.driver_problem = engine::diagnose_driver(view.devices);
   }
   return view;

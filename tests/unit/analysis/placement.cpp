@@ -112,7 +112,7 @@ TEST_CASE("--device gpu never falls back, and gives the reason", "[placement]") 
   CHECK_THROWS_WITH(
       Outcome({view}, true),
       "rank 0 on a has no usable GPU\n  opencl:0 (GPU): it lacks cl_khr_fp64. The driver is not "
-      "registered. See `permsea devices`, or use --device auto or cpu.");
+      "registered. See `permsea devices`, or use `device=auto` or cpu.");
   view.requests = parse_device_requests("auto");
   CHECK(Outcome({view}).says("The driver is not registered."));
 }

@@ -21,7 +21,7 @@ Options brief() {
 }
 
 ExampleData small(std::uint32_t genes = 300) {
-  return ExampleData({.genes = genes, .sets = 12, .samples = 14, .max_size = 40, .planted = 2});
+  return ExampleData({.genes = genes, .sets = 12, .samples = 20, .max_size = 40, .planted = 2});
 }
 
 std::vector<double> numbers_of(const Results& results) {
@@ -117,10 +117,10 @@ TEST_CASE("views that do not fit, and bad options, are refused in the caller's t
   const auto refusal_of = [&](const MatrixView& matrix) {
     return refusal([&] { compare(data, {data.genes, data.samples, matrix}); });
   };
-  CHECK_SAYS(refusal_of({std::span(data.values).subspan(1)}), "4,199 values do not fill 300 rows");
+  CHECK_SAYS(refusal_of({std::span(data.values).subspan(1)}), "5,999 values do not fill 300 rows");
   CHECK_SAYS(refusal_of({sparse.nonzero, Order::column_major, sparse.offsets, sparse.indices}),
              "offsets");
-  sparse.indices.back() = GENERATE(-1, 14);
+  sparse.indices.back() = GENERATE(-1, 20);
   CHECK_SAYS(refusal_of({sparse.nonzero, Order::row_major, sparse.offsets, sparse.indices}),
              "out of range");
   Options options;
@@ -145,7 +145,7 @@ TEST_CASE("different studies on two threads at once give what each gives alone",
 
 TEST_CASE("progress arrives on the caller's thread, and an endless run can be cancelled",
           "[library]") {
-  const ExampleData data = small();
+  const ExampleData data({.genes = 300, .sets = 12, .samples = 60, .max_size = 40});
   const std::vector<double> expected = compare(data, data.table());
   std::atomic<bool> cancel = false;
   std::vector<Progress> seen;
