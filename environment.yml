@@ -16,10 +16,12 @@ dependencies:
   - hdf5 >=1.10.7 nompi*
   - libboost-headers
   - libhwy
+  - libzip
   - nlohmann_json
   - ocl-icd
   - ocl-icd-system
   - opencl-headers
   - openmpi
   - xxhash
+  - pugixml
   - zlib

@@ -22,6 +22,17 @@ class InputFlags {
     return command_.add_option(flag, value, help)->type_name(type)->group("Input");
   }
 
+  /// One value each time that it is given.
+  CLI::Option* repeatable(const char* flag, std::vector<std::string>& values, const char* type,
+                          const char* help) {
+    return add(flag, values, type, help)->allow_extra_args(false);
+  }
+
+  CLI::Option* word(const char* flag, std::string& value, const std::vector<std::string>& words,
+                    const char* help) {
+    return add(flag, value, "KIND", help)->check(CLI::IsMember(words));
+  }
+
   void toggle(const char* flag, bool& value, const char* help) {
     command_.add_flag(flag, value, help)->group("Input");
   }
@@ -53,7 +64,7 @@ void add_files(InputFlags& flags, Mode mode, io::InputOptions& input) {
   } else {
     flags
         .add("--expression", input.expression, "FILE",
-             "Genes by samples: GCT, RES, a plain table or AnnData .h5ad")
+             "Genes by samples: GCT, RES, a plain table, a GEO series matrix or AnnData .h5ad")
         ->required();
   }
   if (mode == Mode::phenotype) {
@@ -67,20 +78,36 @@ void add_files(InputFlags& flags, Mode mode, io::InputOptions& input) {
   }
   flags
       .add("--sets", input.sets, "FILE",
-           "Gene sets: GMT, GMX, GRP, JSON or a table of set and gene. Repeatable")
+           "Gene sets: GMT, GMX, GRP, JSON, GAF or a table of set and gene. Repeatable")
       ->required();
 }
 
 void add_scores(InputFlags& flags, io::InputOptions& input) {
   flags.add("--score-column", input.score_column, "NAME",
-            "Column of scores, by name or position (default: stat, t, else the log fold change)");
+            "Column of scores, by name or position (default: a signed statistic, else the log fold "
+            "change)");
   flags
-      .add("--score", input.score, "KIND",
-           "The column as it is, or the fold change's sign times -log10 p")
-      ->check(CLI::IsMember({"column", "signed-p"}))
+      .word("--score", input.score, {"column", "signed-p", "signed-root"},
+            "The column as it is, or the fold change's sign times -log10 p, or times the square "
+            "root of F or LR")
       ->default_str("column");
   flags.toggle("--all-columns", input.all_columns,
                "Test every numeric column as a list of its own");
+  flags.repeatable("--list-column", input.list_columns, "NAME",
+                   "Column whose values part the table into lists, or none. Repeatable (default: "
+                   "those across which genes repeat)");
+}
+
+void add_set_layout(InputFlags& flags, io::InputOptions& input) {
+  flags.word("--set-format", input.set_format, {"gmt", "gmx", "grp", "table"},
+             "Layout of the gene sets (default: by their content)");
+  flags.repeatable("--set-column", input.set_columns, "NAME",
+                   "Column of set names in a table of sets. Repeatable (default: detected)");
+  flags.add("--member-column", input.member_column, "NAME",
+            "Column of genes in a table of sets (default: the best match to the data)");
+  flags.word("--set-descriptions", input.set_descriptions, {"yes", "no"},
+             "Whether a description follows each name in GMT or GMX (default: yes, unless genes "
+             "stand there)");
 }
 
 void add_classes(InputFlags& flags, Options& options) {
@@ -114,6 +141,15 @@ void add_design(InputFlags& flags, io::InputOptions& input, Options& options) {
 }
 
 void add_matrix(InputFlags& flags, io::InputOptions& input) {
+  flags
+      .repeatable("--sample-columns", input.sample_columns, "NAMES",
+                  "Columns that are samples, parted by commas; * stands for any text (default: "
+                  "those in the sample sheet)")
+      ->delimiter(',');
+  flags.add("--sample-id-column", input.sample_id_column, "NAME",
+            "Column of sample names in the sheet (default: the best match to the matrix)");
+  flags.word("--samples-in", input.samples_in, {"columns", "rows"},
+             "Which way up a plain table is (default: by where the genes are)");
   flags.add("--layer", input.layer, "NAME", "Layer of an AnnData file to read (default: X)");
   flags.add("--pseudobulk", input.pseudobulk, "COLUMN",
             "Sum the cells of an AnnData file by this column of obs, which names their sample");
@@ -121,8 +157,16 @@ void add_matrix(InputFlags& flags, io::InputOptions& input) {
 
 void add_identifiers(InputFlags& flags, Mode mode, io::InputOptions& input, Options& options) {
   flags.add("--id-column", input.id_column, "NAME",
-            "Column of genes, by name or position (default: detected)");
+            "Column of genes, by name or position (default: the best match to the sets)");
   flags.add("--chip", input.chip, "FILE", "Map from probes or other identifiers to genes");
+  flags.add("--chip-column", input.chip_column, "NAME",
+            "Column of genes in the chip (default: the best match to the sets)");
+  flags
+      .choice<Match>("--match", options.match, match_rule_names, "RULE",
+                     "Whether identifiers may differ in letter case or a version suffix")
+      ->default_str("loose");
+  flags.word("--joined-names", input.joined_names, {"split", "keep", "drop"},
+             "What to do with cells such as A///B or A;B (default: split if a part matches)");
   flags
       .choice<Merge>("--collapse", options.collapse, merge_names, "RULE",
                      mode == Mode::model
@@ -136,6 +180,12 @@ void add_identifiers(InputFlags& flags, Mode mode, io::InputOptions& input, Opti
 }
 
 void add_text(InputFlags& flags, io::InputOptions& input) {
+  flags.repeatable("--sheet", input.sheets, "NAME",
+                   "Sheet of an Excel workbook; as in sets=NAME, for the file of one flag. "
+                   "Repeatable (default: the only one)");
+  flags.word("--hash-rows", input.hash_rows, {"data", "comments"},
+             "What rows that start with # are, if they have the shape of the others (default: by "
+             "their names)");
   flags.add("--encoding", input.encoding, "NAME",
             "Encoding of the text files, as iconv names it (default: by the byte-order mark, else "
             "UTF-8, else Windows-1252)");
@@ -151,6 +201,7 @@ void add_input_flags(CLI::App& command, Mode mode, io::InputOptions& input, Opti
   if (mode == Mode::model) add_design(flags, input, options);
   if (mode != Mode::preranked) add_matrix(flags, input);
   add_identifiers(flags, mode, input, options);
+  add_set_layout(flags, input);
   add_text(flags, input);
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/limits.hpp"
 #include "core/number.hpp"
+#include "core/spelling.hpp"
 #include "core/text.hpp"
 #include "permsea/error.hpp"
 
@@ -30,7 +31,7 @@ void Collection::add_member(std::size_t set, std::string_view id) {
     const std::string_view weight(comma + 1, id.end());
     if (is_number(parse_number(weight).kind)) id = {id.begin(), comma};
   }
-  if (is_missing_name(id)) return;
+  if (names_no_gene(id)) return;
   sets[set].members.push_back(ids.add(id));
   limits::members.check(++members_, sets[set].origin);
   limits::genes.check(ids.size(), sets[set].origin);

@@ -28,6 +28,8 @@ inline constexpr Limit members = {100'000'000, "set members"};
 inline constexpr Limit cells = {2'000'000, "cells in a line"};
 inline constexpr Limit line_bytes = {std::size_t{64} << 20, "bytes in a line"};
 inline constexpr Limit file_bytes = {std::size_t{32} << 30, "bytes once unpacked"};
+inline constexpr Limit worksheet_bytes = {std::size_t{1} << 30, "bytes in a workbook's sheet"};
+inline constexpr Limit worksheet_cells = {30'000'000, "cells in a workbook's sheet"};
 
 /// Real tables pack 3 to 50 times, and deflate cannot pass 1,032. Small files are let be.
 inline constexpr std::size_t packing_ratio = 200;

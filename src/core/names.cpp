@@ -13,6 +13,12 @@ std::uint32_t hash_of(std::string_view name) {
   return std::hash<std::string_view>()(name) | 1U << 31;
 }
 
+std::string letters_of(std::string_view heading) {
+  std::string letters = lower_case(heading);
+  std::erase_if(letters, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
+  return letters;
+}
+
 }  // namespace
 
 std::size_t NameIndex::slot_of(std::string_view name, std::uint32_t hash) const {
@@ -48,12 +54,16 @@ bool is_digits(std::string_view text) {
 }
 
 bool heading_is(std::string_view heading, std::initializer_list<std::string_view> plain) {
-  std::string letters = lower_case(heading);
-  std::erase_if(letters, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
-  return std::ranges::find(plain, letters) != plain.end();
+  return std::ranges::find(plain, letters_of(heading)) != plain.end();
 }
 
 bool is_gene_heading(std::string_view heading) {
+  // Programs qualify these in many ways: db_gene_symbol, pr_gene_id, human_entrez_gene.
+  constexpr std::size_t longest = 24;
+  const std::string letters = letters_of(heading);
+  for (const char* ending : {"symbol", "geneid", "entrez", "entrezid", "entrezgene", "ncbigene"}) {
+    if (letters.size() <= longest && letters.ends_with(ending)) return true;
+  }
   return heading_is(heading, {"gene",       "genes",        "geneid",        "geneids",
                               "genename",   "genenames",    "genesymbol",    "symbol",
                               "symbols",    "hgncsymbol",   "mgisymbol",     "id",

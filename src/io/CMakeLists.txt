@@ -1,5 +1,11 @@
 find_package(Iconv REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
+find_path(LIBZIP_INCLUDE_DIR zip.h REQUIRED)
+find_library(LIBZIP_LIBRARY zip REQUIRED)
+find_path(PUGIXML_INCLUDE_DIR pugixml.hpp REQUIRED)
+find_library(PUGIXML_LIBRARY pugixml REQUIRED)
 
-permsea_module(io ZLIB::ZLIB HDF5::HDF5 nlohmann_json::nlohmann_json Iconv::Iconv)
-target_include_directories(permsea_io SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
+permsea_module(io ZLIB::ZLIB HDF5::HDF5 nlohmann_json::nlohmann_json Iconv::Iconv
+               ${LIBZIP_LIBRARY} ${PUGIXML_LIBRARY})
+target_include_directories(permsea_io SYSTEM PRIVATE
+                           ${FAST_FLOAT_INCLUDE_DIR} ${LIBZIP_INCLUDE_DIR} ${PUGIXML_INCLUDE_DIR})

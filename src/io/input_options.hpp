@@ -22,6 +22,18 @@ struct InputOptions {
   std::string layer;
   std::string pseudobulk;
   std::string encoding;
+  std::vector<std::string> sheets;          ///< Of workbooks: NAME, or ROLE=NAME.
+  std::string hash_rows;                    ///< "data" or "comments".
+  std::string joined_names;                 ///< "split", "keep" or "drop".
+  std::vector<std::string> list_columns;    ///< Just "none" for a single list.
+  std::string samples_in;                   ///< "columns" or "rows".
+  std::vector<std::string> sample_columns;  ///< Headings, in which * stands for any text.
+  std::string sample_id_column;
+  std::string set_format;  ///< "gmt", "gmx", "grp" or "table".
+  std::vector<std::string> set_columns;
+  std::string member_column;
+  std::string set_descriptions;  ///< "yes" or "no".
+  std::string chip_column;
 
   /// Calls visit(flag, member) for each option that can change what is read from the files. These
   /// are part of a run's identity. A stored run that lacks one had its initial value.
@@ -34,6 +46,18 @@ struct InputOptions {
     visit("layer", self.layer);
     visit("pseudobulk", self.pseudobulk);
     visit("encoding", self.encoding);
+    visit("sheet", self.sheets);
+    visit("hash-rows", self.hash_rows);
+    visit("joined-names", self.joined_names);
+    visit("list-column", self.list_columns);
+    visit("samples-in", self.samples_in);
+    visit("sample-columns", self.sample_columns);
+    visit("sample-id-column", self.sample_id_column);
+    visit("set-format", self.set_format);
+    visit("set-column", self.set_columns);
+    visit("member-column", self.member_column);
+    visit("set-descriptions", self.set_descriptions);
+    visit("chip-column", self.chip_column);
   }
 };
 

@@ -7,10 +7,12 @@
 
 #include "core/digest.hpp"
 #include "io/h5ad.hpp"
+#include "io/samples.hpp"
 #include "io/text/chip.hpp"
 #include "io/text/matrix.hpp"
 #include "io/text/ranks.hpp"
 #include "io/text/sets.hpp"
+#include "io/text/workbook.hpp"
 
 namespace permsea::io {
 namespace {
@@ -21,8 +23,8 @@ void require_files(const InputOptions& input, Mode mode) {
     throw InputError("an input file is missing",
                      fmt::format("Give both --sets and --{}.", preranked ? "ranks" : "expression"));
   }
-  if (input.all_columns && (!input.score_column.empty() || input.score == "signed-p")) {
-    throw InputError("--all-columns clashes with --score-column and --score signed-p",
+  if (input.all_columns && (!input.score_column.empty() || input.score != "column")) {
+    throw InputError("--all-columns clashes with --score-column and --score",
                      "Give only one of them.");
   }
   std::vector<std::string> paths = {input.chip, input.expression, input.classes,
@@ -35,17 +37,46 @@ void require_files(const InputOptions& input, Mode mode) {
   }
 }
 
+/// --match exact also leaves cells with several names whole, unless --joined-names says otherwise.
+InputOptions settled(InputOptions input, const Options& options) {
+  if (input.joined_names.empty() && options.match == Match::exact) input.joined_names = "keep";
+  return input;
+}
+
 class Loader {
  public:
   Loader(const InputOptions& input, const Options& options, unsigned threads, Notices& notices)
-      : input_(input), options_(options), threads_(threads), notices_(notices) {}
+      : input_(settled(input, options)),
+        options_(options),
+        threads_(threads),
+        notices_(notices),
+        unmet_sheets_(input.sheets) {}
 
   Loaded load(Mode mode) && {
-    for (const std::string& path : input_.sets)
-      read_text("sets", path, [&](TextFile& file) { read_sets(file, tables_.sets); });
-    if (!input_.chip.empty())
-      read_text("chip", input_.chip, [&](TextFile& file) { tables_.chip = read_chip(file); });
-    mode == Mode::preranked ? load_ranks() : load_expression(mode);
+    std::vector<SetFile> set_files;
+    Vocabulary wanted(options_.match);
+    for (const std::string& path : input_.sets) {
+      read_text("sets", path, notices_, [&](TextFile& file) {
+        set_files.emplace_back(file, tables_.sets).add_names(wanted);
+      });
+    }
+    for (const std::string& id : tables_.sets.ids.names()) wanted.add(id);
+    if (!input_.chip.empty()) {
+      read_text("chip", input_.chip, notices_, [&](TextFile& file) {
+        const Chip& chip = tables_.chip.emplace(read_chip(file, wanted));
+        wanted = Vocabulary(options_.match);
+        wanted.is_of_probes = true;
+        for (const std::string& probe : chip.probes.names()) wanted.add(probe);
+      });
+    }
+    mode == Mode::preranked ? load_ranks(wanted) : load_expression(mode, wanted);
+    const Vocabulary genes = genes_of_data();
+    for (SetFile& file : set_files) std::move(file).add_sets(genes, tables_.sets);
+    if (!unmet_sheets_.empty()) {
+      throw InputError(
+          fmt::format("--sheet {} is not a sheet of any workbook that was read", unmet_sheets_[0]),
+          "Check its name, or leave --sheet out.");
+    }
     return {std::move(tables_), std::move(files_)};
   }
 
@@ -59,88 +90,85 @@ class Loader {
   }
 
   template <typename Read>
-  void read_text(const std::string& role, const std::string& path, Read read) {
-    read_bytes(role, path, [&](ByteStream& bytes) {
-      TextFile file(bytes, input_, notices_);
-      read(file);
+  void read_as_text(const std::string& role, ByteStream& bytes, Notices& notices, Read read) {
+    TextFile file(bytes, input_, notices, role);
+    std::erase_if(unmet_sheets_, [&](const std::string& request) {
+      return names_sheet(request, role, file.sheet());
     });
+    read(file);
   }
 
-  [[nodiscard]] GeneColumn gene_column() const {
-    const NameIndex& known = tables_.chip ? tables_.chip->probes : tables_.sets.ids;
-    return {input_.id_column, [&known](std::string_view id) { return known.find(id).has_value(); }};
+  template <typename Read>
+  void read_text(const std::string& role, const std::string& path, Notices& notices, Read read) {
+    read_bytes(role, path, [&](ByteStream& bytes) { read_as_text(role, bytes, notices, read); });
   }
 
-  void load_ranks() {
+  void load_ranks(const Vocabulary& wanted) {
     for_each_input(input_.ranks.size(), notices_, [&](std::size_t index, Notices& notices) {
-      read_bytes("ranks", input_.ranks[index], [&](ByteStream& bytes) {
-        TextFile file(bytes, input_, notices);
-        RankTable& table =
-            tables_.ranks.emplace_back(read_ranks(file, input_, gene_column(), threads_));
-        table.origin = bytes.name();
-        table.stem = stem_of(bytes.name(), "");
+      read_text("ranks", input_.ranks[index], notices, [&](TextFile& file) {
+        RankTable& table = tables_.ranks.emplace_back(read_ranks(file, wanted, threads_));
+        table.origin = file.name();
+        table.stem = stem_of(file.name(), "");
       });
     });
   }
 
-  void load_expression(Mode mode) {
-    Matrix& matrix = tables_.expression;
+  void load_expression(Mode mode, const Vocabulary& wanted) {
+    TextMatrix columns;
+    std::string name;
+    bool is_workbook = false;
     read_bytes("expression", input_.expression, [&](ByteStream& bytes) {
+      name = bytes.name();
+      is_workbook = bytes.is_zip();
       if (bytes.is_hdf5()) {
-        matrix = read_h5ad(bytes, input_, options_, notices_);
+        columns.matrix = read_h5ad(bytes, input_, options_, notices_);
       } else if (!input_.layer.empty() || !input_.pseudobulk.empty()) {
-        throw InputError(bytes.name() + ": --layer and --pseudobulk apply only to AnnData",
+        throw InputError(name + ": --layer and --pseudobulk apply only to AnnData",
                          "Leave them out, or give an .h5ad file as --expression.");
       } else {
-        TextFile file(bytes, input_, notices_);
-        matrix = read_matrix(file, gene_column(), threads_);
+        read_as_text("expression", bytes, notices_,
+                     [&](TextFile& file) { columns = read_matrix(file, wanted, threads_); });
       }
-      matrix.origin = bytes.name();
     });
     const bool is_model = mode == Mode::model;
-    if (!input_.classes.empty() && input_.classes != input_.expression) {
-      read_text(is_model ? "samples" : "classes", input_.classes, [&](TextFile& file) {
-        Sheet sheet = read_for_columns(file);
-        for (SheetColumn& column : matrix.annotations.columns) {
-          if (!input_.pseudobulk.empty() &&
-              std::ranges::count(sheet.columns, column.name, &SheetColumn::name) == 0)
-            sheet.columns.push_back(std::move(column));
-        }
-        matrix.annotations = std::move(sheet);
-      });
-    }
-    if (!input_.design_matrix.empty()) {
-      read_text("design-matrix", input_.design_matrix,
-                [&](TextFile& file) { tables_.design_matrix = read_for_columns(file); });
-    } else if (matrix.annotations.columns.empty()) {
-      throw InputError(matrix.origin + ": it does not say which class each sample is in",
+    const bool has_sheet =
+        !input_.classes.empty() && (input_.classes != input_.expression || is_workbook);
+    if (!has_sheet && input_.design_matrix.empty() && columns.matrix.annotations.columns.empty()) {
+      throw InputError(name + ": it does not say which class each sample is in",
                        is_model ? "Give a sample sheet with --samples, or a --design-matrix."
                                 : "Give a CLS file or a sample sheet with --classes.");
     }
-  }
-
-  /// A row for each column of the matrix. Columns of pseudobulk take the row of their sample.
-  Sheet read_for_columns(TextFile& file) const {
-    const Matrix& matrix = tables_.expression;
-    const auto& described = matrix.annotations.columns;
-    const auto key = std::ranges::find(described, input_.pseudobulk, &SheetColumn::name);
-    if (input_.pseudobulk.empty() || key == described.end())
-      return read_sheet(file, matrix.samples);
-    NameIndex samples;
-    for (const std::string& cell : key->cells) samples.add(cell);
-    Sheet sheet = read_sheet(file, samples.names());
-    for (SheetColumn& column : sheet.columns) {
-      std::vector<std::string> cells;
-      for (const std::string& cell : key->cells) cells.push_back(column.cells[samples.add(cell)]);
-      column.cells = std::move(cells);
+    Samples samples(std::move(columns), {name, input_, notices_});
+    if (has_sheet) {
+      read_text(is_model ? "samples" : "classes", input_.classes, notices_,
+                [&](TextFile& file) { samples.join_sheet(file); });
     }
-    return sheet;
+    if (!input_.design_matrix.empty()) {
+      read_text("design-matrix", input_.design_matrix, notices_,
+                [&](TextFile& file) { samples.join_design(file); });
+    }
+    std::move(samples).finish(tables_);
   }
 
-  const InputOptions& input_;
+  [[nodiscard]] Vocabulary genes_of_data() const {
+    Vocabulary genes(options_.match);
+    const auto add = [&](const Names& ids) {
+      for (const std::string& id : ids) genes.add(id);
+    };
+    if (tables_.chip) {
+      add(tables_.chip->genes);
+    } else {
+      add(tables_.expression.ids);
+      for (const RankTable& table : tables_.ranks) add(table.ids);
+    }
+    return genes;
+  }
+
+  const InputOptions input_;
   const Options& options_;
   unsigned threads_;
   Notices& notices_;
+  Names unmet_sheets_;
   Tables tables_;
   std::vector<InputFile> files_;
 };

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
 
 #include "core/limits.hpp"
+#include "core/spelling.hpp"
 #include "permsea/error.hpp"
 #include "study/match.hpp"
 
@@ -44,10 +46,22 @@ double merge_values(Merge rule, std::span<double> values) {
   }
 }
 
-/// A spreadsheet's row of totals, or one of HTSeq's, such as __no_feature.
+/// A spreadsheet's row of totals, or the reads that STAR or HTSeq gave to no gene.
 bool is_summary(const std::string& id) {
-  return id == "Total" || id == "TOTAL" || id == "total" || id == "Grand Total" ||
-         id.starts_with("__");
+  constexpr std::array<std::string_view, 13> names = {"Total",
+                                                      "TOTAL",
+                                                      "total",
+                                                      "Grand Total",
+                                                      "N_unmapped",
+                                                      "N_multimapping",
+                                                      "N_noFeature",
+                                                      "N_ambiguous",
+                                                      "no_feature",
+                                                      "ambiguous",
+                                                      "too_low_aQual",
+                                                      "not_aligned",
+                                                      "alignment_not_unique"};
+  return id.starts_with("__") || std::ranges::find(names, id) != names.end();
 }
 
 /// Each row's number in `distinct`, or `unmatched` if the row does not name a gene.
@@ -57,17 +71,19 @@ std::vector<std::uint32_t> number_rows(const Names& ids, NameIndex& distinct,
   Names summaries;
   for (const std::string& id : ids) {
     if (is_summary(id)) summaries.push_back(id);
-    numbers.push_back(is_missing_name(id) || is_summary(id) ? unmatched : distinct.add(id));
+    numbers.push_back(names_no_gene(id) || is_summary(id) ? unmatched : distinct.add(id));
     limits::genes.check(distinct.size(), origin);
   }
   if (distinct.size() == 0) {
     throw InputError(origin + ": no row has a gene name",
                      "Name the column of genes with `id_column`.");
   }
-  if (const std::size_t nameless = std::ranges::count_if(ids, is_missing_name); nameless > 0) {
+  if (const std::size_t nameless = std::ranges::count_if(ids, names_no_gene); nameless > 0) {
     notices.warn(
         "nameless-rows", origin,
-        fmt::format("{} left out, as the gene name is empty or NA", counted(nameless, "row")));
+        fmt::format(
+            "{} left out, as the gene name is empty or NA, a dash, or an error such as #N/A",
+            counted(nameless, "row")));
   }
   if (!summaries.empty()) {
     notices.warn("summary-rows", origin,
@@ -78,10 +94,11 @@ std::vector<std::uint32_t> number_rows(const Names& ids, NameIndex& distinct,
 }
 
 /// The gene of each of `ids`; empty where the chip has none.
-Names mapped_by(const Chip& chip, const Names& ids, const std::string& origin, Notices& notices) {
+Names mapped_by(const Chip& chip, const Names& ids, Match rule, const std::string& origin,
+                Notices& notices) {
   Names genes;
   Names lost;
-  for (const std::uint32_t probe : match_names(ids, chip.probes, origin, notices)) {
+  for (const std::uint32_t probe : match_names(ids, chip.probes, rule, origin, notices)) {
     if (probe == unmatched || chip.genes[probe].empty()) lost.push_back(ids[genes.size()]);
     genes.push_back(probe == unmatched ? "" : chip.genes[probe]);
   }
@@ -131,7 +148,8 @@ GeneRows::GeneRows(const Names& ids, const Assembly& assembly, const std::string
   id_of_row_ = number_rows(ids, ids_, origin, notices);
   warn_of_dates(ids_.names(), origin, notices);
 
-  const Names mapped = chip ? mapped_by(*chip, ids_.names(), origin, notices) : Names();
+  const Names mapped =
+      chip ? mapped_by(*chip, ids_.names(), assembly.options.match, origin, notices) : Names();
   const Names& names = chip ? mapped : ids_.names();
   std::vector<std::uint32_t> gene_of_id(names.size(), unmatched);
   for (const std::uint32_t id : byte_order(names)) {

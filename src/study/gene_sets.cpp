@@ -15,9 +15,16 @@ namespace {
 using Names = std::vector<std::string>;
 using Numbers = std::vector<std::uint32_t>;
 
-/// A targeted panel holds few of the sets' genes, and one small set few of a genome's; but where
-/// each side has less than this share of the other, the identifiers are of different kinds.
-constexpr double low_match_rate = 0.5;
+/// Fewer shared genes than this suggest identifiers of different kinds. Short lists were chosen for
+/// each other, and should share half of the shorter. Long ones need not have been, as a tissue
+/// expresses only some of any collection: they should share half of what two samples of a genome
+/// do.
+double least_overlap(std::size_t one, std::size_t other) {
+  constexpr double genome = 20'000;
+  constexpr double long_list = 1'000;
+  const double longer = std::max(one, other);
+  return 0.5 * std::min(one, other) * (longer < long_list ? 1 : std::min(longer / genome, 1.0));
+}
 
 void sort_distinct(Numbers& numbers) {
   std::ranges::sort(numbers);
@@ -66,7 +73,7 @@ Numbers match_table(const Assembly& assembly, const NamedGenes& table, Notices& 
   const Names& ids = assembly.collection.ids.names();
   NameIndex genes;
   for (const std::string& gene : table.genes) genes.add(gene);
-  Numbers found = match_names(ids, genes, table.origin, notices);
+  Numbers found = match_names(ids, genes, assembly.options.match, table.origin, notices);
   const std::size_t matched = found.size() - std::ranges::count(found, unmatched);
   if (matched == 0 && assembly.named.size() == 1) {
     throw InputError(
@@ -74,7 +81,7 @@ Numbers match_table(const Assembly& assembly, const NamedGenes& table, Notices& 
                     spread_examples(ids), table.origin, spread_examples(table.genes)),
         "Use the same species and kind of identifier in both, or map the data's with `chip`.");
   }
-  if (matched < low_match_rate * std::min(ids.size(), genes.size())) {
+  if (matched < least_overlap(ids.size(), genes.size())) {
     Names strangers;
     for (std::size_t id = 0; id < ids.size(); ++id) {
       if (found[id] == unmatched) strangers.push_back(ids[id]);

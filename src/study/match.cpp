@@ -6,32 +6,13 @@
 #include <array>
 #include <string_view>
 
+#include "core/spelling.hpp"
 #include "core/text.hpp"
 
 namespace permsea::study {
 namespace {
 
 using Names = std::vector<std::string>;
-
-bool is_accession(std::string_view name) {
-  constexpr std::size_t least_digits = 6;
-  if (name.size() < least_digits + 3 || !is_digits(name.substr(name.size() - least_digits)))
-    return false;
-  const std::string prefix = lower_case(name.substr(0, 3));
-  return prefix == "ens" || prefix[2] == '_';  // Ensembl, or RefSeq's NM_ and its kin.
-}
-
-/// "ENSG00000141510" for "ENSG00000141510.17", and "1200" for "1200.0".
-std::string_view without_suffix(std::string_view name) {
-  const std::size_t mark = name.find_last_of(".,");
-  if (mark == std::string_view::npos) return name;
-  const std::string_view stem = name.substr(0, mark);
-  const std::string_view suffix = name.substr(mark + 1);
-  const bool is_whole = is_digits(stem) && suffix.find_first_not_of('0') == std::string_view::npos;
-  return is_digits(suffix) && (is_whole || is_accession(stem)) ? stem : name;
-}
-
-std::string key_of(std::string_view name) { return lower_case(without_suffix(name)); }
 
 enum Difference : std::uint8_t { letter_case, version, point_zero };
 constexpr std::array<const char*, 3> difference_names = {"letter case", "the version suffix",
@@ -49,9 +30,17 @@ bool is_month(const std::string& word) {
   return std::ranges::find(months, lower_case(word)) != months.end();
 }
 
+/// The worm's mars-1 and sep-1, or OCT-4. A spreadsheet writes Sep-01, sept-01 or 1-Sep.
+bool is_numbered_gene(const std::string& name) {
+  const std::size_t dash = name.find('-');
+  if (dash == std::string::npos || dash + 2 != name.size()) return false;
+  const std::string word = name.substr(0, dash);
+  return is_month(word) && word != "Mar" && word != "Sep";
+}
+
 bool is_date(const std::string& name) {
   constexpr const char* marks = "-/. ";
-  if (name.find_first_of(marks) > 4) return false;
+  if (name.find_first_of(marks) > 4 || is_numbered_gene(name)) return false;
   std::size_t numbers = 0;
   std::size_t months = 0;
   for (std::size_t at = name.find_first_not_of(marks); at < name.size();) {
@@ -72,17 +61,17 @@ bool is_date(const std::string& name) {
 
 }  // namespace
 
-std::vector<std::uint32_t> match_names(const Names& wanted, const NameIndex& offered,
+std::vector<std::uint32_t> match_names(const Names& wanted, const NameIndex& offered, Match rule,
                                        const std::string& origin, Notices& notices) {
   std::vector<std::uint32_t> found;
   found.reserve(wanted.size());
   for (const std::string& name : wanted) found.push_back(offered.find(name).value_or(unmatched));
-  if (std::ranges::count(found, unmatched) == 0) return found;
+  if (rule == Match::exact || std::ranges::count(found, unmatched) == 0) return found;
 
   NameIndex keys;
   std::vector<std::uint32_t> owners;  // Of each key; `unmatched` if several names share it.
   for (std::uint32_t i = 0; i < offered.size(); ++i) {
-    const std::uint32_t key = keys.add(key_of(offered.names()[i]));
+    const std::uint32_t key = keys.add(loose_key(offered.names()[i]));
     if (key == owners.size()) {
       owners.push_back(i);
     } else {
@@ -93,7 +82,7 @@ std::vector<std::uint32_t> match_names(const Names& wanted, const NameIndex& off
   Names ambiguous;
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     if (found[i] != unmatched) continue;
-    const auto key = keys.find(key_of(wanted[i]));
+    const auto key = keys.find(loose_key(wanted[i]));
     if (!key) continue;
     found[i] = owners[*key];
     if (found[i] == unmatched) {

@@ -1,4 +1,4 @@
-"""The files in cases/, each against the outcome in expected.tsv."""
+"""The files in cases/ and tool-cases/, each against the outcome in expected.tsv."""
 
 import itertools
 import shutil
@@ -9,11 +9,11 @@ from harness import permsea, read_table, results
 FLAGS = {"preranked": ["ranks", "sets"], "phenotype": ["expression", "classes", "sets"]}
 
 
-def gather(cases, case, folder):
+def gather(base, case, folder):
     """Copies a case over the base, to a folder whose name mentions nothing. Returns file names."""
     folder.mkdir()
     names = {}
-    for source in [*(cases / "base").iterdir(), *(cases / case).iterdir()]:
+    for source in [*base.iterdir(), *case.iterdir()]:
         shutil.copyfile(source, folder / source.name)
         names[source.stem] = source.name
     return names
@@ -21,7 +21,7 @@ def gather(cases, case, folder):
 
 def check_case(cases, rows, folder):
     case, mode, outcome = rows[0]["case"], rows[0]["mode"], rows[0]["outcome"]
-    names = gather(cases, case, folder)
+    names = gather(cases.parent / "cases" / "base", cases / case, folder)
     inputs = [word for flag in FLAGS[mode] for word in (f"--{flag}", names[flag])]
     options = ["--min-size", 5, "--permutations", 100, "--device", "cpu", "--out", "out"]
     done = permsea(
@@ -43,9 +43,10 @@ def check_case(cases, rows, folder):
         assert float(found[row["set"]]["es"]) == pytest.approx(float(row["es"]), abs=1e-6), context
 
 
-def test_every_case_gives_its_expected_outcome(shared, tmp_path):
-    expected = read_table(shared / "cases" / "expected.tsv")
+@pytest.mark.parametrize("kind", ["cases", "tool-cases"])
+def test_every_case_gives_its_expected_outcome(shared, tmp_path, kind):
+    expected = read_table(shared / kind / "expected.tsv")
     assert expected
     runs = itertools.groupby(expected, key=lambda row: (row["case"], row["mode"]))
     for number, (_, rows) in enumerate(runs):
-        check_case(shared / "cases", list(rows), tmp_path / str(number))
+        check_case(shared / kind, list(rows), tmp_path / str(number))

@@ -28,16 +28,15 @@ struct ForeignFormat {
 };
 
 constexpr const char* save_as_text =
-    "Export the sheet with File > Save As > CSV UTF-8, or unzip the archive, and pass that file.";
+    "Use File > Save As to make it an .xlsx workbook with no password, or CSV UTF-8.";
 constexpr const char* export_from_r =
     "Export the table in R, as in write.csv(as.data.frame(readRDS(\"x.rds\")), \"x.csv\").";
 constexpr const char* unpack_first =
     "Unpack it first, or pass it as <(xzcat FILE), <(bzcat FILE) or <(zstdcat FILE). An .rds file "
     "must be exported from R with write.csv().";
 
-constexpr std::array<ForeignFormat, 11> foreign_formats = {{
-    {"PK\x03\x04"sv, "an Excel workbook (.xlsx) or another zip archive", save_as_text},
-    {"\xD0\xCF\x11\xE0"sv, "an Excel workbook (.xls)", save_as_text},
+constexpr std::array<ForeignFormat, 10> foreign_formats = {{
+    {"\xD0\xCF\x11\xE0"sv, "an old (.xls) or encrypted Excel workbook", save_as_text},
     {"X\n\0\0\0"sv, "R data (.rds)", export_from_r},
     {"A\n3\n2"sv, "R data (.rds)", export_from_r},
     {"RDX2\n"sv, "an R workspace (.RData)", export_from_r},
@@ -98,6 +97,7 @@ ByteStream::ByteStream(const std::string& path)
     first_piece_ = inflate();
   }
   hdf5_ = first_piece_.starts_with("\x89HDF\r\n");
+  zip_ = first_piece_.starts_with("PK\x03\x04");
   refuse_foreign(first_piece_, name_);
 }
 

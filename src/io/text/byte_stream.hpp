@@ -19,7 +19,7 @@ inline constexpr const char* standard_input = "standard input";
 /// Reads once from start to end, and never seeks. Every failure is an InputError.
 class ByteStream {
  public:
-  /// "-" is standard input. Refuses workbooks, R data and archives, saying how to export them.
+  /// "-" is standard input. Refuses R data and unknown packings, saying how to export them.
   explicit ByteStream(const std::string& path);
 
   /// The next piece, valid until the next call. Empty at the end.
@@ -30,6 +30,7 @@ class ByteStream {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool is_hdf5() const { return hdf5_; }
+  [[nodiscard]] bool is_zip() const { return zip_; }
   /// The bytes that read() will give in all; 0 for a pipe or a gzip file.
   [[nodiscard]] std::size_t known_size() const { return inflater_ ? 0 : stored_size_; }
 
@@ -49,6 +50,7 @@ class ByteStream {
   std::uint32_t crc_ = 0;
   bool inside_member_ = false;
   bool hdf5_ = false;
+  bool zip_ = false;
 };
 
 /// "liver" for "data/liver.rnk.gz", and `for_pipe` for a path that says nothing of the content.

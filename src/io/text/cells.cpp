@@ -1,5 +1,7 @@
 #include "io/text/cells.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -150,11 +152,28 @@ char detect_delimiter(TextFile& file) {
 
 bool has_content(const Line& line) {
   const std::size_t first = line.text.find_first_not_of("\t ,;\"");
-  if (first == none) return false;
+  if (first == none || closes_table(line)) return false;
   const bool in_first_cell = line.text.find_first_not_of(" \"") == first;
   if (line.text[first] != '#' || !in_first_cell) return true;
   const std::string_view rest = line.text.substr(first);
   return is_spreadsheet_error(rest.substr(0, rest.find_first_of("\t ,;\"")));
+}
+
+bool closes_table(const Line& line) {
+  const std::string_view text = line.text.substr(line.text.starts_with('"') ? 1 : 0);
+  return text.starts_with('!') && text.find("_table_end") != none;
+}
+
+bool could_be_name(std::string_view cell) {
+  return cell.size() > 1 && cell[1] != ' ' && cell[1] != '#';
+}
+
+void warn_of_hash_rows(const Origin& file, const std::vector<std::string>& rows, bool as_data) {
+  if (rows.empty()) return;
+  file.warn("hash-rows",
+            fmt::format("{} starting with # {}: {}; --hash-rows data or comments settles it",
+                        counted(rows.size(), "row"),
+                        as_data ? "read as data" : "passed over as commented out", examples(rows)));
 }
 
 std::vector<Line> content_ahead(TextFile& file, std::size_t most) {

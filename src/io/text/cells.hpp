@@ -47,8 +47,17 @@ class Cells {
 /// Skips Excel's "sep=;" line.
 [[nodiscard]] char detect_delimiter(TextFile& file);
 
-/// True unless the line is a comment, or has only empty cells.
+/// True unless the line starts with #, closes a table, or has only empty cells.
 [[nodiscard]] bool has_content(const Line& line);
+
+/// Whether `line` is the one with which GEO ends a table.
+[[nodiscard]] bool closes_table(const Line& line);
+
+/// Whether a cell that starts with # could be a name, such as "#12", rather than open a comment.
+[[nodiscard]] bool could_be_name(std::string_view cell);
+
+/// Warns of `rows` that start with # but look like the rest, and were read `as_data` or not.
+void warn_of_hash_rows(const Origin& file, const std::vector<std::string>& rows, bool as_data);
 
 /// Up to `most` of the next lines of `file` that have content, without skipping them.
 [[nodiscard]] std::vector<Line> content_ahead(TextFile& file, std::size_t most);

@@ -3,9 +3,11 @@
 
 #include "core/tables.hpp"
 #include "io/text/text_file.hpp"
+#include "io/text/vocabulary.hpp"
 
 namespace permsea::io {
 
-[[nodiscard]] Chip read_chip(TextFile& file);
+/// `known` holds the identifiers of the sets, which tell the column of genes.
+[[nodiscard]] Chip read_chip(TextFile& file, const Vocabulary& known);
 
 }  // namespace permsea::io

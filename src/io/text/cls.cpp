@@ -89,7 +89,8 @@ void require_samples(const TextFile& file, std::size_t found, const std::string&
   if (found == samples) return;
   throw file.error(fmt::format("it has {}, but the expression matrix has {}", counted(found, noun),
                                counted(samples, "sample")),
-                   "Give one for each column of the matrix, in the same order.");
+                   "Give one for each column of the matrix, in the same order. If only some "
+                   "columns are samples, choose them with --sample-columns.");
 }
 
 Sheet read_profiles(TextFile& file, std::size_t samples) {
@@ -193,6 +194,15 @@ Sheet read_classes(TextFile& file, std::size_t line_of_sizes, Sizes sizes, std::
 }  // namespace
 
 bool is_cls(TextFile& file) { return opening_line(file).has_value(); }
+
+std::size_t count_labelled(TextFile& file) {
+  const Line opening = opening_line(file).value_or(Line());
+  if (const auto sizes = sizes_in(file, opening)) return sizes->samples;
+  for (const Line& line : file.peek()) {
+    if (line.number > opening.number && has_content(line)) return words_of(file, line, 0).size();
+  }
+  return 0;
+}
 
 Sheet read_cls(TextFile& file, std::size_t samples) {
   const Line opening = opening_line(file).value_or(Line());

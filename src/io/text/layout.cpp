@@ -48,6 +48,14 @@ std::vector<Row> rows_ahead(TextFile& file, char delimiter) {
     rows.push_back(row_of(file, line, delimiter));
     cells += rows.back().cells.size();
   }
+  if (rows.size() != 1 || file.options().hash_rows == "comments") return rows;
+  // Every row below the header may start with #, as samples named #1, #2 and so on do.
+  for (const Line& line : file.peek()) {
+    if (line.number <= rows[0].line.number || rows.size() > most_titles) continue;
+    Row row = row_of(file, line, delimiter);
+    if (row.written == rows[0].written && row.filled() > 1 && could_be_name(row.at(0)))
+      rows.push_back(std::move(row));
+  }
   return rows;
 }
 
@@ -224,6 +232,32 @@ Layout layout_of(Rows body, const Row& header, char delimiter) {
 
 }  // namespace
 
+std::optional<std::size_t> Layout::find(std::initializer_list<std::string_view> plain) const {
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    if (heading_is(columns[index].heading, plain)) return index;
+  }
+  return std::nullopt;
+}
+
+std::string Layout::name_of(std::size_t column) const {
+  const std::string& heading = columns[column].heading;
+  return heading.empty() ? fmt::format("column{}", column + 1) : heading;
+}
+
+std::string Layout::names_of(const std::vector<std::size_t>& chosen) const {
+  return listed(chosen, namer());
+}
+
+bool is_sample_heading(std::string_view heading) {
+  return heading_is(heading,
+                    {"sample", "samples", "sampleid", "samplename", "id", "name", "names", "run"});
+}
+
+bool is_list_heading(std::string_view heading) {
+  return heading_is(heading, {"cluster", "clusterid", "group", "contrast", "comparison", "label",
+                              "celltype", "coef", "condition", "ident", "list"});
+}
+
 Layout read_layout(TextFile& file, char delimiter, Header header) {
   const std::vector<Row> sample = rows_ahead(file, delimiter);
   const auto no_rows = [&] {
@@ -237,9 +271,10 @@ Layout read_layout(TextFile& file, char delimiter, Header header) {
 
   const bool has_header = header != Header::detect || body.is_header(rows[0]);
   const Row headings = has_header ? rows[0] : commented_header(file, rows[0], delimiter);
+  const std::size_t last_title = titles > 0 ? sample[titles - 1].line.number : 0;
   if (has_header) rows = rows.subspan(1);
   if (rows.empty()) throw no_rows();
-  skip_to(file, rows[0].line.number);
+  skip_to(file, std::max(last_title, headings.line.number) + 1);
   return layout_of(rows, headings, delimiter);
 }
 

@@ -1,14 +1,23 @@
-// Expression matrices in text: GCT 1.2 and 1.3, RES, and plain tables of genes by samples.
+// Expression matrices in text: GCT 1.2 and 1.3, RES, GEO series, and plain tables either way up.
 #pragma once
 
-#include "core/tables.hpp"
+#include <optional>
+#include <vector>
 
-#include "io/text/layout.hpp"
-#include "io/text/sheet.hpp"
+#include "core/tables.hpp"
 #include "io/text/text_file.hpp"
+#include "io/text/vocabulary.hpp"
 
 namespace permsea::io {
 
-[[nodiscard]] Matrix read_matrix(TextFile& file, const GeneColumn& genes, unsigned threads);
+/// All the columns that could be samples. A flaw matters only in one that proves to be.
+struct TextMatrix {
+  Matrix matrix;
+  std::vector<std::optional<InputError>> flaws;  ///< For each of them; empty if there are none.
+  std::size_t gene_column = 0;
+};
+
+/// `known` holds the identifiers of the sets, or of the chip.
+[[nodiscard]] TextMatrix read_matrix(TextFile& file, const Vocabulary& known, unsigned threads);
 
 }  // namespace permsea::io

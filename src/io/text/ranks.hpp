@@ -1,15 +1,13 @@
-// Ranked lists: RNK, one column of genes, and the tables of DESeq2, limma, edgeR and Seurat.
+// Ranked lists: RNK, one column of genes, and tables of results with one list or many.
 #pragma once
 
 #include "core/tables.hpp"
-#include "io/input_options.hpp"
-#include "io/text/layout.hpp"
 #include "io/text/text_file.hpp"
+#include "io/text/vocabulary.hpp"
 
 namespace permsea::io {
 
-/// Follows `options.score_column`, `.score` and `.all_columns`, and notes the columns it takes.
-[[nodiscard]] RankTable read_ranks(TextFile& file, const InputOptions& options,
-                                   const GeneColumn& genes, unsigned threads);
+/// Notes the columns that it takes. `known` holds the identifiers of the sets, or of the chip.
+[[nodiscard]] RankTable read_ranks(TextFile& file, const Vocabulary& known, unsigned threads);
 
 }  // namespace permsea::io

@@ -3,89 +3,84 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
+#include "core/limits.hpp"
 #include "core/text.hpp"
 #include "io/text/cells.hpp"
+#include "io/text/geo.hpp"
+#include "io/text/set_table.hpp"
 
 namespace permsea::io {
 namespace {
 
-using Row = std::vector<std::string>;
-using Grid = std::vector<Row>;
-
-bool is_set_heading(std::string_view heading) {
-  return heading_is(heading, {"set", "setname", "setid", "geneset", "gsname", "term", "termid",
-                              "pathway", "pathwayid", "ont", "go", "goid", "source"});
-}
-
-bool is_member_heading(std::string_view heading) {
-  return is_gene_heading(heading) || heading_is(heading, {"member", "target"});
-}
+using Row = Grid::Row;
 
 bool reads_as_description(const std::string& cell) {
   return cell.empty() || lower_case(cell) == "na" || cell.find(' ') != std::string::npos ||
          cell.find("://") != std::string::npos;
 }
 
-/// The first rows of a file, from which its format is told.
-struct Sample {
-  Grid rows;  ///< Below the titles.
-  std::vector<Line> lines;
-  std::size_t width = 0;
+InputError no_sets(const Origin& file) {
+  return file.error("there are no gene sets in it", "Check the step that wrote the file.");
+}
 
-  [[nodiscard]] const std::string& at(std::size_t row, std::size_t column) const {
-    static const std::string nothing;
-    return row < rows.size() && column < rows[row].size() ? rows[row][column] : nothing;
-  }
-
-  [[nodiscard]] std::size_t distinct_in(std::size_t column) const {
-    NameIndex names;
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      // Empty cells count as distinct: they end a column of GMX.
-      names.add(at(row, column).empty() ? fmt::format("\t{}", row) : at(row, column));
+/// Keeps the rows that start with # if they are the header, or hold genes as the others do.
+void remove_comments(const Origin& file, Grid& grid, const Members& members) {
+  const std::string& rule = file.options().hash_rows;
+  const std::size_t first = std::ranges::find(grid.rows, false, &Row::has_hash) - grid.rows.begin();
+  const auto all_cells = [&](const Row& row, auto fits) {
+    return std::ranges::all_of(grid.cells_of(row), fits);
+  };
+  std::vector<Row> kept;
+  Names taken;
+  for (std::size_t index = 0; index < grid.rows.size(); ++index) {
+    const Row& row = grid.rows[index];
+    if (row.has_hash) {
+      const bool is_above =
+          index + 1 == first && first < grid.rows.size() && row.written == grid.rows[first].written;
+      const std::string& start = grid.text(index, 0);
+      if (is_above && is_set_header(grid, row) && !is_set_header(grid, grid.rows[first])) {
+        kept = {row};
+        continue;
+      }
+      const bool heads_gmx = is_above && all_cells(grid.rows[first], [&](std::uint32_t cell) {
+                               return reads_as_description(grid.text(cell));
+                             });
+      const bool has_genes =
+          !all_cells(row, [&](std::uint32_t cell) { return !members.is_gene(cell); });
+      if (rule == "comments" || !(heads_gmx || has_genes) ||
+          (rule.empty() && !could_be_name(start)))
+        continue;
+      taken.push_back(quote(start));
     }
-    return names.size();
+    kept.push_back(row);
   }
-};
+  grid.rows = std::move(kept);
+  if (rule.empty()) warn_of_hash_rows(file, taken, true);
+}
 
-/// Skips the title rows.
-Sample sample_of(TextFile& file, char delimiter) {
-  Sample sample = {{}, content_ahead(file, 200), 0};
-  Cells cells(file, delimiter);
-  std::size_t kept_cells = 0;
-  for (const Line& line : sample.lines) {
-    if (kept_cells > 5000 && sample.rows.size() > 8) break;
-    cells.split(line);
-    sample.rows.push_back(cells.strings());
-    sample.width = std::max(sample.width, cells.used());
-    kept_cells += cells.used();
-  }
-  std::vector<std::string> titles;
-  while (sample.width > 1 && sample.rows[titles.size()].size() <= 1) {
-    titles.push_back(quote(sample.at(titles.size(), 0)));
-  }
+void remove_titles(const Origin& file, Grid& grid) {
+  if (grid.width() <= 1) return;
+  Names titles;
+  while (grid.rows[titles.size()].size <= 1) titles.push_back(quote(grid.text(titles.size(), 0)));
   // A few stray second cells do not make a list of genes a table.
-  if (2 * titles.size() > sample.rows.size()) titles.clear();
-  if (!titles.empty()) {
-    file.note("skipped-lines", fmt::format("skipped {} above the sets: {}",
-                                           counted(titles.size(), "line"), examples(titles)));
-    skip_to(file, sample.lines[titles.size()].number);
-    sample.rows.erase(sample.rows.begin(), sample.rows.begin() + titles.size());
-  }
-  return sample;
+  if (titles.empty() || 2 * titles.size() > grid.rows.size()) return;
+  file.note("skipped-lines", fmt::format("skipped {} above the sets: {}",
+                                         counted(titles.size(), "line"), examples(titles)));
+  grid.rows.erase(grid.rows.begin(), grid.rows.begin() + titles.size());
 }
 
 /// In GMX every column has a name, and no gaps below its description.
-bool has_gmx_shape(const Sample& sample) {
-  const Row& names = sample.rows[0];
-  if (sample.rows.size() < 3 || names.size() != sample.width || std::ranges::count(names, "") > 0) {
+bool has_gmx_shape(const Grid& grid) {
+  const auto names = grid.cells_of(grid.rows[0]);
+  if (grid.rows.size() < 3 || names.size() != grid.width() || std::ranges::count(names, 0U) > 0) {
     return false;
   }
-  for (std::size_t row = 3; row < sample.rows.size(); ++row) {
-    for (std::size_t column = 0; column < sample.rows[row].size(); ++column) {
-      if (!sample.at(row, column).empty() && sample.at(row - 1, column).empty()) return false;
+  constexpr std::size_t rows_tried = 200;
+  for (std::size_t row = 3; row < std::min(grid.rows.size(), rows_tried); ++row) {
+    for (std::size_t column = 0; column < grid.rows[row].size; ++column) {
+      if (grid.at(row, column) != 0 && grid.at(row - 1, column) == 0) return false;
     }
   }
   return true;
@@ -93,169 +88,169 @@ bool has_gmx_shape(const Sample& sample) {
 
 /// GMX is GMT turned on its side, and sets that shrink from first to last fit either shape. Then
 /// the descriptions decide; failing them, which edge holds genes; and last of all the file's name.
-bool is_gmx(const Sample& sample, const std::string& name) {
-  if (!has_gmx_shape(sample)) return false;
-  NameIndex inner;
-  for (std::size_t row = 2; row < sample.rows.size(); ++row) {
-    if (sample.at(row, 0).empty()) return true;
-    for (std::size_t column = 2; column < sample.rows[row].size(); ++column) {
-      if (sample.at(row, column).empty()) return true;
-      inner.add(sample.at(row, column));
+bool is_gmx(const Grid& grid, const Members& members, const std::string& name) {
+  if (!has_gmx_shape(grid)) return false;
+  std::vector<bool> is_inner(grid.texts.size());
+  for (std::size_t row = 2; row < grid.rows.size(); ++row) {
+    if (grid.at(row, 0) == 0) return true;
+    for (std::size_t column = 2; column < grid.rows[row].size; ++column) {
+      if (grid.at(row, column) == 0 && row < 200) return true;
+      is_inner[grid.at(row, column)] = true;
     }
   }
+  const auto is_gene = [&](std::uint32_t cell) { return is_inner[cell] || members.is_gene(cell); };
+  const std::size_t width = grid.rows[0].size;
   std::size_t described_across = 0;
   std::size_t described_down = 0;
   std::size_t genes_across = 0;
   std::size_t genes_down = 0;
-  for (std::size_t column = 0; column < sample.width; ++column) {
-    described_across += reads_as_description(sample.at(1, column)) ? 1 : 0;
-    genes_across += inner.find(sample.at(0, column)) ? 1 : 0;
+  for (std::size_t column = 0; column < width; ++column) {
+    described_across += reads_as_description(grid.text(1, column)) ? 1 : 0;
+    genes_across += is_gene(grid.at(0, column)) ? 1 : 0;
   }
-  for (std::size_t row = 0; row < sample.rows.size(); ++row) {
-    described_down += reads_as_description(sample.at(row, 1)) ? 1 : 0;
-    genes_down += inner.find(sample.at(row, 0)) ? 1 : 0;
+  for (std::size_t row = 0; row < grid.rows.size(); ++row) {
+    described_down += reads_as_description(grid.text(row, 1)) ? 1 : 0;
+    genes_down += is_gene(grid.at(row, 0)) ? 1 : 0;
   }
-  if (described_across == sample.width) return true;
-  if (described_down == sample.rows.size()) return false;
+  if (described_across == width) return true;
+  if (described_down == grid.rows.size()) return false;
   if (genes_down != genes_across) return genes_down > genes_across;
   return lower_case(name).find(".gmx") != std::string::npos;
 }
 
-/// Calls visit(cells, line number) for each line with content.
-template <typename Visit>
-void for_each_row(TextFile& file, char delimiter, Visit visit) {
-  Cells cells(file, delimiter);
-  file.for_each_line([&](const Line& line) {
-    if (!has_content(line)) return;
-    cells.split(line);
-    visit(cells, line.number);
-  });
+/// A set of GMT or GMX.
+struct Strip {
+  std::uint32_t name;
+  std::uint32_t second;  ///< Its description or, if the file has none, its first gene.
+  std::span<const std::uint32_t> genes;
+  std::size_t line;
+};
+
+/// Whether the second cells are genes of the data about as often as the later ones are.
+bool lacks_descriptions(const std::vector<Strip>& strips, const Grid& grid,
+                        const Members& members) {
+  double later = 0;
+  double later_genes = 0;
+  double second_genes = 0;
+  for (const Strip& strip : strips) {
+    const std::string& second = grid.text(strip.second);
+    const bool is_gene = members.is_gene(strip.second);
+    // A set may also be described by its size, or by the regulator that it is named after.
+    if (!is_gene && reads_as_description(second)) return false;
+    const bool describes =
+        second.find(' ') != std::string::npos || second == std::to_string(strip.genes.size()) ||
+        (strips.size() > 2 && strip.second == strips[0].second && &strip != strips.data()) ||
+        grid.text(strip.name).starts_with(second);
+    second_genes += is_gene && !describes ? 1 : 0;
+    later += strip.genes.size();
+    later_genes += std::ranges::count_if(strip.genes,
+                                         [&](std::uint32_t cell) { return members.is_gene(cell); });
+  }
+  return second_genes > 0 && second_genes * later > 0.5 * later_genes * strips.size();
 }
 
-void read_gmt(TextFile& file, char delimiter, const Sample& sample, Collection& collection) {
-  std::size_t margin = 0;
-  while (margin < sample.width && std::ranges::all_of(sample.rows, [&](const Row& row) {
-           return margin >= row.size() || row[margin].empty();
-         })) {
-    ++margin;
+void add_strips(const Origin& file, const std::vector<Strip>& strips, const Grid& grid,
+                Members& members) {
+  const std::string& stated = file.options().set_descriptions;
+  const bool is_bare = stated.empty() ? lacks_descriptions(strips, grid, members) : stated == "no";
+  Collection& collection = members.collection();
+  Names first_genes;
+  Names empty;
+  for (const Strip& strip : strips) {
+    const std::size_t set = collection.add_set(file.name(), strip.line, grid.text(strip.name),
+                                               is_bare ? "" : grid.text(strip.second));
+    if (is_bare) {
+      members.add(set, strip.second);
+      first_genes.push_back(grid.text(strip.second));
+    }
+    for (const std::uint32_t cell : strip.genes) members.add(set, cell);
+    if (collection.sets[set].members.empty()) empty.push_back(quote(grid.text(strip.name)));
   }
-  std::vector<std::string> bare;
-  for_each_row(file, delimiter, [&](const Cells& cells, std::size_t line) {
-    const std::size_t set = collection.add_set(file.name(), line, cells[margin], cells[margin + 1]);
-    for (std::size_t i = margin + 2; i < cells.size(); ++i) collection.add_member(set, cells[i]);
-    if (collection.sets[set].members.empty()) bare.push_back(quote(cells[margin]));
-  });
-  if (!bare.empty()) {
+  if (is_bare && stated.empty()) {
+    file.warn("no-descriptions",
+              fmt::format("where each set should have a description there is a gene, which is "
+                          "taken as a member: {}; --set-descriptions yes or no settles it",
+                          examples(first_genes)));
+  }
+  if (!empty.empty()) {
     file.warn("empty-sets", fmt::format("{} with no genes after the name and description: {}",
-                                        counted(bare.size(), "set"), examples(bare)));
+                                        counted(empty.size(), "set"), examples(empty)));
   }
 }
 
-void read_gmx(TextFile& file, char delimiter, Collection& collection) {
-  const std::size_t first = collection.sets.size();
-  std::size_t line_of_names = 0;
-  for_each_row(file, delimiter, [&](const Cells& cells, std::size_t line) {
-    if (line_of_names == 0) {
-      line_of_names = line;
-      for (std::size_t i = 0, used = cells.used(); i < used; ++i)
-        collection.add_set(file.name(), line, cells[i], "");
-      return;
-    }
-    if (first + cells.used() > collection.sets.size()) {
-      throw file.error(line, "there are genes in a column that has no name",
-                       "Give each set's name in the first row of a GMX file.");
-    }
-    for (std::size_t i = 0, used = cells.used(); i < used; ++i) {
-      // A row of empty descriptions has no content, and so is never met.
-      if (line == line_of_names + 1 ||
-          (collection.sets[first].members.empty() && reads_as_description(std::string(cells[0])))) {
-        collection.describe(first + i, cells[i]);
-      } else {
-        collection.add_member(first + i, cells[i]);
-      }
-    }
-  });
-  file.note("set-format", fmt::format("read as GMX: {}, one a column",
-                                      counted(collection.sets.size() - first, "set")));
-}
-
-/// The line of the description, if a one-column file starts with its set's name, as MSigDB's do.
-std::optional<std::size_t> description_line(TextFile& file, const Sample& sample) {
-  if (sample.at(1, 0) == "na") return sample.lines[1].number;
-  for (const Line& line : file.peek()) {
-    if (line.number <= sample.lines[0].number) continue;
-    if (line.text.starts_with('>') || line.text.find("://") != std::string_view::npos)
-      return line.number;
-    break;
+void read_gmt(const Origin& file, const Grid& grid, Members& members) {
+  std::size_t margin = 0;
+  const auto is_margin = [&](const Row& row) {
+    return margin >= row.size || grid.cells_of(row)[margin] == 0;
+  };
+  for (const std::size_t width = grid.width();
+       margin < width && std::ranges::all_of(grid.rows, is_margin);)
+    ++margin;
+  std::vector<Strip> strips;
+  for (std::size_t row = 0; row < grid.rows.size(); ++row) {
+    const auto cells = grid.cells_of(grid.rows[row]);
+    strips.push_back({grid.at(row, margin), grid.at(row, margin + 1),
+                      cells.subspan(std::min(margin + 2, cells.size())), grid.rows[row].line});
   }
-  return std::nullopt;
+  add_strips(file, strips, grid, members);
 }
 
-/// One gene a line.
-void read_list(TextFile& file, char delimiter, const Sample& sample, Collection& collection) {
-  const std::size_t first_line = sample.lines[0].number;
-  const auto described = description_line(file, sample);
+void read_gmx(const Origin& file, const Grid& grid, Members& members) {
+  const Row& names = grid.rows[0];
+  // A row of empty descriptions has no content, and so is not in the grid.
+  const bool is_described = grid.rows.size() > 1 && (grid.rows[1].line == names.line + 1 ||
+                                                     reads_as_description(grid.text(1, 0)));
+  std::vector<std::vector<std::uint32_t>> genes(names.size);
+  for (std::size_t row = 1; row < grid.rows.size(); ++row) {
+    if (grid.rows[row].size > names.size) {
+      throw file.error(grid.rows[row].line, "there are genes in a column that has no name",
+                       "Give each set's name in the first row of a GMX file, or see --set-format.");
+    }
+    for (std::size_t column = 0; column < grid.rows[row].size; ++column) {
+      if (grid.at(row, column) != 0 && !(row == 1 && is_described))
+        genes[column].push_back(grid.at(row, column));
+    }
+  }
+  std::vector<Strip> strips;
+  for (std::size_t column = 0; column < names.size; ++column) {
+    strips.push_back(
+        {grid.at(0, column), is_described ? grid.at(1, column) : 0, genes[column], names.line});
+  }
+  file.note("set-format",
+            fmt::format("read as GMX: {}, one a column", counted(strips.size(), "set")));
+  add_strips(file, strips, grid, members);
+}
+
+/// One gene a line, perhaps below the set's name and a line that describes it, as MSigDB writes.
+void read_list(const Origin& file, const Grid& grid, std::optional<std::size_t> described,
+               Members& members) {
+  if (grid.text(1, 0) == "na") described = grid.rows[1].line;
+  const std::size_t first_line = grid.rows[0].line;
+  Collection& collection = members.collection();
   const std::size_t set = collection.add_set(
-      file.name(), first_line, described ? sample.at(0, 0) : stem_of(file.name(), "set"), "");
-  if (described || is_gene_heading(sample.at(0, 0)))
-    skip_to(file, described.value_or(first_line) + 1);
-  for_each_row(file, delimiter, [&](const Cells& cells, std::size_t line) {
-    if (cells.used() > 1) {
-      throw file.error(line, "there are several cells here, but one gene a line above",
+      file.name(), first_line, described ? grid.text(0, 0) : stem_of(file.name(), "set"), "");
+  const std::size_t skipped = described.value_or(is_gene_heading(grid.text(0, 0)) ? first_line : 0);
+  for (std::size_t row = 0; row < grid.rows.size(); ++row) {
+    if (grid.rows[row].line <= skipped) continue;
+    if (grid.rows[row].size > 1) {
+      throw file.error(grid.rows[row].line,
+                       "there are several cells here, but one gene a line above",
                        "Keep to one gene a line, or write the sets as GMT.");
     }
-    collection.add_member(set, cells[0]);
-  });
+    members.add(set, grid.at(row, 0));
+  }
   file.note("set-format", "read as one gene set, named " + collection.sets[set].name);
 }
 
-struct PairColumns {
-  std::size_t set;
-  std::size_t gene;
-  bool has_header;
-};
-
-/// The columns of a table with a row for each set and gene, if `sample` is of one.
-std::optional<PairColumns> pair_columns(const Sample& sample) {
-  Row header = sample.rows[0];
-  if (header.size() + 1 == sample.width) header.insert(header.begin(), "");  // R's row names.
-  const auto position = [&](auto is_wanted) -> std::size_t {
-    return std::ranges::find_if(header, is_wanted) - header.begin();
-  };
-  const std::size_t set = position(is_set_heading);
-  std::size_t gene =
-      position([](std::string_view cell) { return heading_is(cell, {"genesymbol"}); });
-  if (gene == header.size()) gene = position(is_member_heading);
-  const bool gmt_with_header = header.size() < sample.width;
-  if (set < header.size() && gene < header.size() && !gmt_with_header)
-    return PairColumns{set, gene, true};
-  if (sample.width != 2) return std::nullopt;
-  // A column of GMX repeats next to nothing.
-  const auto repeats = [&](std::size_t column) {
-    return 4 * sample.distinct_in(column) <= 3 * sample.rows.size();
-  };
-  if (repeats(0)) return PairColumns{0, 1, gene == 1 || set == 0};
-  if (repeats(1)) return PairColumns{1, 0, gene == 0 || set == 1};
-  return std::nullopt;
-}
-
-void read_pairs(TextFile& file, char delimiter, PairColumns columns, Collection& collection) {
-  const std::size_t first = collection.sets.size();
-  NameIndex names;
-  bool at_header = columns.has_header;
-  for_each_row(file, delimiter, [&](const Cells& cells, std::size_t line) {
-    if (std::exchange(at_header, false)) return;
-    if (cells.size() <= std::max(columns.set, columns.gene)) {
-      throw file.error(line, "this row lacks its set or its gene", "Complete it, or remove it.");
-    }
-    const std::size_t set = first + names.add(cells[columns.set]);
-    if (set == collection.sets.size())
-      collection.add_set(file.name(), line, cells[columns.set], "");
-    collection.add_member(set, cells[columns.gene]);
-  });
-  file.note("set-format",
-            fmt::format("read as a table with sets in column {} and genes in column {}",
-                        columns.set + 1, columns.gene + 1));
+/// The line below the first, if it begins with > or holds an address.
+std::optional<std::size_t> address_line(TextFile& file) {
+  const auto lines = file.peek();
+  const auto first = std::ranges::find_if(lines, has_content);
+  if (lines.end() - first < 2) return std::nullopt;
+  const Line& next = first[1];
+  const bool describes =
+      next.text.starts_with('>') || next.text.find("://") != std::string_view::npos;
+  return describes ? std::optional(next.number) : std::nullopt;
 }
 
 bool opens_json(const Line& line) {
@@ -275,30 +270,86 @@ bool find_json(TextFile& file) {
   return true;
 }
 
-void read_text_sets(TextFile& file, Collection& collection) {
-  const char delimiter = detect_delimiter(file);
-  const Sample sample = sample_of(file, delimiter);
-  if (sample.rows.empty()) return;
-  if (sample.width <= 1) {
-    read_list(file, delimiter, sample, collection);
-  } else if (const auto columns = pair_columns(sample)) {
-    read_pairs(file, delimiter, *columns, collection);
-  } else if (sample.width == 2 || is_gmx(sample, file.name())) {
-    read_gmx(file, delimiter, collection);
-  } else {
-    read_gmt(file, delimiter, sample, collection);
-  }
+Grid grid_of(TextFile& file, char delimiter) {
+  Grid grid;
+  grid.texts.add("");
+  Cells cells(file, delimiter);
+  file.for_each_line([&](const Line& line) {
+    const bool has_hash = !has_content(line);
+    if (line.text.starts_with('!') && line.text.find('\t') == std::string_view::npos) return;
+    cells.split(line);
+    const std::size_t used = cells.used();
+    if (has_hash && (used < 2 || !cells[0].starts_with('#'))) return;
+    grid.rows.push_back({grid.cells.size(), used, cells.size(), line.number, has_hash});
+    for (std::size_t i = 0; i < used; ++i) grid.cells.push_back(grid.texts.add(cells[i]));
+    limits::members.check(grid.cells.size(), file.name());
+    limits::rows.check(std::max(grid.rows.size(), grid.texts.size()), file.name());
+  });
+  return grid;
 }
 
 }  // namespace
 
-std::size_t read_sets(TextFile& file, Collection& collection) {
-  const std::size_t before = collection.sets.size();
-  find_json(file) ? read_json_sets(file, collection) : read_text_sets(file, collection);
-  if (collection.sets.size() == before) {
-    throw file.error("there are no gene sets in it", "Check the step that wrote the file.");
+SetFile::SetFile(TextFile& file, Collection& collection) : file_(file), is_json_(find_json(file)) {
+  if (is_json_) {
+    const std::size_t before = collection.sets.size();
+    read_json_sets(file, collection);
+    if (collection.sets.size() == before) throw no_sets(file);
+    return;
   }
-  return collection.sets.size() - before;
+  skip_preamble(file);
+  const char delimiter = detect_delimiter(file);
+  address_line_ = address_line(file);
+  grid_ = grid_of(file, delimiter);
+}
+
+void SetFile::add_names(Vocabulary& names) const {
+  // Row numbers would pass for Entrez ids.
+  std::vector<bool> is_wanted(grid_.texts.size());
+  Views starts = grid_.column(0);
+  if (!starts.empty()) starts.erase(starts.begin());
+  const bool is_numbered = grid_.width() > 2 && counts_rows(starts);
+  for (const Row& row : grid_.rows) {
+    for (const std::uint32_t cell :
+         grid_.cells_of(row).subspan(is_numbered && row.size > 0 ? 1 : 0))
+      is_wanted[cell] = true;
+  }
+  for (std::uint32_t cell = 0; cell < is_wanted.size(); ++cell) {
+    if (!is_wanted[cell]) continue;
+    names.add(grid_.text(cell));
+    for (const std::string_view name : members_in(grid_.text(cell), true)) names.add(name);
+  }
+}
+
+void SetFile::add_sets(const Vocabulary& data, Collection& collection) && {
+  if (is_json_) return;
+  Members members(file_, grid_, data, collection);
+  remove_comments(file_, grid_, members);
+  remove_titles(file_, grid_);
+  if (grid_.rows.empty()) throw no_sets(file_);
+
+  const InputOptions& options = file_.options();
+  std::string format = options.set_format;
+  if (format.empty()) {
+    const auto is_single = [](const Row& row) { return row.size <= 1; };
+    const bool names_columns = !options.set_columns.empty() || !options.member_column.empty();
+    const bool is_rectangular = std::ranges::all_of(grid_.rows, [&](const Row& row) {
+      return row.written == grid_.rows.back().written || &row == grid_.rows.data();
+    });
+    format = is_single(grid_.rows[0]) &&
+                     2 * std::ranges::count_if(grid_.rows, is_single) > std::ssize(grid_.rows)
+                 ? "grp"
+             : (names_columns && is_rectangular) || is_set_table(grid_, members) ? "table"
+             : grid_.width() == 2 || is_gmx(grid_, members, file_.name())        ? "gmx"
+                                                                                 : "gmt";
+  }
+  const std::size_t before = collection.sets.size();
+  if (format == "grp") read_list(file_, grid_, address_line_, members);
+  if (format == "table") read_set_table(file_, grid_, members);
+  if (format == "gmx") read_gmx(file_, grid_, members);
+  if (format == "gmt") read_gmt(file_, grid_, members);
+  if (collection.sets.size() == before) throw no_sets(file_);
+  members.note_joined();
 }
 
 }  // namespace permsea::io

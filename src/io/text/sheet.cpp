@@ -3,93 +3,162 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
+#include <array>
 
 #include "core/names.hpp"
-#include "core/number.hpp"
 #include "core/text.hpp"
 #include "io/text/cls.hpp"
-#include "io/text/layout.hpp"
-#include "io/text/table.hpp"
+#include "io/text/column_choice.hpp"
+#include "io/text/sample_names.hpp"
 
 namespace permsea::io {
 namespace {
 
-using Names = std::vector<std::string>;
-
-/// `name` without what R's make.names() and letter case may have changed: "1-a" and "X1.A" agree.
-std::string relaxed(std::string_view name) {
-  std::string key = lower_case(name);
-  if (key.starts_with('x') && is_digits(key.substr(1, 1))) key.erase(0, 1);
-  for (char& c : key) {
-    if (std::string_view("- /+():,").find(c) != std::string_view::npos) c = '.';
-  }
-  return key;
+/// "T" for both "T1" and "T12".
+std::string without_digits(std::string name) {
+  std::erase_if(name, [](char c) { return c >= '0' && c <= '9'; });
+  return name;
 }
 
-/// Finds the samples of the matrix by name.
-class Samples {
- public:
-  explicit Samples(const Names& names) {
-    for (const std::string& name : names) {
-      exact_.add(name);
-      relaxed_.add(relaxed(name));
-    }
+/// A column that is named like a sample may be one that the sheet forgot, and gets a warning.
+void mention_left_out(const Origin& file, const Names& columns, const Indices& kept) {
+  NameIndex kinds;
+  for (const std::size_t column : kept) kinds.add(without_digits(columns[column]));
+  std::array<Names, 2> left_out;
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    if (std::ranges::binary_search(kept, column)) continue;
+    left_out[kinds.find(without_digits(columns[column])) ? 1 : 0].push_back(columns[column]);
   }
-
-  [[nodiscard]] std::size_t distinct() const { return exact_.size(); }
-
-  [[nodiscard]] std::optional<std::uint32_t> find(std::string_view name) const {
-    const auto exact = exact_.find(name);
-    return exact || relaxed_.size() != exact_.size() ? exact : relaxed_.find(relaxed(name));
+  if (const Names& others = left_out[0]; !others.empty()) {
+    file.note(
+        "unlisted-columns",
+        fmt::format("{} of the expression matrix not used, as no sample here has that name: {}",
+                    counted(others.size(), "column"), examples(others)));
   }
-
-  [[nodiscard]] std::size_t count_in(const Names& cells) const {
-    NameIndex found;
-    for (const std::string& cell : cells) {
-      if (find(cell)) found.add(cell);
-    }
-    return found.size();
+  if (const Names& alike = left_out[1]; !alike.empty()) {
+    file.warn("unlisted-samples",
+              fmt::format("{} of the expression matrix left out, having no row here: {}",
+                          counted(alike.size(), "sample"), examples(alike)));
   }
+}
 
- private:
-  NameIndex exact_;
-  NameIndex relaxed_;
+bool reads_as_annotation(const std::string& heading) {
+  const std::string lower = lower_case(heading);
+  return std::ranges::any_of(
+      std::array{"chr", "start", "end", "pos", "strand", "length", "width", "gc", "gene", "version",
+                 "mean"},
+      [&](const char* word) { return lower.find(word) != std::string::npos; });
+}
+
+/// A CLS file names no sample, so only its count and the headings can tell them from annotation.
+MatchedSheet read_labels(TextFile& file, const Names& columns) {
+  Indices samples = first_indices(columns.size());
+  const std::size_t labelled = count_labelled(file);
+  if (labelled < columns.size() && file.options().sample_columns.empty()) {
+    Indices fewer = samples;
+    std::erase_if(fewer, [&](std::size_t column) { return reads_as_annotation(columns[column]); });
+    if (fewer.size() == labelled) samples = fewer;
+  }
+  Sheet sheet = read_cls(file, samples.size());
+  mention_left_out(file, columns, samples);
+  return {samples, std::move(sheet)};
+}
+
+/// A column of the sheet, and how its cells are found among the columns of the matrix.
+struct Reading {
+  std::size_t column;
+  Framing framing;  ///< Its last place is that of the heading, which may be a first sample.
 };
 
-/// For each sample, the index of its name in `listed`.
-std::vector<std::size_t> rows_of(const TextFile& file, const Names& samples, const Samples& index,
-                                 const Names& listed) {
-  std::vector<std::size_t> rows(samples.size(), listed.size());
+Reading choose_names(const Origin& file, const Layout& layout, const Table& table,
+                     const Names& columns) {
+  const std::string& named = file.options().sample_id_column;
+  const Indices candidates = named.empty()
+                                 ? first_indices(layout.columns.size())
+                                 : Indices{named_column(file, layout, named, "--sample-id-column")};
+  std::vector<Reading> readings;
+  const auto matched = [&](std::size_t i) { return count_matched(readings[i].framing.places); };
+  const auto cells_of = [&](std::size_t column) {
+    Names cells = table.texts[column];
+    cells.push_back(layout.columns[column].heading);
+    return cells;
+  };
+  std::size_t most = 0;
+  for (const std::size_t column : candidates) {
+    readings.push_back({column, {"", match_whole_names(cells_of(column), columns)}});
+    most = std::max(most, matched(readings.size() - 1));
+  }
+  for (const std::size_t column : candidates) {
+    // The number of a row or a replicate is in many a name, and says nothing of it.
+    const Column& listed = layout.columns[column];
+    const bool may_name =
+        !named.empty() || listed.holds == Column::Holds::text || is_sample_heading(listed.heading);
+    if (2 * most > table.rows || !may_name) continue;
+    // A heading such as "sample" is part of many a name too.
+    Names cells = cells_of(column);
+    if (is_sample_heading(listed.heading) || listed.heading.empty()) cells.back() = "\t";
+    for (Framing& framing : match_framed_names(cells, columns))
+      readings.push_back({column, std::move(framing)});
+  }
+  Choice choice(first_indices(readings.size()));
+  choice.prefer(matched)
+      .prefer([&](std::size_t i) { return readings[i].framing.pattern.empty(); })
+      .prefer([&](std::size_t i) {
+        return is_sample_heading(layout.columns[readings[i].column].heading);
+      })
+      .prefer([&](std::size_t i) {
+        return layout.columns[readings[i].column].holds != Column::Holds::row_numbers;
+      });
+  const bool is_one_column =
+      readings[choice.left()[0]].column == readings[choice.left().back()].column;
+  return readings[choice.decide(
+      file,
+      is_one_column
+          ? Question{"which columns of the expression matrix are its samples",
+                     "Choose them with --sample-columns, as in --sample-columns 'LFQ intensity *'."}
+          : Question{"which column names the samples", "Name it with --sample-id-column."},
+      [&](std::size_t i) {
+        return is_one_column ? quote(readings[i].framing.pattern)
+                             : layout.name_of(readings[i].column);
+      },
+      [&](std::size_t one, std::size_t other) {
+        return readings[one].framing.places == readings[other].framing.places;
+      })];
+}
+
+/// For each of `columns`, its row among the `listed` names.
+Places rows_of(const Origin& file, const Names& columns, const Names& listed,
+               const Places& places) {
+  Places rows(columns.size());
   Names extra;
   Names respelled;
   for (std::size_t row = 0; row < listed.size(); ++row) {
-    const auto sample = index.find(listed[row]);
-    if (!sample) {
+    const std::optional<std::size_t> place = places[row];
+    if (!place) {
       extra.push_back(listed[row]);
       continue;
     }
-    if (rows[*sample] != listed.size()) {
+    if (rows[*place]) {
       throw file.error(fmt::format("sample {} has two rows", listed[row]), "Remove one of them.");
     }
-    rows[*sample] = row;
-    if (listed[row] != samples[*sample])
-      respelled.push_back(listed[row] + " as " + samples[*sample]);
+    rows[*place] = row;
+    if (listed[row] != columns[*place]) respelled.push_back(listed[row] + " as " + columns[*place]);
   }
   Names absent;
-  for (std::size_t sample = 0; sample < samples.size(); ++sample) {
-    if (rows[sample] == listed.size()) absent.push_back(samples[sample]);
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    if (!rows[column]) absent.push_back(columns[column]);
   }
-  if (!absent.empty()) {
+  // Names that are left over on both sides are most likely misspelt.
+  if (!absent.empty() && !extra.empty()) {
     throw file.error(
-        fmt::format("no row for {} of the expression matrix: {}{}",
-                    counted(absent.size(), "sample"), examples(absent),
-                    extra.empty() ? "" : "; its unmatched rows are " + examples(extra)),
-        "Give each column of the matrix a row. A class of NA leaves a sample out.");
+        fmt::format("no row for {} of the expression matrix: {}; its unmatched rows are {}",
+                    counted(absent.size(), "sample"), examples(absent), examples(extra)),
+        "Spell the names alike, remove the rows that have no column, or choose the columns with "
+        "--sample-columns.");
   }
   if (!respelled.empty()) {
     file.note("sample-spelling",
-              fmt::format("{} matched in spite of case or punctuation: {}",
+              fmt::format("{} matched in spite of case, punctuation or added text: {}",
                           counted(respelled.size(), "sample"), examples(respelled)));
   }
   if (!extra.empty()) {
@@ -99,45 +168,55 @@ std::vector<std::size_t> rows_of(const TextFile& file, const Names& samples, con
   return rows;
 }
 
-Sheet read_named_rows(TextFile& file, const Names& samples) {
-  const Samples index(samples);
-  if (index.distinct() != samples.size()) {
+MatchedSheet read_named_rows(TextFile& file, const Names& columns) {
+  NameIndex distinct;
+  for (const std::string& name : columns) distinct.add(name);
+  if (distinct.size() != columns.size()) {
     throw file.error("the expression matrix repeats a sample name, so rows cannot be matched to it",
                      "Give its columns distinct names, or use a CLS file.");
   }
   const Layout layout = read_layout(file, detect_delimiter(file), Header::always);
-  std::vector<std::size_t> all(layout.columns.size());
-  std::iota(all.begin(), all.end(), 0);
+  const Indices all = first_indices(layout.columns.size());
   if (all.size() < 2) {
     throw file.error("this is neither a CLS file nor a sample sheet",
                      "Give a row for each sample, with its name and its class.");
   }
   Table table = read_table(file, layout, all, {}, 1);
-  const std::size_t names = *std::ranges::max_element(
-      all, {}, [&](std::size_t column) { return index.count_in(table.texts[column]); });
-  const bool has_header = !index.find(layout.columns[names].heading);
+  const auto [names, framing] = choose_names(file, layout, table, columns);
+  const bool has_header = !framing.places.back();
   if (!has_header) {
     for (const std::size_t column : all)
       table.texts[column].push_back(layout.columns[column].heading);
   }
-  const std::vector<std::size_t> rows = rows_of(file, samples, index, table.texts[names]);
+  if (has_header && names != 0)
+    file.note("sample-id-column", "sample names from " + layout.name_of(names));
 
-  Sheet sheet = {file.name(), {}};
+  MatchedSheet matched = {{}, {file.name(), {}}};
+  Indices rows;
+  std::size_t place = 0;
+  for (const auto& row : rows_of(file, columns, table.texts[names], framing.places)) {
+    if (row) {
+      matched.samples.push_back(place);
+      rows.push_back(*row);
+    }
+    ++place;
+  }
+  mention_left_out(file, columns, matched.samples);
   for (const std::size_t column : all) {
     const bool row_names = column < names && layout.columns[column].heading.empty();
     if (column == names || row_names || layout.columns[column].holds == Column::Holds::nothing)
       continue;
-    SheetColumn& kept = sheet.columns.emplace_back();
+    SheetColumn& kept = matched.sheet.columns.emplace_back();
     kept.name = has_header ? layout.name_of(column) : fmt::format("column{}", column + 1);
     for (const std::size_t row : rows) kept.cells.push_back(table.texts[column][row]);
   }
-  return sheet;
+  return matched;
 }
 
 }  // namespace
 
-Sheet read_sheet(TextFile& file, const std::vector<std::string>& samples) {
-  return is_cls(file) ? read_cls(file, samples.size()) : read_named_rows(file, samples);
+MatchedSheet read_sheet(TextFile& file, const Names& columns) {
+  return is_cls(file) ? read_labels(file, columns) : read_named_rows(file, columns);
 }
 
 }  // namespace permsea::io

@@ -1,16 +1,20 @@
 // What is known of the samples: a CLS file or a sample sheet.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "core/tables.hpp"
+#include "io/text/choice.hpp"
 #include "io/text/text_file.hpp"
 
 namespace permsea::io {
 
-/// Reads a CLS file, whose labels follow the order of `samples`, or a table that names them.
-/// Throws InputError unless every one of `samples` is described exactly once.
-[[nodiscard]] Sheet read_sheet(TextFile& file, const std::vector<std::string>& samples);
+struct MatchedSheet {
+  Indices samples;  ///< The columns of the matrix that the file describes, ascending.
+  Sheet sheet;      ///< With a cell for each of those.
+};
+
+/// Reads a CLS file, whose labels follow the order of the samples, or a table that names them.
+/// `columns` are those of the matrix; the ones that prove not to be samples are noted.
+/// Throws InputError if the two do not fit together.
+[[nodiscard]] MatchedSheet read_sheet(TextFile& file, const Names& columns);
 
 }  // namespace permsea::io

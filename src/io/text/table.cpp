@@ -105,15 +105,50 @@ class TableReader {
     std::vector<Line> lines;
     for (auto block = file_.peek(); !block.empty(); block = file_.peek()) {
       lines.clear();
-      std::ranges::copy_if(block, std::back_inserter(lines), has_content);
+      std::ranges::copy_if(block, std::back_inserter(lines),
+                           [&](const Line& line) { return is_row(line); });
       if (!lines.empty()) read_rows(lines);
       file_.skip(block.size());
     }
     judge_columns();
+    if (file_.options().hash_rows.empty()) {
+      warn_of_hash_rows(file_, hash_data_, true);
+      warn_of_hash_rows(file_, hash_comments_, false);
+    }
     return std::move(table_);
   }
 
  private:
+  /// A line that starts with # is a row if it has the shape of one, unless it is the # that keeps
+  /// its name from matching.
+  bool is_row(const Line& line) {
+    if (has_content(line)) return true;
+    table_.is_closed |= closes_table(line);
+    const std::string& rule = file_.options().hash_rows;
+    Cells cells(file_, layout_.delimiter);
+    cells.split(line);
+    if (rule == "comments" || !cells[0].starts_with('#') || !has_shape_of_row(cells)) return false;
+    const Vocabulary* const known = layout_.known;
+    const std::string_view name = cells[0];
+    const bool is_known = known != nullptr && known->has(name);
+    const bool hides_gene = known != nullptr && known->has(name.substr(1));
+    const bool is_data = rule == "data" || is_known || (could_be_name(name) && !hides_gene);
+    (is_data ? hash_data_ : hash_comments_).push_back(quote(name));
+    return is_data;
+  }
+
+  [[nodiscard]] bool has_shape_of_row(const Cells& cells) const {
+    const std::size_t width = layout_.columns.size();
+    if (cells.size() < width || cells.used() > width || cells.used() < 2) return false;
+    bool has_number = number_columns_.empty();
+    for (const std::size_t column : number_columns_) {
+      const Kind kind = parse_number(cells[column]).kind;
+      if (kind == Kind::text) return false;
+      has_number |= is_number(kind);
+    }
+    return has_number;
+  }
+
   void read_rows(const std::vector<Line>& lines) {
     const std::size_t first_row = table_.rows;
     make_room(lines);
@@ -228,15 +263,11 @@ class TableReader {
   std::vector<Witness> witnesses_;
   bool numbers_come_last_ = false;  ///< As in a matrix, whose rows need not be split.
   Table table_;
+  Names hash_data_;
+  Names hash_comments_;
 };
 
 }  // namespace
-
-void Table::require_flawless() const {
-  for (const auto& flaw : flaws) {
-    if (flaw) throw InputError(*flaw);
-  }
-}
 
 Table read_table(TextFile& file, const Layout& layout, const std::vector<std::size_t>& text_columns,
                  const std::vector<std::size_t>& number_columns, unsigned threads) {

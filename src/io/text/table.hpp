@@ -19,8 +19,7 @@ struct Table {
   /// For each number column, why it cannot be used: a malformed number, or doubtful commas.
   std::vector<std::optional<InputError>> flaws;
 
-  /// Throws the first of `flaws`, if any.
-  void require_flawless() const;
+  bool is_closed = false;  ///< By the line with which GEO ends a table.
 };
 
 /// Reads the rest of `file`, keeping the columns listed. Messages name a row by its first text

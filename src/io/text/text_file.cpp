@@ -7,6 +7,7 @@
 
 #include "core/limits.hpp"
 #include "io/text/cells.hpp"
+#include "io/text/workbook.hpp"
 
 namespace permsea::io {
 namespace {
@@ -39,14 +40,20 @@ std::size_t line_end(std::string_view text) {
 
 }  // namespace
 
-TextFile::TextFile(ByteStream& bytes, const InputOptions& options, Notices& notices)
-    : bytes_(bytes),
-      options_(options),
-      notices_(notices),
-      decoder_(options.encoding, bytes.name()) {
+TextFile::TextFile(ByteStream& bytes, const InputOptions& options, Notices& notices,
+                   std::string_view role)
+    : Origin(bytes.name(), options, notices),
+      bytes_(bytes),
+      decoder_(bytes.is_zip() ? "UTF-8" : options.encoding, bytes.name()) {
   if (bytes.is_hdf5()) {
     throw error("this is an HDF5 file, where text was expected",
                 "An AnnData file can only be the --expression. Export this table as CSV.");
+  }
+  if (bytes.is_zip()) {
+    const Worksheet worksheet = read_worksheet(bytes, *this, role);
+    sheet_ = worksheet.name;
+    decoder_.append(worksheet.text, text_);
+    ended_ = true;
   }
   if (peek().empty()) throw error("the file is empty", "Check the step that wrote it.");
 }
@@ -109,17 +116,6 @@ void TextFile::cut_lines() {
     cut_bytes_ += std::min(line.text.size() + 1, rest.size());
     ++cut_lines_;
   }
-}
-
-std::string TextFile::where(std::size_t line) const { return fmt::format("{}:{}", name(), line); }
-
-InputError TextFile::error(std::size_t line, const std::string& cause,
-                           const std::string& remedy) const {
-  return {where(line) + ": " + cause, remedy};
-}
-
-InputError TextFile::error(const std::string& cause, const std::string& remedy) const {
-  return {name() + ": " + cause, remedy};
 }
 
 }  // namespace permsea::io

@@ -7,12 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "core/notices.hpp"
 #include "core/text.hpp"
-#include "io/input_options.hpp"
 #include "io/text/byte_stream.hpp"
 #include "io/text/decoder.hpp"
-#include "permsea/error.hpp"
+#include "io/text/origin.hpp"
 
 namespace permsea::io {
 
@@ -22,10 +20,12 @@ struct Line {
 };
 
 /// Lines of nothing but white space are passed over. A quoted cell may hold line breaks.
-class TextFile {
+class TextFile : public Origin {
  public:
+  /// `role` is the flag that names the file, without its dashes.
   /// The arguments must outlive this. Throws InputError if the file is empty or not text.
-  TextFile(ByteStream& bytes, const InputOptions& options, Notices& notices);
+  TextFile(ByteStream& bytes, const InputOptions& options, Notices& notices,
+           std::string_view role = {});
 
   /// The lines that are in memory and not yet skipped; empty only at the end. They stay valid until
   /// a call that follows the skipping of them all. The first call gives enough to tell the format.
@@ -42,25 +42,16 @@ class TextFile {
     }
   }
 
-  [[nodiscard]] const std::string& name() const { return bytes_.name(); }
-  [[nodiscard]] const InputOptions& options() const { return options_; }
   [[nodiscard]] std::size_t known_size() const { return bytes_.known_size(); }
-  /// "name:line"
-  [[nodiscard]] std::string where(std::size_t line) const;
-  [[nodiscard]] InputError error(std::size_t line, const std::string& cause,
-                                 const std::string& remedy) const;
-  [[nodiscard]] InputError error(const std::string& cause, const std::string& remedy) const;
-  /// Their subject is the file.
-  void note(const char* code, const std::string& text) const { notices_.note(code, name(), text); }
-  void warn(const char* code, const std::string& text) const { notices_.warn(code, name(), text); }
+  /// The name of the sheet that is read, if the file is a workbook; else empty.
+  [[nodiscard]] const std::string& sheet() const { return sheet_; }
 
  private:
   void refill();
   void cut_lines();
 
   ByteStream& bytes_;
-  const InputOptions& options_;
-  Notices& notices_;
+  std::string sheet_;
   Decoder decoder_;
   std::string text_;
   std::vector<Line> lines_;

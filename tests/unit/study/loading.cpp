@@ -139,6 +139,59 @@ TEST_CASE_METHOD(Loading, "doubtful lists get a warning, and a sound one none", 
   CHECK_SAYS(refusal([&] { ranks("X\t1\nY\t2\n"); }), "no gene of the sets (A, P, Q, R) is in");
 }
 
+TEST_CASE_METHOD(Loading, "exact matching forgives nothing", "[study]") {
+  use_sets("ONE\tna\tA\tB\tC\t12\n");
+  const std::string list = "A\t1\nb\t2\nC///X\t3\n12.0\t-4\nZ\t5\n";
+  const Study loose = ranks(list);
+  CHECK(members(loose, loose.contrasts[0], 0) == Names{"12.0", "A", "C", "b"});
+  options.match = Match::exact;
+  const Study exact = ranks(list);
+  CHECK(members(exact, exact.contrasts[0], 0) == Names{"A"});
+}
+
+TEST_CASE_METHOD(Loading, "what stands in for a gene is none", "[study]") {
+  CHECK(ranks("#N/A\t9\nA\t1\n---\t8\n-\t7\nC\t-2\n#REF!\t6\nN_ambiguous\t5\nnan\t3\n").genes ==
+        Names{"A", "C", "nan"});
+  CHECK_SAYS(said(), "4 rows left out");
+}
+
+TEST_CASE_METHOD(Loading, "genes that are named like months are not dates", "[study]") {
+  ranks("A\t1\nC\t-2\nmars-1\t3\nsep-1\t4\noct-2\t5\nOCT-4\t6\n");
+  CHECK(said().empty());
+  ranks("A\t1\nC\t-2\n1-mars\t3\nsept-07\t4\nSep-7\t5\nMar-01\t6\n");
+  CHECK_SAYS(said(), "4 gene names into dates");
+}
+
+TEST_CASE_METHOD(Loading, "the genes of one tissue need not be most of a collection's", "[study]") {
+  // 4,000 genes in the sets and 6,000 in the list would share 1,200 by chance.
+  const auto [shared, is_low] = GENERATE(table<int, bool>({{1500, false}, {300, true}}));
+  std::string set = "ONE\tna";
+  for (int gene = 0; gene < 4000; ++gene) set += fmt::format("\tG{}", gene);
+  use_sets(set);
+  std::string list;
+  for (int row = 0; row < 6000; ++row)
+    list += fmt::format("{}{}\t{}\n", row < shared ? 'G' : 'X', row, row - 99);
+  options.max_size = 4000;
+  ranks(list);
+  CHECK((said().find("are among the 4,000 of the sets") != std::string::npos) == is_low);
+}
+
+TEST_CASE_METHOD(Loading, "a design matrix is matched by name, and chooses the samples",
+                 "[study]") {
+  input.expression = write("matrix.csv", "gene,s1,s2,s3\nA,1,2,3\nC,4,5,6\n");
+  input.classes = write("sheet.csv", "id,arm\ns2,y\ns3,z\ns1,x\n");
+  input.design_matrix = write("design.csv", "\"\",\"(Intercept)\",dose\ns3,1,0.5\ns1,1,2\n");
+  const Tables tables = io::load(input, Mode::model, options, 1, notices).tables;
+  CHECK(tables.expression.values == Values{1, 3, 4, 6});
+  CHECK(tables.expression.annotations.columns.at(0).cells == Names{"x", "z"});
+  CHECK(tables.design_matrix.columns.at(0).name == "(Intercept)");
+  CHECK(tables.design_matrix.columns.at(1).cells == Names{"2", "0.5"});
+  CHECK_SAYS(said(), "left out, having no row here: s2");
+  input.design_matrix = input.classes;
+  CHECK_SAYS(refusal([&] { (void)io::load(input, Mode::model, options, 1, notices); }),
+             "\"x\" for s1 in column arm is not a number");
+}
+
 TEST_CASE_METHOD(Loading, "sets are parted by their size in the list", "[study]") {
   use_sets("SMALL\tna\tA\tZ\nGOOD\tna\tB\tA\tB\nALL\tna\tA\tB\tC\nGOOD\tna\tA\tB\n");
   options.min_size = 2;

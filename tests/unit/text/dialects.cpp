@@ -5,7 +5,6 @@
 #include <random>
 
 #include "io/text/decoder.hpp"
-#include "io/text/sets.hpp"
 #include "reading.hpp"
 
 namespace permsea::test {
@@ -173,6 +172,7 @@ TEST_CASE_METHOD(Reading, "a matrix reads the same in any dialect", "[input][pro
 
 TEST_CASE_METHOD(Reading, "gene sets read the same as GMT, GMX or pairs, in any dialect",
                  "[input][property]") {
+  for (int gene = 0; gene < 30; ++gene) known.add(fmt::format("G{}", gene));
   for (unsigned seed = 0; seed < 1000; ++seed) {
     Dialect dialect(seed, "\t,;");
     std::vector<Names> sets(1 + dialect.below(6));
@@ -197,14 +197,13 @@ TEST_CASE_METHOD(Reading, "gene sets read the same as GMT, GMX or pairs, in any 
       dialect.row(cells, cells.size());
     }
     INFO("seed " << seed << "\n" << dialect.text());
-    Collection collection;
-    REQUIRE(read(dialect.file(), [&](io::TextFile& file) { return read_sets(file, collection); }) ==
-            sets.size());
+    const Collection found = collection(dialect.file());
+    REQUIRE(found.sets.size() == sets.size());
     for (std::size_t set = 0; set < sets.size(); ++set) {
       Names members;
-      for (const std::uint32_t id : collection.sets[set].members)
-        members.push_back(collection.ids.names()[id]);
-      REQUIRE(collection.sets[set].name == utf8(sets[set][0]));
+      for (const std::uint32_t id : found.sets[set].members)
+        members.push_back(found.ids.names()[id]);
+      REQUIRE(found.sets[set].name == utf8(sets[set][0]));
       REQUIRE(members == Names(sets[set].begin() + 2, sets[set].end()));
     }
   }

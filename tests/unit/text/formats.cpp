@@ -1,6 +1,5 @@
 // Each format on a file small enough to read by eye.
 #include "io/text/chip.hpp"
-#include "io/text/sets.hpp"
 #include "io/text/sheet.hpp"
 #include "reading.hpp"
 
@@ -10,23 +9,9 @@ namespace {
 using Values = std::vector<double>;
 
 struct Formats : Reading {
-  /// "ONE=A B;TWO=C;"
-  std::string sets(const std::string& content, const std::string& name = "file") {
-    Collection collection;
-    read(
-        content, [&](io::TextFile& file) { return read_sets(file, collection); }, name);
-    std::string text;
-    for (const ListedSet& set : collection.sets) {
-      text += set.name + '=';
-      for (const std::uint32_t id : set.members) text += collection.ids.names()[id] + ' ';
-      text.back() = ';';
-    }
-    return text;
-  }
-
   Sheet sheet(const std::string& content) {
     return read(content, [](io::TextFile& file) {
-      return read_sheet(file, {"s1", "s2", "s3", "X4.a"});
+      return read_sheet(file, {"s1", "s2", "s3", "X4.a"}).sheet;
     });
   }
 
@@ -61,15 +46,14 @@ TEST_CASE_METHOD(Formats, "the genes and scores of other programs' tables are fo
 TEST_CASE_METHOD(Formats, "columns can be chosen by name or position", "[input]") {
   const std::string content = "ensembl,symbol,x,y\nE1,A,1,3\nE2,B,2,4\n";
   CHECK_SAYS(refusal([&] { ranks(content); }), "cannot tell which column is the score: x, y");
-  io::InputOptions options;
-  options.id_column = "2";
-  options.score_column = "Y";
-  const RankTable read = ranks(content, options);
+  input.id_column = "2";
+  input.score_column = "Y";
+  const RankTable read = ranks(content);
   CHECK(read.ids == Names{"A", "B"});
   CHECK(read.lists.at(0).name == "y");
   CHECK(read.lists.at(0).scores == Values{3, 4});
-  options.score_column = "z";
-  CHECK_SAYS(refusal([&] { ranks(content, options); }), "Choose from: ensembl, symbol, x, y");
+  input.score_column = "z";
+  CHECK_SAYS(refusal([&] { ranks(content); }), "Choose from: ensembl, symbol, x, y");
 }
 
 TEST_CASE_METHOD(Formats, "a long table gives one list for each cluster", "[input]") {
@@ -83,15 +67,13 @@ TEST_CASE_METHOD(Formats, "a long table gives one list for each cluster", "[inpu
 }
 
 TEST_CASE_METHOD(Formats, "signed-p puts p = 0 beyond the smallest p, by fold change", "[input]") {
-  io::InputOptions options;
-  options.score = "signed-p";
+  input.score = "signed-p";
   const std::string content =
       "gene,logFC,PValue\nA,2,0.01\nB,-1,0.001\nC,1,0\nD,-3,1e-400\nE,1,NA\nF,NA,0.1\n";
   // 3 + 1/2 and 3 + 3/4.
-  CHECK(with_gaps(ranks(content, options).lists.at(0).scores) ==
-        Values{2, -3, 3.5, -3.75, gap, gap});
+  CHECK(with_gaps(ranks(content).lists.at(0).scores) == Values{2, -3, 3.5, -3.75, gap, gap});
   CHECK_SAYS(said(), "2 genes with p = 0");
-  CHECK_SAYS(refusal([&] { ranks(content + "G,1,7\n", options); }), "the p-value of G is 7");
+  CHECK_SAYS(refusal([&] { ranks(content + "G,1,7\n"); }), "the p-value of G is 7");
 }
 
 TEST_CASE_METHOD(Formats, "a doubtful number is refused with its line", "[input]") {
@@ -212,7 +194,7 @@ TEST_CASE_METHOD(Formats, "labels that do not match the columns are refused", "[
 TEST_CASE_METHOD(Formats, "a probe's first line in a chip wins", "[input]") {
   const Chip chip =
       read("Gene Symbol\tProbe Set ID\tGene Title\nA\tp1\tt\nB\tp1\tt\n---\tp2\nC /// D\tp3\tt\n",
-           io::read_chip);
+           [&](io::TextFile& file) { return read_chip(file, known); });
   const auto gene = [&](const char* probe) {
     return chip.genes.at(chip.probes.find(probe).value_or(99));
   };

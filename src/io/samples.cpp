@@ -1,0 +1,132 @@
+#include "io/samples.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/number.hpp"
+#include "core/text.hpp"
+#include "io/text/sample_names.hpp"
+#include "io/text/sheet.hpp"
+
+namespace permsea::io {
+namespace {
+
+template <typename Item>
+std::vector<Item> picked(const std::vector<Item>& items, const Indices& places) {
+  std::vector<Item> chosen;
+  chosen.reserve(places.size());
+  for (const std::size_t place : places) chosen.push_back(items[place]);
+  return chosen;
+}
+
+void pick_rows(Sheet& sheet, const Indices& rows) {
+  for (SheetColumn& column : sheet.columns) column.cells = picked(column.cells, rows);
+}
+
+}  // namespace
+
+Samples::Samples(TextMatrix columns, const Origin& file)
+    : file_(file), matrix_(std::move(columns.matrix)), flaws_(std::move(columns.flaws)) {
+  matrix_.origin = file.name();
+  flaws_.resize(matrix_.samples.size());
+  const Names& patterns = file.options().sample_columns;
+  if (patterns.empty()) return;
+  const Names& names = matrix_.samples;
+  for (const std::string& pattern : patterns) {
+    if (std::ranges::none_of(names,
+                             [&](const std::string& name) { return fits_any({pattern}, name); })) {
+      throw file.error(fmt::format("--sample-columns {} fits none of its columns", quote(pattern)),
+                       fmt::format("Choose from: {}.", examples(names)));
+    }
+  }
+  Indices kept = first_indices(names.size());
+  std::erase_if(kept, [&](std::size_t column) { return !fits_any(patterns, names[column]); });
+  file.note("sample-columns",
+            fmt::format("--sample-columns keeps {} of {}: {}", with_commas(kept.size()),
+                        counted(names.size(), "column"), examples(picked(names, kept))));
+  keep(kept);
+}
+
+void Samples::keep(const Indices& kept) {
+  const std::size_t width = matrix_.samples.size();
+  if (kept.size() == width) return;
+  std::size_t filled = 0;
+  for (std::size_t row = 0; row < matrix_.ids.size(); ++row) {
+    for (const std::size_t column : kept)
+      matrix_.values[filled++] = matrix_.values[row * width + column];
+  }
+  matrix_.values.resize(filled);
+  matrix_.samples = picked(matrix_.samples, kept);
+  flaws_ = picked(flaws_, kept);
+  pick_rows(matrix_.annotations, kept);
+  pick_rows(design_, kept);
+}
+
+Sheet Samples::read_rows(TextFile& file) {
+  const std::string& pseudobulk = file_.options().pseudobulk;
+  const std::vector<SheetColumn>& described = matrix_.annotations.columns;
+  const auto key = std::ranges::find(described, pseudobulk, &SheetColumn::name);
+  if (pseudobulk.empty() || key == described.end()) {
+    MatchedSheet matched = read_sheet(file, matrix_.samples);
+    keep(matched.samples);
+    return std::move(matched.sheet);
+  }
+  // With --split, several columns are of one sample.
+  NameIndex samples;
+  for (const std::string& cell : key->cells) samples.add(cell);
+  MatchedSheet matched = read_sheet(file, samples.names());
+  Indices kept;
+  Indices rows;
+  for (std::size_t column = 0; column < key->cells.size(); ++column) {
+    const std::size_t sample = samples.add(key->cells[column]);
+    const auto found = std::ranges::lower_bound(matched.samples, sample);
+    if (found == matched.samples.end() || *found != sample) continue;
+    kept.push_back(column);
+    rows.push_back(found - matched.samples.begin());
+  }
+  keep(kept);
+  pick_rows(matched.sheet, rows);
+  return std::move(matched.sheet);
+}
+
+void Samples::join_sheet(TextFile& file) {
+  Sheet sheet = read_rows(file);
+  if (file_.options().pseudobulk.empty()) matrix_.annotations.columns.clear();
+  for (SheetColumn& own : matrix_.annotations.columns) {
+    const auto listed = std::ranges::find(sheet.columns, own.name, &SheetColumn::name);
+    if (listed == sheet.columns.end()) {
+      sheet.columns.push_back(std::move(own));
+    } else if (own.name == file_.options().pseudobulk) {
+      *listed = std::move(own);
+    } else if (listed->cells != own.cells) {
+      file.warn("column-replaced", fmt::format("its column {} is used, and differs from that of {}",
+                                               own.name, file_.name()));
+    }
+  }
+  matrix_.annotations = std::move(sheet);
+}
+
+void Samples::join_design(TextFile& file) {
+  design_ = read_rows(file);
+  for (SheetColumn& column : design_.columns) {
+    column.holds = SheetColumn::Holds::numbers;
+    for (std::size_t sample = 0; sample < column.cells.size(); ++sample) {
+      if (parse_number(column.cells[sample]).kind != Number::Kind::text) continue;
+      throw file.error(
+          fmt::format("{} for {} in column {} is not a number", quote(column.cells[sample]),
+                      matrix_.samples[sample], column.name),
+          "A design matrix holds numbers. Give a sheet of words as --samples, with --design.");
+    }
+  }
+}
+
+void Samples::finish(Tables& tables) && {
+  for (const auto& flaw : flaws_) {
+    if (flaw) throw InputError(*flaw);
+  }
+  tables.expression = std::move(matrix_);
+  tables.design_matrix = std::move(design_);
+}
+
+}  // namespace permsea::io

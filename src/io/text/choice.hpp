@@ -1,0 +1,66 @@
+// How a reader chooses among columns, sheets or readings: by evidence, or not at all.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "io/text/origin.hpp"
+
+namespace permsea::io {
+
+using Indices = std::vector<std::size_t>;
+using Names = std::vector<std::string>;
+
+/// 0, 1, ..., count - 1.
+[[nodiscard]] Indices first_indices(std::size_t count);
+
+struct Question {
+  std::string text;    ///< Follows "cannot tell": "which column is the score".
+  std::string remedy;  ///< Names the flag that answers it.
+};
+
+/// Narrows candidates down by one kind of evidence after another, the strongest first. The caller
+/// announces the outcome.
+class Choice {
+ public:
+  explicit Choice(Indices candidates) : left_(std::move(candidates)) {}
+
+  /// Keeps the candidates whose support(candidate), which is 0 or more, reaches `share` of the
+  /// best. Evidence that supports none of them therefore removes none.
+  template <typename Support>
+  Choice& prefer(Support support, double share = 1) {
+    if (left_.size() < 2) return *this;
+    std::vector<double> supports;
+    for (const std::size_t candidate : left_)
+      supports.push_back(static_cast<double>(support(candidate)));
+    const double least = share * std::ranges::max(supports);
+    Indices kept;
+    for (std::size_t i = 0; i < left_.size(); ++i) {
+      if (supports[i] >= least) kept.push_back(left_[i]);
+    }
+    left_ = std::move(kept);
+    return *this;
+  }
+
+  [[nodiscard]] const Indices& left() const { return left_; }
+
+  /// The first candidate that is left, provided that any others are `interchangeable` with it.
+  /// Otherwise throws InputError, which lists them. Requires a candidate.
+  [[nodiscard]] std::size_t decide(
+      const Origin& origin, const Question& question,
+      const std::function<std::string(std::size_t)>& name_of,
+      const std::function<bool(std::size_t, std::size_t)>& interchangeable = {}) const;
+
+ private:
+  Indices left_;
+};
+
+/// "a, b, c", shortened past a dozen.
+[[nodiscard]] std::string listed(const Indices& items,
+                                 const std::function<std::string(std::size_t)>& name_of);
+
+}  // namespace permsea::io

@@ -1,0 +1,224 @@
+#include "io/text/scores.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <iterator>
+#include <limits>
+
+#include "core/names.hpp"
+#include "io/text/column_choice.hpp"
+
+namespace permsea::io {
+namespace {
+
+bool is_fold_change(const std::string& heading) {
+  return heading_is(heading, {"log2foldchange", "logfc", "log2fc", "avglog2fc", "avglogfc",
+                              "logfoldchange", "logfoldchanges", "lfc", "avgdiff"});
+}
+
+bool is_p_value(const std::string& heading) {
+  return heading_is(heading, {"pvalue", "pval", "pvals", "p"});
+}
+
+/// The statistics that are the square of a signed one.
+bool is_squared(const std::string& heading) {
+  return heading_is(heading, {"f", "lr", "lrt", "fstatistic", "fvalue", "chisq"});
+}
+
+/// How strongly a heading says that its column is the one to rank by; 0 if not at all.
+int standing_of(const std::string& heading) {
+  if (heading_is(heading, {"stat"})) return 6;
+  if (heading_is(heading, {"t"})) return 5;
+  if (heading_is(heading, {"scores"})) return 4;
+  if (is_fold_change(heading)) return 3;
+  if (heading_is(heading, {"score", "statistic", "metric"})) return 2;
+  return heading_is(heading, {"z", "zscore", "tvalue", "tstat", "tstatistic", "teststat"}) ? 1 : 0;
+}
+
+const Question which_score = {
+    "which column is the score",
+    "Name one with --score-column, or test each of them with --all-columns."};
+
+}  // namespace
+
+double with_infinity(double score) {
+  constexpr double largest_written = 1.79769e308;
+  return std::abs(score) >= largest_written ? score * std::numeric_limits<double>::infinity()
+                                            : score;
+}
+
+Scores::Scores(const Origin& file, const Layout& layout, const Indices& numeric)
+    : file_(file), layout_(layout), kind_(file.options().score) {
+  const auto headed = [&](auto fits) {
+    Indices found;
+    std::ranges::copy_if(numeric, std::back_inserter(found),
+                         [&](std::size_t column) { return fits(layout.columns[column].heading); });
+    return found;
+  };
+  const Indices fold_changes = headed(is_fold_change);
+  if (const std::string& name = file.options().score_column; !name.empty()) {
+    columns_ = {named_column(file, layout, name, "--score-column")};
+  } else if (kind_ == "signed-p") {
+    columns_ = headed(is_p_value);
+  } else if (kind_ == "signed-root") {
+    columns_ = headed([](const std::string& heading) {
+      return is_squared(heading) || heading_is(heading, {"stat"});
+    });
+  } else if (numeric.empty()) {
+    throw file.error("no column holds scores",
+                     "Give a gene and a number on each line, or only genes, the best first.");
+  } else {
+    columns_ = headed(standing_of);
+    if (columns_.empty()) columns_ = {Choice(numeric).decide(file, which_score, layout.namer())};
+  }
+  if (kind_ != "column" && (columns_.empty() || fold_changes.empty())) {
+    const bool of_p = kind_ == "signed-p";
+    throw file.error(
+        fmt::format("--score {} finds no column of {}", kind_,
+                    fold_changes.empty() ? "log fold changes"
+                    : of_p               ? "p-values"
+                                         : "F or LR"),
+        fmt::format("Head the columns logFC and {}, or name the second with --score-column.",
+                    of_p ? "pvalue" : "F"));
+  }
+  candidates_ = columns_.size();
+  if (fold_changes.empty()) return;
+  fold_change_ = std::ranges::find(columns_, fold_changes[0]) - columns_.begin();
+  if (fold_change_ == columns_.size()) columns_.push_back(fold_changes[0]);
+}
+
+/// Raised and lowered genes are judged apart, as a score with no sign agrees with all of the first.
+/// Rows count by the size of their score, since the signs of two small effects often differ.
+Scores::Sign Scores::sign_of(const Table& table, std::size_t index) const {
+  if (!fold_change_) return Sign::agrees;
+  std::array<double, 2> sums = {};
+  std::array<std::size_t, 2> counts = {};
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    const double change = at(table, row, *fold_change_);
+    const double score = with_infinity(at(table, row, index));
+    if (!std::isfinite(score) || std::isnan(change) || change == 0) continue;
+    sums[change > 0 ? 1 : 0] += score;
+    ++counts[change > 0 ? 1 : 0];
+  }
+  const std::size_t few = (counts[0] + counts[1]) / 100;
+  if (counts[1] > few && sums[1] < 0) return Sign::opposite;
+  return counts[0] > few && sums[0] > 0 ? Sign::absent : Sign::agrees;
+}
+
+void Scores::choose(const Table& table) {
+  const auto heading = [&](std::size_t index) { return layout_.columns[columns_[index]].heading; };
+  const auto has_values = [&](std::size_t index) {
+    for (std::size_t row = 0; row < table.rows; ++row) {
+      if (!std::isnan(at(table, row, index))) return true;
+    }
+    return table.flaws[index].has_value();
+  };
+  const auto are_alike = [&](std::size_t one, std::size_t other) {
+    if (heading(one) != heading(other)) return true;  // Synonyms, of which the first is taken.
+    for (std::size_t row = 0; row < table.rows; ++row) {
+      if (std::islessgreater(at(table, row, one), at(table, row, other))) return false;
+    }
+    return true;
+  };
+  chosen_ = Choice(first_indices(candidates_))
+                .prefer(has_values)
+                .prefer([&](std::size_t i) {
+                  return kind_ != "column" || sign_of(table, i) == Sign::agrees;
+                })
+                .prefer([&](std::size_t i) { return standing_of(heading(i)); })
+                .decide(
+                    file_, which_score,
+                    [&](std::size_t i) {
+                      return fmt::format("{} (column {})", heading(i), columns_[i] + 1);
+                    },
+                    are_alike);
+  if (kind_ == "column") mention_unsigned(table);
+}
+
+void Scores::mention_unsigned(const Table& table) const {
+  if (!fold_change_) return;
+  const std::string change = layout_.name_of(columns_[*fold_change_]);
+  const std::string chosen = layout_.name_of(column());
+  const auto offer_root = [&](const std::string& name) {
+    file_.note(
+        "unsigned-statistic",
+        fmt::format(
+            "{0} has no sign, so {1} is used; --score signed-root ranks by sign({2}) x sqrt({0})",
+            name, chosen, change));
+  };
+  for (std::size_t index = 0; index < candidates_; ++index) {
+    const std::string name = layout_.name_of(columns_[index]);
+    const Sign sign = sign_of(table, index);
+    if (sign == Sign::agrees || standing_of(name) < standing_of(chosen)) continue;
+    if (sign == Sign::absent && index != chosen_) return offer_root(name);
+    file_.warn(
+        "score-sign",
+        fmt::format(
+            "{} does not agree in sign with {}, so {}; --score-column names the score", name,
+            change,
+            index == chosen_ ? "a positive result need not mean raised" : chosen + " is used"));
+  }
+  if (chosen_ != fold_change_ || !file_.options().score_column.empty()) return;
+  const auto squared = std::ranges::find_if(layout_.columns, is_squared, &Column::heading);
+  if (squared != layout_.columns.end()) offer_root(squared->heading);
+}
+
+std::string Scores::description() const {
+  if (kind_ == "column" || !fold_change_) return layout_.name_of(column());
+  return fmt::format("sign({}) x {}({})", layout_.name_of(columns_[*fold_change_]),
+                     kind_ == "signed-p" ? "-log10" : "sqrt", layout_.name_of(column()));
+}
+
+std::optional<InputError> Scores::flaw(const Table& table) const {
+  const bool uses_change = kind_ != "column" && !table.flaws[chosen_];
+  return table.flaws[uses_change ? fold_change_.value_or(chosen_) : chosen_];
+}
+
+std::vector<double> Scores::of(const Table& table, const Names& ids, const Indices& rows) const {
+  std::vector<double> scores;
+  scores.reserve(rows.size());
+  for (const std::size_t row : rows) scores.push_back(with_infinity(at(table, row, chosen_)));
+  if (kind_ == "column" || !fold_change_) return scores;
+
+  const bool of_p = kind_ == "signed-p";
+  // A fit that did not converge leaves the odd statistic just below 0.
+  const std::size_t negatives = std::ranges::count_if(scores, [](double x) { return x < 0; });
+  double strongest = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (of_p ? scores[i] < 0 || scores[i] > 1 : scores[i] < -0.01 && 10 * negatives > rows.size()) {
+      throw file_.error(
+          fmt::format("the {} of {} is {}", of_p ? "p-value" : layout_.name_of(column()),
+                      ids[rows[i]], scores[i]),
+          of_p ? "Name a column of values from 0 to 1 with --score-column."
+               : "A statistic that has a sign needs no --score signed-root.");
+    }
+    if (of_p && scores[i] > 0) strongest = std::max(strongest, -std::log10(scores[i]));
+  }
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const double change = at(table, rows[i], *fold_change_);
+    // A p of 0 lands within 1 beyond the smallest other p, further for a larger change.
+    const double size = !of_p            ? std::sqrt(std::max(scores[i], 0.0))
+                        : scores[i] == 0 ? strongest + 1 - 1 / (1 + std::abs(change))
+                                         : -std::log10(scores[i]);
+    scores[i] = change > 0 ? size : change < 0 ? -size : change * size;
+  }
+  return scores;
+}
+
+void Scores::note_zero_p(const Table& table, const Names& ids) const {
+  if (kind_ != "signed-p") return;
+  Names genes;
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    if (at(table, row, chosen_) == 0) genes.push_back(ids[row]);
+  }
+  if (genes.empty()) return;
+  file_.note(
+      "zero-p-values",
+      fmt::format("{} with p = 0 placed just beyond the smallest other p, by fold change: {}",
+                  counted(genes.size(), "gene"), examples(genes)));
+}
+
+}  // namespace permsea::io

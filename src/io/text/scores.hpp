@@ -1,0 +1,60 @@
+// Which column of a results table ranks its genes, and the scores that are made from two.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/text/choice.hpp"
+#include "io/text/layout.hpp"
+#include "io/text/table.hpp"
+
+namespace permsea::io {
+
+/// Follows --score and --score-column. Its arguments must outlive it.
+class Scores {
+ public:
+  /// `numeric` are the columns that may hold scores. Throws InputError if no heading fits.
+  Scores(const Origin& file, const Layout& layout, const Indices& numeric);
+
+  /// The columns that the table must be read with, as its numbers.
+  [[nodiscard]] const Indices& columns() const { return columns_; }
+
+  /// Picks among them by their values, and says what was passed over.
+  void choose(const Table& table);
+
+  // These require choose().
+  [[nodiscard]] std::size_t column() const { return columns_[chosen_]; }
+  /// "stat", or "sign(logFC) x sqrt(F)".
+  [[nodiscard]] std::string description() const;
+  /// Why the scores cannot be used, if they cannot.
+  [[nodiscard]] std::optional<InputError> flaw(const Table& table) const;
+  /// The scores of the list that is made of `rows`, whose genes are in `ids`.
+  [[nodiscard]] std::vector<double> of(const Table& table, const Names& ids,
+                                       const Indices& rows) const;
+  /// Notes the p-values of 0, under --score signed-p.
+  void note_zero_p(const Table& table, const Names& ids) const;
+
+ private:
+  enum class Sign { agrees, absent, opposite };
+
+  [[nodiscard]] double at(const Table& table, std::size_t row, std::size_t index) const {
+    return table.values[row * columns_.size() + index];
+  }
+  [[nodiscard]] Sign sign_of(const Table& table, std::size_t index) const;
+  void mention_unsigned(const Table& table) const;
+
+  const Origin& file_;
+  const Layout& layout_;
+  const std::string& kind_;
+  Indices columns_;  ///< The candidates, and then the fold change if it is not among them.
+  std::size_t candidates_ = 0;
+  std::optional<std::size_t> fold_change_;  ///< Into columns_.
+  std::size_t chosen_ = 0;                  ///< Into columns_.
+};
+
+/// Some programs write the largest double, to six digits, in place of infinity.
+[[nodiscard]] double with_infinity(double score);
+
+}  // namespace permsea::io

@@ -1,0 +1,160 @@
+#include "io/text/vocabulary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "core/number.hpp"
+#include "core/spelling.hpp"
+#include "core/text.hpp"
+
+namespace permsea::io {
+namespace {
+
+constexpr std::size_t none = std::string_view::npos;
+
+/// A column that matches this share of what the best one does is of the same kind.
+constexpr double near_best = 0.8;
+
+/// The known identifiers of a column.
+struct Overlap {
+  NameIndex keys;
+  std::size_t exact = 0;  ///< Those of them that need no forgiving.
+};
+
+Overlap overlap_of(const Views& cells, const Vocabulary& known, bool at_slashes) {
+  Overlap overlap;
+  const auto count = [&](std::string_view name) {
+    if (!known.has(name)) return false;
+    const std::size_t before = overlap.keys.size();
+    if (overlap.keys.add(loose_key(name)) == before && known.has_exactly(name)) ++overlap.exact;
+    return true;
+  };
+  NameIndex met;
+  for (const std::string_view cell : cells) {
+    const std::size_t before = met.size();
+    if (met.add(cell) < before || count(cell)) continue;
+    for (const std::string_view name : joined_names(cell, at_slashes)) count(name);
+  }
+  return overlap;
+}
+
+bool says_gene(const std::string& heading) {
+  const std::string lower = lower_case(heading);
+  return lower.find("gene") != none || lower.find("entrez") != none;
+}
+
+}  // namespace
+
+Views parts_of(std::string_view cell, std::string_view separators) {
+  Views parts;
+  for (std::size_t at = 0; at < cell.size();) {
+    const std::size_t end = std::min(cell.find_first_of(separators, at), cell.size());
+    std::string_view part = cell.substr(at, end - at);
+    while (part.starts_with(' ')) part.remove_prefix(1);
+    while (part.ends_with(' ')) part.remove_suffix(1);
+    if (!part.empty()) parts.push_back(part);
+    at = end + 1;
+  }
+  return parts;
+}
+
+Views joined_names(std::string_view cell, bool at_slashes) {
+  const auto could_join = [](char c) { return c == ';' || c == ',' || c == '|' || c == '/'; };
+  if (std::ranges::none_of(cell, could_join) || without_suffix(cell) != cell) return {};
+  Views parts = parts_of(cell, at_slashes || cell.find("//") != none ? ";,|/" : ";,|");
+  if (parts.size() == 1 && parts[0] == cell) parts.clear();
+  return parts;
+}
+
+void Vocabulary::add(std::string_view name) {
+  if (names_no_gene(name)) return;
+  const std::size_t before = exact_.size();
+  if (exact_.add(name) == before && match_ == Match::loose) keys_.add(loose_key(name));
+}
+
+bool Vocabulary::has(std::string_view name) const {
+  return has_exactly(name) || (match_ == Match::loose && keys_.find(loose_key(name)));
+}
+
+std::string_view Vocabulary::known_in(std::string_view cell, bool at_slashes) const {
+  if (has(cell)) return cell;
+  for (const std::string_view name : joined_names(cell, at_slashes)) {
+    if (has(name)) return name;
+  }
+  return {};
+}
+
+bool counts_rows(const Views& cells) {
+  std::vector<std::size_t> numbers;
+  for (const std::string_view cell : cells) {
+    if (names_no_gene(cell)) continue;
+    const auto number = parse_count(cell);
+    if (!number) return false;
+    numbers.push_back(*number);
+  }
+  std::ranges::sort(numbers);
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+  // Filtering a table leaves gaps. Entrez ids lie thousands of times further apart.
+  return numbers.size() > 3 && numbers.back() - numbers.front() < 3 * numbers.size();
+}
+
+std::size_t best_matching(const Origin& origin, const Question& question,
+                          const std::vector<IdColumn>& columns, const Vocabulary& known,
+                          bool at_slashes) {
+  if (columns.size() == 1) return 0;
+  std::vector<Overlap> overlaps;
+  overlaps.reserve(columns.size());
+  for (const IdColumn& column : columns)
+    overlaps.push_back(overlap_of(column.cells, known, at_slashes));
+  const auto matched = [&](std::size_t i) { return overlaps[i].keys.size(); };
+
+  // Numbers that count rows match Entrez ids by chance, so they yield to any sign of real genes.
+  const auto may_be_genes = [&](std::size_t i) {
+    return (matched(i) > 0 || columns[i].is_headed) &&
+           (known.is_of_probes || says_gene(columns[i].name) || !counts_rows(columns[i].cells));
+  };
+  // Ensembl ids and symbols, say, are two ways to name the same rows.
+  const auto never_disagree = [&](std::size_t one, std::size_t other) {
+    for (std::size_t row = 0; row < columns[one].cells.size(); ++row) {
+      const std::string mine = loose_key(known.known_in(columns[one].cells[row], at_slashes));
+      const std::string theirs = loose_key(known.known_in(columns[other].cells[row], at_slashes));
+      if (!theirs.empty() && mine != theirs && overlaps[other].keys.find(mine)) return false;
+    }
+    return true;
+  };
+  return Choice(first_indices(columns.size()))
+      .prefer(may_be_genes)
+      .prefer(matched, near_best)
+      .prefer([&](std::size_t i) { return columns[i].is_headed; })
+      .prefer([&](std::size_t i) { return overlaps[i].exact; }, near_best)
+      .prefer(matched)
+      .decide(
+          origin, question, [&](std::size_t i) { return columns[i].name; }, never_disagree);
+}
+
+void resolve_joined_names(const Origin& origin, Names& ids, const Vocabulary& known) {
+  const std::string& rule = origin.options().joined_names;
+  if (rule == "keep") return;
+  Names changes;
+  for (std::string& id : ids) {
+    const Views names = joined_names(id);
+    if (names.empty()) continue;
+    std::string_view gene = known.known_in(id);
+    // Without a known name in it, the cell may be one name that has a comma.
+    if (rule.empty() && (gene.empty() || gene == id)) continue;
+    if (gene.empty() || gene == id) gene = names[0];
+    const std::string chosen(rule == "drop" && names.size() > 1 ? "" : gene);
+    changes.push_back(chosen.empty() ? quote(id) : fmt::format("{} as {}", quote(id), chosen));
+    id = chosen;
+  }
+  if (changes.empty()) return;
+  origin.note("joined-names",
+              fmt::format("{} with several names {}: {}", counted(changes.size(), "cell"),
+                          rule == "drop" ? "left without a gene"
+                                         : "read as the first that matches (see --joined-names)",
+                          examples(changes)));
+}
+
+}  // namespace permsea::io

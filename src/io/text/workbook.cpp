@@ -1,0 +1,282 @@
+#include "io/text/workbook.hpp"
+
+#include <fmt/format.h>
+#include <zip.h>
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <memory>
+#include <pugixml.hpp>
+#include <vector>
+
+#include "core/limits.hpp"
+#include "core/number.hpp"
+#include "core/text.hpp"
+#include "io/text/choice.hpp"
+
+namespace permsea::io {
+namespace {
+
+using Node = pugi::xml_node;
+using Nodes = std::vector<Node>;
+
+constexpr std::size_t excel_rows = 1'048'576;
+constexpr std::size_t excel_columns = 16'384;
+
+std::string_view without_namespace(std::string_view name) {
+  return name.substr(name.find(':') + 1);
+}
+
+Nodes children(Node parent, std::string_view name) {
+  Nodes found;
+  for (const Node node : parent.children()) {
+    if (without_namespace(node.name()) == name) found.push_back(node);
+  }
+  return found;
+}
+
+Node child(Node parent, std::string_view name) {
+  return parent.find_child([&](Node node) { return without_namespace(node.name()) == name; });
+}
+
+/// A string is one piece of text, or several runs in different fonts.
+std::string string_in(Node item) {
+  std::string text = child(item, "t").child_value();
+  for (const Node run : children(item, "r")) text += child(run, "t").child_value();
+  return text;
+}
+
+bool is_date_format(std::string_view code) {
+  char closer = 0;
+  for (const char c : lower_case(code)) {
+    if (closer != 0) {
+      if (c == closer || closer == '\\') closer = 0;
+    } else if (c == '"' || c == '[' || c == '\\') {
+      closer = c == '[' ? ']' : c;
+    } else if (c == 'd' || c == 'm' || c == 'y') {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// 0 for "A7", 27 for "AB7".
+std::size_t column_of(std::string_view reference) {
+  std::size_t column = 0;
+  for (const char c : reference.substr(0, 4)) {
+    if (c >= 'A' && c <= 'Z') column = 26 * column + (c - 'A' + 1);
+  }
+  return column - 1;
+}
+
+class Workbook {
+ public:
+  Workbook(std::string bytes, const Origin& file) : file_(file), bytes_(std::move(bytes)) {
+    zip_source_t* const source = zip_source_buffer_create(bytes_.data(), bytes_.size(), 0, nullptr);
+    if (source != nullptr) archive_.reset(zip_open_from_source(source, ZIP_RDONLY, nullptr));
+    if (!archive_) {
+      zip_source_free(source);
+      throw damaged();
+    }
+    read_sheet_list();
+    for (const pugi::xml_document shared = part("xl/sharedStrings.xml");
+         const Node item : children(shared.document_element(), "si")) {
+      strings_.push_back(string_in(item));
+    }
+    read_styles();
+  }
+
+  [[nodiscard]] const Names& names() const { return names_; }
+  [[nodiscard]] bool is_hidden(std::size_t sheet) const { return hidden_[sheet]; }
+
+  /// Empty if no cell is filled.
+  [[nodiscard]] std::string text_of(std::size_t sheet) const {
+    const pugi::xml_document document = part(paths_[sheet]);
+    std::map<std::size_t, Names> rows;
+    std::size_t number = 0;
+    std::size_t width = 0;
+    for (const Node row : children(child(document.document_element(), "sheetData"), "row")) {
+      number = row.attribute("r").as_ullong(number + 1);
+      if (number == 0 || number > excel_rows) throw damaged();
+      Names cells = cells_of(row);
+      if (cells.empty()) continue;
+      width = std::max(width, cells.size());
+      rows[number] = std::move(cells);
+      limits::worksheet_cells.check(rows.size() * width, file_.name());
+    }
+    std::string text;
+    std::size_t line = 1;
+    for (const auto& [row, cells] : rows) {
+      text.append(row - line, '\n');
+      line = row;
+      for (std::size_t i = 0; i < width; ++i) {
+        if (i > 0) text += '\t';
+        if (i < cells.size()) append_cell(cells[i], text);
+      }
+    }
+    return text;
+  }
+
+ private:
+  [[nodiscard]] InputError damaged() const {
+    return file_.error("this workbook or zip archive is damaged or cut short",
+                       "Copy the file again, or export the sheet with File > Save As > CSV UTF-8.");
+  }
+
+  /// An empty document if the archive has no such part.
+  [[nodiscard]] pugi::xml_document part(const std::string& path) const {
+    pugi::xml_document document;
+    zip_stat_t status;
+    if (zip_stat(archive_.get(), path.c_str(), ZIP_FL_NOCASE, &status) != 0) return document;
+    limits::worksheet_bytes.check(status.size, file_.name());
+    if (status.size >
+        std::max(limits::packing_ratio_from_bytes, limits::packing_ratio * bytes_.size()))
+      throw damaged();
+    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> entry(
+        zip_fopen_index(archive_.get(), status.index, 0), zip_fclose);
+    // Reading on to the end is what makes libzip verify the checksum.
+    std::string xml(status.size + 1, '\0');
+    if (!entry || zip_fread(entry.get(), xml.data(), xml.size()) != std::ssize(xml) - 1 ||
+        zip_fread(entry.get(), &xml.back(), 1) != 0 ||
+        !document.load_buffer(xml.data(), status.size,
+                              pugi::parse_default | pugi::parse_ws_pcdata_single)) {
+      throw damaged();
+    }
+    return document;
+  }
+
+  void read_sheet_list() {
+    const pugi::xml_document book = part("xl/workbook.xml");
+    const pugi::xml_document links = part("xl/_rels/workbook.xml.rels");
+    counts_from_1904_ =
+        child(book.document_element(), "workbookPr").attribute("date1904").as_bool();
+    for (const Node sheet : children(child(book.document_element(), "sheets"), "sheet")) {
+      const pugi::xml_attribute id = sheet.find_attribute([](pugi::xml_attribute attribute) {
+        return without_namespace(attribute.name()) == "id";
+      });
+      const std::string target = links.document_element()
+                                     .find_child_by_attribute("Id", id.value())
+                                     .attribute("Target")
+                                     .value();
+      names_.push_back(printable(sheet.attribute("name").value()));
+      paths_.push_back(target.starts_with('/') ? target.substr(1) : "xl/" + target);
+      hidden_.push_back(std::string_view(sheet.attribute("state").as_string("visible")) !=
+                        "visible");
+    }
+    if (names_.empty()) {
+      throw file_.error("this is a zip archive, but not an Excel workbook (.xlsx)",
+                        "Export the sheet with File > Save As > CSV UTF-8, or unzip the archive, "
+                        "and pass that file.");
+    }
+  }
+
+  void read_styles() {
+    const pugi::xml_document styles = part("xl/styles.xml");
+    const Node formats = child(styles.document_element(), "numFmts");
+    for (const Node style : children(child(styles.document_element(), "cellXfs"), "xf")) {
+      const pugi::xml_attribute id = style.attribute("numFmtId");
+      const bool is_built_in_date = (id.as_int() >= 14 && id.as_int() <= 17) || id.as_int() == 22;
+      shows_date_.push_back(is_built_in_date ||
+                            is_date_format(formats.find_child_by_attribute("numFmtId", id.value())
+                                               .attribute("formatCode")
+                                               .value()));
+    }
+  }
+
+  /// Without the empty ones at the end.
+  [[nodiscard]] Names cells_of(Node row) const {
+    Names cells;
+    std::size_t next = 0;
+    for (const Node cell : children(row, "c")) {
+      const pugi::xml_attribute reference = cell.attribute("r");
+      const std::size_t column = reference.empty() ? next : column_of(reference.value());
+      if (column >= excel_columns) throw damaged();
+      next = column + 1;
+      std::string value = value_of(cell);
+      if (value.empty()) continue;
+      cells.resize(std::max(cells.size(), next));
+      cells[column] = std::move(value);
+    }
+    return cells;
+  }
+
+  [[nodiscard]] std::string value_of(Node cell) const {
+    const std::string_view type = cell.attribute("t").as_string("n");
+    if (type == "inlineStr") return string_in(child(cell, "is"));
+    std::string value = child(cell, "v").child_value();
+    if (value.empty()) return value;
+    if (type == "b") return value == "0" ? "FALSE" : "TRUE";
+    if (type == "s") {
+      const std::size_t index = parse_count(value).value_or(strings_.size());
+      if (index >= strings_.size()) throw damaged();
+      return strings_[index];
+    }
+    const std::size_t style = cell.attribute("s").as_uint();
+    if (type != "n" || style >= shows_date_.size() || !shows_date_[style]) return value;
+    // SEPT7 may have become a date, whose number of days would pass for an Entrez id.
+    const double days = parse_number(value).value;
+    if (!(days >= 1 && days < 3e6)) return value;
+    using std::chrono::year;
+    const std::chrono::sys_days start =
+        counts_from_1904_ ? year(1904) / 1 / 1 : year(1899) / 12 / 30;
+    const std::chrono::year_month_day date = start + std::chrono::days(static_cast<int>(days));
+    return fmt::format("{}-{:02}-{:02}", static_cast<int>(date.year()),
+                       static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
+  }
+
+  static void append_cell(const std::string& cell, std::string& text) {
+    const bool needs_quotes = cell.find_first_of("\",; ") != std::string::npos;
+    if (needs_quotes) text += '"';
+    for (const char c : printable(cell)) text.append(c == '"' ? 2 : 1, c);
+    if (needs_quotes) text += '"';
+  }
+
+  const Origin& file_;
+  std::string bytes_;
+  std::unique_ptr<zip_t, void (*)(zip_t*)> archive_ = {nullptr, zip_discard};
+  Names names_;
+  Names paths_;
+  std::vector<bool> hidden_;
+  Names strings_;
+  std::vector<bool> shows_date_;  ///< For each style of cell.
+  bool counts_from_1904_ = false;
+};
+
+}  // namespace
+
+bool names_sheet(std::string_view request, std::string_view role, std::string_view name) {
+  return lower_case(request) == lower_case(name) ||
+         lower_case(request) == lower_case(fmt::format("{}={}", role, name));
+}
+
+Worksheet read_worksheet(ByteStream& bytes, const Origin& file, std::string_view role) {
+  std::string content;
+  for (auto piece = bytes.read(); !piece.empty(); piece = bytes.read()) {
+    limits::worksheet_bytes.check(content.append(piece).size(), file.name());
+  }
+  const Workbook book(std::move(content), file);
+  const Names& names = book.names();
+  const auto request_for = [&](std::size_t sheet) {
+    int strength = 0;
+    for (const std::string& request : file.options().sheets) {
+      if (names_sheet(request, role, names[sheet]))
+        strength = std::max(strength, request.size() > names[sheet].size() ? 2 : 1);
+    }
+    return strength;
+  };
+  const std::size_t chosen =
+      Choice(first_indices(names.size()))
+          .prefer(request_for)
+          .prefer([&](std::size_t sheet) { return !book.is_hidden(sheet); })
+          .prefer([&](std::size_t sheet) { return !book.text_of(sheet).empty(); })
+          .decide(file,
+                  {"which sheet to read", fmt::format("Name one with --sheet NAME, or with --sheet "
+                                                      "{}=NAME if several files are workbooks.",
+                                                      role)},
+                  [&](std::size_t sheet) { return names[sheet]; });
+  file.note("worksheet", "read from the sheet " + quote(names[chosen]));
+  return {names[chosen], book.text_of(chosen)};
+}
+
+}  // namespace permsea::io
