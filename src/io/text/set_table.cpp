@@ -335,6 +335,8 @@ bool is_set_table(const Grid& grid, const Members& members) {
   const std::size_t best = std::ranges::max_element(genes) - genes.begin();
   const double share = genes[best] / std::max<double>(1, std::accumulate(genes.begin(), genes.end(),
                                                                          std::size_t{0}));
+  const auto is_well_stocked = [&](std::size_t count) { return 4 * count > genes[best]; };
+  if (best >= 2 && std::count_if(genes.begin() + 2, genes.end(), is_well_stocked) > 1) return false;
   if (repeats(0)) {
     const Partition names = Partition::by(rows, [&](std::size_t row) { return grid.at(row, 0); });
     const auto differs = [&](std::size_t column) {
