@@ -22,6 +22,6 @@ dependencies:
   - ocl-icd-system
   - opencl-headers
   - openmpi
-  - xxhash
   - pugixml
+  - xxhash
   - zlib

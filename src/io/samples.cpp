@@ -66,7 +66,11 @@ void Samples::keep(const Indices& kept) {
 Sheet Samples::read_rows(TextFile& file) {
   const std::string& pseudobulk = file_.options().pseudobulk;
   const std::vector<SheetColumn>& described = matrix_.annotations.columns;
-  const auto key = std::ranges::find(described, pseudobulk, &SheetColumn::name);
+  auto key = std::ranges::find(described, pseudobulk, &SheetColumn::name);
+  if (key == described.end()) {  // Of "donor,condition", a sheet lists the donors.
+    key = std::ranges::find(described, pseudobulk.substr(0, pseudobulk.find(',')),
+                            &SheetColumn::name);
+  }
   if (pseudobulk.empty() || key == described.end()) {
     MatchedSheet matched = read_sheet(file, matrix_.samples);
     keep(matched.samples);

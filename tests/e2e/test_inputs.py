@@ -183,3 +183,78 @@ def test_each_generated_list_has_its_own_planted_sets(tmp_path):
     for row in truth:
         shift = np.mean([float(scores[gene][row["contrast"]]) for gene in sets[row["set"]]])
         assert shift == pytest.approx(3, abs=1)
+
+
+def test_exact_matching_gives_the_set_sizes_of_fgsea(shared, tmp_path):
+    """The figures are those of workload W2 in data/README.md."""
+    inputs = ["--ranks", shared / "data/human.rnk", "--sets", shared / "data/gobp.gmt.gz"]
+    options = ["--match", "exact", "--permutations", 10, "--no-refine", "--device", "cpu"]
+    permsea("preranked", *inputs, *options, "--out", tmp_path)
+    sizes = [int(row["size"]) for row in results(tmp_path).values()]
+    assert (len(sizes), len(set(sizes)), sum(sizes), max(sizes)) == (2538, 230, 130170, 473)
+
+
+def write_workbook(path, sheets):
+    """As Excel does, with shared strings. A cell that is a tuple gives its own XML."""
+    strings = {}
+
+    def cell(value, reference):
+        if isinstance(value, tuple):
+            return f'<c r="{reference}" {value[0]}</c>'
+        if isinstance(value, str):
+            return f'<c r="{reference}" t="s"><v>{strings.setdefault(value, len(strings))}</v></c>'
+        return "" if value is None else f'<c r="{reference}"><v>{value}</v></c>'
+
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as book:
+        for index, rows in enumerate(sheets.values()):
+            xml = ""
+            for number, row in enumerate(rows, 1):
+                cells = (cell(value, f"{chr(65 + i)}{number}") for i, value in enumerate(row))
+                xml += f'<row r="{number}">{"".join(cells)}</row>'
+            xml = f"<worksheet><sheetData>{xml}</sheetData></worksheet>"
+            book.writestr(f"xl/worksheets/{index}.xml", xml)
+        listed = (f'<sheet name="{name}" r:id="r{i}"/>' for i, name in enumerate(sheets))
+        links = (f'<Relationship Id="r{i}" Target="worksheets/{i}.xml"/>' for i in range(9))
+        runs = (f"<si><r><t>{text[:1]}</t></r><r><t>{text[1:]}</t></r></si>" for text in strings)
+        for name, xml in {
+            "workbook.xml": f"<workbook><sheets>{''.join(listed)}</sheets></workbook>",
+            "_rels/workbook.xml.rels": f"<Relationships>{''.join(links)}</Relationships>",
+            "sharedStrings.xml": f"<sst>{''.join(runs)}</sst>",
+            "styles.xml": '<s><cellXfs><xf numFmtId="0"/><xf numFmtId="16"/></cellXfs></s>',
+        }.items():
+            book.writestr(f"xl/{name}", xml)
+
+
+def test_a_workbook_gives_the_results_of_the_same_tables_in_text(tmp_path):
+    genes, samples, values = read_gct(EXAMPLE / "expression.gct")
+    path = tmp_path / "study.xlsx"
+    matrix = [
+        ["gene", *samples],
+        *([gene, *row] for gene, row in zip(genes, values.tolist(), strict=True)),
+    ]
+    classes = [["sample", "class"], *([name, "AB"[i // 10]] for i, name in enumerate(samples))]
+    write_workbook(path, {"Values": [["A title"], [], *matrix], "Samples": classes, "Spare": []})
+    args = ["phenotype", "--expression", path, "--classes", path, *SETS]
+    assert "which sheet to read: Values, Samples\n" in permsea(*args, "--check", status=2).stderr
+    args += ["--sheet", "expression=Values", "--sheet", "classes=Samples"]
+    assert table_of(tmp_path / "book", *args) == table_of(tmp_path / "text", *PHENOTYPE)
+    assert "--sheet Day3 is not" in permsea(*args, "--sheet", "Day3", "--check", status=2).stderr
+
+
+def test_the_dates_formulas_and_errors_of_a_workbook_are_seen(tmp_path):
+    path = tmp_path / "ranks.xlsx"
+    rows = [line.split("\t") for line in RANKS.decode().splitlines()[1:]]
+    odd = [
+        [('s="1"><v>44446</v>',), 1.5],
+        [('t="inlineStr"><is><t>SUM</t></is>',), ("><f>1+1</f><v>2</v>",)],
+        ["ERROR", ('t="e"><v>#DIV/0!</v>',)],
+        ["EMPTY", None],
+    ]
+    write_workbook(path, {"Sheet1": rows + odd})
+    said = permsea("preranked", "--ranks", path, *SETS, "--check").stderr
+    assert "into dates, kept as they are: 2021-09-07\n" in said
+    assert "with no score left out: ERROR, EMPTY\n" in said
+    write_workbook(path, {"Sheet1": [*rows[:6], [], ["BAD", "1.2.3"], *rows[6:]]})
+    assert 'ranks.xlsx:8: "1.2.3"' in refusal("--ranks", path)
+    path.write_bytes(path.read_bytes()[:-100])
+    assert "damaged or cut short" in refusal("--ranks", path)

@@ -100,7 +100,8 @@ void load_with(std::string_view role, std::string_view content, unsigned variant
   } else {
     input.ranks = {path("ranks", ranks)};
     input.all_columns = role == "ranks" && chosen(1);
-    if (role == "ranks" && !chosen(1) && chosen(2)) input.score = "signed-p";
+    if (role == "ranks" && !chosen(1) && chosen(2))
+      input.score = chosen(3) ? "signed-root" : "signed-p";
   }
   try {
     Notices notices;
