@@ -41,18 +41,17 @@ double normalise(Vector& vector) {
 
 void centre(const Study& study, const Contrast& contrast, std::uint32_t gene, Vector& row) {
   const double* const values = &study.expression[gene * study.samples.size()];
+  row.resize(contrast.samples.size());
   double sum = 0;
-  double count = 0;
-  for (const std::uint32_t sample : contrast.samples) {
-    if (std::isnan(values[sample])) continue;
-    sum += values[sample];
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    row[i] = values[contrast.samples[i]];
+    if (std::isnan(row[i])) continue;
+    sum += row[i];
     ++count;
   }
   const double mean = sum / count;
-  row.clear();
-  for (const std::uint32_t sample : contrast.samples) {
-    row.push_back(std::isnan(values[sample]) ? 0 : values[sample] - mean);
-  }
+  for (double& value : row) value = std::isnan(value) ? 0 : value - mean;
 }
 
 Rows most_variable(const Study& study, const Contrast& contrast) {
