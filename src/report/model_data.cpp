@@ -48,6 +48,7 @@ json fit_of(const io::ResultsFile& file, const io::StoredContrast& contrast) {
   const io::RowRange coefficients = {ends[0], ends[1] - ends[0]};
   return {{"coefficients", h5.text("/model/coefficients/name", coefficients)},
           {"combination", rounded(h5.numbers<double>("/model/coefficients/weight", coefficients))},
+          {"incomplete", h5.numbers<std::uint32_t>("/contrasts/incomplete_genes", own).front()},
           {"priorDf", h5.numbers<double>("/contrasts/prior_df", own).front()},
           {"residualDf", h5.numbers<double>("/contrasts/residual_df", own).front()}};
 }

@@ -66,6 +66,30 @@ def phenotype(folder, *flags):
     return analyse("phenotype", folder, SETS, *inputs, "--permutations", 2000, *flags)
 
 
+def counts():
+    """Genes by samples. Six donors each have a treated sample and then a control."""
+    random = np.random.default_rng(1)
+    logs = random.normal(8, 1.5, (len(GENES), 1)) + random.normal(0, 0.3, (len(GENES), 6)).repeat(
+        2, 1
+    )
+    logs[:, ::2] += SCORES[:, None] / 4
+    return random.poisson(2**logs)
+
+
+def model(folder, *flags, values=None):
+    samples = [f"s{i}" for i in range(12)]
+    values = counts() if values is None else values
+    rows = [(gene, *row) for gene, row in zip(GENES, values, strict=True)]
+    matrix = write_lines(folder / "counts.tsv", [("gene", *samples), *rows])
+    cells = [
+        (sample, f"<b>{i // 2}", ["treated", "control"][i % 2], 20 + i * i)
+        for i, sample in enumerate(samples)
+    ]
+    sheet = write_lines(folder / "samples.tsv", [("sample", "donor", "arm", "age"), *cells])
+    inputs = ["--expression", matrix, "--samples", sheet, "--permutations", 2000]
+    return analyse("model", folder, SETS, *inputs, *flags)
+
+
 def walk(members, weight=1):
     """The running sum before the first gene and after each one."""
     hit = np.isin(GENES, members)

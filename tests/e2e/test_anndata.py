@@ -74,6 +74,11 @@ def assert_sums(folder, expected):
 
 
 BY_DONOR = {f"d{donor}": donor == DONORS for donor in range(8)}
+BY_BOTH = {
+    f"{donor}/{name}": cells & (code == TYPES)
+    for donor, cells in BY_DONOR.items()
+    for code, name in enumerate("BT")
+}
 
 
 @pytest.mark.parametrize("layout", ["dense", "tiled", "csr_matrix", "csc_matrix"])
@@ -91,12 +96,20 @@ def test_cells_are_summed_by_sample_and_what_is_left_out_is_said(tmp_path, layou
 
 def test_several_columns_can_name_a_sample(tmp_path):
     analyse(write_cells(tmp_path, {"X": COUNTS}), "--pseudobulk", "donor,type")
-    both = {
-        f"{donor}/{name}": cells & (code == TYPES)
-        for donor, cells in BY_DONOR.items()
-        for code, name in enumerate("BT")
-    }
-    assert_sums(tmp_path, both)
+    assert_sums(tmp_path, BY_BOTH)
+
+
+def test_a_split_sums_and_models_each_type_of_cell(tmp_path):
+    cells = write_cells(tmp_path, {"X": COUNTS})
+    sets = write_sets(tmp_path, {"ends": GENES[:10] + GENES[-10:]})
+    inputs = ["--expression", cells, "--sets", sets, "--pseudobulk", "donor", "--split", "type"]
+    run = tmp_path / "run"
+    permsea("model", *inputs, "--design", "~ dose", "--device", "cpu", "--out", run)
+    assert h5_text(run, "contrasts/name") == ["B:0.7_vs_0.1", "T:0.7_vs_0.1"]
+    with h5py.File(run / "results.h5") as file:
+        reads = dict(zip(h5_text(run, "samples"), file["model/library_size"], strict=True))
+        genes = [GENES.index(gene) for gene in h5_text(run, "genes")]
+    assert reads == {name: COUNTS[cells][:, genes].sum() for name, cells in BY_BOTH.items()}
 
 
 @pytest.mark.parametrize(

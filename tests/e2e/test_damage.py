@@ -10,7 +10,7 @@ import shutil
 import h5py
 import pytest
 from harness import permsea
-from report_inputs import SCORES, SETS, phenotype, preranked, screen
+from report_inputs import SCORES, SETS, model, preranked, screen
 
 TRIALS = int(os.environ.get("PERMSEA_DAMAGE_TRIALS", "8"))
 DERIVED = ["--top", 1, "--export", "broad", "--export", "fgsea"]
@@ -18,7 +18,7 @@ DERIVED = ["--top", 1, "--export", "broad", "--export", "fgsea"]
 RUNS = {
     # A name this long is stored as text of any length.
     "preranked": lambda folder: preranked(folder, sets=SETS | {"long " * 80: SETS["down"]}),
-    "phenotype": phenotype,
+    "model": lambda folder: model(folder, "--design", "~ donor + arm"),
     "screen": lambda folder: screen(folder, {"a": SCORES, "b": -SCORES}),
 }
 

@@ -14,8 +14,10 @@ from report_inputs import (
     GENES,
     SCORES,
     SETS,
+    counts,
     documented,
     h5_text,
+    model,
     phenotype,
     preranked,
     screen,
@@ -310,3 +312,41 @@ def test_an_export_is_renewed_from_other_results_unless_it_was_edited(run, tmp_p
     assert table.read_text() != first
     table.write_text(table.read_text().replace("up too", "UP TOO"))
     permsea("report", other, *export, status=2)
+
+
+@pytest.mark.parametrize("results_h5", ["sound", "damaged"])
+def test_replacing_a_run_removes_its_figures_and_exports_and_nothing_else(tmp_path, results_h5):
+    out = preranked(tmp_path)
+    permsea("report", out, "--top", 3, "--export", "broad", "--export", "fgsea")
+    shutil.copy(out / "figures/up.svg", out / "figures/for_the_paper.svg")
+    (out / "broad/ranks.rnk").write_text("edited")
+    if results_h5 == "damaged":
+        (out / "results.h5").write_text("damaged")
+    else:
+        (out / "fgsea/permsea-checksums").unlink()  # As version 0.1 left it.
+    preranked(tmp_path, "--seed", 2, "--overwrite", "--no-report")
+    left = {str(path.relative_to(out)) for path in out.glob("*/*")}
+    assert left == {"figures/for_the_paper.svg", "broad/ranks.rnk"}
+    assert not (out / "report.html").exists() and not (out / "fgsea").exists()
+
+
+def test_a_model_run_has_numpys_pca_and_can_be_drawn_and_exported(tmp_path):
+    out = model(tmp_path, "--design", "~ donor + arm", "--no-report")
+    with h5py.File(out / "results.h5") as file:
+        stored = file["model"]
+        libraries = stored["library_size"][:] * stored["norm_factor"][:]
+        prior = 2 * libraries / libraries.mean()
+        logs = np.log2(1e6 * (counts() + prior) / (libraries + 2 * prior))
+        _, sizes, directions = np.linalg.svd(logs - logs.mean(axis=1, keepdims=True))
+        assert stored["pca/share"][0] == pytest.approx(sizes[:2] ** 2 / sum(sizes**2))
+        for i, direction in enumerate(directions[:2]):
+            scores = sizes[i] * direction * np.sign(max(direction, key=abs))
+            assert stored[f"pca/pc{i + 1}"][0] == pytest.approx(scores, abs=1e-5)
+
+    permsea("report", out, "--plot", "down", "--export", "broad")
+    assert "← treated" in (out / "figures/down.svg").read_text(encoding="utf-8")
+    ranked = read_table(out / "broad/ranked_gene_list_treated_versus_control.tsv")
+    genes = read_table(out / "genes.tsv")
+    assert [(row["NAME"], row["SCORE"]) for row in ranked] == [(g["gene"], g["t"]) for g in genes]
+    changes = dict(zip(GENES, (logs[:, ::2] - logs[:, 1::2]).mean(axis=1), strict=True))
+    assert {row["gene"]: float(row["logFC"]) for row in genes} == pytest.approx(changes)

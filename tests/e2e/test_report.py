@@ -6,10 +6,21 @@ import shutil
 import time
 import xml.etree.ElementTree as xml
 
+import h5py
 import numpy as np
 import pytest
 from harness import permsea, results
-from report_inputs import GENES, SCORES, SETS, expression, phenotype, preranked, screen
+from report_inputs import (
+    GENES,
+    SCORES,
+    SETS,
+    counts,
+    expression,
+    model,
+    phenotype,
+    preranked,
+    screen,
+)
 
 try:
     from selenium import webdriver
@@ -209,6 +220,48 @@ def test_a_phenotype_run_shows_the_leading_edge_by_sample(page, tmp_path):
     values = expression()[[GENES.index(gene) for gene in page.each("#edge li")]][:, order]
     z = (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, ddof=1, keepdims=True)
     assert np.array_equal(np.sign(redness), np.sign(np.round(5 * z)))  # Shades are fifths.
+
+
+def test_a_model_run_shows_its_samples_its_trend_and_methods_for_a_paper(page, tmp_path):
+    run = model(tmp_path, "--design", "~ donor + arm")
+    page.open(run).choose("up")
+    for words in [
+        "filterByExpr, leaving 400 genes",
+        "TMM",
+        "the design ~ donor + arm was fitted to each gene over 12 samples (5 residual degrees",
+        "moderated t statistic for treated (n = 6) against control (n = 6)",
+        "2,000 random rotations",
+        "not an exact test",
+    ]:
+        assert words in page.text("#methods")
+    assert not re.search("independent|ermutation", page.text("header, #top, #plots, #methods"))
+    order = [*range(0, 12, 2), *range(1, 12, 2)]
+    assert page.each("#expression text[transform]") == [f"s{i}" for i in order]
+    assert page.each("#trend .fits", "e.getAttribute('d')")[0].count("M") == 400
+
+    # Each sample is drawn where results.h5 puts it, coloured by its arm, and then by its donor.
+    paths = page.each("#pca .samples path", "e.getAttribute('d')")
+    x, y = np.array([re.match(r"M([\d.]+) ([\d.]+)", path).groups() for path in paths], float).T
+    with h5py.File(run / "results.h5") as file:
+        assert np.corrcoef(x, file["model/pca/pc1"][0])[0, 1] > 0.9999
+        assert np.corrcoef(y, file["model/pca/pc2"][0])[0, 1] < -0.9999
+    colours = page.each("#pca .samples path", "e.getAttribute('fill')")
+    assert colours == colours[:2] * 6 and colours[0] != colours[1]
+    Select(page.one("#colour")).select_by_visible_text("donor")
+    assert page.each("#pca .key text") == ["donor", *(f"<b>{i}" for i in range(6))]
+    assert len(set(page.each("#pca .samples path", "e.getAttribute('fill')"))) == 6
+
+
+def test_a_model_of_log_values_with_gaps_and_a_numeric_contrast_still_draws(page, tmp_path):
+    values = np.log2(counts() + 1).round(3)
+    values[::7, 3] = np.nan
+    page.open(model(tmp_path, "--design", "~ arm + age", values=values))
+    assert "used as given" in page.text("#methods") and "TMM" not in page.text("#methods")
+    assert "58 genes with missing values" in page.text("#methods")  # Every seventh of 400.
+    assert "moderated t statistic for age," in page.text("#methods")
+    assert page.each("#pca .key text") == ["age", "141", "111", "80.5", "50.3", "20"]
+    assert page.each("#expression text[transform]") == [f"s{i}" for i in reversed(range(12))]
+    assert not re.search("NaN|Infinity|undefined", "".join(page.each("main", "e.outerHTML")))
 
 
 def test_a_screen_has_a_map_of_nes_and_says_what_it_leaves_out(page, tmp_path):

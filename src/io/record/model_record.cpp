@@ -16,6 +16,13 @@ void append_by_sample(H5Writer& file, const char* path, const Study& study,
   file.append(path, by_study_sample(study, contrast, values, std::nan("")), study.samples.size());
 }
 
+std::uint32_t incomplete_genes(const Study& study, const Contrast& contrast) {
+  return std::ranges::count_if(contrast.genes, [&](std::uint32_t gene) {
+    const double* const values = &study.expression[gene * study.samples.size()];
+    return std::ranges::any_of(contrast.samples, [&](auto i) { return std::isnan(values[i]); });
+  });
+}
+
 void write_designs(H5Writer& file, const Study& study) {
   std::vector<std::string> names;
   std::vector<std::uint64_t> offsets = {0};
@@ -24,6 +31,7 @@ void write_designs(H5Writer& file, const Study& study) {
     names.insert(names.end(), contrast.coefficients.begin(), contrast.coefficients.end());
     offsets.push_back(names.size());
     file.append("/model/coefficients/weight", contrast.combination);
+    file.append("/contrasts/incomplete_genes", std::vector{incomplete_genes(study, contrast)});
     std::vector<double> column(contrast.samples.size());
     for (std::size_t j = 0; j < width; ++j) {
       for (std::size_t i = 0; i < column.size(); ++i) column[i] = contrast.design[i * width + j];

@@ -76,6 +76,9 @@ function modelMethods(contrast) {
     `A linear model with ${design} was fitted to each gene over ` +
       `${counted(phenotype.samples, "sample")} (${model.residualDf} residual ` +
       `${model.residualDf === 1 ? "degree" : "degrees"} of freedom).`,
+    model.incomplete > 0 &&
+      `For the ${counted(model.incomplete, "gene")} with missing values, only the measured samples ` +
+        "were used.",
     `Genes were ranked by the moderated t statistic for ${tested}, with variances moderated ` +
       "towards a mean-variance trend as in limma-trend (Smyth, 2004; Law et al., 2014; " +
       `${model.priorDf === null ? "infinite" : fixed(model.priorDf, 1)} prior degrees of freedom).`,
