@@ -77,7 +77,7 @@ def counts():
 
 
 def model(folder, *flags, values=None):
-    samples = [f"s{i}" for i in range(12)]
+    samples = [f"s{i:02}" for i in range(12)]
     values = counts() if values is None else values
     rows = [(gene, *row) for gene, row in zip(GENES, values, strict=True)]
     matrix = write_lines(folder / "counts.tsv", [("gene", *samples), *rows])

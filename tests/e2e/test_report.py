@@ -234,9 +234,9 @@ def test_a_model_run_shows_its_samples_its_trend_and_methods_for_a_paper(page, t
         "not an exact test",
     ]:
         assert words in page.text("#methods")
-    assert not re.search("independent|ermutation", page.text("header, #top, #plots, #methods"))
+    assert not re.search("independent|ermutation", page.text("#assumption, #top, #plots, #methods"))
     order = [*range(0, 12, 2), *range(1, 12, 2)]
-    assert page.each("#expression text[transform]") == [f"s{i}" for i in order]
+    assert page.each("#expression text[transform]") == [f"s{i:02}" for i in order]
     assert page.each("#trend .fits", "e.getAttribute('d')")[0].count("M") == 400
 
     # Each sample is drawn where results.h5 puts it, coloured by its arm, and then by its donor.
@@ -260,7 +260,7 @@ def test_a_model_of_log_values_with_gaps_and_a_numeric_contrast_still_draws(page
     assert "58 genes with missing values" in page.text("#methods")  # Every seventh of 400.
     assert "moderated t statistic for age," in page.text("#methods")
     assert page.each("#pca .key text") == ["age", "141", "111", "80.5", "50.3", "20"]
-    assert page.each("#expression text[transform]") == [f"s{i}" for i in reversed(range(12))]
+    assert page.each("#expression text[transform]") == [f"s{i:02}" for i in reversed(range(12))]
     assert not re.search("NaN|Infinity|undefined", "".join(page.each("main", "e.outerHTML")))
 
 

@@ -1,7 +1,7 @@
 // A linear model's views of its data: the PCA of the samples, and the mean-variance trend.
 
 // Okabe and Ito's colours, which stay apart with colour blindness. Shapes back them up.
-const CLASS_COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", INK];
+const CLASS_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00", INK];
 const CLASS_SHAPES = [
   "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0",
   "m0 -6l6 10.5h-12z",
@@ -40,9 +40,12 @@ function scatterAxes(xs, ys, titles, right, margin) {
   return { x, y, axes };
 }
 
-// How to mark each of `values`: by class, or along a scale if they are many numbers.
-function marking(values) {
-  const classes = [...new Set(values)].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+// How to mark each of `values`: by class, or along a scale if they are many numbers. The
+// classes that are compared come first, to be blue and red as on the rest of the page.
+function marking(values, { negative, positive }) {
+  const sorted = [...values].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+  const compared = [negative, positive].filter((end) => values.includes(end));
+  const classes = [...new Set([...compared, ...sorted])];
   if (classes.length > CLASS_COLOURS.length && classes.every((value) => isFinite(value))) {
     const [low, high] = extent(classes.map(Number));
     const position = scale(low, high, -1, 1);
@@ -58,12 +61,13 @@ function marking(values) {
   };
 }
 
-function pcaPlot({ samples, pc1, pc2, shares }, covariate) {
+function pcaPlot(contrast, covariate) {
+  const { samples, pc1, pc2, shares } = contrast.plots.pca;
   const right = 470;
   const titles = shares.map((share, i) => `PC${i + 1} (${fixed(100 * share, 0)} % of variance)`);
   const { x, y, axes } = scatterAxes(pc1, pc2, titles, right, 0.1);
   const values = samples.map((sample) => covariate?.values[sample] ?? "");
-  const { key, markOf } = marking(values);
+  const { key, markOf } = marking(values, contrast);
   const mark = (cx, cy, value, ...more) => {
     const [shape, colour] = markOf(value);
     return svg("path", { d: `M${point(cx, cy)}${shape}`, fill: colour, stroke: SOFT }, more);
@@ -148,7 +152,7 @@ function pcaFigure(contrast) {
     `Principal components of the ${commas(Math.min(pcaGenes, contrast.genes))} most variable ` +
     "genes, with no covariate removed. A sample far from its group may be an outlier or mislabelled.";
   const show = (covariate) => {
-    const picture = pcaPlot(contrast.plots.pca, covariate);
+    const picture = pcaPlot(contrast, covariate);
     fill(holder, figure("pca", `PCA of ${contrast.name}`, picture, caption));
   };
   const tested = testedCovariate(contrast);
