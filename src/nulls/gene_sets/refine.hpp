@@ -14,7 +14,8 @@ namespace permsea::nulls {
                                                      double precision);
 
 /// Replaces counted p-values of `contrast` where an estimate is better. Its rows are still in set
-/// order. `estimates` answer tails_to_refine() in its order, or are empty.
+/// order. `estimates` answer tails_to_refine() in its order, or are empty. Warns of the sets
+/// that are left with a mere upper bound.
 void apply_estimates(const Study& study, const Tally& tally,
                      std::span<const TailEstimate> estimates, Prepared& contrast, Notices& notices);
 

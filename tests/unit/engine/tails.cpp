@@ -6,6 +6,7 @@
 #include "engine/cpu/cpu_engine.hpp"
 #include "fixtures.hpp"
 #include "nulls/gene_sets/stages.hpp"
+#include "nulls/gene_sets/tails/bounded_sampler.hpp"
 #include "nulls/gene_sets/tails/lattice.hpp"
 #include "oracle.hpp"
 
@@ -133,7 +134,9 @@ TEST_CASE("sampled p-values of weighted lists agree with enumeration", "[tails]"
       INFO("score " << score / double{SCORE_ONE});
       const double beyond = std::count_if(
           scores.begin(), scores.end(), [&](i32 s) { return score > 0 ? s >= score : s <= score; });
-      const TailEstimate estimate = sampled(prepared.problem, {4, score}, 0.1);
+      const TailEstimate estimate =
+          nulls::sample_with_bounds({nulls::list_of(prepared.problem).weights, score < 0},
+                                    {4, score}, Alternative::two_sided, 1, 0.1);
       REQUIRE(estimate.kind == TailEstimate::Kind::sampled);
       CHECK(estimate.log_p ==
             Approx(std::log(beyond / scores.size())).epsilon(0).margin(4 * estimate.error));
@@ -144,10 +147,11 @@ TEST_CASE("sampled p-values of weighted lists agree with enumeration", "[tails]"
 TEST_CASE("every engine samples the same estimates, alone or with others", "[tails]") {
   const Problem problem = prepare(ranked_study(3000, {15, 120}, 1)).problem;
   const std::vector<nulls::TailTask> tasks = {
-      {&problem, {15, fixed(0.9)}}, {&problem, {120, fixed(-0.6)}}, {&problem, {120, fixed(0.97)}}};
+      {&problem, {15, fixed(0.9)}}, {&problem, {120, fixed(-0.6)}}, {&problem, {120, fixed(0.94)}}};
   each_engine(true, [&](engine::Engine& engine) {
     const auto estimates = nulls::estimate_tails(engine, tasks, 0.5, 2);
     for (std::size_t i = 0; i < tasks.size(); ++i) {
+      REQUIRE(nulls::method_for(tasks[i]) == nulls::TailMethod::quick);
       const TailEstimate alone = sampled(problem, tasks[i].query);
       REQUIRE(alone.kind == TailEstimate::Kind::sampled);
       CHECK(estimates[i].log_p == alone.log_p);
