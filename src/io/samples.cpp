@@ -12,14 +12,6 @@
 namespace permsea::io {
 namespace {
 
-template <typename Item>
-std::vector<Item> picked(const std::vector<Item>& items, const Indices& places) {
-  std::vector<Item> chosen;
-  chosen.reserve(places.size());
-  for (const std::size_t place : places) chosen.push_back(items[place]);
-  return chosen;
-}
-
 void pick_rows(Sheet& sheet, const Indices& rows) {
   for (SheetColumn& column : sheet.columns) column.cells = picked(column.cells, rows);
 }
@@ -27,12 +19,11 @@ void pick_rows(Sheet& sheet, const Indices& rows) {
 }  // namespace
 
 Samples::Samples(TextMatrix columns, const Origin& file)
-    : file_(file), matrix_(std::move(columns.matrix)), flaws_(std::move(columns.flaws)) {
-  matrix_.origin = file.name();
-  flaws_.resize(matrix_.samples.size());
+    : file_(file), columns_(std::move(columns)) {
+  columns_.matrix.origin = file.name();
   const Names& patterns = file.options().sample_columns;
   if (patterns.empty()) return;
-  const Names& names = matrix_.samples;
+  const Names& names = columns_.matrix.samples;
   for (const std::string& pattern : patterns) {
     if (std::ranges::none_of(names,
                              [&](const std::string& name) { return fits_any({pattern}, name); })) {
@@ -49,30 +40,20 @@ Samples::Samples(TextMatrix columns, const Origin& file)
 }
 
 void Samples::keep(const Indices& kept) {
-  const std::size_t width = matrix_.samples.size();
-  if (kept.size() == width) return;
-  std::size_t filled = 0;
-  for (std::size_t row = 0; row < matrix_.ids.size(); ++row) {
-    for (const std::size_t column : kept)
-      matrix_.values[filled++] = matrix_.values[row * width + column];
-  }
-  matrix_.values.resize(filled);
-  matrix_.samples = picked(matrix_.samples, kept);
-  flaws_ = picked(flaws_, kept);
-  pick_rows(matrix_.annotations, kept);
+  columns_.keep(kept);
   pick_rows(design_, kept);
 }
 
 Sheet Samples::read_rows(TextFile& file) {
   const std::string& pseudobulk = file_.options().pseudobulk;
-  const std::vector<SheetColumn>& described = matrix_.annotations.columns;
+  const std::vector<SheetColumn>& described = columns_.matrix.annotations.columns;
   auto key = std::ranges::find(described, pseudobulk, &SheetColumn::name);
   if (key == described.end()) {  // Of "donor,condition", a sheet lists the donors.
     key = std::ranges::find(described, pseudobulk.substr(0, pseudobulk.find(',')),
                             &SheetColumn::name);
   }
   if (pseudobulk.empty() || key == described.end()) {
-    MatchedSheet matched = read_sheet(file, matrix_.samples);
+    MatchedSheet matched = read_sheet(file, columns_.matrix.samples);
     keep(matched.samples);
     return std::move(matched.sheet);
   }
@@ -96,8 +77,8 @@ Sheet Samples::read_rows(TextFile& file) {
 
 void Samples::join_sheet(TextFile& file) {
   Sheet sheet = read_rows(file);
-  if (file_.options().pseudobulk.empty()) matrix_.annotations.columns.clear();
-  for (SheetColumn& own : matrix_.annotations.columns) {
+  if (file_.options().pseudobulk.empty()) columns_.matrix.annotations.columns.clear();
+  for (SheetColumn& own : columns_.matrix.annotations.columns) {
     const auto listed = std::ranges::find(sheet.columns, own.name, &SheetColumn::name);
     if (listed == sheet.columns.end()) {
       sheet.columns.push_back(std::move(own));
@@ -108,7 +89,7 @@ void Samples::join_sheet(TextFile& file) {
                                                own.name, file_.name()));
     }
   }
-  matrix_.annotations = std::move(sheet);
+  columns_.matrix.annotations = std::move(sheet);
 }
 
 void Samples::join_design(TextFile& file) {
@@ -119,17 +100,17 @@ void Samples::join_design(TextFile& file) {
       if (parse_number(column.cells[sample]).kind != Number::Kind::text) continue;
       throw file.error(
           fmt::format("{} for {} in column {} is not a number", quote(column.cells[sample]),
-                      matrix_.samples[sample], column.name),
+                      columns_.matrix.samples[sample], column.name),
           "A design matrix holds numbers. Give a sheet of words as --samples, with --design.");
     }
   }
 }
 
 void Samples::finish(Tables& tables) && {
-  for (const auto& flaw : flaws_) {
+  for (const auto& flaw : columns_.flaws) {
     if (flaw) throw InputError(*flaw);
   }
-  tables.expression = std::move(matrix_);
+  tables.expression = std::move(columns_.matrix);
   tables.design_matrix = std::move(design_);
 }
 

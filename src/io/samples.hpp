@@ -28,8 +28,7 @@ class Samples {
   void keep(const Indices& kept);
 
   Origin file_;
-  Matrix matrix_;
-  std::vector<std::optional<InputError>> flaws_;
+  TextMatrix columns_;
   Sheet design_;
 };
 

@@ -160,8 +160,8 @@ bool has_content(const Line& line) {
 }
 
 bool closes_table(const Line& line) {
-  const std::string_view text = line.text.substr(line.text.starts_with('"') ? 1 : 0);
-  return text.starts_with('!') && text.find("_table_end") != none;
+  const std::size_t first = line.text.find_first_not_of("\" ");
+  return first != none && line.text[first] == '!' && line.text.find("_table_end") != none;
 }
 
 bool could_be_name(std::string_view cell) {

@@ -14,19 +14,14 @@ Indices first_indices(std::size_t count) {
   return indices;
 }
 
-std::size_t Choice::decide(
-    const Origin& origin, const Question& question,
-    const std::function<std::string(std::size_t)>& name_of,
-    const std::function<bool(std::size_t, std::size_t)>& interchangeable) const {
+void Choice::require_alike(const Origin& origin, const Question& question, const NameOf& name_of,
+                           const Alike& alike) const {
   PERMSEA_REQUIRE(!left_.empty());
-  const auto is_rival = [&](std::size_t other) {
-    return !interchangeable || !interchangeable(left_[0], other);
-  };
+  const auto is_rival = [&](std::size_t other) { return !alike || !alike(left_[0], other); };
   if (std::any_of(left_.begin() + 1, left_.end(), is_rival)) {
     throw origin.error(fmt::format("cannot tell {}: {}", question.text, listed(left_, name_of)),
                        question.remedy);
   }
-  return left_[0];
 }
 
 std::string listed(const Indices& items, const std::function<std::string(std::size_t)>& name_of) {

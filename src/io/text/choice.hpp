@@ -18,6 +18,15 @@ using Names = std::vector<std::string>;
 /// 0, 1, ..., count - 1.
 [[nodiscard]] Indices first_indices(std::size_t count);
 
+/// The `items` at `places`, in that order.
+template <typename Item>
+[[nodiscard]] std::vector<Item> picked(const std::vector<Item>& items, const Indices& places) {
+  std::vector<Item> chosen;
+  chosen.reserve(places.size());
+  for (const std::size_t place : places) chosen.push_back(items[place]);
+  return chosen;
+}
+
 struct Question {
   std::string text;    ///< Follows "cannot tell": "which column is the score".
   std::string remedy;  ///< Names the flag that answers it.
@@ -48,12 +57,20 @@ class Choice {
 
   [[nodiscard]] const Indices& left() const { return left_; }
 
-  /// The first candidate that is left, provided that any others are `interchangeable` with it.
-  /// Otherwise throws InputError, which lists them. Requires a candidate.
-  [[nodiscard]] std::size_t decide(
-      const Origin& origin, const Question& question,
-      const std::function<std::string(std::size_t)>& name_of,
-      const std::function<bool(std::size_t, std::size_t)>& interchangeable = {}) const;
+  using NameOf = std::function<std::string(std::size_t)>;
+  using Alike = std::function<bool(std::size_t, std::size_t)>;
+
+  /// Throws InputError, which lists the candidates that are left, unless there is just one, or the
+  /// others are all `alike` with the first. Requires a candidate.
+  void require_alike(const Origin& origin, const Question& question, const NameOf& name_of,
+                     const Alike& alike) const;
+
+  /// The first candidate that is left, after require_alike().
+  [[nodiscard]] std::size_t decide(const Origin& origin, const Question& question,
+                                   const NameOf& name_of, const Alike& alike = {}) const {
+    require_alike(origin, question, name_of, alike);
+    return left_[0];
+  }
 
  private:
   Indices left_;

@@ -100,10 +100,12 @@ Indices gene_candidates(const Origin& file, const Layout& layout, const Vocabula
   }
   candidates.insert(candidates.end(), texts.begin(), texts.end());
   if (leading) {
-    // It could as well be a column of counts, and has to be told from one before any row is read.
+    // It could as well be a column of counts, which match Entrez ids by chance.
     const Column& column = layout.columns[*leading];
     const auto matches_less = [&](std::size_t other) {
-      return known_in_sample(layout.columns[other], known) < known_in_sample(column, known);
+      const std::size_t matched = known_in_sample(layout.columns[other], known);
+      return matched < known_in_sample(column, known) &&
+             (matched == 0 || !is_gene_heading(layout.columns[other].heading));
     };
     if ((layout.has_header && column.heading.empty()) ||
         std::ranges::all_of(candidates, matches_less)) {

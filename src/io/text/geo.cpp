@@ -1,27 +1,40 @@
 #include "io/text/geo.hpp"
 
+#include <algorithm>
+
 #include "core/limits.hpp"
 #include "core/names.hpp"
 #include "io/text/cells.hpp"
 
 namespace permsea::io {
 
+namespace {
+
+std::string_view bare(const Line& line) {
+  return line.text.substr(std::min(line.text.find_first_not_of("\" "), line.text.size()));
+}
+
+bool opens_table(const Line& line) {
+  return bare(line).starts_with('!') && line.text.find("_table_begin") != std::string_view::npos;
+}
+
+}  // namespace
+
 Preamble skip_preamble(TextFile& file) {
   Preamble preamble;
   Cells cells(file, '\t');
-  for (bool started = false; !file.peek().empty(); started = true, file.skip(1)) {
+  const bool is_delimited = std::ranges::any_of(file.peek(), opens_table);
+  for (bool started = false; !preamble.opens_table && !file.peek().empty(); started = true) {
     const Line& line = file.peek()[0];
-    const std::string_view text = line.text.substr(line.text.starts_with('"') ? 1 : 0);
-    if (!text.starts_with('!') && !text.starts_with('^') && !(started && !has_content(line))) break;
+    const std::string_view text = bare(line);
+    const bool is_marked = text.starts_with('!') || text.starts_with('^');
+    if (!is_delimited && !is_marked && (!started || has_content(line))) break;
     if (text.starts_with("!Sample_")) {
       cells.split(line);
       preamble.sample_lines.push_back(cells.strings());
     }
-    if (text.starts_with('!') && text.find("_table_begin") != std::string_view::npos) {
-      preamble.opens_table = true;
-      file.skip(1);
-      break;
-    }
+    preamble.opens_table = opens_table(line);
+    file.skip(1);
   }
   return preamble;
 }

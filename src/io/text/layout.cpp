@@ -122,7 +122,8 @@ class Body {
     // Samples and clusters are often numbered.
     const bool empty_corner = row.at(0).empty() && row.filled() + 1 >= filled_;
     const bool one_short = row.written + 1 == written_;
-    return filled_ > 2 && (is_gene_heading(row.at(row.first_filled())) ||
+    const std::string_view corner = row.at(row.first_filled());
+    return filled_ > 2 && (is_gene_heading(corner) || is_sample_heading(corner) ||
                            ((empty_corner || one_short) && has_no_fractions(row)));
   }
 

@@ -257,12 +257,22 @@ TextMatrix read_plain(TextFile& file, const Preamble& preamble, const Vocabulary
   // --sample-columns can also name a column whose heading reads as annotation.
   std::erase_if(named,
                 [&](std::size_t column) { return std::ranges::count(candidates, column) > 0; });
+  // A first column of whole numbers is a sample unless it proves to hold the genes.
+  Indices surely_ids = candidates;
+  if (surely_ids.size() > 1 && !layout.columns[surely_ids.back()].heading.empty())
+    surely_ids.pop_back();
   Indices samples;
-  std::ranges::set_union(value_columns(layout, candidates), named, std::back_inserter(samples));
+  std::ranges::set_union(value_columns(layout, surely_ids), named, std::back_inserter(samples));
   if (!layout.has_header)
     file.note("no-header", "there is no header, so samples are named by their column");
   TextMatrix read =
       read_values(file, layout, candidates, samples, known, threads, preamble.opens_table);
+  if (!samples.empty() && read.gene_column == samples[0]) {
+    Indices others = first_indices(samples.size());
+    others.erase(others.begin());
+    read.keep(others);
+    samples.erase(samples.begin());
+  }
   if (read.gene_column != 0)
     file.note("id-column", "genes from " + layout.name_of(read.gene_column));
   note_unused(file, layout, read.gene_column, samples);
@@ -307,6 +317,20 @@ TextMatrix read_any(TextFile& file, const Vocabulary& known, unsigned threads) {
 }
 
 }  // namespace
+
+void TextMatrix::keep(const Indices& kept) {
+  const std::size_t width = matrix.samples.size();
+  if (kept.size() == width) return;
+  std::size_t filled = 0;
+  for (std::size_t row = 0; row < matrix.ids.size(); ++row) {
+    for (const std::size_t column : kept)
+      matrix.values[filled++] = matrix.values[row * width + column];
+  }
+  matrix.values.resize(filled);
+  matrix.samples = picked(matrix.samples, kept);
+  if (!flaws.empty()) flaws = picked(flaws, kept);
+  for (SheetColumn& column : matrix.annotations.columns) column.cells = picked(column.cells, kept);
+}
 
 TextMatrix read_matrix(TextFile& file, const Vocabulary& known, unsigned threads) {
   TextMatrix read = read_any(file, known, threads);

@@ -15,6 +15,9 @@ struct TextMatrix {
   Matrix matrix;
   std::vector<std::optional<InputError>> flaws;  ///< For each of them; empty if there are none.
   std::size_t gene_column = 0;
+
+  /// Removes all columns but those `kept`, which must ascend.
+  void keep(const Indices& kept);
 };
 
 /// `known` holds the identifiers of the sets, or of the chip.

@@ -19,6 +19,13 @@ bool is_fold_change(const std::string& heading) {
                               "logfoldchange", "logfoldchanges", "lfc", "avgdiff"});
 }
 
+/// "log2FoldChange_shrunk", or edgeR's "logFC.day3" among others.
+bool is_qualified_fold_change(const std::string& heading) {
+  return says_any(heading,
+                  {"logfc", "log2fc", "log2foldchange", "log2 fold change", "log2_fold_change"}) &&
+         !is_fold_change(heading);
+}
+
 bool is_p_value(const std::string& heading) {
   return heading_is(heading, {"pvalue", "pval", "pvals", "p"});
 }
@@ -30,12 +37,13 @@ bool is_squared(const std::string& heading) {
 
 /// How strongly a heading says that its column is the one to rank by; 0 if not at all.
 int standing_of(const std::string& heading) {
-  if (heading_is(heading, {"stat"})) return 6;
-  if (heading_is(heading, {"t"})) return 5;
-  if (heading_is(heading, {"scores"})) return 4;
-  if (is_fold_change(heading)) return 3;
-  if (heading_is(heading, {"score", "statistic", "metric"})) return 2;
-  return heading_is(heading, {"z", "zscore", "tvalue", "tstat", "tstatistic", "teststat"}) ? 1 : 0;
+  if (heading_is(heading, {"stat"})) return 7;
+  if (heading_is(heading, {"t"})) return 6;
+  if (heading_is(heading, {"scores"})) return 5;
+  if (is_fold_change(heading)) return 4;
+  if (heading_is(heading, {"score", "statistic", "metric"})) return 3;
+  if (heading_is(heading, {"z", "zscore", "tvalue", "tstat", "tstatistic", "teststat"})) return 2;
+  return is_qualified_fold_change(heading) ? 1 : 0;
 }
 
 const Question which_score = {
@@ -58,7 +66,10 @@ Scores::Scores(const Origin& file, const Layout& layout, const Indices& numeric)
                          [&](std::size_t column) { return fits(layout.columns[column].heading); });
     return found;
   };
-  const Indices fold_changes = headed(is_fold_change);
+  Indices fold_changes = headed(is_fold_change);
+  if (const Indices qualified = headed(is_qualified_fold_change);
+      fold_changes.empty() && qualified.size() == 1)
+    fold_changes = qualified;
   if (const std::string& name = file.options().score_column; !name.empty()) {
     columns_ = {named_column(file, layout, name, "--score-column")};
   } else if (kind_ == "signed-p") {
@@ -117,7 +128,9 @@ void Scores::choose(const Table& table) {
     return table.flaws[index].has_value();
   };
   const auto are_alike = [&](std::size_t one, std::size_t other) {
-    if (heading(one) != heading(other)) return true;  // Synonyms, of which the first is taken.
+    const bool are_synonyms =
+        heading(one) != heading(other) && !is_qualified_fold_change(heading(one));
+    if (are_synonyms) return true;
     for (std::size_t row = 0; row < table.rows; ++row) {
       if (std::islessgreater(at(table, row, one), at(table, row, other))) return false;
     }

@@ -77,7 +77,9 @@ bool starts_with_header(const Grid& grid, const Members& members) {
 Layout take_header(Grid& grid, const Members& members) {
   Names headings;
   if (is_gaf(grid)) {
-    headings = {"DB", "DB_Object_ID", "DB_Object_Symbol", "Qualifier", "GO_ID"};
+    headings = {"DB",     "DB_Object_ID",   "DB_Object_Symbol", "Qualifier",
+                "GO_ID",  "DB_Reference",   "Evidence_Code",    "With_From",
+                "Aspect", "DB_Object_Name", "DB_Object_Synonym"};
   } else if (starts_with_header(grid, members)) {
     const Grid::Row header = grid.rows[0];
     for (const std::uint32_t cell : grid.cells_of(header))
@@ -174,9 +176,21 @@ std::size_t choose_sets(const Origin& file, const Layout& layout, const Grid& gr
     const std::size_t pairs = rows_by(column).crossed(rows_by(genes)).count();
     return rows_by(column).count() > 1 && 3 * rows_by(column).count() <= 2 * pairs;
   };
+  const auto most_cells = [&](std::size_t column, auto fits) {
+    return 2 * std::ranges::count_if(grid.column(column), fits) > std::ssize(grid.rows);
+  };
+  // Papers and kinds of evidence gather genes too.
+  const auto cites = [&](std::size_t column) {
+    return says_any(layout.columns[column].heading, {"evidence", "reference", "pubmed", "pmid"}) ||
+           most_cells(column, [](std::string_view cell) {
+             return cell.starts_with("PMID") || cell.starts_with("ECO:") ||
+                    cell.starts_with("GO_REF");
+           });
+  };
   Choice choice(others);
   choice.prefer([&](std::size_t column) { return grid.distinct_in(column) > 0; })
       .prefer([&](std::size_t column) { return standing(column) > 1; })
+      .prefer([&](std::size_t column) { return !cites(column); })
       .prefer(gathers_genes)
       .prefer(holds_words);
   // A database or a category holds whole sets.
@@ -192,16 +206,21 @@ std::size_t choose_sets(const Origin& file, const Layout& layout, const Grid& gr
     for (const std::string_view cell : grid.column(column)) length += cell.size();
     return layout.has_header ? 1 : 1 / length;
   };
-  choice.prefer(is_finest).prefer(standing).prefer(
-      [&](std::size_t column) { return rows_by(column).count(); }, 0.25);
-  const std::size_t chosen = choice.decide(
-      file, {"which column names the sets", "Name it with --set-column."}, layout.namer(),
-      [&](std::size_t one, std::size_t other) {
-        return standing(one) > 1 ||
-               (rows_by(one).refines(rows_by(other)) && rows_by(other).refines(rows_by(one)));
-      });
-  // Of an accession, a name and an address for the same sets, the shortest serves best.
-  return layout.has_header ? chosen : choice.prefer(brevity).left()[0];
+  const auto make_same_sets = [&](std::size_t one, std::size_t other) {
+    return rows_by(one).count() == rows_by(other).count() && rows_by(one).refines(rows_by(other));
+  };
+  choice.prefer(is_finest)
+      .prefer(standing)
+      .prefer([&](std::size_t column) {
+        return standing(column) == 0 && most_cells(column, is_accession);
+      })
+      .prefer([&](std::size_t column) { return rows_by(column).count(); }, 0.25)
+      .require_alike(file, {"which column names the sets", "Name it with --set-column."},
+                     layout.namer(), [&](std::size_t one, std::size_t other) {
+                       return standing(one) > 1 || make_same_sets(one, other);
+                     });
+  // Of an accession and an address for the same sets, the shorter serves better.
+  return choice.prefer(brevity).left()[0];
 }
 
 /// Tells the terms in a cell such as "GO:0006915;GO:0007049" from one name that has a semicolon.

@@ -43,11 +43,8 @@ void mention_left_out(const Origin& file, const Names& columns, const Indices& k
 }
 
 bool reads_as_annotation(const std::string& heading) {
-  const std::string lower = lower_case(heading);
-  return std::ranges::any_of(
-      std::array{"chr", "start", "end", "pos", "strand", "length", "width", "gc", "gene", "version",
-                 "mean"},
-      [&](const char* word) { return lower.find(word) != std::string::npos; });
+  return says_any(heading, {"chr", "start", "end", "pos", "strand", "length", "width", "gc", "gene",
+                            "version", "mean"});
 }
 
 /// A CLS file names no sample, so only its count and the headings can tell them from annotation.

@@ -40,12 +40,13 @@ Overlap overlap_of(const Views& cells, const Vocabulary& known, bool at_slashes)
   return overlap;
 }
 
-bool says_gene(const std::string& heading) {
-  const std::string lower = lower_case(heading);
-  return lower.find("gene") != none || lower.find("entrez") != none;
-}
-
 }  // namespace
+
+bool says_any(std::string_view heading, std::initializer_list<std::string_view> words) {
+  const std::string lower = lower_case(heading);
+  return std::ranges::any_of(words,
+                             [&](std::string_view word) { return lower.find(word) != none; });
+}
 
 Views parts_of(std::string_view cell, std::string_view separators) {
   Views parts;
@@ -108,30 +109,38 @@ std::size_t best_matching(const Origin& origin, const Question& question,
   overlaps.reserve(columns.size());
   for (const IdColumn& column : columns)
     overlaps.push_back(overlap_of(column.cells, known, at_slashes));
-  const auto matched = [&](std::size_t i) { return overlaps[i].keys.size(); };
+  // An alias of one gene is often the name of another, so aliases match more than they should.
+  const auto matched = [&](std::size_t i) {
+    return overlaps[i].keys.size() *
+           (says_any(columns[i].name, {"alias", "synonym", "nickname"}) ? 0.1 : 1);
+  };
 
   // Numbers that count rows match Entrez ids by chance, so they yield to any sign of real genes.
   const auto may_be_genes = [&](std::size_t i) {
     return (matched(i) > 0 || columns[i].is_headed) &&
-           (known.is_of_probes || says_gene(columns[i].name) || !counts_rows(columns[i].cells));
+           (known.is_of_probes || says_any(columns[i].name, {"gene", "entrez"}) ||
+            !counts_rows(columns[i].cells));
   };
-  // Ensembl ids and symbols, say, are two ways to name the same rows.
-  const auto never_disagree = [&](std::size_t one, std::size_t other) {
+  // Ensembl ids and symbols are two ways to name the same rows. Ligands and receptors are not.
+  const auto agree = [&](std::size_t one, std::size_t other) {
+    std::size_t compared = 0;
+    std::size_t moved = 0;
     for (std::size_t row = 0; row < columns[one].cells.size(); ++row) {
       const std::string mine = loose_key(known.known_in(columns[one].cells[row], at_slashes));
-      const std::string theirs = loose_key(known.known_in(columns[other].cells[row], at_slashes));
-      if (!theirs.empty() && mine != theirs && overlaps[other].keys.find(mine)) return false;
+      if (!overlaps[other].keys.find(mine)) continue;
+      ++compared;
+      moved += mine != loose_key(known.known_in(columns[other].cells[row], at_slashes)) ? 1 : 0;
     }
-    return true;
+    return 2 * moved <= compared || 10 * compared < overlaps[one].keys.size();
   };
-  return Choice(first_indices(columns.size()))
-      .prefer(may_be_genes)
+  Choice choice(first_indices(columns.size()));
+  choice.prefer(may_be_genes)
       .prefer(matched, near_best)
       .prefer([&](std::size_t i) { return columns[i].is_headed; })
       .prefer([&](std::size_t i) { return overlaps[i].exact; }, near_best)
-      .prefer(matched)
-      .decide(
-          origin, question, [&](std::size_t i) { return columns[i].name; }, never_disagree);
+      .require_alike(
+          origin, question, [&](std::size_t i) { return columns[i].name; }, agree);
+  return choice.prefer(matched).left()[0];
 }
 
 void resolve_joined_names(const Origin& origin, Names& ids, const Vocabulary& known) {

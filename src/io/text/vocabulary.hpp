@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,10 @@
 namespace permsea::io {
 
 using Views = std::vector<std::string_view>;
+
+/// Whether `heading` has one of the lower-case `words` in it, in any case.
+[[nodiscard]] bool says_any(std::string_view heading,
+                            std::initializer_list<std::string_view> words);
 
 /// The trimmed, filled stretches of `cell` between any of `separators`.
 [[nodiscard]] Views parts_of(std::string_view cell, std::string_view separators);
@@ -53,7 +58,7 @@ struct IdColumn {
 };
 
 /// The index of the one of `columns` that matches `known` best; the first if none does.
-/// Throws InputError if two match equally well, but give the rows to different genes.
+/// Throws InputError if two match about as well, but give the rows to different genes.
 [[nodiscard]] std::size_t best_matching(const Origin& origin, const Question& question,
                                         const std::vector<IdColumn>& columns,
                                         const Vocabulary& known, bool at_slashes = false);

@@ -110,6 +110,12 @@ TEST_CASE_METHOD(Evidence, "a score must agree in sign with the fold change", "[
   CHECK_SAYS(said(), "sign(logFC) x sqrt(LR)");
   CHECK_SAYS(said(), "t does not agree in sign with logFC");
 
+  CHECK(lists(shuffled({"gene", "log2FC_shrunk", "stat"}, unsigned_test, 1)).at("file") == effects);
+  CHECK_SAYS(refusal([&] {
+               lists(shuffled({"gene", "logFC.a", "logFC.b"}, opposite, 1));
+             }),
+             "--score-column");
+
   input.score = "signed-root";
   for (auto& entry : effects) entry.second *= 2;
   CHECK(lists(shuffled({"gene", "logFC", "F"}, unsigned_test, 1)).at("file") == effects);
@@ -192,6 +198,9 @@ TEST_CASE_METHOD(Evidence, "the genes are in the column that matches best", "[in
     return Names{std::to_string(601 - row), row < 15 ? entrez(row) : "", text(row + 0.5)};
   });
   CHECK(ranks(shuffled({"ID", "Gene.ID", "t"}, numbered, 0)).ids[1] == "26");
+  // A first column of whole numbers may be of counts, or of Entrez ids.
+  CHECK(matrix("a,b,entrez\n7,1,26\n26,2,45\n45,3,900\n").samples == Names{"a", "b"});
+  CHECK(matrix("eg,note,a,b\n7,x,1,2\n26,y,3,4\n").values == Values{1, 2, 3, 4});
 }
 
 TEST_CASE_METHOD(Evidence, "a cell with several genes stands for the first that matches",
@@ -235,12 +244,18 @@ TEST_CASE_METHOD(Evidence, "a table of sets reads alike in any order, with or wi
     CHECK(sets_in(shuffled({"gene_symbol", "gs_name", "gs_url", "source", "entrez_gene", "species"},
                            wide, order)) == memberships);
   }
+  // Of two columns that cross, one of accessions is the sets; otherwise there is no telling.
+  const Rows coded = rows_of(24, [](int row) {
+    return Names{symbol(member(row)), term(row), row % 2 == 0 ? "IEA" : "TAS",
+                 fmt::format("PMID:1000{}", row % 5)};
+  });
+  CHECK(sets_in(shuffled({}, coded, 1)) == memberships);
   const Rows crossed = rows_of(24, [](int row) {
-    return Names{symbol(member(row)), term(row), fmt::format("k{}", row % 3)};
+    return Names{symbol(member(row)), "a " + term(row), fmt::format("k{}", row % 3)};
   });
   CHECK_SAYS(refusal([&] { sets_in(shuffled({}, crossed, 0)); }), "--set-column");
   input.set_columns = {"2"};
-  CHECK(sets_in(shuffled({}, crossed, 0)) == memberships);
+  CHECK(sets_in(shuffled({}, crossed, 0)).at("a " + term(0)) == memberships.at(term(0)));
 }
 
 TEST_CASE_METHOD(Evidence, "GO's annotation files lose the rows that say NOT", "[input]") {
