@@ -10,8 +10,8 @@
 // Method    Each item sorts its members' positions in registers. A set's items then merge by a
 //           bitonic network whose comparators all ascend, so that absent items count as infinite.
 //           Each walks its own part of the result. team_sort.h has the steps of the sort.
-// Memory    The first LOCAL_WEIGHTS weights are copied to local memory, where scattered reads are
-//           cheaper. With FIXED_WEIGHTS, all permutations share one list of weights.
+// Memory    The weights are copied to local memory if all fit; keeping only some there is slower
+//           than keeping none. With FIXED_WEIGHTS, all permutations share one list of weights.
 // Range     A set's total weight times `genes` is at most 2^53, so the walk is exact.
 // Tunables  GROUP, KEYS, PACK, TEAM and LOCAL_WEIGHTS change speed, never the result. A team is the
 //           group, with values passed through local memory, or NVIDIA's warp, with shuffles.
@@ -37,11 +37,14 @@ SHARED u32 positions_of(__global const Position* positions, u32 members, OpaqueF
          position_of(positions, members & 0xffffU);
 }
 
-SHARED u32 weight_at(__local const u32* local_weights, __global const u32* weights, u32 position) {
-  const u32 offset = position * (4 / POSITION_SCALE);
-  return ALL_WEIGHTS_LOCAL || offset < 4 * LOCAL_WEIGHTS
-             ? *(__local const u32*)((__local const char*)local_weights + offset)
-             : *(__global const u32*)((__global const char*)weights + offset);
+#if LOCAL_WEIGHTS
+#define WEIGHTS __local
+#else
+#define WEIGHTS __global
+#endif
+
+SHARED u32 weight_at(WEIGHTS const u32* weights, u32 position) {
+  return *(WEIGHTS const u32*)((WEIGHTS const char*)weights + position * (4 / POSITION_SCALE));
 }
 
 // How far the running sum goes above and below zero over this item's hits, in units of the score.
@@ -73,7 +76,7 @@ SHARED uint2 walk(const u32* key, u32 which, const u32* weight, u32 earlier_hits
 
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_sets(
     u32 count, u32 genes, __global const Position* restrict positions,
-    __global const u32* restrict weights, u32 passes, __global const uint4* restrict members,
+    __global const u32* restrict all_weights, u32 passes, __global const uint4* restrict members,
     __global const Place* restrict places, __global const u32* restrict widest,
     __global const u32* restrict sizes, u32 alternative, u32 opaque_one, u32 opaque_minus_one,
     __global i32* restrict scores) {
@@ -85,11 +88,13 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_sets(
 #if SHUFFLES
   asm("" : "+l"(positions));  // hides that sum, or the compiler repeats it for every member
 #endif
-  if (!FIXED_WEIGHTS) weights += column * (genes + PADDING);
-  __local u32 local_weights[LOCAL_WEIGHTS > 0 ? LOCAL_WEIGHTS : 1];
+  if (!FIXED_WEIGHTS) all_weights += column * (genes + PADDING);
 #if LOCAL_WEIGHTS
-  EACH(i, min(genes + PADDING, (u32)LOCAL_WEIGHTS), GROUP) local_weights[i] = weights[i];
+  __local u32 weights[LOCAL_WEIGHTS];
+  EACH(i, genes + PADDING, GROUP) weights[i] = all_weights[i];
   SYNC();
+#else
+  __global const u32* weights = all_weights;
 #endif
 
   for (u32 pass = ITEM / TEAM; pass < passes; pass += GROUP / TEAM) {
@@ -113,7 +118,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_sets(
       const u32 size = sizes[place.row[which]];
       u32 weight[KEYS];
       u64 own = 0;
-      UNROLLED(i, KEYS) weight[i] = weight_at(local_weights, weights, HALF(key[i], which));
+      UNROLLED(i, KEYS) weight[i] = weight_at(weights, HALF(key[i], which));
       // Two weights cannot overflow 32 bits, which halves the wide additions.
       UNROLLED(i, KEYS / 2) own += weight[2 * i] + weight[2 * i + 1];
 

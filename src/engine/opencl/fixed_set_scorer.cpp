@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/require.hpp"
+#include "engine/opencl/ranking_layout.hpp"
 #include "engine/opencl/scorer.hpp"
 #include "engine/opencl/set_layout.hpp"
 
@@ -43,8 +44,7 @@ using SweepPermutations =
                 Buffer<u32> gene_offsets, Buffer<u16> gene_rows, u32 alternative,
                 Buffer<u64> scratch, u64 scratch_words, Buffer<i32> scores)>;
 
-constexpr u32 padding = 64;       ///< Genes after the last, with which score_sets fills its items.
-constexpr u32 spare_bytes = 128;  ///< Of local memory: for a few words, and for alignment.
+constexpr u32 padding = 64;  ///< Genes after the last, with which score_sets fills its items.
 
 /// What both ways of scoring hold.
 class FixedSetScorer : public DeviceScorer {
@@ -133,8 +133,7 @@ class SortedScorer final : public FixedSetScorer {
       : FixedSetScorer(session, problem, sets, std::move(keys)),
         padded_genes_(problem.genes + padding),
         pack_(padded_genes_ <= UINT16_MAX ? shape.pack : 1),
-        position_scale_(pack_ == 1 || padded_genes_ * sizeof(u32) <= UINT16_MAX ? sizeof(u32) : 1),
-        rank_group_(shape.rank_group) {
+        position_scale_(pack_ == 1 || padded_genes_ * sizeof(u32) <= UINT16_MAX ? sizeof(u32) : 1) {
     build_ranking(shape, problem);
     u32 covered = 0;
     if (shape.shuffles != 0) {
@@ -190,29 +189,20 @@ class SortedScorer final : public FixedSetScorer {
   };
 
   void build_ranking(const Shape& shape, const Problem& problem) {
-    constexpr u32 spans = 256;
-    const i32 table_bytes =
-        (spans + 1) * (sizeof(u64) + sizeof(u32)) + shape.buckets * sizeof(u16) + spare_bytes;
-    const u32 free_bytes = std::clamp(i32(shape.local_memory) - table_bytes, 32, 65536) / 8 * 8;
-    // Sizes are rounded up, so that similar lists share one build.
-    const u32 genes = round_up(problem.genes, 64);
-    const u32 capacity = std::min<u32>(genes, free_bytes / sizeof(u16));
-    split_ = problem.genes > capacity;
-    // It holds a mark of each gene; keys, as many as fit; or the sample, or a sum for each item.
-    const u32 gene_bytes = sets_.has_fixed_weights() ? sizeof(u16) : sizeof(u32);
-    const u32 scratch_bytes = std::max<u32>(std::min(genes * gene_bytes, free_bytes),
-                                            sizeof(u64) * std::max(spans, rank_group_));
+    const RankingLayout layout = lay_out_ranking(shape, problem.genes, sets_.has_fixed_weights());
+    rank_group_ = layout.group;
+    split_ = layout.split;
     ranking_ = {session_.build(ranking_source, {{"SOLO", 0},
                                                 {"GROUP", rank_group_},
                                                 {"PACK", pack_},
                                                 {"POSITION_SCALE", position_scale_},
                                                 {"PADDING", padding},
                                                 {"FIXED_WEIGHTS", sets_.has_fixed_weights()},
-                                                {"SPANS", spans},
-                                                {"BUCKETS", shape.buckets},
+                                                {"SPANS", RankingLayout::spans},
+                                                {"BUCKETS", layout.buckets},
                                                 {"SPLIT", split_},
-                                                {"CAPACITY", capacity},
-                                                {"SCRATCH_BYTES", scratch_bytes}}),
+                                                {"CAPACITY", layout.capacity},
+                                                {"SCRATCH_BYTES", layout.scratch_bytes}}),
                 "rank_by_buckets"};
   }
 
@@ -223,12 +213,10 @@ class SortedScorer final : public FixedSetScorer {
     // Members become byte offsets into the positions, where positions are such offsets themselves.
     for (u32& members : layout.members) members *= position_scale_ == 1 ? 1 : sizeof(u32) / pack_;
 
-    const u32 other_words =
-        spare_bytes / sizeof(u32) + (teams.shuffles ? 0 : shape.keys * teams.group);
-    const u32 all_weights = round_up(padded_genes_, 64);
-    const u32 fitting = std::max(shape.local_memory / 4, other_words) - other_words;
-    // Reading from two places costs instructions, which pays only while most weights are local.
-    const u32 local_weights = 2 * fitting >= all_weights ? std::min(fitting, all_weights) : 0;
+    const u32 weights = round_up(padded_genes_, 64);
+    const u32 exchange_slots = teams.shuffles ? 0 : shape.keys * teams.group;
+    const bool weights_fit =
+        (weights + exchange_slots) * sizeof(u32) + spare_local_bytes <= shape.local_memory;
     const Program program = session_.build(
         set_scores_source, {{"SOLO", 0},
                             {"GROUP", teams.group},
@@ -239,8 +227,8 @@ class SortedScorer final : public FixedSetScorer {
                             {"PADDING", padding},
                             {"PACK", pack_},
                             {"FIXED_WEIGHTS", sets_.has_fixed_weights()},
-                            {"LOCAL_WEIGHTS", local_weights},
-                            {"ALL_WEIGHTS_LOCAL", local_weights == all_weights},
+                            {"LOCAL_WEIGHTS", weights_fit ? weights : 0},
+
                             {"PAIR_INSTRUCTIONS", session_.device().nvidia_generation >= 9},
                             {"SORT_KEYS", sorting_network(shape.keys)},
                             {"MERGE_KEYS", merging_network(shape.keys)}});
@@ -255,7 +243,7 @@ class SortedScorer final : public FixedSetScorer {
   u32 padded_genes_;
   u32 pack_;
   u32 position_scale_;  ///< 4 if positions fit as byte offsets into the weights, otherwise 1.
-  u32 rank_group_;
+  u32 rank_group_ = 0;
   bool split_ = false;
   RankByBuckets ranking_;
   std::vector<Sorter> sorters_;

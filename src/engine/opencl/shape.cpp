@@ -61,6 +61,7 @@ Shape shape_for(const DeviceInfo& device, const std::string& overrides, bool bri
     shape.shuffles = 1;
     shape.keys = brief ? 16 : 32;
     shape.count_group = 512;
+    shape.rank_group = 1024;
   }
   std::istringstream settings(overrides);
   for (std::string setting; std::getline(settings, setting, ',');) override_with(setting, shape);

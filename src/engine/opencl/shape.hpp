@@ -8,12 +8,15 @@
 
 namespace permsea::engine {
 
+/// Local memory that a kernel leaves for a few words, and for alignment.
+inline constexpr u32 spare_local_bytes = 128;
+
 struct Shape {
   u32 solo = 0;    ///< 1: every group is one item, which uses vectors. For CPU devices.
   u32 unroll = 8;  ///< Of the walk in score_gene_sets.
   u32 count_group = 256;
-  u32 rank_group = 256;
-  u32 buckets = 4096;  ///< Into which rank_by_buckets counts the genes.
+  u32 rank_group = 256;  ///< The most items; a short list takes at most 512.
+  u32 buckets = 8192;    ///< The most that the ranking counts genes into.
   u32 set_group = 256;
   u32 keys = 16;          ///< Members that an item of score_sets sorts in its registers.
   u32 pack = 2;           ///< Sets that share each of those registers, where positions fit.
