@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 import scipy.sparse
 from harness import PERMSEA, PHENOTYPE, PRERANKED, ROOT, SETS, permsea, read_table, results
+from report_inputs import write_sets
+from test_anndata import COUNTS, GENES, write_cells
 
 EXAMPLE = ROOT / "inputs"
 RANKS = (EXAMPLE / "ranks.rnk").read_bytes()
@@ -258,3 +260,16 @@ def test_the_dates_formulas_and_errors_of_a_workbook_are_seen(tmp_path):
     assert 'ranks.xlsx:8: "1.2.3"' in refusal("--ranks", path)
     path.write_bytes(path.read_bytes()[:-100])
     assert "damaged or cut short" in refusal("--ranks", path)
+
+
+@pytest.mark.parametrize("by", ["donor", "donor,type"])
+def test_a_sheet_is_joined_to_pseudobulk_by_its_sample(tmp_path, by):
+    cells = write_cells(tmp_path, {"X": COUNTS})
+    sheet = tmp_path / "donors.csv"
+    sheet.write_text("arm,id\n" + "".join(f"{'xy'[i % 3 == 0]},d{i}\n" for i in range(6, -1, -1)))
+    sets = write_sets(tmp_path, {"first": GENES[:20]})
+    inputs = ["--expression", cells, "--pseudobulk", by, "--samples", sheet, "--sets", sets]
+    done = permsea("model", *inputs, "--split", "type", "--design", "~ dose + arm", "--check")
+    assert "having no row here: d7\n" in done.stderr
+    assert "Would test 2 contrasts" in done.stdout
+    assert "arm y (3 samples) than in arm x (4 samples)" in done.stderr

@@ -43,7 +43,8 @@ Members::Members(const Origin& file, const Grid& grid, const Vocabulary& data,
     : file_(file), grid_(grid), data_(data), collection_(collection), ids_(grid.texts.size()) {
   const auto is_known = [&](std::string_view name) { return data.has(name); };
   for (const std::string& text : grid.texts.names()) {
-    is_gene_.push_back(data.has(text) || std::ranges::any_of(members_in(text, true), is_known));
+    is_gene_.push_back(data.has(text) || (!joined_names(text, true).empty() &&
+                                          std::ranges::any_of(members_in(text, true), is_known)));
   }
 }
 

@@ -317,6 +317,7 @@ void SetFile::add_names(Vocabulary& names) const {
   for (std::uint32_t cell = 0; cell < is_wanted.size(); ++cell) {
     if (!is_wanted[cell]) continue;
     names.add(grid_.text(cell));
+    if (joined_names(grid_.text(cell), true).empty()) continue;
     for (const std::string_view name : members_in(grid_.text(cell), true)) names.add(name);
   }
 }

@@ -50,6 +50,7 @@ const Sighting* first_of(const Firsts& firsts, Kind kind) {
 
 /// Calls store(index, cell, number) for `count` cells in one pass over `text`. Returns false,
 /// having stored only some, unless `text` is just those cells with no quotes or padding.
+/// A number in C's notation is given as Kind::point even if it has none.
 template <typename Store>
 bool scan_numbers(std::string_view text, char delimiter, std::size_t count, Store store) {
   if (text.empty()) return false;
@@ -57,12 +58,10 @@ bool scan_numbers(std::string_view text, char delimiter, std::size_t count, Stor
   const char* const end = at + text.size();
   for (std::size_t index = 0;; ++at) {
     const char* const start = at;
-    // fast_float gives the bits of std::from_chars, and is a fifth faster for being inlined.
-    Number number = {0, Kind::plain};
+    // fast_float gives the bits of std::from_chars, and is about a fifth faster for being inlined.
+    Number number = {0, Kind::point};
     at = fast_float::from_chars(start, end, number.value).ptr;
-    if (at != start && (at == end || *at == delimiter) && std::isfinite(number.value)) {
-      if (std::find(start, at, '.') != at) number.kind = Kind::point;
-    } else {
+    if (at == start || (at != end && *at != delimiter) || !std::isfinite(number.value)) {
       at = std::find(at, end, delimiter);
       const bool unusual = std::any_of(start, at, [](char c) { return c <= '"'; });
       if (unusual || (at == start && delimiter == blanks)) return false;
@@ -194,6 +193,8 @@ class TableReader {
       values[column] = number.value;
       const unsigned bit = 1U << static_cast<unsigned>(number.kind);
       if ((seen[column] & bit) == 0) [[unlikely]] {
+        // Only a column's first point matters, so only until then is one looked for.
+        if (number.kind == Kind::point && std::ranges::find(cell, '.') == cell.end()) return;
         witness.add({column, number.kind, line.number, row, std::string(cell)});
       }
     };
