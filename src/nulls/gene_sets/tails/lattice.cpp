@@ -41,17 +41,17 @@ Mass escaping(Level genes, Level size, Level above, Level below, Mass whole) {
   std::vector<Mass> next(size + 3);
   now[1] = whole;
   Mass escaped = {};
-  i32 fewest = 0;
+  i32 fewest = 0;  // the range of hits among the paths that are still within the bounds
   i32 most = 0;
   for (Level passed = 0; passed < genes && fewest <= most; ++passed) {
-    const double each = 1.0 / double(genes - passed);
+    const double per_gene_left = 1.0 / double(genes - passed);
     const i32 misses_left = genes - size - passed;  // with no hits so far
     const i32 hits_left = size + 1;
     now[fewest] = now[most + 2] = Mass{};
     most = std::min<i32>(most + 1, size);
     for (i32 hits = fewest; hits <= most; ++hits) {
-      next[hits + 1] =
-          now[hits + 1] * ((misses_left + hits) * each) + now[hits] * ((hits_left - hits) * each);
+      next[hits + 1] = now[hits + 1] * ((misses_left + hits) * per_gene_left) +
+                       now[hits] * ((hits_left - hits) * per_gene_left);
     }
     now.swap(next);
     const Level fallen = (passed + 1) * size;
@@ -97,6 +97,7 @@ Level Lattice::least_level(i32 distance) const {
 }
 
 double Lattice::log_escape(Level above, Level below) const {
+  // Starting from 2^900 and not 1 lets plain doubles reach a chance of about 1e-470.
   constexpr i32 head_start = 900;
   const double mass = escaping(genes_, size_, above, below, two_to(head_start));
   if (mass > 1e-200) return portable_log(mass) - head_start * LN_2;

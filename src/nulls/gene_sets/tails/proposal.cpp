@@ -7,11 +7,17 @@
 namespace permsea::nulls {
 namespace {
 
+/// A band's spread is the fraction by which its weights may differ.
 constexpr double finest_spread = 1.0 / 64;
 constexpr double coarsest_spread = 0.35;
 constexpr std::size_t most_bands = 800;
 /// A cut is left out if it accounts for less than e^-this of what the best cut does.
 constexpr double negligible_log = 11;
+/// A cut's share of the samples is its importance to this power. Flatter shares guard against
+/// errors in the importance.
+constexpr double share_exponent = 0.7;
+/// Neighbouring tilts may be this unlike at the first attempt; see Mixture::unlikeness().
+constexpr double first_tolerance = 2.5;
 
 /// The tilts of a growing choice of cuts, in order.
 class Mixture {
@@ -24,6 +30,8 @@ class Mixture {
     const u32 last = solver_.last_cut();
     const u32 start = std::max(std::min(size_, last), last / 4);
     add(start, {});
+    // Towards the top in ever longer strides, and then towards the last cut in even ones. Each
+    // solution starts from its neighbour's.
     for (u32 cut = start * 0.55; cut > 0; cut *= cut > start / 8 ? 0.55 : 0.3)
       add(cut, tilts_.front());
     for (u32 cut = start; cut < last;) {
@@ -40,6 +48,7 @@ class Mixture {
       std::size_t gap = 0;
       for (std::size_t i = 1; i < tilts_.size(); ++i) {
         if (unlikeness_[i] < 0) unlikeness_[i] = unlikeness(tilts_[i - 1], tilts_[i]);
+        // A gap matters less the further its better side is behind the best cut.
         const double behind = best_ - larger(tilts_[i - 1].log_sets, tilts_[i].log_sets);
         const double urgency = unlikeness_[i] / (tolerance * (1 + behind));
         if (behind < negligible_log && urgency > larger(most_urgent, 1)) {
@@ -54,7 +63,7 @@ class Mixture {
     }
   }
 
-  /// Shares are flatter than the cuts' importance, as a guard against its error.
+  /// Those that matter, with their shares. A log_sets below -1 means that a cut has no set.
   [[nodiscard]] std::vector<Tilt> tilts() const {
     std::vector<Tilt> kept;
     double total = 0;
@@ -63,7 +72,7 @@ class Mixture {
           (solved.log_sets < best_ - negligible_log || solved.log_sets < -1))
         continue;
       kept.push_back(solved.tilt);
-      total += kept.back().share = portable_exp(0.7 * (solved.log_sets - best_));
+      total += kept.back().share = portable_exp(share_exponent * (solved.log_sets - best_));
     }
     for (Tilt& tilt : kept) tilt.share /= total;
     return kept;
@@ -137,7 +146,8 @@ FacingList::FacingList(std::vector<double> weights, bool from_bottom)
 std::vector<WeightBand> FacingList::bands(double spread, double score) const {
   // Weights matter less as they near zero, unless the set is drawn from there: by a score near one,
   // or because the list begins with them.
-  const double little = smaller(typical_weight_, weights_.front()) * (1 - score + 1e-4) * 0.3;
+  const double slight_weight =
+      smaller(typical_weight_, weights_.front()) * (1 - score + 1e-4) * 0.3;
   std::vector<WeightBand> bands;
   for (; bands.empty() || bands.size() > most_bands; spread *= 2) {
     bands.clear();
@@ -147,7 +157,7 @@ std::vector<WeightBand> FacingList::bands(double spread, double score) const {
       for (++next; next != finest_.end(); ++next) {
         const double least = smaller(band.least, next->least);
         const double most = larger(band.most, next->most);
-        if (most - least > spread * (least + little)) break;
+        if (most - least > spread * (least + slight_weight)) break;
         band = {next->end, band.sum + next->sum, least, most};
       }
       bands.push_back({band.sum / double(band.end - start), band.end});
@@ -166,14 +176,15 @@ Proposal propose(const FacingList& list, TailQuery query, u32 attempt) {
     Proposal proposal = {list.bands(spread, score), {}};
     Mixture mixture(list, proposal.bands, query.size, score);
     mixture.scan();
+    // The root of -log p: about how many deviations the tilt must move a set.
     const double steepness = sqrt(
         larger(log_binomial(list.weights().size(), query.size) - mixture.best_log_sets(), 1.0));
-    const double needed = larger(1.2 / steepness / fineness, finest_spread);
-    if (needed < 0.8 * spread) {
-      spread = needed;
+    const double needed_spread = larger(1.2 / steepness / fineness, finest_spread);
+    if (needed_spread < 0.8 * spread) {
+      spread = needed_spread;
       continue;
     }
-    mixture.fill(std::size_t((40 + 10 * steepness) * fineness), 2.5 / fineness);
+    mixture.fill(std::size_t((40 + 10 * steepness) * fineness), first_tolerance / fineness);
     proposal.tilts = mixture.tilts();
     return proposal;
   }

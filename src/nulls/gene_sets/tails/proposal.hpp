@@ -1,4 +1,4 @@
-// Chooses the mixture of tilts that kernels/shared/tilted.h samples from. Any mixture gives an
+// Chooses the quick sampler's mixture of tilts, for kernels/shared/tilted.h. Any mixture gives an
 // unbiased estimate; a good one gives it with few samples.
 #pragma once
 
@@ -19,13 +19,14 @@ class FacingList {
   [[nodiscard]] std::vector<WeightBand> bands(double spread, double score) const;
 
  private:
+  /// Neighbouring genes, with the sum and the range of their weights.
   struct Stretch {
     u64 end;
     double sum, least, most;
   };
   std::vector<double> weights_;
-  std::vector<Stretch> finest_;
-  double typical_weight_ = 0;
+  std::vector<Stretch> finest_;  ///< Every band is made of whole ones.
+  double typical_weight_ = 0;    ///< The median of those above zero.
 };
 
 struct Proposal {

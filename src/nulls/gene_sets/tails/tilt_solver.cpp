@@ -45,11 +45,14 @@ void TiltSolver::split_at(u32 cut) {
   for (auto* column : {&values_, &chances_, &softplus_}) column->resize(widths_.size());
 }
 
+/// The condition is linear but for the product of the hits before the cut and their total weight,
+/// which is expanded about the given values. Also fills values_.
 TiltSolver::Condition TiltSolver::linearise(u32 cut, double hits_before, double total_weight) {
   const double level = score_ + (cut - hits_before) / (genes_ - size_);
-  const double saved_miss = total_weight / (genes_ - size_);
-  const double charge = saved_miss * hits_before / size_;
-  const Condition condition = {{saved_miss - charge, -charge}, {1 - level, -level}};
+  // Each hit before the cut spares a miss, which is worth this much weight.
+  const double miss_price = total_weight / (genes_ - size_);
+  const double charge = miss_price * hits_before / size_;
+  const Condition condition = {{miss_price - charge, -charge}, {1 - level, -level}};
   for (std::size_t i = 0; i < values_.size(); ++i) {
     const int side = i < pieces_before_ ? 0 : 1;
     values_[i] = condition.base[side] + condition.slope[side] * weights_[i];
@@ -57,6 +60,8 @@ TiltSolver::Condition TiltSolver::linearise(u32 cut, double hits_before, double 
   return condition;
 }
 
+/// Separate loops, so that the exponentials and logarithms are vectorised. softplus(x) is
+/// log(1 + e^x).
 TiltSolver::Point TiltSolver::evaluate(double lambda, double theta) {
   const std::size_t pieces = values_.size();
   for (std::size_t i = 0; i < pieces; ++i) {
@@ -103,10 +108,10 @@ TiltSolver::Point TiltSolver::minimise(double lambda, double theta, double floor
     double by_lambda =
         (point.covariance * point.value - point.value_variance * excess) / determinant;
     double by_theta = (point.covariance * excess - hit_variance * point.value) / determinant;
-    const double promised = -(by_lambda * excess + by_theta * point.value);
+    const double promised_fall = -(by_lambda * excess + by_theta * point.value);
     // A far step in theta may still be due where a few heavy genes hide the scale of the rest,
     // unless no more than a set or two are left.
-    if (promised < 0.01 && (fabs(by_theta) < 0.01 * point.theta || point.dual < 1)) break;
+    if (promised_fall < 0.01 && (fabs(by_theta) < 0.01 * point.theta || point.dual < 1)) break;
     bool descended = false;
     for (int halving = 0; halving < 40 && !descended; ++halving, by_lambda /= 2, by_theta /= 2) {
       if (point.theta + by_theta <= 0) continue;
@@ -130,6 +135,7 @@ SolvedTilt TiltSolver::solve(u32 cut, const SolvedTilt& near, double floor) {
   for (int round = 0; round < 6 && point.dual > floor; ++round) {
     const double weight_range =
         fabs(point.total_weight - total_weight) + point.total_weight / sqrt(size_);
+    // What the linear form leaves out, in log odds.
     const double neglected =
         point.theta * fabs(point.hits_before - hits_before) * weight_range / (genes_ - size_);
     if (neglected < 0.3 && (point.theta > 0 || round > 1)) break;
@@ -149,6 +155,7 @@ SolvedTilt TiltSolver::solve(u32 cut, const SolvedTilt& near, double floor) {
     solved.tilt.slope[side] = point.theta * condition.slope[side];
   }
   solved.tilt.hits = point.hits;
+  // Independent draws give exactly `size` hits with a chance of about 1 / sqrt(2 pi variance).
   solved.tilt.log_normaliser =
       point.dual + point.lambda * size_ - 0.5 * portable_log(1 + 6.283 * point.hit_variance);
   solved.tilt.cut = cut;
