@@ -77,7 +77,8 @@ void claim_outputs(const Invocation& invocation, const Study& study) {
 
 void clear_old_analysis(const Invocation& invocation, const Study& study) {
   if (!invocation.run.overwrite) return;
-  report::remove_derived(invocation.run.out);
+  report::remove_derived(invocation.run.out,
+                         [&](const fs::path& file) { return is_input(file, study); });
   const fs::path genes = fs::path(invocation.run.out) / "genes.tsv";
   if (invocation.mode != Mode::model && is_own_table(genes) && !is_input(genes, study))
     fs::remove(genes);

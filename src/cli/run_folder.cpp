@@ -66,7 +66,7 @@ void RunFolder::finish(std::vector<RankRecord> ranks) {
   clear_old_analysis(invocation_, source_.study());
   writer_.value().finish([&] {
     ranks.front().seconds[std::size_t(Stage::write)] += now() - gathered;
-    return RunRecord{invocation_.command_line, settings(), ranks, notices_.lines()};
+    return RunRecord{invocation_.command_line, settings(), ranks, notices_.all()};
   });
   // A report of the results that have just been replaced would mislead.
   const std::filesystem::path page = std::filesystem::path(invocation_.run.out) / io::report_name;

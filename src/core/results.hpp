@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/study.hpp"
+#include "permsea/notice.hpp"
 
 namespace permsea {
 
@@ -97,7 +98,7 @@ struct RunRecord {
   std::string command_line;
   Settings settings;  ///< Every option in force, and "mode".
   std::vector<RankRecord> ranks;
-  std::vector<std::string> notices;
+  std::vector<Notice> notices;
 };
 
 }  // namespace permsea

@@ -34,7 +34,7 @@ std::string title_of(std::string_view svg) {
     title += svg.substr(open + 1, svg.find('<', open) - open - 1);
   }
   for (std::size_t at = 0; (at = title.find('&')) != title.npos;) {
-    title.replace(at, std::min(title.find(';', at), title.size()) - at + 1, " ");
+    title.replace(at, std::min(title.find(';', at), title.size()) - at + 1, 1, ' ');
   }
   return title;
 }
@@ -65,8 +65,10 @@ void remove_file(const fs::path& file) {
   if (error) io::fail_to_write(file, error.value());
 }
 
-void remove_below(const fs::path& folder, const std::vector<fs::path>& files) {
+void remove_below(const fs::path& folder, const std::vector<fs::path>& files,
+                  const Spared& spared) {
   for (const fs::path& file : files) {
+    if (spared(file)) continue;
     remove_file(file);
     for (const fs::path& holder : {file.parent_path(), folder}) {
       std::error_code not_empty;
@@ -92,7 +94,7 @@ bool is_own_figure(const fs::path& file) {
   return unnumbered == file_names(std::vector{title_of(contents_of(file))}).front();
 }
 
-void remove_derived(const fs::path& folder) {
+void remove_derived(const fs::path& folder, const Spared& spared) {
   if (is_own_report(folder / io::report_name)) remove_file(folder / io::report_name);
   const auto has = [&](std::string_view name) {
     std::error_code error;
@@ -100,9 +102,11 @@ void remove_derived(const fs::path& folder) {
   };
   if (!has(figures_folder) && std::ranges::none_of(export_formats, has)) return;
   const auto results = results_in(folder);
-  remove_below(folder / figures_folder, own_figures(folder / figures_folder, results.get()));
+  remove_below(folder / figures_folder, own_figures(folder / figures_folder, results.get()),
+               spared);
   for (const std::string_view format : export_formats) {
-    remove_below(folder / format, ExportLedger(folder, std::string(format), results.get()).files());
+    remove_below(folder / format, ExportLedger(folder, std::string(format), results.get()).files(),
+                 spared);
   }
 }
 

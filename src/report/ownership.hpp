@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 namespace permsea::report {
 
@@ -11,11 +12,14 @@ namespace permsea::report {
 /// Whether it is an enrichment plot that still has the name that permsea gave it.
 [[nodiscard]] bool is_own_figure(const std::filesystem::path& file);
 
+/// Whether a figure or an export must stay.
+using Spared = std::function<bool(const std::filesystem::path&)>;
+
 /// Removes the report, figures and exports that permsea wrote in a run's folder, and the folders
 /// that this leaves empty. Call it while the results.h5 that they came from is still there: only
 /// that can vouch for the exports of version 0.1. It may be damaged or absent.
 ///
 /// Throws RunError if a file cannot be removed.
-void remove_derived(const std::filesystem::path& folder);
+void remove_derived(const std::filesystem::path& folder, const Spared& spared);
 
 }  // namespace permsea::report

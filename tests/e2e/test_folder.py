@@ -57,6 +57,15 @@ def test_overwrite_clears_the_old_figures_and_exports_and_a_repeat_does_not(tmp_
     assert names(tmp_path) == plain | {"figures/mine.svg"}
 
 
+def test_overwrite_spares_an_export_that_is_the_new_runs_input(tmp_path):
+    permsea(*SHORT, "--out", tmp_path)
+    plain = names(tmp_path)
+    permsea("report", tmp_path, "--export", "broad")
+    (ranks,) = tmp_path.rglob("*.rnk")
+    permsea("preranked", "--ranks", ranks, *SETS, "--out", tmp_path, "--overwrite")
+    assert names(tmp_path) == plain | {str(ranks.relative_to(tmp_path))}
+
+
 @pytest.mark.parametrize("how", ["closed", "broken pipe"])
 def test_results_are_kept_when_nobody_reads_the_output(how, tmp_path):
     words = command(*SHORT, "--out", tmp_path / "out")

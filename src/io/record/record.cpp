@@ -81,7 +81,10 @@ void write_run(H5Writer& file, const RunRecord& run) {
   }
   file.append("/run/kernel_seconds", collect(run.ranks, &RankRecord::kernel_seconds));
   file.write_text("/run/kernel_profile", collect(run.ranks, &RankRecord::kernel_profile));
-  file.write_text("/run/notices", run.notices);
+  file.write_text("/run/notices", collect(run.notices, [](const Notice& notice) {
+                    return with_flags(notice.line());
+                  }));
+  file.write_text("/run/notice_codes", collect(run.notices, &Notice::code));
 }
 
 }  // namespace
