@@ -4,6 +4,7 @@ project(permsea VERSION 0.1.0 LANGUAGES C CXX
 
 option(PERMSEA_MPI "Build with MPI; without it, permsea uses the threads or a GPU of one machine" ON)
 option(PERMSEA_TESTS "Build the tests" ON)
+option(PERMSEA_LIBRARY_ONLY "Build only the library: no program, tests, MPI or HDF5" OFF)
 option(PERMSEA_WERROR "Treat compiler warnings as errors" OFF)
 option(PERMSEA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 set(PERMSEA_SHARED_DIR "" CACHE PATH
@@ -36,6 +37,9 @@ include(cmake/dependencies.cmake)
 include(cmake/module.cmake)
 
 add_subdirectory(src)
+if(PERMSEA_LIBRARY_ONLY)
+  return()
+endif()
 include(cmake/install.cmake)
 if(PERMSEA_TESTS)
   enable_testing()
