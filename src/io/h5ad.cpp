@@ -114,7 +114,7 @@ Matrix read_h5ad(const ByteStream& bytes, const InputOptions& input, const Optio
   if (input.pseudobulk.empty()) {
     read_cells(x, matrix);
   } else {
-    sum_cells(x, input.pseudobulk, options, advice(layers, wanted), matrix, notices);
+    sum_cells(cell_table(x), input.pseudobulk, options, advice(layers, wanted), matrix, notices);
   }
   return matrix;
 }

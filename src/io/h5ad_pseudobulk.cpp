@@ -30,14 +30,14 @@ std::string joined(const Names& names, const char* between) {
 }
 
 // The columns whose labels, together, name a cell's sample.
-std::vector<const FrameColumn*> key_columns(const std::vector<FrameColumn>& obs,
-                                            const std::string& by, const std::string& split,
-                                            const std::string& origin) {
+std::vector<const CellColumn*> key_columns(const std::vector<CellColumn>& obs,
+                                           const std::string& by, const std::string& split,
+                                           const std::string& origin) {
   Names names;
-  for (const FrameColumn& column : obs) names.push_back(column.name());
-  std::vector<const FrameColumn*> keys;
+  for (const CellColumn& column : obs) names.push_back(column.name);
+  std::vector<const CellColumn*> keys;
   const auto add = [&](const char* option, const std::string& name) {
-    const auto found = std::ranges::find(obs, name, &FrameColumn::name);
+    const auto found = std::ranges::find(obs, name, &CellColumn::name);
     if (found == obs.end()) {
       throw InputError(fmt::format("{}: obs has no column \"{}\" for `{}`", origin, name, option),
                        names.empty() ? "Add a column to obs that names each cell's sample."
@@ -66,7 +66,7 @@ struct Grouping {
   std::size_t most = 0;
 };
 
-Grouping group_cells(const std::vector<const FrameColumn*>& keys, std::size_t cells,
+Grouping group_cells(const std::vector<const CellColumn*>& keys, std::size_t cells,
                      const std::string& origin) {
   struct Group {
     std::uint32_t arrival;
@@ -116,7 +116,7 @@ Grouping group_cells(const std::vector<const FrameColumn*>& keys, std::size_t ce
 }
 
 // Each sample's value, or nothing if the cells of one sample differ.
-std::optional<Names> value_by_sample(const FrameColumn& column, const Grouping& grouping) {
+std::optional<Names> value_by_sample(const CellColumn& column, const Grouping& grouping) {
   Names values(grouping.samples.size());
   std::vector<bool> seen(values.size());
   const std::size_t cells = grouping.sample_of_cell.size();
@@ -183,20 +183,28 @@ void announce(const Grouping& grouping, const std::string& labels, const Names& 
 
 }  // namespace
 
-void sum_cells(const CellMatrix& x, const std::string& by, const Options& options,
+CellTable cell_table(const CellMatrix& x) {
+  CellTable table = {
+      x.path.substr(1), x.cells, x.genes, {}, std::bind_front(&CellMatrix::scan, &x)};
+  for (const FrameColumn& column : columns_of(x.file, "/obs")) {
+    table.obs.push_back(
+        {column.name(), column.with_cells({}).holds, std::bind_front(&FrameColumn::cells, column)});
+  }
+  return table;
+}
+
+void sum_cells(const CellTable& x, const std::string& by, const Options& options,
                const std::string& other_matrices, Matrix& matrix, Notices& notices) {
   const std::string& origin = matrix.origin;
   const auto not_counts = [&](const std::string& why) {
-    return InputError(
-        fmt::format("{}: `pseudobulk` sums counts, but {} {}", origin, x.path.substr(1), why),
-        other_matrices);
+    return InputError(fmt::format("{}: `pseudobulk` sums counts, but {} {}", origin, x.name, why),
+                      other_matrices);
   };
   if (options.values == Values::log) throw not_counts("is declared to be logarithms by `values`");
 
-  const auto obs = columns_of(x.file, "/obs");
-  const auto keys = key_columns(obs, by, options.split, origin);
+  const auto keys = key_columns(x.obs, by, options.split, origin);
   Names key_names;
-  for (const FrameColumn* key : keys) key_names.push_back(key->name());
+  for (const CellColumn* key : keys) key_names.push_back(key->name);
   const std::string labels = joined(key_names, " and ");
   const Grouping grouping = group_cells(keys, x.cells, origin);
   const std::size_t samples = grouping.samples.size();
@@ -230,7 +238,7 @@ void sum_cells(const CellMatrix& x, const std::string& by, const Options& option
     notices.warn("fractional-counts", origin,
                  fmt::format("most values of {} are fractions, and are summed as estimated counts. "
                              "If they are normalised, choose the counts with `layer`",
-                             x.path.substr(1)));
+                             x.name));
   }
 
   matrix.samples = grouping.samples;
@@ -241,14 +249,13 @@ void sum_cells(const CellMatrix& x, const std::string& by, const Options& option
     }
   }
   Names varying;
-  for (const FrameColumn& column : obs) {
+  for (const CellColumn& column : x.obs) {
     if (auto values = value_by_sample(column, grouping)) {
-      SheetColumn& kept =
-          matrix.annotations.columns.emplace_back(column.with_cells(std::move(*values)));
       // Donors 1, 2 and 3 are names, not amounts.
-      if (&column == keys.front()) kept.holds = SheetColumn::Holds::classes;
+      const auto holds = &column == keys.front() ? SheetColumn::Holds::classes : column.holds;
+      matrix.annotations.columns.push_back({column.name, std::move(*values), holds, {}});
     } else {
-      varying.push_back(column.name());
+      varying.push_back(column.name);
     }
   }
   announce(grouping, labels, varying, origin, notices);

@@ -17,9 +17,11 @@
 namespace permsea::io {
 namespace {
 
-void require_files(const InputOptions& input, Mode mode) {
+void require_files(const InputOptions& input, const HeldInputs& held, Mode mode) {
   const bool preranked = mode == Mode::preranked;
-  if (input.sets.empty() || (preranked ? input.ranks.empty() : input.expression.empty())) {
+  const bool has_data = preranked ? !input.ranks.empty() || !held.ranks.empty()
+                                  : !input.expression.empty() || held.expression;
+  if (!has_data || (input.sets.empty() && held.sets.sets.empty())) {
     throw InputError("an input file is missing",
                      fmt::format("Give both --sets and --{}.", preranked ? "ranks" : "expression"));
   }
@@ -45,14 +47,18 @@ InputOptions settled(InputOptions input, const Options& options) {
 
 class Loader {
  public:
-  Loader(const InputOptions& input, const Options& options, unsigned threads, Notices& notices)
+  Loader(const InputOptions& input, const Options& options, unsigned threads, Notices& notices,
+         HeldInputs held)
       : input_(settled(input, options)),
+        held_(std::move(held)),
         options_(options),
         threads_(threads),
         notices_(notices),
         unmet_sheets_(input.sheets) {}
 
   Loaded load(Mode mode) && {
+    tables_.sets = std::move(held_.sets);
+    for (const std::string& origin : tables_.sets.origins.names()) record_held("sets", origin);
     std::vector<SetFile> set_files;
     Vocabulary wanted(options_.match);
     for (const std::string& path : input_.sets) {
@@ -81,10 +87,16 @@ class Loader {
   }
 
  private:
+  void record_held(const std::string& role, const std::string& name) {
+    files_.push_back({role, name, "in memory"});
+  }
+
   /// Calls read(bytes) for the file at `path`, and records its checksum.
   template <typename Read>
   void read_bytes(const std::string& role, const std::string& path, Read read) {
-    ByteStream bytes(path);
+    const auto held = held_.texts.find({role, path});
+    ByteStream bytes =
+        held == held_.texts.end() ? ByteStream(path) : ByteStream(path, held->second);
     read(bytes);
     files_.push_back({role, path, bytes.checksum()});
   }
@@ -104,6 +116,12 @@ class Loader {
   }
 
   void load_ranks(const Vocabulary& wanted) {
+    tables_.ranks = std::move(held_.ranks);
+    for (RankTable& table : tables_.ranks) {
+      resolve_joined_names({table.origin, input_, notices_}, table.ids, wanted);
+      record_held("ranks", table.origin);
+    }
+    if (input_.ranks.empty()) return;
     for_each_input(input_.ranks.size(), notices_, [&](std::size_t index, Notices& notices) {
       read_text("ranks", input_.ranks[index], notices, [&](TextFile& file) {
         RankTable& table = tables_.ranks.emplace_back(read_ranks(file, wanted, threads_));
@@ -117,7 +135,7 @@ class Loader {
     TextMatrix columns;
     std::string name;
     bool is_workbook = false;
-    read_bytes("expression", input_.expression, [&](ByteStream& bytes) {
+    const auto read_file = [&](ByteStream& bytes) {
       name = bytes.name();
       is_workbook = bytes.is_zip();
       if (bytes.is_hdf5()) {
@@ -129,16 +147,26 @@ class Loader {
         read_as_text("expression", bytes, notices_,
                      [&](TextFile& file) { columns = read_matrix(file, wanted, threads_); });
       }
-    });
+    };
+    if (held_.expression) {
+      columns.matrix = held_.expression(wanted);
+      name = columns.matrix.origin;
+      record_held("expression", name);
+    } else {
+      read_bytes("expression", input_.expression, read_file);
+    }
     const bool is_model = mode == Mode::model;
+    const bool has_held_sheet = !held_.samples.columns.empty();
     const bool has_sheet =
         !input_.classes.empty() && (input_.classes != input_.expression || is_workbook);
-    if (!has_sheet && input_.design_matrix.empty() && columns.matrix.annotations.columns.empty()) {
+    if (!has_sheet && !has_held_sheet && input_.design_matrix.empty() &&
+        columns.matrix.annotations.columns.empty()) {
       throw InputError(name + ": it does not say which class each sample is in",
                        is_model ? "Give a sample sheet with --samples, or a --design-matrix."
                                 : "Give a CLS file or a sample sheet with --classes.");
     }
     Samples samples(std::move(columns), {name, input_, notices_});
+    if (has_held_sheet) samples.join_in_order(std::move(held_.samples));
     if (has_sheet) {
       read_text(is_model ? "samples" : "classes", input_.classes, notices_,
                 [&](TextFile& file) { samples.join_sheet(file); });
@@ -165,6 +193,7 @@ class Loader {
   }
 
   const InputOptions input_;
+  HeldInputs held_;
   const Options& options_;
   unsigned threads_;
   Notices& notices_;
@@ -176,10 +205,10 @@ class Loader {
 }  // namespace
 
 Loaded load(const InputOptions& input, Mode mode, const Options& options, unsigned threads,
-            Notices& notices) {
-  require_files(input, mode);
+            Notices& notices, HeldInputs held) {
+  require_files(input, held, mode);
   try {
-    return Loader(input, options, threads, notices).load(mode);
+    return Loader(input, options, threads, notices, std::move(held)).load(mode);
   } catch (const std::bad_alloc&) {
     throw RunError("there is not enough memory to hold the inputs",
                    "A table takes 8 bytes a value. Give the job more memory, or use a part of it.");

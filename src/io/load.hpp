@@ -1,12 +1,17 @@
 // The input files to Tables.
 #pragma once
 
+#include <functional>
+#include <map>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "core/notices.hpp"
 #include "core/study.hpp"
 #include "core/tables.hpp"
 #include "io/input_options.hpp"
+#include "io/text/vocabulary.hpp"
 
 namespace permsea::io {
 
@@ -15,8 +20,19 @@ struct Loaded {
   std::vector<InputFile> files;
 };
 
+/// Inputs that the caller holds in memory, beside or in place of files.
+struct HeldInputs {
+  /// By role and name: the content of a file that InputOptions names, which is then not opened.
+  std::map<std::pair<std::string, std::string>, std::string> texts;
+  Collection sets;
+  std::vector<RankTable> ranks;
+  /// Gets the identifiers of the sets, or of the chip.
+  std::function<Matrix(const Vocabulary&)> expression;
+  Sheet samples;  ///< A sheet that names no sample, but follows their order.
+};
+
 /// Reads every file once. Throws InputError if one is missing or unusable.
 [[nodiscard]] Loaded load(const InputOptions& input, Mode mode, const Options& options,
-                          unsigned threads, Notices& notices);
+                          unsigned threads, Notices& notices, HeldInputs held = {});
 
 }  // namespace permsea::io

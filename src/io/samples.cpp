@@ -92,6 +92,18 @@ void Samples::join_sheet(TextFile& file) {
   columns_.matrix.annotations = std::move(sheet);
 }
 
+void Samples::join_in_order(Sheet sheet) {
+  const Names& samples = columns_.matrix.samples;
+  const std::size_t rows = sheet.columns.front().cells.size();
+  if (rows != samples.size()) {
+    throw InputError(
+        fmt::format("{}: it describes {}, but {} has {}: {}", sheet.origin, counted(rows, "sample"),
+                    file_.name(), with_commas(samples.size()), examples(samples)),
+        "Describe each sample in the order of the matrix, or name the samples.");
+  }
+  columns_.matrix.annotations = std::move(sheet);
+}
+
 void Samples::join_design(TextFile& file) {
   design_ = read_rows(file);
   for (SheetColumn& column : design_.columns) {

@@ -17,6 +17,9 @@ class Samples {
   /// that is pseudobulk, whose columns keep their own and take the row of their sample.
   void join_sheet(TextFile& file);
 
+  /// Replaces what the matrix said of its samples. Throws InputError if the counts differ.
+  void join_in_order(Sheet sheet);
+
   /// Joins a table of samples by coefficients. Throws InputError if a cell is not a number.
   void join_design(TextFile& file);
 

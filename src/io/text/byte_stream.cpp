@@ -88,6 +88,18 @@ ByteStream::ByteStream(const std::string& path)
     stored_size_ = status.st_size;
     limits::file_bytes.check(stored_size_, name_);
   }
+  read_first_piece();
+}
+
+ByteStream::ByteStream(std::string name, std::string_view bytes)
+    : name_(std::move(name)),
+      file_(fmemopen(const_cast<char*>(bytes.data()), bytes.size(), "rb"), std::fclose),
+      stored_size_(bytes.size()) {
+  if (!file_) throw std::bad_alloc();
+  read_first_piece();
+}
+
+void ByteStream::read_first_piece() {
   stored_.resize(stored_size_ > 0 ? std::min(stored_size_ + 1, piece_size) : piece_size);
   first_piece_ = read_stored();
   if (first_piece_.starts_with("\x1F\x8B")) {

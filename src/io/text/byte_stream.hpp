@@ -21,6 +21,8 @@ class ByteStream {
  public:
   /// "-" is standard input. Refuses R data and unknown packings, saying how to export them.
   explicit ByteStream(const std::string& path);
+  /// Reads `bytes`, which must outlive this, as if they were a file called `name`.
+  ByteStream(std::string name, std::string_view bytes);
 
   /// The next piece, valid until the next call. Empty at the end.
   [[nodiscard]] std::string_view read();
@@ -35,6 +37,7 @@ class ByteStream {
   [[nodiscard]] std::size_t known_size() const { return inflater_ ? 0 : stored_size_; }
 
  private:
+  void read_first_piece();
   std::string_view read_stored();
   std::string_view inflate();
 

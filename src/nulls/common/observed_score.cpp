@@ -5,6 +5,20 @@
 #include <tuple>
 
 namespace permsea::nulls {
+namespace {
+
+/// The weight of each hit, and their total. If all are zero, they count alike.
+std::pair<std::vector<double>, double> hit_weights(std::span<const double> ranked_scores,
+                                                   std::span<const u32> hits, double exponent) {
+  std::vector<double> scores(hits.size());
+  for (u32 j = 0; j < hits.size(); ++j) scores[j] = ranked_scores[hits[j]];
+  std::vector<double> weights = weights_of(scores, exponent);
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  if (total < 1e-200) return {std::vector(hits.size(), 1.0), hits.size()};
+  return {std::move(weights), total};
+}
+
+}  // namespace
 
 std::vector<double> weights_of(std::span<const double> scores, double exponent) {
   std::vector<double> weights(scores.size(), 1.0);
@@ -25,14 +39,7 @@ void observe_set(const ContrastResult& ranked, std::span<const u32> hits, double
                  Alternative alternative, SetResult& row) {
   const u32 genes = ranked.ranked_genes.size();
   row.size = hits.size();
-  std::vector<double> scores(row.size);
-  for (u32 j = 0; j < row.size; ++j) scores[j] = ranked.ranked_scores[hits[j]];
-  std::vector<double> weights = weights_of(scores, exponent);
-  double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-  if (total < 1e-200) {
-    weights.assign(row.size, 1.0);
-    total = row.size;
-  }
+  const auto [weights, total] = hit_weights(ranked.ranked_scores, hits, exponent);
 
   // The running sum times total * misses, which is exact without weights.
   const double misses = genes - row.size;
@@ -58,6 +65,19 @@ void observe_set(const ContrastResult& ranked, std::span<const u32> hits, double
   for (u32 j = 0; j < leading; ++j) {
     row.leading_edge.push_back(ranked.ranked_genes[hits[side > 0 ? j : row.size - 1 - j]]);
   }
+}
+
+std::vector<double> running_sum(std::span<const double> scores, std::span<const u32> hits,
+                                double exponent) {
+  const auto [weights, total] = hit_weights(scores, hits, exponent);
+  const double misses = scores.size() - hits.size();
+  std::vector<double> sums(scores.size());
+  double gained = 0;
+  for (u32 position = 0, passed = 0; position < sums.size(); ++position) {
+    if (passed < hits.size() && hits[passed] == position) gained += weights[passed++];
+    sums[position] = (gained * misses - (position + 1 - passed) * total) / (total * misses);
+  }
+  return sums;
 }
 
 }  // namespace permsea::nulls

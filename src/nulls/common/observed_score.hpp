@@ -17,4 +17,9 @@ namespace permsea::nulls {
 void observe_set(const ContrastResult& ranked, std::span<const u32> hits, double exponent,
                  Alternative alternative, SetResult& row);
 
+/// The running sum after each position of a list with these `scores`, top first. The es of
+/// observe_set() is one of its extremes, bit for bit.
+[[nodiscard]] std::vector<double> running_sum(std::span<const double> scores,
+                                              std::span<const u32> hits, double exponent);
+
 }  // namespace permsea::nulls
