@@ -41,6 +41,14 @@ struct SampleColumn {
   std::string name;
   /// Classes, with "" or "NA" for unknown; or numbers, with NaN.
   std::variant<std::span<const std::string>, std::span<const double>> values;
+  /// Every class, in order, if they have one. model() takes the first as its reference, and
+  /// phenotype() as the positive one of two.
+  std::span<const std::string> levels = {};
+};
+
+/// In place of samples and a formula: a column of numbers for each coefficient.
+struct DesignMatrix {
+  std::span<const SampleColumn> columns;
 };
 
 struct GeneSet {

@@ -32,4 +32,9 @@ namespace permsea {
                             std::span<const GeneSet> sets, const Options& options,
                             const Control& control = {});
 
+/// Likewise, with the design as numbers. The default contrast is its last column.
+[[nodiscard]] Results model(const GeneTable& expression, const DesignMatrix& design,
+                            std::span<const GeneSet> sets, const Options& options = {},
+                            const Control& control = {});
+
 }  // namespace permsea

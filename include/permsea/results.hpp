@@ -46,8 +46,15 @@ struct TestedContrast {
   std::vector<double> gene_padjs;
 };
 
+/// A set as it was matched to the data.
+struct MatchedSet {
+  std::string name;
+  std::vector<std::uint32_t> members;  ///< Ascending indices into Results::genes.
+};
+
 struct Results {
   std::vector<std::string> genes;  ///< After merging, in byte order.
+  std::vector<MatchedSet> sets;    ///< Tested or not, in byte order.
   std::vector<TestedContrast> contrasts;
   std::vector<Notice> notices;
 };

@@ -81,6 +81,11 @@ Results analyse(Tables tables, Mode mode, const Options& options, const Control&
   analysis::run(source, executor, sink, {.stop = cancel, .on_progress = control.on_progress},
                 notices);
   results.genes = source.study().genes;
+  const GeneSets& sets = source.study().sets;
+  for (std::uint32_t set = 0; set < sets.names.size(); ++set) {
+    const auto members = sets.members_of(set);
+    results.sets.push_back({sets.names[set], {members.begin(), members.end()}});
+  }
   results.notices = notices.all();
   return results;
 }
@@ -102,6 +107,14 @@ Results model(const GeneTable& expression, std::span<const SampleColumn> samples
               std::span<const GeneSet> sets, const Options& options, const Control& control) {
   return analyse(api::tables_of_expression(expression, samples, sets), Mode::model, options,
                  control);
+}
+
+Results model(const GeneTable& expression, const DesignMatrix& design,
+              std::span<const GeneSet> sets, const Options& options, const Control& control) {
+  Tables tables = api::tables_of_expression(expression, design.columns, sets);
+  std::swap(tables.design_matrix.columns, tables.expression.annotations.columns);
+  tables.design_matrix.origin = "design";
+  return analyse(std::move(tables), Mode::model, options, control);
 }
 
 }  // namespace permsea

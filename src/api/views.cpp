@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/limits.hpp"
 #include "core/notices.hpp"
@@ -94,6 +95,13 @@ SheetColumn sheet_column(const SampleColumn& given) {
   if (const auto* classes = std::get_if<std::span<const std::string>>(&given.values)) {
     column.cells = printable_names(*classes);
     column.holds = SheetColumn::Holds::classes;
+    column.classes = printable_names(given.levels);
+    const std::set<std::string> levels(column.classes.begin(), column.classes.end());
+    for (const std::string& cell : column.cells) {
+      if (levels.empty() || levels.contains(cell) || is_missing_name(cell)) continue;
+      throw InputError(fmt::format("samples: {} is not a level of {}", quote(cell), column.name),
+                       "List every class among its levels.");
+    }
     return column;
   }
   for (const double number : std::get<std::span<const double>>(given.values))
