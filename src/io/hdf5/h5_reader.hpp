@@ -56,6 +56,12 @@ class H5Reader {
     read_numbers(path, h5_number<T>(), range, columns, values.data());
     return values;
   }
+  /// The same, into memory that is used again.
+  template <class T>
+  void read_into(const std::string& path, RowRange range, std::vector<T>& values) const {
+    values.resize(items(path, range, {}));
+    read_numbers(path, h5_number<T>(), range, {}, values.data());
+  }
   [[nodiscard]] std::vector<std::string> text(const std::string& path,
                                               std::optional<RowRange> range = {}) const;
   /// An attribute that holds one text or several. Empty if `path` has no such text.
