@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "analysis/block_worker.hpp"
 #include "analysis/dealer.hpp"
 #include "analysis/stage_clock.hpp"
 #include "analysis/survey.hpp"
@@ -35,6 +36,13 @@ class Executor {
   [[nodiscard]] virtual std::vector<Report> play(const std::vector<Hand>& hands) = 0;
   /// The sum over the ranks, which start again from nothing.
   [[nodiscard]] virtual Outcome collect() = 0;
+
+  // Whole blocks, for deal_blocks(). The ranks work on them between these calls.
+  virtual void hire(const WorkerKind& kind, const Parcel& setup) = 0;
+  /// Queues each rank's blocks. The next call should come after `pause` seconds.
+  [[nodiscard]] virtual std::vector<Receipt> exchange(
+      std::vector<std::vector<NumberedParcel>> hands, double pause) = 0;
+  virtual void disband() = 0;
 
   [[nodiscard]] virtual std::vector<RankRecord> records() = 0;
 };

@@ -109,12 +109,10 @@ std::vector<Report> LocalExecutor::play(const std::vector<Hand>& hands) {
     report.seconds = now() - began - (device_times().building - building);
   } catch (const RunError& error) {
     if (placement_.kind != Placement::Kind::opencl) throw;
-    report.failure = fmt::format("{} on {}: {}", placement_.description, host_, error.what());
+    report.failure = give_up_device(placement_, host_, error.what());
     report.seconds = now() - began;
-    report.dropped = !placement_.may_fall_back;
+    report.dropped = placement_.kind == Placement::Kind::none;
     engine_.reset();
-    placement_.kind = report.dropped ? Placement::Kind::none : Placement::Kind::cpu;
-    placement_.description += report.dropped ? " (failed)" : " (failed), then cpu";
   }
   report.stop = stop_;
   return {report};
@@ -124,13 +122,39 @@ Outcome LocalExecutor::collect() {
   return std::exchange(outcome_, {std::vector<Tally>(problems_.size()), {}});
 }
 
+void LocalExecutor::hire(const WorkerKind& kind, const Parcel& setup) {
+  crew_ = std::make_unique<Crew>(kind, setup,
+                                 Workplace{placement_, options_.kernel_shape, small_job_}, host_);
+}
+
+std::vector<Receipt> LocalExecutor::exchange(std::vector<std::vector<NumberedParcel>> hands,
+                                             double /*pause*/) {
+  PERMSEA_REQUIRE(crew_ && hands.size() == 1);
+  std::vector<Receipt> receipts;
+  receipts.push_back(crew_->exchange(std::move(hands.front())));
+  receipts.front().stop = stop_;
+  return receipts;
+}
+
+void LocalExecutor::disband() {
+  if (!crew_) return;
+  crew_->disband();
+  crew_account_ = std::exchange(crew_, nullptr)->account();
+  placement_ = crew_account_.placement;
+  permutations_ += crew_account_.permutations;
+}
+
 engine::DeviceTimes LocalExecutor::device_times() const {
-  return engine_ ? engine_->times() : engine::DeviceTimes();
+  return engine_ ? engine_->times() : crew_account_.times;
 }
 
 std::vector<RankRecord> LocalExecutor::records() {
   RankRecord own = {
       host_, placement_.description, placement_.threads, permutations_, clock_.seconds(), 0, {}};
+  // This thread waited while its crew worked.
+  const double busy = std::min(crew_account_.busy_seconds, own.seconds[std::size_t(Stage::wait)]);
+  own.seconds[std::size_t(Stage::wait)] -= busy;
+  own.seconds[std::size_t(Stage::compute)] += busy;
   // The engine opens, builds and copies in the midst of computing.
   const engine::DeviceTimes times = device_times();
   own.seconds[std::size_t(Stage::compute)] -= times.building + times.transfers;

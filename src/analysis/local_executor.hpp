@@ -5,6 +5,7 @@
 #include <future>
 #include <memory>
 
+#include "analysis/crew.hpp"
 #include "analysis/executor.hpp"
 #include "nulls/null.hpp"
 
@@ -23,6 +24,10 @@ class LocalExecutor final : public Executor {
   void begin(Pass pass) override;
   [[nodiscard]] std::vector<Report> play(const std::vector<Hand>& hands) override;
   [[nodiscard]] Outcome collect() override;
+  void hire(const WorkerKind& kind, const Parcel& setup) override;
+  [[nodiscard]] std::vector<Receipt> exchange(std::vector<std::vector<NumberedParcel>> hands,
+                                              double pause) override;
+  void disband() override;
   [[nodiscard]] std::vector<RankRecord> records() override;
 
  private:
@@ -47,6 +52,9 @@ class LocalExecutor final : public Executor {
   std::vector<Problem> problems_;  ///< Those loaded, as the pass changes them.
   Outcome outcome_;
   u64 permutations_ = 0;
+
+  std::unique_ptr<Crew> crew_;
+  Crew::Account crew_account_;
 };
 
 }  // namespace permsea::analysis

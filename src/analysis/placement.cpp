@@ -253,6 +253,14 @@ std::vector<Placement> place_ranks(std::span<const RankView> views, bool small_j
   return placements;
 }
 
+std::string give_up_device(Placement& placement, const std::string& host,
+                           const std::string& cause) {
+  std::string failure = fmt::format("{} on {}: {}", placement.description, host, cause);
+  placement.kind = placement.may_fall_back ? Placement::Kind::cpu : Placement::Kind::none;
+  placement.description += placement.may_fall_back ? " (failed), then cpu" : " (failed)";
+  return failure;
+}
+
 std::vector<std::string> describe_map(std::span<const RankView> views,
                                       std::span<const Placement> placements) {
   std::vector<std::string> lines;

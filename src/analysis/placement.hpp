@@ -70,6 +70,10 @@ struct Placement {
 [[nodiscard]] std::vector<Placement> place_ranks(std::span<const RankView> views, bool small_job,
                                                  Notices& notices);
 
+/// Moves a rank whose device has failed to the CPU, or else to no work. Returns what happened.
+[[nodiscard]] std::string give_up_device(Placement& placement, const std::string& host,
+                                         const std::string& cause);
+
 /// One line for each run of neighbouring ranks that are placed alike.
 [[nodiscard]] std::vector<std::string> describe_map(std::span<const RankView> views,
                                                     std::span<const Placement> placements);

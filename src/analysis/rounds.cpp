@@ -6,18 +6,33 @@
 
 namespace permsea::analysis {
 
-Rounds::Rounds(Executor& executor, bool small_job, const Supervision& supervision, Notices& notices)
-    : executor_(executor), supervision_(supervision), notices_(notices) {
+std::vector<Placement> place_all(Executor& executor, bool small_job, const Supervision& supervision,
+                                 Notices& notices) {
   const During during(executor.clock(), Stage::startup);
   const std::vector<RankView> views =
       executor.survey(small_job ? Listing::unless_auto : Listing::if_asked_for);
-  const std::vector<Placement> placements = place_ranks(views, small_job, notices);
+  std::vector<Placement> placements = place_ranks(views, small_job, notices);
   if (supervision.on_placement)
     std::ranges::for_each(describe_map(views, placements), supervision.on_placement);
-  for (const Placement& placement : placements)
+  executor.place(placements, small_job);
+  return placements;
+}
+
+std::string device_loss(std::size_t rank, const std::string& failure) {
+  return fmt::format("rank {} lost its device, {}", rank, failure);
+}
+
+void warn_of_device_loss(const std::string& loss, bool dropped, Notices& notices) {
+  notices.warn(
+      "device-lost", {},
+      loss + (dropped ? ". The other ranks take over its work." : ". It falls back to the CPU."));
+}
+
+Rounds::Rounds(Executor& executor, bool small_job, const Supervision& supervision, Notices& notices)
+    : executor_(executor), supervision_(supervision), notices_(notices) {
+  for (const Placement& placement : place_all(executor, small_job, supervision, notices))
     working_.push_back(placement.kind != Placement::Kind::none);
   speeds_.fill(Speeds(working_.size(), unknown_speed));
-  executor.place(placements, small_job);
 }
 
 bool Rounds::any_rank_works() const { return std::ranges::find(working_, true) != working_.end(); }
@@ -69,13 +84,10 @@ void Rounds::play_round(Dealer& dealer, Speeds& speeds) {
     dealer.settle(rank, hands[rank], report.done, report.seconds);
     stop_heard_ |= report.stop;
     if (report.failure.empty()) continue;
-    last_failure_ = fmt::format("rank {} lost its device, {}", rank, report.failure);
+    last_failure_ = device_loss(rank, report.failure);
     working_[rank] = !report.dropped;
     for (Speeds& of_pass : speeds_) of_pass[rank] = unknown_speed;
-    if (!any_rank_works()) continue;
-    notices_.warn("device-lost", {},
-                  last_failure_ + (report.dropped ? ". The other ranks take over its work."
-                                                  : ". It falls back to the CPU."));
+    if (any_rank_works()) warn_of_device_loss(last_failure_, report.dropped, notices_);
   }
 }
 

@@ -10,9 +10,17 @@
 
 namespace permsea::analysis {
 
+/// Surveys and places every rank (see place_ranks), and shows the map.
+std::vector<Placement> place_all(Executor& executor, bool small_job, const Supervision& supervision,
+                                 Notices& notices);
+
+/// "rank 3 lost its device, ..."
+[[nodiscard]] std::string device_loss(std::size_t rank, const std::string& failure);
+void warn_of_device_loss(const std::string& loss, bool dropped, Notices& notices);
+
 class Rounds {
  public:
-  /// Places every rank (see place_ranks). The arguments must outlive this.
+  /// Places every rank. The arguments must outlive this.
   Rounds(Executor& executor, bool small_job, const Supervision& supervision, Notices& notices);
 
   struct Hooks {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/failure.hpp"
 #include "core/tally.hpp"
 
 namespace permsea::analysis {
@@ -55,6 +56,32 @@ struct Report {
 struct Outcome {
   std::vector<Tally> tallies;  ///< By contrast.
   std::vector<Tail> tails;
+};
+
+/// A whole block of a job, or its result, with its place in the job.
+struct NumberedParcel {
+  u64 number = 0;
+  std::vector<std::uint8_t> parcel;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(number, parcel);
+  }
+};
+
+/// What has become of a rank's whole blocks since it was last asked.
+struct Receipt {
+  std::vector<NumberedParcel> results = {};
+  u32 lanes = 0;             ///< 0 if it does no work, or no more.
+  double block_seconds = 0;  ///< That its latest block took; 0 before the first.
+  bool stop = false;         ///< It has been asked to stop.
+  std::string failure = {};  ///< Why it lost its device; empty if it did not.
+  Failure error = {};        ///< What ends the job.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(results, lanes, block_seconds, stop, failure, error);
+  }
 };
 
 }  // namespace permsea::analysis

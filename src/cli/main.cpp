@@ -6,6 +6,7 @@
 #include "cli/console.hpp"
 #include "cli/rank_commands.hpp"
 #include "cli/signals.hpp"
+#include "cli/worker_kinds.hpp"
 #include "cluster/ranks.hpp"
 #include "core/failure.hpp"
 
@@ -44,7 +45,7 @@ ExitStatus run(int argc, char** argv) {
   });
   if (ranks && !ranks->is_root()) {
     return ranks->serve([&](analysis::RankOptions& rank) { take_own_flags(argc, argv, rank); },
-                        inputs_are_read);
+                        inputs_are_read, worker_kinds());
   }
   if (failure.status == ExitStatus::done)
     failure = attempt([&] { lead(argc, argv, ranks.get(), clock, stop); });

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -11,13 +12,28 @@
 #include "analysis/local_executor.hpp"
 #include "cluster/ranks.hpp"
 #include "cluster/world.hpp"
+#include "core/require.hpp"
 
 namespace permsea::cluster {
 namespace {
 
 using namespace analysis;
 
-enum class Call { heartbeat, open, survey, place, load, begin, play, collect, records, dismiss };
+enum class Call {
+  heartbeat,
+  open,
+  survey,
+  place,
+  load,
+  begin,
+  play,
+  collect,
+  hire,
+  exchange,
+  disband,
+  records,
+  dismiss
+};
 
 class MpiExecutor final : public Ranks {
  public:
@@ -102,6 +118,40 @@ class MpiExecutor final : public Ranks {
     return outcome;
   }
 
+  void hire(const WorkerKind& kind, const Parcel& setup) override {
+    collectively(Call::hire, [&] {
+      std::string name(kind.name);
+      Bytes shared = setup;
+      world_.share(name);
+      world_.broadcast(shared, 0);
+      together([&] {
+        const auto known = std::ranges::find(kinds_, name, &WorkerKind::name);
+        PERMSEA_REQUIRE(is_root() || known != kinds_.end());
+        local_->hire(is_root() ? kind : *known, shared);
+      });
+    });
+  }
+
+  std::vector<Receipt> exchange(std::vector<std::vector<NumberedParcel>> hands,
+                                double pause) override {
+    std::vector<Receipt> receipts;
+    collectively(Call::exchange, [&] {
+      // The crews work meanwhile, so this is not a stage of its own.
+      const During during(clock_, Stage::wait);
+      world_.share(pause);
+      std::vector<std::vector<NumberedParcel>> own(1);
+      own.front() = world_.hand_out(std::move(hands));
+      receipts = world_.hand_in(std::move(local_->exchange(std::move(own), pause).front()));
+      // Listening for the next call would take the core from the crew thousands of times a second.
+      if (!is_root()) std::this_thread::sleep_for(std::chrono::duration<double>(pause));
+    });
+    return receipts;
+  }
+
+  void disband() override {
+    collectively(Call::disband, [&] { together([&] { local_->disband(); }); });
+  }
+
   std::vector<RankRecord> records() override {
     std::vector<RankRecord> all;
     collectively(Call::records, [&] { all = world_.gather(local_->records().front()); });
@@ -114,7 +164,8 @@ class MpiExecutor final : public Ranks {
   }
 
   ExitStatus serve(const std::function<void(RankOptions&)>& adjust,
-                   const std::function<void()>& on_survey) override {
+                   const std::function<void()>& on_survey, std::vector<WorkerKind> kinds) override {
+    kinds_ = std::move(kinds);
     adjust_ = adjust;
     clock_.enter(Stage::wait);
     Call call = Call::heartbeat;
@@ -148,6 +199,12 @@ class MpiExecutor final : public Ranks {
         return void(play({}));
       case Call::collect:
         return void(collect());
+      case Call::hire:
+        return hire({}, {});
+      case Call::exchange:
+        return void(exchange({}, 0));
+      case Call::disband:
+        return disband();
       case Call::records:
         return void(records());
       default:
@@ -189,6 +246,7 @@ class MpiExecutor final : public Ranks {
   StageClock& clock_;
   const std::atomic<bool>& stop_;
   std::function<void(RankOptions&)> adjust_;
+  std::vector<WorkerKind> kinds_;
   std::unique_ptr<LocalExecutor> local_;
   std::mutex speaking_;  ///< Held by the thread that is using MPI.
   std::jthread heart_;

@@ -32,8 +32,10 @@ class Ranks : public analysis::Executor {
 
   /// On every other rank: does as rank 0 asks, and returns the status that it dismisses them with.
   /// `adjust` may change the inherited options. `on_survey` is called once rank 0 has its inputs.
+  /// `kinds` are the workers that it may be asked to hire.
   [[nodiscard]] virtual ExitStatus serve(const std::function<void(analysis::RankOptions&)>& adjust,
-                                         const std::function<void()>& on_survey) = 0;
+                                         const std::function<void()>& on_survey,
+                                         std::vector<analysis::WorkerKind> kinds) = 0;
 };
 
 /// Starts MPI. `clock` and `stop` must outlive the result. Throws InputError in a build without it.

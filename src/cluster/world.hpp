@@ -67,6 +67,27 @@ class World {
     return unpack<Value>(scatter_bytes(packed));
   }
 
+  /// Collective. Each rank gets its own of rank 0's values, which may be large.
+  template <class Value>
+  [[nodiscard]] Value hand_out(std::vector<Value> values) {
+    if (!is_root()) return unpack<Value>(receive(0));
+    for (int rank = 1; rank < size_; ++rank) send(pack(values[rank]), rank);
+    return std::move(values.front());
+  }
+
+  /// Collective. Rank 0 gets every rank's value, which may be large; the others get none.
+  template <class Value>
+  [[nodiscard]] std::vector<Value> hand_in(Value value) {
+    std::vector<Value> values;
+    if (!is_root()) {
+      send(pack(value), 0);
+      return values;
+    }
+    values.push_back(std::move(value));
+    for (int rank = 1; rank < size_; ++rank) values.push_back(unpack<Value>(receive(rank)));
+    return values;
+  }
+
   /// Collective. Adds all ranks' values into rank 0's, up a binary tree, and resets the others.
   template <class Value>
   void reduce(Value& value) {

@@ -1,0 +1,41 @@
+// Deals whole blocks to the ranks as they have room, and hands their results on in order. Reading,
+// working and appending overlap, and only a few blocks for each lane are in memory at a time.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "analysis/block_worker.hpp"
+#include "analysis/executor.hpp"
+#include "analysis/supervision.hpp"
+#include "core/notices.hpp"
+
+namespace permsea::analysis {
+
+/// Its functions run on rank 0. `next` has a thread of its own, and so have `take` and `save`
+/// together, so the two may run at once. Only `next` and `take` are required.
+struct BlockJob {
+  WorkerKind worker;
+  Parcel setup;            ///< What every worker is made from.
+  bool small_job = false;  ///< Not worth opening a GPU for; see place_ranks().
+
+  /// The next block, or nothing after the last. `lanes` is their number over all ranks.
+  std::function<std::optional<Parcel>(std::size_t lanes)> next = {};
+  /// Gets each block's result, in the order of `next`.
+  std::function<void(Parcel result)> take = {};
+  /// Must make all that was taken survive a crash. Called every Supervision::checkpoint_every
+  /// seconds, and before a stop, but not after the last block.
+  std::function<void()> save = {};
+  /// Called often, on the caller's thread, for Supervision::on_progress.
+  std::function<Progress()> progress = {};
+};
+
+/// Places the ranks, and does the whole job. Works with any Executor, so also without MPI.
+///
+/// Throws Cancelled, OutOfTime or NoDeviceLeft, after saving; blocks that were not yet taken are
+/// dropped. The time limit waits for the first block, so that a job that is always stopped still
+/// advances, and a signal waits for it briefly. Also throws what a worker or `job` throws.
+void deal_blocks(const BlockJob& job, Executor& executor, const Supervision& supervision,
+                 Notices& notices);
+
+}  // namespace permsea::analysis

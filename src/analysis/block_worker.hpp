@@ -1,0 +1,51 @@
+// What a rank does with whole blocks of a job, such as lists of a screen or cells of an atlas.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/placement.hpp"
+#include "engine/engine.hpp"
+
+namespace permsea::analysis {
+
+/// Bytes that only a job and its workers understand. core/bytes.hpp packs them.
+using Parcel = std::vector<std::uint8_t>;
+
+/// What a rank works with.
+struct Workplace {
+  Placement placement;  ///< Its kind is cpu or opencl.
+  std::string kernel_shape;
+  bool small_job = false;
+  /// Set once no result is wanted any more. A long block should then throw Cancelled.
+  const std::atomic<bool>* abandon = nullptr;
+};
+
+/// On a device, a RunError from its making or from work() means that the device is lost: the worker
+/// is destroyed, and its blocks are done again on the CPU or by other ranks. Any other exception
+/// ends the job, with its own status and text.
+class BlockWorker {
+ public:
+  virtual ~BlockWorker() = default;
+
+  /// The result must depend on the block alone. Calls with different lanes may run at once.
+  [[nodiscard]] virtual Parcel work(const Parcel& block, unsigned lane) = 0;
+
+  // For the run's record. They are called while no block is worked on.
+  [[nodiscard]] virtual std::uint64_t permutations() const { return 0; }
+  [[nodiscard]] virtual engine::DeviceTimes times() const { return {}; }
+};
+
+struct WorkerKind {
+  std::string_view name;  ///< By which the other ranks find it, in cli/worker_kinds.hpp.
+  /// How many blocks a rank works on at once, each on a thread of its own. At least 1.
+  unsigned (*lanes)(const Placement& placement) = nullptr;
+  /// Called on a lane's thread, when the rank gets its first block.
+  std::unique_ptr<BlockWorker> (*make)(const Parcel& setup, const Workplace& place) = nullptr;
+};
+
+}  // namespace permsea::analysis
