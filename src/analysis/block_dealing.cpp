@@ -134,10 +134,10 @@ class Dealing {
   Dealing(const BlockJob& job, Executor& executor, const Supervision& supervision, Notices& notices)
       : job_(job), executor_(executor), supervision_(supervision), notices_(notices) {}
 
-  void run(const std::vector<Placement>& placements) {
-    for (const Placement& placement : placements)
-      ranks_.push_back(
-          {placement.kind == Placement::Kind::none ? 0 : job_.worker.lanes(placement)});
+  void run(std::size_t ranks) {
+    for (const Receipt& receipt :
+         executor_.exchange(std::vector<std::vector<NumberedParcel>>(ranks), 0))
+      ranks_.push_back({receipt.lanes});
     Conveyor conveyor(job_, lanes(), supervision_.checkpoint_every);
     for (double pause = 0; !conveyor.is_finished_within(pause);) {
       if (job_.progress && supervision_.on_progress) supervision_.on_progress(job_.progress());
@@ -246,18 +246,22 @@ class Dealing {
 
 }  // namespace
 
-void deal_blocks(const BlockJob& job, Executor& executor, const Supervision& supervision,
-                 Notices& notices) {
-  const auto placements = place_all(executor, job.small_job, supervision, notices);
-  const During during(executor.clock(), Stage::wait);
-  executor.hire(job.worker, job.setup);
+Team::Team(Executor& executor, bool small_job, const Supervision& supervision, Notices& notices)
+    : executor_(executor),
+      supervision_(supervision),
+      notices_(notices),
+      ranks_(place_all(executor, small_job, supervision, notices).size()) {}
+
+void Team::deal(const BlockJob& job) {
+  const During during(executor_.clock(), Stage::wait);
+  executor_.hire(job.worker, job.setup);
   try {
-    Dealing(job, executor, supervision, notices).run(placements);
+    Dealing(job, executor_, supervision_, notices_).run(ranks_);
   } catch (...) {
-    executor.disband();
+    executor_.disband();
     throw;
   }
-  executor.disband();
+  executor_.disband();
 }
 
 }  // namespace permsea::analysis

@@ -16,8 +16,7 @@ namespace permsea::analysis {
 /// together, so the two may run at once. Only `next` and `take` are required.
 struct BlockJob {
   WorkerKind worker;
-  Parcel setup;            ///< What every worker is made from.
-  bool small_job = false;  ///< Not worth opening a GPU for; see place_ranks().
+  Parcel setup;  ///< What every worker is made from.
 
   /// The next block, or nothing after the last. `lanes` is their number over all ranks.
   std::function<std::optional<Parcel>(std::size_t lanes)> next = {};
@@ -30,12 +29,24 @@ struct BlockJob {
   std::function<Progress()> progress = {};
 };
 
-/// Places the ranks, and does the whole job. Works with any Executor, so also without MPI.
-///
-/// Throws Cancelled, OutOfTime or NoDeviceLeft, after saving; blocks that were not yet taken are
-/// dropped. The time limit waits for the first block, so that a job that is always stopped still
-/// advances, and a signal waits for it briefly. Also throws what a worker or `job` throws.
-void deal_blocks(const BlockJob& job, Executor& executor, const Supervision& supervision,
-                 Notices& notices);
+/// The ranks of a run, placed once for any number of jobs. It works with any Executor, so also
+/// without MPI.
+class Team {
+ public:
+  /// The arguments must outlive this. For `small_job`, see place_ranks().
+  Team(Executor& executor, bool small_job, const Supervision& supervision, Notices& notices);
+
+  /// Does the whole job. Throws Cancelled, OutOfTime or NoDeviceLeft, after saving; blocks that
+  /// were not yet taken are dropped. The time limit waits for the first block, so that a job that
+  /// is always stopped still advances, and a signal waits for it briefly. Also throws what a worker
+  /// or `job` throws.
+  void deal(const BlockJob& job);
+
+ private:
+  Executor& executor_;
+  const Supervision& supervision_;
+  Notices& notices_;
+  std::size_t ranks_;
+};
 
 }  // namespace permsea::analysis

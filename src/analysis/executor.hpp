@@ -37,7 +37,7 @@ class Executor {
   /// The sum over the ranks, which start again from nothing.
   [[nodiscard]] virtual Outcome collect() = 0;
 
-  // Whole blocks, for deal_blocks(). The ranks work on them between these calls.
+  // Whole blocks, for a Team. The ranks work on them between these calls.
   virtual void hire(const WorkerKind& kind, const Parcel& setup) = 0;
   /// Queues each rank's blocks. The next call should come after `pause` seconds.
   [[nodiscard]] virtual std::vector<Receipt> exchange(

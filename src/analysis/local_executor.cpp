@@ -139,20 +139,24 @@ std::vector<Receipt> LocalExecutor::exchange(std::vector<std::vector<NumberedPar
 void LocalExecutor::disband() {
   if (!crew_) return;
   crew_->disband();
-  crew_account_ = std::exchange(crew_, nullptr)->account();
-  placement_ = crew_account_.placement;
-  permutations_ += crew_account_.permutations;
+  const Crew::Account account = std::exchange(crew_, nullptr)->account();
+  placement_ = account.placement;
+  permutations_ += account.permutations;
+  crew_seconds_ += account.busy_seconds;
+  crew_times_.building += account.times.building;
+  crew_times_.transfers += account.times.transfers;
+  for (const auto& [name, seconds] : account.times.kernels) crew_times_.kernels[name] += seconds;
 }
 
 engine::DeviceTimes LocalExecutor::device_times() const {
-  return engine_ ? engine_->times() : crew_account_.times;
+  return engine_ ? engine_->times() : crew_times_;
 }
 
 std::vector<RankRecord> LocalExecutor::records() {
   RankRecord own = {
       host_, placement_.description, placement_.threads, permutations_, clock_.seconds(), 0, {}};
   // This thread waited while its crew worked.
-  const double busy = std::min(crew_account_.busy_seconds, own.seconds[std::size_t(Stage::wait)]);
+  const double busy = std::min(crew_seconds_, own.seconds[std::size_t(Stage::wait)]);
   own.seconds[std::size_t(Stage::wait)] -= busy;
   own.seconds[std::size_t(Stage::compute)] += busy;
   // The engine opens, builds and copies in the midst of computing.

@@ -54,7 +54,8 @@ class LocalExecutor final : public Executor {
   u64 permutations_ = 0;
 
   std::unique_ptr<Crew> crew_;
-  Crew::Account crew_account_;
+  double crew_seconds_ = 0;
+  engine::DeviceTimes crew_times_;
 };
 
 }  // namespace permsea::analysis

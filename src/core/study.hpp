@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -32,6 +34,13 @@ struct Contrast {
 
   // Preranked.
   std::vector<double> scores;  ///< One for each of Study::genes; finite, or NaN if not in the list.
+  /// Set if `scores` is empty until Study::fetch_scores fills it.
+  struct Stored {
+    std::uint32_t table = 0;
+    std::uint32_t column = 0;
+    std::uint32_t genes = 0;  ///< That have a score.
+  };
+  std::optional<Stored> stored;
 
   // Phenotype. The three vectors of samples run in parallel.
   Metric metric = Metric::signal2noise;
@@ -79,6 +88,9 @@ struct Study {
   std::vector<double> expression;  ///< [gene][sample]; below 1e100 in size, or NaN if missing.
   ModelData model;
   std::vector<InputFile> inputs;
+  std::vector<std::uint32_t> tested_sets;  ///< Those that any contrast tests, ascending.
+  /// Gives their scores to the stored ones among copies of contrasts. Safe from any thread.
+  std::function<void(std::span<Contrast> lists, unsigned threads)> fetch_scores;
 };
 
 /// Why a set was not tested in a contrast.

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,12 +22,23 @@ struct ScoreColumn {
   std::optional<InputError> flaw;  ///< Why this list cannot be used, while others may.
 };
 
+/// The scores of a table's lists, left in a file because there are many.
+class ListStore {
+ public:
+  virtual ~ListStore() = default;
+
+  /// As [list][row], for `count` lists from `first`. Safe from any thread, and quickest in order.
+  [[nodiscard]] virtual std::vector<double> read(std::size_t first, std::size_t count) const = 0;
+};
+
 struct RankTable {
   std::vector<std::string> ids;  ///< One a row, as written: some may be missing or repeated.
   std::vector<ScoreColumn> lists;
   bool order_only = false;  ///< There were no scores; those of the list just count down to 1.
   std::string origin = {};
   std::string stem = {};  ///< The name of a list that is named after its origin.
+  /// If set, the lists hold no scores, and each has one here for every row.
+  std::shared_ptr<const ListStore> store = {};
 };
 
 struct SheetColumn {

@@ -18,6 +18,9 @@ struct Prepared {
   Problem problem;
   Observed observed;  ///< Its result says how many permutations there are to do.
   u64 pilot = 0;      ///< Permutations that fix the scales of joint counts first; 0 for no pilot.
+  /// The caller keeps only the rows of significant sets, so the others may have NaN for FDR and
+  /// FWER.
+  bool significant_only = false;
 };
 
 struct TailTask {
