@@ -40,7 +40,7 @@ struct Scores {
   std::vector<std::string> sets;     ///< Those that were scored, in byte order.
   std::vector<std::uint32_t> sizes;  ///< Their members among the genes, up and down together.
   std::vector<float> score;
-  std::vector<float> z;     ///< Empty without controls, as is pval. 0 where no control differs.
+  std::vector<float> z;     ///< Empty without controls, as is pval. NaN if it would be infinite.
   std::vector<float> pval;  ///< Never 0.
   std::vector<Notice> notices;
 };

@@ -26,11 +26,15 @@ Names printable_names(std::span<const std::string> names) {
   return plain;
 }
 
-void check_shape(const GeneTable& table, const std::string& origin) {
+void check_names(const GeneTable& table, const std::string& origin) {
   require(!table.ids.empty() && !table.columns.empty(), origin, "it has no rows or no columns");
   require(table.genes.empty() || table.genes.size() == table.ids.size(), origin,
           "it has not as many genes as ids");
   limits::rows.check(table.ids.size(), origin);
+}
+
+void check_shape(const GeneTable& table, const std::string& origin) {
+  check_names(table, origin);
   limits::columns.check(table.columns.size(), origin);
   limits::values.check(table.ids.size() * table.columns.size(), origin);
 }
@@ -152,6 +156,14 @@ Tables tables_of_expression(const GeneTable& expression, std::span<const SampleC
             fmt::format("{} has {} for {}", added.name, counted(added.cells.size(), "value"),
                         counted(width, "sample")));
   }
+  return tables;
+}
+
+Tables tables_of_names(const GeneTable& expression, std::span<const GeneSet> sets) {
+  check_names(expression, "expression");
+  Tables tables = tables_with(expression, sets);
+  tables.expression.origin = "expression";
+  tables.expression.ids = printable_names(expression.ids);
   return tables;
 }
 

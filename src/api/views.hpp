@@ -14,4 +14,7 @@ namespace permsea::api {
                                           std::span<const SampleColumn> samples,
                                           std::span<const GeneSet> sets);
 
+/// The sets, the map from probes to genes, and of the matrix only its ids and origin.
+[[nodiscard]] Tables tables_of_names(const GeneTable& expression, std::span<const GeneSet> sets);
+
 }  // namespace permsea::api

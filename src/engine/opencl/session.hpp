@@ -94,6 +94,13 @@ class Session {
     return values;
   }
 
+  /// The same, into memory that is used again.
+  template <class Value>
+  void download(const Buffer<Value>& buffer, std::vector<Value>& values) {
+    values.resize(buffer.size);
+    read_bytes(buffer.name, values.data(), values.size() * sizeof(Value));
+  }
+
   template <class... Parameters>
   void launch(Kernel<void(Parameters...)> kernel, const Grid& grid,
               const std::type_identity_t<Parameters>&... arguments) {

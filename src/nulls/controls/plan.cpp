@@ -1,0 +1,190 @@
+#include "nulls/controls/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/parallel.hpp"
+
+namespace permsea::nulls {
+namespace {
+
+constexpr u32 for_controls = 13;  ///< The purpose of their random streams; see random.h.
+constexpr u32 ucell_max_rank = 1500;
+constexpr double ssgsea_weight = 0.25;
+/// So that ssGSEA's sums, with LEVEL_BITS added, fit in 64 bits.
+constexpr u32 most_members = 8000;
+constexpr u32 most_max_rank = 2'000'000;
+
+u32 max_rank_for(const ScoreOptions& options, u32 genes) {
+  if (options.method == ScoreMethod::ssgsea) return 0;
+  if (options.method == ScoreMethod::ucell) return options.max_rank.value_or(ucell_max_rank);
+  if (options.max_rank > genes) {
+    throw InputError(
+        fmt::format("`max_rank={}` is more than the {}", *options.max_rank, counted(genes, "gene")),
+        "Lower it, or leave it out for the top 5 %.");
+  }
+  return options.max_rank.value_or(std::max(ceil_div(genes, 20), 2U));
+}
+
+/// The sum of weights, or for ssGSEA of the misses' doubled ranks, that has a level of 1.
+u64 whole_for(const CellPlan& plan, u64 size) {
+  if (plan.method == ScoreMethod::ssgsea)
+    return 2 * u64{plan.problem.genes} * (plan.problem.genes - size);
+  const u64 ranks = std::min<u64>(size, plan.max_rank);
+  const u64 best = ranks * plan.max_rank - ranks * (ranks + 1) / 2;
+  return best * (plan.method == ScoreMethod::ucell ? 2 : plan.aucell_step());
+}
+
+void require_fit(const study::SignedSet& set, const CellPlan& plan) {
+  const std::size_t size = std::max(set.up.size(), set.down.size());
+  if (size > most_members) {
+    throw InputError(fmt::format("set {} has {}, more than the limit of {}", set.name,
+                                 counted(size, "gene"), with_commas(most_members)),
+                     "Lower `max_size`.");
+  }
+  if (plan.method == ScoreMethod::ucell && size > plan.max_rank) {
+    throw InputError(fmt::format("set {} has {}, but UCell counts only {}", set.name,
+                                 counted(size, "gene"), counted(plan.max_rank, "rank")),
+                     "Raise `max_rank`, or lower `max_size`.");
+  }
+}
+
+void warn_of_idle_options(const ScoreOptions& options, Notices& notices) {
+  const auto idle = [&](bool is_idle, const char* option, const char* reason) {
+    if (is_idle)
+      notices.warn("no-effect", {}, fmt::format("`{}` has no effect, as {}", option, reason));
+  };
+  const bool is_ssgsea = options.method == ScoreMethod::ssgsea;
+  idle(options.max_rank && is_ssgsea, "max_rank", "ssGSEA uses every rank");
+  idle(options.weight && !is_ssgsea, "weight", "only ssGSEA has an exponent");
+  if (options.permutations > 0) return;
+  const ScoreOptions initial;
+  const char* const no_controls = "`permutations=0` draws no controls";
+  idle(options.bins != initial.bins, "bins", no_controls);
+  idle(options.seed != initial.seed, "seed", no_controls);
+  idle(options.alternative != initial.alternative, "alternative", no_controls);
+}
+
+void warn_of_few_genes(const CellPlan& plan, const ScoreOptions& options, Notices& notices) {
+  constexpr u32 fewest_in_a_bin = 20;
+  const u32 genes = plan.problem.genes;
+  if (plan.controls > 0 && genes < fewest_in_a_bin * options.bins) {
+    notices.warn("narrow-bins", {},
+                 fmt::format("{} in {} leave few to draw controls from, so these share many genes "
+                             "with their set, and find little. Lower `bins`",
+                             counted(genes, "gene"), counted(options.bins, "bin")));
+  }
+  if (plan.max_rank > genes) {
+    notices.warn("few-genes", {},
+                 fmt::format("UCell counts {}, but there are only {}, so any gene that is detected "
+                             "scores high. Lower `max_rank`",
+                             counted(plan.max_rank, "rank"), counted(genes, "gene")));
+  }
+}
+
+}  // namespace
+
+void require_valid(const ScoreOptions& options) {
+  const auto within = [](const char* name, auto value, auto least, auto most) {
+    if (value >= least && value <= most) return;
+    throw InputError(fmt::format("`{}={}` is not allowed", name, value),
+                     fmt::format("Give a number from {} to {}.", least, most));
+  };
+  within("permutations", options.permutations, u64{0}, most_controls);
+  within("bins", options.bins, 1U, most_bins);
+  within("max_rank", options.max_rank.value_or(ucell_max_rank), 2U, most_max_rank);
+  within("weight", options.weight.value_or(ssgsea_weight), 0.0, most_ssgsea_weight);
+  if (options.min_size > options.max_size) {
+    throw InputError(
+        fmt::format("`min_size={}` is above `max_size={}`", options.min_size, options.max_size),
+        "Change one of them.");
+  }
+}
+
+CellPlan plan_cells(const study::CellStudy& study, const ScoreOptions& options, Notices& notices) {
+  CellPlan plan;
+  engine::CellProblem& problem = plan.problem;
+  const bool is_ssgsea = options.method == ScoreMethod::ssgsea;
+  problem.genes = study.features.size();
+  plan.method = options.method;
+  plan.alternative = options.alternative;
+  plan.max_rank = max_rank_for(options, problem.genes);
+  plan.exponent = is_ssgsea ? options.weight.value_or(ssgsea_weight) : 0;
+  plan.seed = options.seed;
+  plan.controls = options.permutations;
+  problem.planes = is_ssgsea ? 3 : 1;
+  problem.largest_weight = plan.method == ScoreMethod::ucell ? 2 * plan.max_rank : full_weight;
+
+  constexpr u32 unplaced = UINT32_MAX;
+  plan.place_of_feature.assign(study.rules.stand_ins.size(), unplaced);
+  const auto place = [&](u32 gene) {
+    u32& own = plan.place_of_feature[study.features[gene]];
+    if (own == unplaced) own = problem.places++;
+    return own;
+  };
+  for (const study::SignedSet& set : study.sets) {
+    require_fit(set, plan);
+    for (const std::vector<u32>* part : {&set.up, &set.down}) {
+      for (const u32 gene : *part) problem.members.push_back(place(gene));
+      problem.bounds.push_back(problem.members.size());
+      constexpr u64 scaled_one = u64{1} << (LEVEL_BITS + SCALE_BITS);
+      problem.scales.push_back(part->empty() ? 0 : scaled_one / whole_for(plan, part->size()));
+    }
+  }
+  plan.member_places = problem.places;
+  for (u32 gene = 0; gene < problem.genes && plan.controls > 0; ++gene) place(gene);
+  std::ranges::replace(plan.place_of_feature, unplaced, problem.places);
+
+  warn_of_idle_options(options, notices);
+  warn_of_few_genes(plan, options, notices);
+  return plan;
+}
+
+void set_bins(const study::CellStudy& study, const std::vector<u32>& bins, CellPlan& plan) {
+  std::vector<u32> genes(bins.size());
+  std::iota(genes.begin(), genes.end(), 0);
+  std::ranges::stable_sort(genes, {}, [&](u32 gene) { return bins[gene]; });
+  for (std::size_t i = 0; i < genes.size(); ++i) {
+    plan.binned_places.push_back(plan.place_of_feature[study.features[genes[i]]]);
+    if (i + 1 == genes.size() || bins[genes[i + 1]] != bins[genes[i]])
+      plan.bin_ends.push_back(i + 1);
+  }
+}
+
+engine::ControlBatch draw_controls(const CellPlan& plan, u64 first, unsigned threads) {
+  constexpr u32 line_words = 16;
+  engine::ControlBatch batch;
+  batch.first = first;
+  batch.count = std::min<u64>(plan.controls - first, engine::ControlBatch::most);
+  if (batch.count == 0) return batch;
+  // An odd number of cache lines, so that a set's members do not compete for the same ones.
+  batch.stride = (ceil_div(batch.count, line_words) | 1) * line_words;
+  batch.replacements.resize(std::size_t{plan.member_places} * batch.stride);
+
+  const std::vector<u32>& places = plan.binned_places;
+  parallel_for(ceil_div(batch.count, line_words), threads, [&](std::size_t line, unsigned) {
+    std::vector<u32> shuffled(places.size());
+    const u32 end = std::min<u32>(batch.count, (line + 1) * line_words);
+    for (u32 control = line * line_words; control < end; ++control) {
+      RandomStream stream = open_stream(plan.seed, for_controls, first + control);
+      u32 start = 0;
+      for (const u32 bin_end : plan.bin_ends) {
+        for (u32 i = start; i < bin_end; ++i) {
+          const u32 other = start + next_below(&stream, i - start + 1);
+          shuffled[i] = shuffled[other];
+          shuffled[other] = places[i];
+        }
+        start = bin_end;
+      }
+      for (std::size_t i = 0; i < places.size(); ++i) {
+        if (places[i] < plan.member_places)
+          batch.replacements[std::size_t{places[i]} * batch.stride + control] = shuffled[i];
+      }
+    }
+  });
+  return batch;
+}
+
+}  // namespace permsea::nulls
