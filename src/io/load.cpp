@@ -149,8 +149,8 @@ class Loader {
       }
     };
     if (held_.expression) {
-      columns.matrix = held_.expression(wanted);
-      name = columns.matrix.origin;
+      name = "expression";
+      columns.matrix = held_.expression({name, input_, notices_}, wanted);
       record_held("expression", name);
     } else {
       read_bytes("expression", input_.expression, read_file);

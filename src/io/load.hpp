@@ -26,8 +26,8 @@ struct HeldInputs {
   std::map<std::pair<std::string, std::string>, std::string> texts;
   Collection sets;
   std::vector<RankTable> ranks;
-  /// Gets the identifiers of the sets, or of the chip.
-  std::function<Matrix(const Vocabulary&)> expression;
+  /// Gets what to speak of it as, and the identifiers of the sets or of the chip.
+  std::function<Matrix(const Origin&, const Vocabulary&)> expression;
   Sheet samples;  ///< A sheet that names no sample, but follows their order.
 };
 

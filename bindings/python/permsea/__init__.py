@@ -1,0 +1,29 @@
+"""Gene set enrichment analysis by permutation, on CPUs and GPUs.
+
+    result = permsea.preranked(scores, "hallmark.gmt")
+    result.table
+    result.plot("HALLMARK_APOPTOSIS")
+
+Each function gives the numbers of the subcommand of its name, bit for bit.
+"""
+
+from . import gseapy
+from ._analyses import load, model, phenotype, preranked
+from ._core import version as __version__
+from ._messages import Error, InputError, Notice, PermseaWarning, RunError
+from ._result import Result
+
+__all__ = [
+    "Error",
+    "InputError",
+    "Notice",
+    "PermseaWarning",
+    "Result",
+    "RunError",
+    "__version__",
+    "gseapy",
+    "load",
+    "model",
+    "phenotype",
+    "preranked",
+]

@@ -1,0 +1,3 @@
+from permsea_command import main
+
+main()

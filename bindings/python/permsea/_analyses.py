@@ -1,0 +1,271 @@
+"""The analyses that test gene sets in contrasts, and load()."""
+
+from __future__ import annotations
+
+import inspect
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy.typing as npt
+import pandas as pd
+
+from . import _anndata, _core, _options
+from ._call import Call
+from ._inputs import is_path, path_of
+from ._messages import refusal
+from ._options import (
+    Alternative,
+    MatrixReading,
+    Metric,
+    Null,
+    PhenotypeReading,
+    RanksReading,
+    Values,
+)
+from ._record import InMemory, OnDisk
+from ._result import Result
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+File = str | os.PathLike[str]
+Collection = File | Mapping[Any, Iterable[Any]] | pd.DataFrame | pd.Series
+Sets = Collection | Sequence[Collection]
+Chip = File | Mapping[Any, Any] | pd.Series | pd.DataFrame
+Samples = File | pd.DataFrame | pd.Series | Mapping[Any, Any] | npt.ArrayLike
+# SciPy's matrices and AnnData have no type that can be named without importing them.
+Data = Any
+
+_DATA = {"ranks", "expression", "classes", "samples", "sets", "genes", "chip", "design_matrix"}
+
+
+def start(function: Callable[..., Any], arguments: dict[str, Any], reading: type) -> Call:
+    """`arguments` are the locals of `function` on entry, and `reading` types its other keywords."""
+    others = arguments.pop("reading")
+    _options.refuse_unknown(function.__name__, others, [*arguments, *reading.__annotations__])
+    return Call({name: value for name, value in arguments.items() if name not in _DATA} | others)
+
+
+def analyse(function: Callable[..., Result], call: Call) -> Result:
+    inputs, options = call.gatherer.inputs, call.options
+    defaults = inspect.signature(function).parameters
+    changed = [
+        f"{name}={value!r}"
+        for name, value in options.items()
+        if name not in defaults or value != defaults[name].default
+    ]
+    typed = f"permsea.{function.__name__}({', '.join(['...', *changed])})"
+    run = call.run(lambda: _core.analyse(call.job, function.__name__, inputs, options, typed))
+    return Result(run.parts(), InMemory(run))
+
+
+def _with_sets_last(function: str, expression: Data, sheet: Any, sets: Any) -> tuple[Any, Any]:
+    """Data that describes its own samples needs no sheet between it and the sets."""
+    if sets is not None:
+        return sheet, sets
+    if sheet is not None and (is_path(expression) or _anndata.is_anndata(expression)):
+        return None, sheet
+    raise TypeError(f"{function}() is missing its argument 'sets'")
+
+
+def preranked(
+    ranks: Data,
+    sets: Sets,
+    *,
+    genes: Iterable[Any] | None = None,
+    chip: Chip | None = None,
+    permutations: float = 10_000,
+    seed: int = 1,
+    min_size: int = 15,
+    max_size: int = 500,
+    weight: float = 1,
+    alternative: Alternative = "two-sided",
+    refine: bool = True,
+    precision: float = 0.5,
+    keep_null: float = 0,
+    strict: bool = False,
+    device: str = "auto",
+    threads: int | None = None,
+    quiet: bool = False,
+    **reading: Unpack[RanksReading],
+) -> Result:
+    """Tests gene sets in ranked lists, against random gene sets.
+
+    Args:
+        ranks: Scores by gene, in any order: a Series, a dict or an array. Or a table of results
+            such as DESeq2's or scanpy's, as a DataFrame or a path. Or an Index of genes, best
+            first. For several lists, a list or a dict of Series, or `all_columns=True`.
+        sets: A dict from each set's name to its genes, a DataFrame with a row for each set and
+            gene, a path such as a GMT file's, or a list of these.
+        genes: The name of each row, if `ranks` is an array.
+        chip: A map from probes or other identifiers to genes.
+        permutations: The size of the null. 1e6 is accepted.
+        seed: The same seed gives the same results, on any hardware.
+        min_size: The smallest set to test, after its genes are matched to the data.
+        max_size: The largest.
+        weight: The exponent on the scores. 0 is the unweighted statistic.
+        alternative: "two-sided", "greater" or "less".
+        refine: Estimate p-values that are too small to count.
+        precision: The standard error of such a log2 p, at p = 1e-6.
+        keep_null: Keep the scores of this many permutations, for Result.null_scores().
+        strict: Fail if any list has to be skipped.
+        device: "auto", "gpu", "cpu", "opencl" or "opencl:I". It never changes a result.
+        threads: By default, every core that the process may use.
+        quiet: Show only warnings: no notes, and no progress bar.
+        **reading: Any other flag that says how to read the inputs, with underscores, such as
+            `score_column`, `id_column`, `all_columns`, `duplicates` or `match`.
+
+    Raises:
+        InputError: The data or an option cannot be used.
+        RunError: Memory ran out, or a device failed.
+
+    Example:
+        >>> result = permsea.preranked(scores, "hallmark.gmt", permutations=1e5)
+        >>> result.table[result.table["padj"] <= 0.05]
+    """
+    call = start(preranked, dict(locals()), RanksReading)
+    call.gatherer.add_ranks(ranks, genes)
+    call.gatherer.add_sets(sets)
+    call.gatherer.add_chip(chip)
+    return analyse(preranked, call)
+
+
+def phenotype(
+    expression: Data,
+    classes: Samples | Sets | None = None,
+    sets: Sets | None = None,
+    *,
+    class_column: str | None = None,
+    contrast: str | Sequence[str] | None = None,
+    blocks: str | None = None,
+    metric: Metric | None = None,
+    null: Null = "labels",
+    genes: Iterable[Any] | None = None,
+    chip: Chip | None = None,
+    layer: str | None = None,
+    pseudobulk: str | Sequence[str] | None = None,
+    permutations: float = 10_000,
+    seed: int = 1,
+    min_size: int = 15,
+    max_size: int = 500,
+    weight: float = 1,
+    alternative: Alternative = "two-sided",
+    refine: bool = True,
+    precision: float = 0.5,
+    keep_null: float = 0,
+    strict: bool = False,
+    device: str = "auto",
+    threads: int | None = None,
+    quiet: bool = False,
+    **reading: Unpack[PhenotypeReading],
+) -> Result:
+    """Compares classes of samples, or follows a number across them, against shuffled labels.
+
+    With fewer than about 7 samples a class, use model(). The arguments that are not listed here
+    are those of preranked().
+
+    Args:
+        expression: Normalised values: a DataFrame either way up, an AnnData, a dense or sparse
+            array with `genes`, or a path.
+        classes: A label or a number for each sample. A list follows the order of the samples. A
+            Series, a dict or a sample sheet is matched to them by name. For an AnnData, name a
+            column of obs, or leave this out.
+        class_column: The column of the sample sheet to compare by.
+        contrast: "A:B" or "A:rest", or several. A positive score means higher in A. By default A
+            is the class of the first sample, and more than two classes each meet the rest.
+        blocks: A column of pairs or batches. Labels are shuffled only within them.
+        metric: What ranks the genes. By default "signal2noise", or "pearson" for a number.
+        null: "genes" ranks once and draws random gene sets.
+        layer: The matrix of an AnnData to read, or "raw". By default X.
+        pseudobulk: Sum the cells of an AnnData by these columns of obs.
+
+    Example:
+        >>> result = permsea.phenotype(values, sheet["condition"], sets, contrast="sick:well")
+    """
+    call = start(phenotype, dict(locals()), PhenotypeReading)
+    if _anndata.is_anndata(expression) and isinstance(classes, str) and classes in expression.obs:
+        call.gatherer.choose_class_column(classes)
+        classes = None
+    classes, sets = _with_sets_last("phenotype", expression, classes, sets)
+    call.gatherer.add_expression(expression, genes)
+    call.gatherer.add_samples("classes", classes)
+    call.gatherer.add_sets(sets)
+    call.gatherer.add_chip(chip)
+    return analyse(phenotype, call)
+
+
+def model(
+    expression: Data,
+    samples: Samples | Sets | None = None,
+    sets: Sets | None = None,
+    *,
+    design: str | None = None,
+    contrast: str | Sequence[str] | None = None,
+    design_matrix: File | pd.DataFrame | None = None,
+    values: Values | None = None,
+    split: str | None = None,
+    genes: Iterable[Any] | None = None,
+    chip: Chip | None = None,
+    layer: str | None = None,
+    pseudobulk: str | Sequence[str] | None = None,
+    permutations: float = 10_000,
+    seed: int = 1,
+    min_size: int = 15,
+    max_size: int = 500,
+    weight: float = 1,
+    alternative: Alternative = "two-sided",
+    keep_null: float = 0,
+    strict: bool = False,
+    device: str = "auto",
+    threads: int | None = None,
+    quiet: bool = False,
+    **reading: Unpack[MatrixReading],
+) -> Result:
+    """Fits a linear model to counts or log values, and tests gene sets against rotations.
+
+    Result.genes then has each gene's fold change, moderated t and p-value. The arguments that are
+    not listed here are those of phenotype() and preranked().
+
+    Args:
+        expression: Raw counts or log values, in any form that phenotype() takes.
+        samples: The sample sheet. Leave it out for an AnnData, or with `design_matrix`.
+        design: The model in R's notation, such as "~ donor + condition".
+        contrast: "column:A:B", a numeric column or a combination of coefficients, or several of
+            these. By default the last term of the design.
+        design_matrix: Samples by coefficients, in place of `design`.
+        values: "counts" or "log". By default it is told from their distribution.
+        split: Fit a model for each value of this column, such as each cell type.
+
+    Example:
+        >>> result = permsea.model(counts, sheet, sets, design="~ donor + condition")
+    """
+    call = start(model, dict(locals()), MatrixReading)
+    if design is not None and design_matrix is not None:
+        raise refusal("`design` clashes with `design_matrix`", "Give only one of them.")
+    if design_matrix is not None and sets is None:
+        samples, sets = None, samples
+    samples, sets = _with_sets_last("model", expression, samples, sets)
+    call.gatherer.add_expression(expression, genes)
+    call.gatherer.add_samples("samples", samples)
+    call.gatherer.add_design_matrix(design_matrix)
+    call.gatherer.add_sets(sets)
+    call.gatherer.add_chip(chip)
+    return analyse(model, call)
+
+
+def load(folder: File, *, contrast: str | Sequence[str] | None = None) -> Result:
+    """Opens a run folder that the command or Result.save() wrote.
+
+    Args:
+        folder: The folder that holds results.h5.
+        contrast: Read only these, as for a large screen. By default all are read.
+
+    Raises:
+        InputError: The folder has no finished run, or its results are damaged.
+    """
+    path = Path(folder).expanduser()
+    record = OnDisk(path)
+    names = _options.checked({"contrast": contrast}).get("contrast", [])
+    return Result(_core.read_folder(path_of(path), list(dict.fromkeys(names))), record)

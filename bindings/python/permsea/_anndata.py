@@ -1,0 +1,73 @@
+"""An AnnData, read as its .h5ad file would be. The anndata package itself is never imported."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pandas.api import types
+
+from . import _convert, _held
+from ._messages import refusal
+
+
+def is_anndata(given: object) -> bool:
+    return all(hasattr(given, part) for part in ("obs", "var", "layers"))
+
+
+@dataclass
+class Layer:
+    """One matrix of an AnnData, with its genes."""
+
+    path: str
+    holder: Any  # The AnnData, or its raw.
+    key: str | None
+    others: list[str]
+
+    @property
+    def advice(self) -> str:
+        if not self.others:
+            return "It has no other matrix for `layer` to choose."
+        return f"Choose a matrix with `layer`, from: {', '.join(self.others)}."
+
+    def table(self, id_column: object) -> _held.Table:
+        """Genes by cells. Its columns are not named."""
+        var = self.holder.var
+        if id_column is not None and id_column not in var and id_column != var.index.name:
+            raise refusal(
+                f"`id_column={id_column!r}` is not a column of var",
+                f"Choose from: {', '.join(map(str, var))}.",
+            )
+        genes = _convert.names_of(var[id_column] if id_column in var else var.index)
+        values = self.holder.X if self.key is None else self.holder.layers[self.key]
+        if hasattr(values, "to_memory"):
+            values = values.to_memory()
+        if not _convert.is_sparse(values):
+            values = _convert.readable(values, "expression")
+        matrix = _convert.matrix_of(values.T, "expression")
+        return _held.Table("expression", [("var", genes)], [], matrix)
+
+
+def layer_of(adata: Any, name: str | None) -> Layer:
+    found: dict[str, tuple[str, Any, str | None]] = {}
+    if adata.X is not None:
+        found["X"] = ("X", adata, None)
+    for key in adata.layers:
+        if key is not None:
+            found.setdefault(key, (f"layers/{key}", adata, key))
+    if adata.raw is not None:
+        found["raw.X" if "raw" in found else "raw"] = ("raw/X", adata.raw, None)
+    name = name or "X"
+    path, holder, key = found.pop(name, ("", None, None))
+    layer = Layer(path, holder, key, list(found))
+    if holder is None:
+        raise refusal(f'expression: there is no matrix "{name}"', layer.advice)
+    return layer
+
+
+def cells_of(adata: Any, layer: Layer) -> _held.Cells:
+    obs = sorted(adata.obs.items(), key=lambda item: str(item[0]))
+    columns = [
+        _convert.column_of(name, cells)
+        for name, cells in obs
+        if cells.dtype != object or all(map(types.is_scalar, cells))
+    ]
+    return _held.Cells(layer.path, layer.advice, columns)

@@ -1,0 +1,111 @@
+"""Errors and notices, worded for a function's arguments."""
+
+import inspect
+import os
+import re
+import sys
+import warnings
+from dataclasses import dataclass
+from typing import Literal
+
+
+class Error(Exception):
+    """What InputError and RunError have in common."""
+
+    __module__ = "permsea"
+
+
+class InputError(Error, ValueError):
+    """The data or an option cannot be used. The last line of the message says what to change."""
+
+    __module__ = "permsea"
+
+
+class RunError(Error, RuntimeError):
+    """The machine let the analysis down: its memory, a disk or a device."""
+
+    __module__ = "permsea"
+
+
+class PermseaWarning(UserWarning):
+    """The results may mean less than they seem to. `code` names the kind of warning."""
+
+    __module__ = "permsea"
+    code: str = ""
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that permsea dropped, merged, chose or doubts.
+
+    Attributes:
+        level: A note is a choice that is very likely right.
+        code: The kind of notice, such as "repeated-ids". It never changes.
+        subject: The input or contrast that it is about, if any.
+        text: For people. Its wording may change.
+    """
+
+    level: Literal["note", "warning"]
+    code: str
+    subject: str
+    text: str
+
+    @property
+    def message(self) -> str:
+        """The subject and the text."""
+        return f"{self.subject}: {self.text}" if self.subject else self.text
+
+    def __str__(self) -> str:
+        return f"{self.level}: {self.message}"
+
+
+RawNotice = tuple[Literal["note", "warning"], str, str, str]
+
+# The readers of files speak of flags, and the rest of the library of `name` or `name=value`.
+_FLAG = re.compile(
+    r"(?<![\w-])--([a-z]+(?:-[a-z]+)*)"
+    r"(?: '([^']*)'| (none|signed-p|signed-root|rows|columns|yes|data)\b)?"
+)
+_WORD_VALUE = re.compile(r"`([a-z_]+)=([^`\"]*)`")
+_LITERAL = re.compile(r"True|False|[-+.\de]+|nan|inf")
+_SUBCOMMAND = re.compile(r"\bpermsea (model|preranked|phenotype|score)\b")
+_RENAMED = {"`no_refine`": "`refine=False`", "`contrasts`": "`contrast`", " with `out`": ""}
+
+
+def respelled(message: str) -> str:
+    def argument(flag: re.Match[str]) -> str:
+        name = flag[1].replace("-", "_")
+        value = flag[2] or flag[3]
+        return f"`{name}={value}`" if value else f"`{name}`"
+
+    def quoted(option: re.Match[str]) -> str:
+        return option[0] if _LITERAL.fullmatch(option[2]) else f'`{option[1]}="{option[2]}"`'
+
+    message = _WORD_VALUE.sub(quoted, _FLAG.sub(argument, message))
+    for old, new in _RENAMED.items():
+        message = message.replace(old, new)
+    return _SUBCOMMAND.sub(r"permsea.\1()", message)
+
+
+def notice_of(raw: RawNotice) -> Notice:
+    level, code, subject, text = raw
+    return Notice(level, code, subject, respelled(text))
+
+
+def refusal(cause: str, remedy: str) -> InputError:
+    return InputError(f"{cause}\n  {remedy}")
+
+
+def announce(notice: Notice, quiet: bool) -> None:
+    """A warning points at the first line outside this package."""
+    if notice.level == "note":
+        if not quiet:
+            print(notice, file=sys.stderr)
+        return
+    package = os.path.dirname(__file__)
+    frame, level = inspect.currentframe(), 1
+    while frame and os.path.dirname(frame.f_code.co_filename) == package:
+        frame, level = frame.f_back, level + 1
+    warning = PermseaWarning(notice.message)
+    warning.code = notice.code
+    warnings.warn(warning, stacklevel=level)

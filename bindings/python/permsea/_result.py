@@ -1,0 +1,255 @@
+"""What an analysis returns."""
+
+import difflib
+import html
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import numpy.typing as npt
+import pandas as pd
+
+from . import _core
+from ._messages import Notice, notice_of, refusal
+from ._record import Record
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Floats = npt.NDArray[np.float64]
+Indices = npt.NDArray[np.uint32]
+
+SIGNIFICANT = 0.05
+_SHOWN_COLUMNS = ["set", "size", "nes", "pval", "padj"]
+_SHOWN_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Contrast:
+    name: str
+    positive: str
+    negative: str
+    weight: float
+    permutations: int
+    exhaustive: bool
+    rows: slice  # Of the table.
+    ranking: Indices
+    scores: Floats
+    log_fold_changes: Floats
+    pvals: Floats
+    padjs: Floats
+    kept: int
+    null_scores: Floats
+
+
+def _unknown(noun: str, name: object, names: Sequence[str], remedy: str = "") -> Exception:
+    sought = str(name).lower()
+    near = [each for each in names if sought in each.lower()][:5]
+    near = near or difflib.get_close_matches(str(name), names, n=3)
+    advice = (
+        f"Did you mean: {'; '.join(near)}?" if near else f"They include: {'; '.join(names[:5])}."
+    )
+    return refusal(f"the results have no {noun} named {name!r}", f"{advice} {remedy}".strip())
+
+
+class Result:
+    """The outcome of preranked(), phenotype() or model(), or what load() finds in a folder.
+
+    A method's `contrast` may be left out if there is only one.
+
+    Attributes:
+        table: A row for each contrast and tested set, best first, with the columns of results.tsv.
+        notices: Everything that was dropped, merged, chosen or doubted.
+        settings: The options that were in force, as text, under the names of their flags.
+    """
+
+    __module__ = "permsea"
+
+    def __init__(self, parts: dict[str, Any], record: Record) -> None:
+        columns = parts["table"]
+        columns["nes_note"] = [None if note == "NA" else note for note in columns["nes_note"]]
+        grouped = zip(columns["group"], parts["extra"]["group_index"] >= 0, strict=True)
+        columns["group"] = [name if has_group else None for name, has_group in grouped]
+        self.table: pd.DataFrame = pd.DataFrame(columns)
+        self.notices: list[Notice] = [notice_of(raw) for raw in parts["notices"]]
+        self.settings: dict[str, str] = parts["settings"]
+
+        # The caller may sort or cut `table`, so the methods use these instead.
+        self._columns: dict[str, Any] = columns | parts["extra"]
+        self._genes = np.array(parts["genes"], dtype=object)
+        self._offsets, self._members = parts["offsets"], parts["members"]
+        self._record = record
+        self._contrasts: dict[str, Contrast] = {}
+        end = 0
+        for part in parts["contrasts"]:
+            start, end = end, end + part["rows"]
+            self._contrasts[part["name"]] = Contrast(**part | {"rows": slice(start, end)})
+
+    @cached_property
+    def contrasts(self) -> pd.DataFrame:
+        """Each ranked list or comparison, and what a positive and a negative score mean in it."""
+        names = ["positive", "negative", "weight", "permutations", "exhaustive"]
+        rows = [[getattr(each, name) for name in names] for each in self._contrasts.values()]
+        return pd.DataFrame(rows, pd.Index(list(self._contrasts), name="contrast"), names)
+
+    @cached_property
+    def genes(self) -> pd.DataFrame:
+        """Each contrast's genes, top first: the columns of genes.tsv for a model, else `score`."""
+        frames = []
+        for each in self._contrasts.values():
+            columns: dict[str, Any] = {"contrast": each.name, "gene": self._genes[each.ranking]}
+            if len(each.pvals) > 0:
+                columns |= {"logFC": each.log_fold_changes, "t": each.scores}
+                columns |= {"pval": each.pvals, "padj": each.padjs}
+            else:
+                columns["score"] = each.scores
+            frames.append(pd.DataFrame(columns))
+        return pd.concat(frames, ignore_index=True)
+
+    def ranking(self, contrast: str | None = None) -> pd.Series:
+        """The scores that the genes were ranked by, top first."""
+        chosen = self._contrast(contrast)
+        genes = pd.Index(self._genes[chosen.ranking], name="gene")
+        return pd.Series(chosen.scores, genes, name=chosen.name, copy=True)
+
+    def leading_edge(self, name: str, contrast: str | None = None) -> list[str]:
+        """The genes of a set between its peak and the nearer end of the list, outermost first."""
+        chosen, row = self._find(name, contrast)
+        return list(self._genes[chosen.ranking[self._leading(chosen, row)]])
+
+    def curve(self, name: str, contrast: str | None = None) -> pd.DataFrame:
+        """The numbers of a set's enrichment plot, with a row for each gene of the list, top first.
+
+        The columns are `gene`, `score`, `running_es`, `in_set` and `in_leading_edge`.
+        """
+        chosen, row = self._find(name, contrast)
+        hits = self._hits(chosen, row)
+        positions = np.arange(len(chosen.ranking))
+        return pd.DataFrame(
+            {
+                "gene": self._genes[chosen.ranking],
+                "score": chosen.scores,
+                "running_es": _core.running_sum(chosen.scores, hits, chosen.weight),
+                "in_set": np.isin(positions, hits),
+                "in_leading_edge": np.isin(positions, self._leading(chosen, row)),
+            }
+        )
+
+    def null_scores(self, name: str, contrast: str | None = None) -> Floats:
+        """What a set was compared with: the scores of the first `keep_null` permutations."""
+        chosen, row = self._find(name, contrast)
+        if chosen.kept == 0:
+            raise refusal("no null scores were kept", "Run the analysis with `keep_null=1000`.")
+        start = self._columns["null_row"][row] * chosen.kept
+        return chosen.null_scores[start : start + chosen.kept].copy()
+
+    def plot(self, name: str | Sequence[str], contrast: str | None = None) -> "Figure":
+        """Draws the enrichment plot of a set, or of several together, and returns the figure."""
+        from . import _figures
+
+        chosen = self._contrast(contrast)
+        names = [name] if isinstance(name, str) else list(name)
+        if not names:
+            raise refusal("there is no set to draw", "Give at least one name.")
+        rows = self._frame().iloc[[self._find(each, chosen.name)[1] for each in names]]
+        curves = [self.curve(each, chosen.name) for each in names]
+        return _figures.enrichment(rows, curves, chosen.positive, chosen.negative)
+
+    def plot_top(
+        self, n: int = 20, contrast: str | None = None, *, ax: "Axes | None" = None
+    ) -> "Figure":
+        """Draws the NES of the `n` best sets, in `ax` if it is given, and returns the figure."""
+        from . import _figures
+
+        chosen = self._contrast(contrast)
+        rows = self._frame().iloc[chosen.rows].dropna(subset="nes").head(max(n, 0))
+        if rows.empty:
+            raise refusal("there is no set with an NES to draw", "Give an `n` of 1 or more.")
+        return _figures.best_sets(rows, chosen.positive, chosen.negative, SIGNIFICANT, ax)
+
+    def save(
+        self, folder: str | os.PathLike[str], *, overwrite: bool = False, report: bool = True
+    ) -> Path:
+        """Writes the run folder that the command would, without a checkpoint, and returns its path.
+
+        Changes to `table` are not saved.
+
+        Args:
+            folder: It is made if need be, and may hold other files.
+            overwrite: Replace files that have the names of a run's. Without it they are refused.
+            report: Write report.html too.
+        """
+        path = Path(folder).expanduser()
+        self._record.save(path, bool(overwrite), bool(report))
+        return path
+
+    def _frame(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {name: self._columns[name] for name in ["contrast", "es", *_SHOWN_COLUMNS]}
+        )
+
+    def _contrast(self, name: str | None) -> Contrast:
+        names = list(self._contrasts)
+        if name is None and len(names) > 1:
+            raise refusal(
+                f"there are {len(names):,} contrasts",
+                f"Choose one with `contrast`, such as {names[0]!r}.",
+            )
+        key = names[0] if name is None else str(name)
+        if key not in self._contrasts:
+            raise _unknown("contrast", name, names)
+        return self._contrasts[key]
+
+    def _find(self, name: str, contrast: str | None) -> tuple[Contrast, int]:
+        chosen = self._contrast(contrast)
+        tested = self._columns["set"][chosen.rows]
+        if str(name) not in tested:
+            raise _unknown(
+                "set", name, tested, "Sets outside `min_size` and `max_size` are not tested."
+            )
+        return chosen, chosen.rows.start + tested.index(str(name))
+
+    def _members_of(self, row: int) -> Indices:
+        index = self._columns["set_index"][row]
+        return np.asarray(self._members[self._offsets[index] : self._offsets[index + 1]])
+
+    def _hits(self, contrast: Contrast, row: int) -> Indices:
+        """The positions of a set's genes in the list, ascending."""
+        is_member = np.zeros(len(self._genes), dtype=bool)
+        is_member[self._members_of(row)] = True
+        return np.flatnonzero(is_member[contrast.ranking]).astype(np.uint32)
+
+    def _leading(self, contrast: Contrast, row: int) -> Indices:
+        hits = self._hits(contrast, row)
+        from_its_end = hits[::-1] if self._columns["es"][row] < 0 else hits
+        return from_its_end[: self._columns["leading_edge_size"][row]]
+
+    def _summary(self) -> tuple[list[str], pd.DataFrame]:
+        frame = self._frame()
+        first, *others = self._contrasts.values()
+        subject = f"{len(others) + 1:,} contrasts" if others else first.name
+        lines = [
+            f"permsea {self.settings['mode']}: {subject}, {first.permutations:,} permutations",
+            f"{len(frame):,} {'tests' if others else 'sets'}, of which "
+            f"{(frame['padj'] <= SIGNIFICANT).sum():,} have padj <= {SIGNIFICANT}"
+            + ("" if others else f"; a positive NES means {first.positive}"),
+        ]
+        if warnings := sum(notice.level == "warning" for notice in self.notices):
+            lines.append(f"{warnings} warning{'s' * (warnings > 1)}: see .notices")
+        best = frame.sort_values("pval", kind="stable").head(_SHOWN_ROWS)
+        shown = best[["contrast"] * bool(others) + _SHOWN_COLUMNS]
+        formats = {"nes": "{:.2f}", "pval": "{:.2g}", "padj": "{:.2g}"}
+        return lines, shown.assign(**{n: shown[n].map(form.format) for n, form in formats.items()})
+
+    def __repr__(self) -> str:
+        lines, best = self._summary()
+        return "\n".join([*lines, best.to_string(index=False, max_colwidth=60)])
+
+    def _repr_html_(self) -> str:
+        lines, best = self._summary()
+        return f"<p>{'<br>'.join(map(html.escape, lines))}</p>{best.to_html(index=False)}"

@@ -1,0 +1,55 @@
+// One call's inputs: paths for the command line's readers, and Python's objects beside them.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "arrays.hpp"
+#include "io/load.hpp"
+
+namespace permsea::python {
+
+using Names = std::vector<std::string>;
+
+/// A Series, a data frame of numbers or an array.
+struct HeldTable {
+  struct RowNames {
+    std::string heading;
+    Names names;
+  };
+
+  std::string origin;
+  std::vector<RowNames> rows;  ///< Each index or column of text that could name them.
+  Names columns;
+  HeldMatrix matrix;
+};
+
+/// What an AnnData has besides its table, whose rows are its genes.
+struct HeldCells {
+  std::string matrix_name;     ///< Such as "layers/counts".
+  std::string other_matrices;  ///< The remedy if that is the wrong one.
+  std::vector<HeldColumn> obs;
+};
+
+struct Inputs {
+  io::InputOptions reading;
+  io::HeldInputs held;  ///< Its ranks and its expression are made from the next three.
+  std::vector<HeldTable> ranks;
+  std::optional<HeldTable> expression;
+  std::optional<HeldCells> cells;
+
+  /// The columns of the sample sheet whose type says that they hold classes, and their order.
+  std::map<std::string, Names> classes;
+  bool negate_ranks = false;
+
+  /// Throws InputError.
+  [[nodiscard]] io::Loaded load(Mode mode, const Options& options, unsigned threads,
+                                Notices& notices) &&;
+
+  /// Only the sets and the chip, with `ids` as the evidence of their layout.
+  [[nodiscard]] Tables load_sets(Names ids, Match match, Notices& notices) &&;
+};
+
+}  // namespace permsea::python

@@ -1,0 +1,104 @@
+#include <type_traits>
+
+#include "convert.hpp"
+#include "io/record/columns.hpp"
+
+namespace permsea::python {
+namespace {
+
+std::vector<io::Row> rows_of(const Run& run) {
+  std::vector<io::Row> rows;
+  for (const ContrastResult& result : run.results) {
+    for (const SetResult& set : result.rows) {
+      std::string& edge =
+          rows.emplace_back(io::Row{run.study.get(), &set, result.contrast, 0, {}}).leading_edge;
+      for (const auto gene : set.leading_edge) edge.append(run.study->genes[gene]).push_back(',');
+      if (!edge.empty()) edge.pop_back();
+    }
+  }
+  return rows;
+}
+
+/// A list of str, or an array of float64 or int64.
+template <class Get>
+nb::object column_of(const std::vector<io::Row>& rows, Get get) {
+  using Cell = decltype(get(rows.front()));
+  if constexpr (std::is_same_v<Cell, io::Text>) {
+    nb::list texts;
+    for (const io::Row& row : rows) texts.append(to_str(get(row).value));
+    return texts;
+  } else {
+    std::vector<std::conditional_t<std::is_integral_v<Cell>, std::int64_t, double>> numbers;
+    numbers.reserve(rows.size());
+    for (const io::Row& row : rows) numbers.push_back(get(row));
+    return to_array(std::move(numbers));
+  }
+}
+
+nb::dict contrast_of(const Contrast& contrast, const ContrastResult& result) {
+  nb::dict parts;
+  parts["name"] = to_str(contrast.name);
+  parts["positive"] = to_str(contrast.positive);
+  parts["negative"] = to_str(contrast.negative);
+  parts["weight"] = contrast.weight;
+  parts["permutations"] = result.permutations;
+  parts["exhaustive"] = result.exhaustive;
+  parts["rows"] = result.rows.size();
+  parts["ranking"] = to_array(result.ranked_genes);
+  parts["scores"] = to_array(result.ranked_scores);
+  parts["log_fold_changes"] = to_array(result.fits.log_fold_changes);
+  parts["pvals"] = to_array(result.fits.pvals);
+  parts["padjs"] = to_array(result.fits.padjs);
+  parts["kept"] = result.kept;
+  parts["null_scores"] = to_array(result.null_scores);
+  return parts;
+}
+
+}  // namespace
+
+nb::str to_str(std::string_view text) {
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
+nb::list to_list(std::span<const std::string> texts) {
+  nb::list list;
+  for (const std::string& text : texts) list.append(to_str(text));
+  return list;
+}
+
+nb::list to_tuples(std::span<const Notice> notices) {
+  nb::list tuples;
+  for (const auto& [level, code, subject, text] : notices) {
+    const char* const word = level == Notice::Level::note ? "note" : "warning";
+    tuples.append(nb::make_tuple(word, to_str(code), to_str(subject), to_str(text)));
+  }
+  return tuples;
+}
+
+nb::dict to_dict(const Run& run) {
+  const Study& study = *run.study;
+  const std::vector<io::Row> rows = rows_of(run);
+  nb::dict table;
+  nb::dict extra;
+  io::for_each_column([&](const char* name, auto get) { table[name] = column_of(rows, get); });
+  io::for_each_extra_column(
+      [&](const char* name, auto get) { extra[name] = column_of(rows, get); });
+  nb::list contrasts;
+  for (const ContrastResult& result : run.results)
+    contrasts.append(contrast_of(study.contrasts[result.contrast], result));
+  nb::dict settings;
+  for (const auto& [name, value] : run.record.settings) settings[to_str(name)] = to_str(value);
+
+  nb::dict parts;
+  parts["table"] = table;
+  parts["extra"] = extra;
+  parts["contrasts"] = contrasts;
+  parts["genes"] = to_list(study.genes);
+  parts["offsets"] = to_array(study.sets.offsets);
+  parts["members"] = to_array(study.sets.members);
+  parts["settings"] = settings;
+  parts["notices"] = to_tuples(run.record.notices);
+  return parts;
+}
+
+}  // namespace permsea::python
