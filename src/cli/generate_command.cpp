@@ -72,6 +72,8 @@ SerialCommand add_generate(CLI::App& app) {
   count("--samples", recipe.samples, 0, limits::columns,
         "Samples, half in each class; 0 writes no expression");
   count("--lists", recipe.lists, 0, limits::columns, "Also write ranks.tsv, with N score columns");
+  count("--donors", recipe.donors, 0, limits::columns,
+        "Also write counts.csv and samples.csv: a control and a treated sample from each of N");
   count("--min-size", recipe.min_size, 1, limits::genes, "Genes in the smallest set");
   count("--max-size", recipe.max_size, 1, limits::genes, "Genes in the largest set");
   count("--planted", recipe.planted, 0, limits::sets,

@@ -1,5 +1,5 @@
-// Only integer arithmetic and correctly rounded operations are used: no log, exp or pow, and none
-// of the standard library's distributions, whose results differ between systems.
+// Only integer arithmetic and correctly rounded operations are used: none of the standard library's
+// logarithms, powers or distributions, whose results differ between systems.
 #include "cli/synthetic.hpp"
 
 #include <fmt/format.h>
@@ -10,6 +10,7 @@
 #include <memory>
 #include <numeric>
 
+#include "core/arithmetic.hpp"
 #include "core/limits.hpp"
 #include "core/parallel.hpp"
 #include "permsea/error.hpp"
@@ -20,8 +21,8 @@ namespace {
 using Append = SyntheticFile::Append;
 using Numbers = std::vector<std::uint32_t>;
 
-enum class Purpose : std::uint8_t { members, planting, factors, values, blemishes };
-enum class Table : std::uint8_t { ranks, expression, lists };
+enum class Purpose : std::uint8_t { members, planting, factors, values, blemishes, reads };
+enum class Table : std::uint8_t { ranks, expression, lists, counts };
 
 /// SplitMix64, which unlike the engines of <random> costs nothing to start afresh for each gene.
 class Stream {
@@ -179,6 +180,30 @@ class Experiment {
     write_rows(Table::expression, recipe_.samples, shifts, append);
   }
 
+  void write_samples(const Append& append) const {
+    std::string text = "sample,donor,condition\n";
+    for (std::uint32_t sample = 0; sample < 2 * recipe_.donors; ++sample) {
+      text += fmt::format("{},{},{}\n", numbered("s", sample, 2 * recipe_.donors),
+                          numbered("d", sample / 2, recipe_.donors),
+                          sample % 2 == 0 ? "control" : "treated");
+    }
+    append(text);
+  }
+
+  void write_counts(const Append& append) const {
+    const std::uint32_t samples = 2 * recipe_.donors;
+    std::string header = "gene";
+    Shifts shifts(recipe_.sets);
+    for (std::uint32_t sample = 0; sample < samples; ++sample) {
+      header += numbered(",s", sample, samples);
+      if (sample % 2 == 1) plant(0, sample, shifts);
+    }
+    append(header + '\n');
+    const std::vector<float> factors = factors_of(Table::counts, samples);
+    for (std::uint32_t gene = 0; gene < recipe_.genes; ++gene)
+      append(counts_of(gene, values_of(gene, Table::counts, samples, shifts, factors)));
+  }
+
  private:
   /// For each set, the columns in which its genes are shifted, and by how much.
   using Shifts = std::vector<std::vector<std::pair<std::uint32_t, double>>>;
@@ -255,6 +280,25 @@ class Experiment {
     return text;
   }
 
+  /// A gene has about 7 to 3,000 reads, which vary more between donors than within one.
+  [[nodiscard]] std::string counts_of(std::uint32_t gene, const std::vector<double>& values) const {
+    constexpr double log_sd_within_donor = 0.25;
+    constexpr double log_sd_between_donors = 0.5;
+    constexpr double most_log_reads = 20;
+    Stream stream(recipe_.seed, Purpose::reads, gene);
+    const double usual = 2 + 6 * stream.uniform();
+    std::string text = genes_[gene];
+    double of_donor = 0;
+    for (std::size_t sample = 0; sample < values.size(); ++sample) {
+      if (sample % 2 == 0) of_donor = usual + log_sd_between_donors * stream.normal();
+      const double mean = portable_exp(
+          std::clamp(of_donor + log_sd_within_donor * values[sample], 0.0, most_log_reads));
+      const double reads = mean + std::sqrt(mean) * stream.normal();
+      text += fmt::format(",{}", std::lround(std::max(reads, 0.0)));
+    }
+    return text + '\n';
+  }
+
   void write_rows(Table table, std::size_t columns, const Shifts& shifts,
                   const Append& append) const {
     constexpr std::size_t values_per_piece = 100'000;
@@ -297,7 +341,7 @@ void require_consistent(const Recipe& recipe) {
     throw InputError("--samples 1 cannot make two classes",
                      "Ask for more, or for 0 to write no expression.");
   }
-  const std::size_t columns = std::max(recipe.samples, recipe.lists);
+  const std::size_t columns = std::max({recipe.samples, recipe.lists, 2 * recipe.donors});
   limits::values.check(recipe.genes * columns, "--genes");
   if (recipe.correlation > 0) limits::values.check(recipe.sets * columns, "--sets");
 }
@@ -317,6 +361,10 @@ std::vector<SyntheticFile> synthetic_files(const Recipe& recipe, unsigned thread
   if (recipe.samples > 0) {
     add("expression.gct", &Experiment::write_expression);
     add("classes.cls", &Experiment::write_classes);
+  }
+  if (recipe.donors > 0) {
+    add("counts.csv", &Experiment::write_counts);
+    add("samples.csv", &Experiment::write_samples);
   }
   add("truth.tsv", &Experiment::write_truth);
   return files;

@@ -19,7 +19,8 @@ struct Recipe {
   std::uint32_t max_size = 500;
   std::uint32_t planted = 10;  ///< Sets whose genes are shifted: up and down in turn.
   std::uint32_t lists = 0;
-  double effect = 1;       ///< The shift, in standard deviations.
+  std::uint32_t donors = 0;  ///< Each gives a control and a treated sample of counts.
+  double effect = 1;         ///< The shift, in standard deviations.
   double correlation = 0;  ///< The share of a gene's variance that it has in common with its sets.
   double missing = 0;      ///< The share of values that are NA.
   double ties = 0;         ///< The share of values that are rounded to a half.

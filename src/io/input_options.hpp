@@ -1,6 +1,7 @@
 // Which files to read, and how.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,9 @@ struct InputOptions {
   std::string member_column;
   std::string set_descriptions;  ///< "yes" or "no".
   std::string chip_column;
+
+  /// The flags that some file has had a use for, of those that suit only some layouts.
+  mutable std::set<std::string> applied;
 
   /// Calls visit(flag, member) for each option that can change what is read from the files. These
   /// are part of a run's identity. A stored run that lacks one had its initial value.

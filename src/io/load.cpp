@@ -83,12 +83,28 @@ class Loader {
           fmt::format("--sheet {} is not a sheet of any workbook that was read", unmet_sheets_[0]),
           "Check its name, or leave --sheet out.");
     }
+    warn_of_idle_flags();
     return {std::move(tables_), std::move(files_)};
   }
 
  private:
   void record_held(const std::string& role, const std::string& name) {
     files_.push_back({role, name, "in memory"});
+  }
+
+  void warn_of_idle_flags() const {
+    const auto check = [&](const char* flag, const auto& value, const char* needed) {
+      if (value.empty() || input_.applied.contains(flag)) return;
+      notices_.warn("no-effect", {},
+                    fmt::format("{} has no effect, as no {} was read", flag, needed));
+    };
+    check("--chip-column", input_.chip_column, "chip");
+    check("--set-column", input_.set_columns, "table of sets");
+    check("--member-column", input_.member_column, "table of sets");
+    check("--set-descriptions", input_.set_descriptions, "GMT or GMX file");
+    check("--sample-id-column", input_.sample_id_column, "sample sheet");
+    check("--samples-in", input_.samples_in, "plain table of expression");
+    check("--list-column", input_.list_columns, "table of scores");
   }
 
   /// Calls read(bytes) for the file at `path`, and records its checksum.

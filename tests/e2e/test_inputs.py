@@ -144,7 +144,7 @@ def test_a_file_past_a_limit_is_refused_in_little_memory(tmp_path, memory_cap, k
 
 
 def test_the_example_is_what_its_command_generates(tmp_path):
-    permsea("generate", "--genes", 3000, "--sets", 150, "--out", tmp_path)
+    permsea("generate", "--genes", 3000, "--sets", 150, "--donors", 3, "--out", tmp_path)
     names = {path.name for path in EXAMPLE.iterdir()} - {"README.md"}
     assert {path.name for path in tmp_path.iterdir()} == names
     for name in names:

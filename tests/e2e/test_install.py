@@ -41,7 +41,7 @@ def flags_of(subcommand):
     )
 
 
-def test_the_tutorial_leads_from_a_deseq2_table_to_a_figure(prefix, tmp_path):
+def test_the_tutorial_leads_from_counts_or_a_deseq2_table_to_a_figure(prefix, tmp_path):
     shutil.copytree(prefix / "share/permsea/inputs", tmp_path / "inputs")
     with open(tmp_path / "deseq2.csv", "w", newline="") as file:
         table = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
@@ -51,11 +51,10 @@ def test_the_tutorial_leads_from_a_deseq2_table_to_a_figure(prefix, tmp_path):
             table.writerow([gene, 100.5, float(score) / 4, 0.25, float(score), 0.5, 0.9])
 
     bash(prefix, "set -e\n" + documented("tutorial.md", "sh"), tmp_path)
-    found = results(tmp_path / "treated")
-    for planted in read_table(tmp_path / "inputs/truth.tsv"):
-        assert (float(found[planted["set"]]["nes"]) > 0) == (planted["direction"] == "up")
+    for found in (results(tmp_path / "treated"), results(tmp_path / "from-table")):
+        for planted in read_table(tmp_path / "inputs/truth.tsv"):
+            assert (float(found[planted["set"]]["nes"]) > 0) == (planted["direction"] == "up")
     assert "SET014" in (tmp_path / "treated/figures/SET014.svg").read_text(encoding="utf-8")
-    assert (tmp_path / "shuffled/report.html").exists()
 
 
 def test_the_batch_scripts_are_installed(prefix):

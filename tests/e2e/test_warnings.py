@@ -116,11 +116,20 @@ def test_too_few_labelings_to_reach_five_percent(samples, flags, labelings, tmp_
         ([*PRERANKED, "--collapse", "min", "--duplicates", "max"], "--collapse"),
         ([*PRERANKED, "--device", "cpu", "--kernel-shape", "keys=16"], "--kernel-shape"),
         ([*PRERANKED, "--link-timeout", "5"], "--link-timeout"),
+        ([*PRERANKED, "--chip-column", "2"], "--chip-column"),
+        ([*PRERANKED, "--set-format", "gmt", "--member-column", "2"], "--member-column"),
+        ([*PHENOTYPE, "--sample-id-column", "id"], "--sample-id-column"),
+        ([*PHENOTYPE, "--samples-in", "rows"], "--samples-in"),
     ],
 )
 def test_a_flag_with_no_effect_is_named(args, idle):
     (said,) = warnings(*args, "--check")
     assert said.startswith(f"warning: {idle} has no effect")
+
+
+def test_a_flag_that_suits_the_layout_is_not_called_idle(tmp_path):
+    args = [*experiment(tmp_path, logs()), "--check"]
+    assert warnings(*args, "--sample-id-column", "1", "--set-descriptions", "yes") == []
 
 
 def test_blocks_under_the_gene_set_null_are_not_reported_as_used(tmp_path):

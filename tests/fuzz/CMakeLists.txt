@@ -1,5 +1,5 @@
 # libFuzzer targets for the readers: a project of its own, as it needs Clang and no MPI or OpenCL.
-# docs/inputs.md gives the commands.
+# scripts/fuzz.sh builds and runs them.
 cmake_minimum_required(VERSION 3.22)
 project(permsea_fuzz LANGUAGES C CXX)
 set(CMAKE_CXX_STANDARD 20)

@@ -41,6 +41,7 @@ bool is_annotation_heading(const std::string& heading) {
 
 std::size_t named_column(const Origin& file, const Layout& layout, const std::string& name,
                          const std::string& flag) {
+  file.applies(flag);
   const Indices all = first_indices(layout.columns.size());
   for (const bool exact : {true, false}) {
     Indices found;

@@ -192,6 +192,7 @@ std::optional<std::size_t> cluster_column(const Layout& layout) {
 Indices list_candidates(const Origin& file, const Layout& layout) {
   const InputOptions& options = file.options();
   Indices candidates;
+  file.applies("--list-column");
   if (options.list_columns == Names{"none"}) return candidates;
   for (const std::string& name : options.list_columns) {
     candidates.push_back(named_column(file, layout, name, "--list-column"));

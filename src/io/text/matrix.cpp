@@ -240,6 +240,7 @@ TextMatrix read_turned(TextFile& file, const Layout& layout, const Vocabulary& k
 TextMatrix read_plain(TextFile& file, const Preamble& preamble, const Vocabulary& known,
                       unsigned threads) {
   const InputOptions& options = file.options();
+  file.applies("--samples-in");
   const bool must_turn = options.samples_in == "rows";
   Layout layout =
       read_layout(file, detect_delimiter(file), must_turn ? Header::always : Header::detect);

@@ -22,6 +22,9 @@ class Origin {
   /// How the file is to be read.
   [[nodiscard]] const InputOptions& options() const { return *options_; }
 
+  /// Records that `flag` suits the layout of this file.
+  void applies(const std::string& flag) const { options_->applied.insert(flag); }
+
   /// "name:line"
   [[nodiscard]] std::string where(std::size_t line) const {
     return name_ + ':' + std::to_string(line);

@@ -151,6 +151,7 @@ bool lacks_descriptions(const std::vector<Strip>& strips, const Grid& grid,
 
 void add_strips(const Origin& file, const std::vector<Strip>& strips, const Grid& grid,
                 Members& members) {
+  file.applies("--set-descriptions");
   const std::string& stated = file.options().set_descriptions;
   const bool is_bare = stated.empty() ? lacks_descriptions(strips, grid, members) : stated == "no";
   Collection& collection = members.collection();

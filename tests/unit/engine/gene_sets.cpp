@@ -145,7 +145,8 @@ TEST_CASE("tallies do not depend on how a range is cut, even past 2^32", "[gene 
   });
 }
 
-TEST_CASE("batches that queue behind each other count once, up to any deadline", "[gene sets]") {
+TEST_CASE("batches that queue behind each other count once, up to any deadline",
+          "[gene sets][slow]") {
   Options options;
   options.keep_null = 9000;
   const Problem problem = prepare(ranked_study(300, many_sizes(), 1), options).problem;

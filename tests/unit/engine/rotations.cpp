@@ -131,8 +131,7 @@ TEST_CASE("scores under given rotations equal the oracle's on every engine", "[r
 }
 
 TEST_CASE("long lists rotate alike on every engine", "[rotations][slow]") {
-  // In 32 KiB, only the first is ranked whole; the others are
-  // split.
+  // In 32 KiB, only the first is ranked whole; the others are split.
   const auto [genes, dimensions] = GENERATE(table<u32, u32>({{9000, 4}, {14507, 4}, {60000, 980}}));
   Options options;
   options.permutations = options.keep_null = 3;

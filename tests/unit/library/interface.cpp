@@ -87,6 +87,20 @@ TEST_CASE("a list in memory gets the score worked out by hand", "[library]") {
   CHECK(notice->level == Notice::Level::note);
 }
 
+TEST_CASE("a model's fold change is the difference of its groups' means", "[library]") {
+  const ExampleData data = small();
+  Options options = brief();
+  options.design = "~ class";
+  const Results results = model(data.table(), data.sheet(), data.sets, options);
+  const TestedContrast& contrast = results.contrasts.at(0);
+  CHECK(contrast.name == "B_vs_A");
+  CHECK(contrast.sets.size() == data.sets.size());
+  const double* const top = &data.values[contrast.ranking.at(0) * data.samples.size()];
+  double difference = 0;
+  for (int i = 0; i < 10; ++i) difference += (top[10 + i] - top[i]) / 10;
+  CHECK(contrast.log_fold_changes.at(0) == Approx(difference));
+}
+
 TEST_CASE("float or double, either order, dense or sparse, all give the same bits", "[library]") {
   ExampleData data = small();
   for (double& value : data.values) value = std::max(std::round(value * 16) / 16 - 7, 0.0);
