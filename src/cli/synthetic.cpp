@@ -21,6 +21,9 @@ namespace {
 using Append = SyntheticFile::Append;
 using Numbers = std::vector<std::uint32_t>;
 
+constexpr double log_sd_within_donor = 0.25;
+constexpr double log_sd_between_donors = 0.5;
+
 enum class Purpose : std::uint8_t { members, planting, factors, values, blemishes, reads };
 enum class Table : std::uint8_t { ranks, expression, lists, counts };
 
@@ -191,12 +194,13 @@ class Experiment {
   }
 
   void write_counts(const Append& append) const {
+    constexpr double to_fold_change = LN_2 / log_sd_within_donor;
     const std::uint32_t samples = 2 * recipe_.donors;
     std::string header = "gene";
     Shifts shifts(recipe_.sets);
     for (std::uint32_t sample = 0; sample < samples; ++sample) {
       header += numbered(",s", sample, samples);
-      if (sample % 2 == 1) plant(0, sample, shifts);
+      if (sample % 2 == 1) plant(0, sample, shifts, to_fold_change);
     }
     append(header + '\n');
     const std::vector<float> factors = factors_of(Table::counts, samples);
@@ -222,8 +226,8 @@ class Experiment {
     return Stream(recipe_.seed, Purpose::planting, planting).choose(recipe_.planted, pool);
   }
 
-  void plant(std::uint32_t planting, std::uint32_t column, Shifts& shifts) const {
-    double shift = recipe_.effect;
+  void plant(std::uint32_t planting, std::uint32_t column, Shifts& shifts, double scale = 1) const {
+    double shift = recipe_.effect * scale;
     for (const std::uint32_t set : planted(planting)) {
       shifts[set].emplace_back(column, shift);
       shift = -shift;
@@ -282,8 +286,6 @@ class Experiment {
 
   /// A gene has about 7 to 3,000 reads, which vary more between donors than within one.
   [[nodiscard]] std::string counts_of(std::uint32_t gene, const std::vector<double>& values) const {
-    constexpr double log_sd_within_donor = 0.25;
-    constexpr double log_sd_between_donors = 0.5;
     constexpr double most_log_reads = 20;
     Stream stream(recipe_.seed, Purpose::reads, gene);
     const double usual = 2 + 6 * stream.uniform();
