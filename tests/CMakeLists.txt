@@ -19,9 +19,6 @@ foreach(suite IN LISTS suites)
 endforeach()
 target_link_libraries(test_library PRIVATE permsea_api permsea_synthetic)
 
-# PoCL takes minutes to optimise the kernels in a GPU's shapes. The e2e tests run its own, optimised.
-set_tests_properties(unit.engine quick.engine PROPERTIES ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
-
 # The oracles walk whole lists, which is too slow without optimisation.
 target_compile_options(permsea_catch INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,test_engine>:-O1>)
 

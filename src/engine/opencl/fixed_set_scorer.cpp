@@ -228,7 +228,6 @@ class SortedScorer final : public FixedSetScorer {
                             {"PACK", pack_},
                             {"FIXED_WEIGHTS", sets_.has_fixed_weights()},
                             {"LOCAL_WEIGHTS", weights_fit ? weights : 0},
-
                             {"PAIR_INSTRUCTIONS", session_.device().nvidia_generation >= 9},
                             {"SORT_KEYS", sorting_network(shape.keys)},
                             {"MERGE_KEYS", merging_network(shape.keys)}});

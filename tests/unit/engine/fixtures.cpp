@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <map>
 #include <numeric>
 
@@ -82,6 +83,9 @@ nulls::Prepared prepare(Study study, Options options) {
 }
 
 void each_device(const std::string& shape, const std::function<void(engine::Engine&)>& test) {
+  // PoCL takes minutes to optimise the kernels in a GPU's shapes. The end-to-end tests run its own
+  // shape, optimised.
+  setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable", 0);
   // Never destroyed: drivers unload in no fixed order at exit.
   static auto& open = *new std::map<std::pair<u32, std::string>, std::unique_ptr<engine::Engine>>;
   u32 usable = 0;

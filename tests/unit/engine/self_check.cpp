@@ -27,6 +27,7 @@ struct Miscounting final : engine::Engine {
     return device.sample(batch);
   }
   std::string kernel_variant(const Problem& problem) override {
+    tally_of(device, problem, {0, 1});  // so that no build is still running at exit
     return device.kernel_variant(problem);
   }
 
