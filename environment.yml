@@ -17,6 +17,7 @@ dependencies:
   - libboost-headers
   - libhwy
   - libzip
+  - mujs
   - nlohmann_json
   - ocl-icd
   - ocl-icd-system

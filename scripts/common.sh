@@ -8,7 +8,7 @@ build_packages=(
   cmake ninja-build g++ pkg-config libopenmpi-dev openmpi-bin ocl-icd-opencl-dev
   opencl-clhpp-headers libhdf5-dev libcli11-dev libfmt-dev libhwy-dev libboost-dev
   nlohmann-json3-dev zlib1g-dev libcereal-dev libxxhash-dev libfast-float-dev
-  libzip-dev libpugixml-dev duktape-dev
+  libzip-dev libpugixml-dev libmujs-dev
 )
 test_packages=(
   catch2 librandom123-dev pocl-opencl-icd oclgrind hdf5-tools iproute2 procps time

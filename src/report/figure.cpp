@@ -1,10 +1,13 @@
 #include "report/figure.hpp"
 
-#include <duktape.h>
+#include <mujs.h>
 
+#include <cmath>
+#include <cstring>
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "core/text.hpp"
 #include "permsea/error.hpp"
 
 namespace permsea::report {
@@ -14,30 +17,29 @@ namespace {
 constexpr const char* script =
 #include "embedded/basics.js.inc"
 #include "embedded/enrichment.js.inc"
-    R"(var contrast = {};
+    R"(Math.log10 = hostLog10;
+       var contrast = {};
        function draw(json, scores) {
          var given = JSON.parse(json);
          if (contrast.index !== given.contrast.index) contrast = given.contrast;
-         return new TextEncoder().encode(enrichmentSvg(contrast, scores, given.set));
+         return enrichmentSvg(contrast, scores, given.set);
        })";
 // clang-format on
 
-struct Arguments {
-  std::string json;
-  std::span<const double> scores;
-};
+using Scores = std::span<const double>;
 
-// Duktape leaves this by longjmp when it fails, so nothing here may have a destructor.
-duk_ret_t call_draw(duk_context* context, void* data) {
-  const auto& [json, scores] = *static_cast<const Arguments*>(data);
-  duk_get_global_string(context, "draw");
-  duk_push_lstring(context, json.data(), json.size());
-  // The scores are lent, not copied: there may be millions, of which the script reads a few.
-  duk_push_external_buffer(context);
-  duk_config_buffer(context, -1, const_cast<double*>(scores.data()), scores.size_bytes());
-  duk_push_buffer_object(context, -1, 0, scores.size_bytes(), DUK_BUFOBJ_FLOAT64ARRAY);
-  duk_remove(context, -2);
-  duk_call(context, 2);
+// MuJS leaves the next two by longjmp when it fails, so nothing in them may have a destructor.
+void host_log10(js_State* state) { js_pushnumber(state, std::log10(js_tonumber(state, 1))); }
+
+/// The scores are lent, not copied: there may be millions, of which the script reads a few.
+int push_property(js_State* state, void* lent, const char* name) {
+  const Scores& scores = *static_cast<const Scores*>(lent);
+  if (std::size_t index = 0; read_number(name, index) && index < scores.size()) {
+    js_pushnumber(state, scores[index]);
+    return 1;
+  }
+  if (std::strcmp(name, "length") != 0) return 0;
+  js_pushnumber(state, double(scores.size()));
   return 1;
 }
 
@@ -45,12 +47,26 @@ duk_ret_t call_draw(duk_context* context, void* data) {
   throw RunError(std::string("cannot draw a figure: ") + cause);
 }
 
+/// The result of the function on the stack, which `this` and its arguments follow.
+std::string call(js_State* state, int arguments) {
+  const bool failed = js_pcall(state, arguments) != 0;
+  std::string text = js_trystring(state, -1, "");
+  js_pop(state, 1);
+  if (failed) fail(text.c_str());
+  return text;
+}
+
 }  // namespace
 
-FigureDrawer::FigureDrawer() : interpreter_(duk_create_heap_default(), duk_destroy_heap) {
-  duk_context* const context = interpreter_.get();
-  if (context == nullptr) fail("there is not enough memory");
-  if (duk_peval_string(context, script) != 0) fail(duk_safe_to_string(context, -1));
+FigureDrawer::FigureDrawer()
+    : interpreter_(js_newstate(nullptr, nullptr, JS_STRICT), js_freestate) {
+  js_State* const state = interpreter_.get();
+  if (state == nullptr) fail("there is not enough memory");
+  js_newcfunction(state, host_log10, "hostLog10", 1);
+  js_setglobal(state, "hostLog10");
+  if (js_ploadstring(state, "enrichment.js", script) != 0) fail(js_trystring(state, -1, ""));
+  js_pushundefined(state);
+  call(state, 0);
 }
 
 std::string FigureDrawer::draw(const io::StoredContrast& contrast, const io::Ranking& ranking,
@@ -68,17 +84,15 @@ std::string FigureDrawer::draw(const io::StoredContrast& contrast, const io::Ran
                                   {"nes", row.nes},
                                   {"log10p", row.log10_pval},
                                   {"padj", row.padj}}}};
-  // In ASCII, as Duktape's strings are not quite UTF-8.
-  Arguments arguments = {given.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace),
-                         ranking.scores()};
-  duk_context* const context = interpreter_.get();
-  duk_set_top(context, 0);
-  if (duk_safe_call(context, call_draw, &arguments, 0, 1) != DUK_EXEC_SUCCESS) {
-    fail(duk_safe_to_string(context, -1));
-  }
-  duk_size_t size = 0;
-  const void* const bytes = duk_get_buffer_data(context, -1, &size);
-  return {static_cast<const char*>(bytes), size};
+  Scores scores = ranking.scores();
+  js_State* const state = interpreter_.get();
+  js_getglobal(state, "draw");
+  js_pushundefined(state);
+  js_pushstring(state,
+                given.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace).c_str());
+  js_pushnull(state);  // its prototype
+  js_newuserdatax(state, "scores", &scores, push_property, nullptr, nullptr, nullptr);
+  return call(state, 2);
 }
 
 }  // namespace permsea::report

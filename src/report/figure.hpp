@@ -1,5 +1,5 @@
 // The classic enrichment plot, as SVG. It is drawn by the page's own script, page/enrichment.js,
-// which runs here in Duktape, a small JavaScript interpreter.
+// which runs here in MuJS, a small JavaScript interpreter.
 #pragma once
 
 #include <memory>
@@ -7,7 +7,7 @@
 
 #include "io/record/results_file.hpp"
 
-struct duk_hthread;
+struct js_State;
 
 namespace permsea::report {
 
@@ -22,7 +22,7 @@ class FigureDrawer {
                                  const GeneSets& sets, const io::StoredRow& row);
 
  private:
-  std::unique_ptr<duk_hthread, void (*)(duk_hthread*)> interpreter_;
+  std::unique_ptr<js_State, void (*)(js_State*)> interpreter_;
 };
 
 }  // namespace permsea::report

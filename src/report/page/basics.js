@@ -1,5 +1,5 @@
-// Colours, numbers and scales. Like enrichment.js, this file also runs in Duktape, which knows only
-// ECMAScript 5 and a few additions: no arrow functions, `let` or template strings.
+// Colours, numbers and scales. Like enrichment.js, this file also runs in MuJS, which knows only
+// ECMAScript 5: no arrow functions, `let` or template strings.
 
 var INK = "#1c2128";
 var SOFT = "#4a535d";
@@ -60,7 +60,5 @@ function ticks(low, high, most) {
 
 // `text` with U+FFFD for the characters that no XML parser accepts.
 function xmlCharacters(text) {
-  return text.replace(/[\uD800-\uDBFF][\uDC00-\uDFFF]|[^\n -\uD7FF\uE000-\uFFFD]/g, function (found) {
-    return found.length === 2 ? found : "\uFFFD";
-  });
+  return text.replace(/[\x01-\x09\x0B-\x1F\uFFFE\uFFFF]/g, "\uFFFD");
 }

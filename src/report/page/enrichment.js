@@ -31,20 +31,21 @@ function escaped(text) {
   });
 }
 
-// Neither the attributes nor the content are escaped.
+// `attributes` is an object, or a list of them where their order matters. Nothing is escaped.
 function markup(name, attributes, content) {
   var start = "<" + name;
-  for (var key in attributes) start += " " + key + '="' + attributes[key] + '"';
+  [].concat(attributes).forEach(function (some) {
+    for (var key in some) start += " " + key + '="' + some[key] + '"';
+  });
   return content === undefined ? start + "/>" : start + ">" + content + "</" + name + ">";
 }
 
 function textAt(x, y, anchor, content, style) {
-  var place = { x: pixel(x), y: pixel(y), "text-anchor": anchor };
-  return markup("text", Object.assign(place, style), content);
+  return markup("text", [{ x: pixel(x), y: pixel(y) }, { "text-anchor": anchor }, style], content);
 }
 
 function stroke(d, colour, style) {
-  return markup("path", Object.assign({ d: d, stroke: colour, fill: "none" }, style));
+  return markup("path", [{ d: d, stroke: colour, fill: "none" }, style]);
 }
 
 function uprightTitle(top, bottom, content) {
@@ -230,14 +231,12 @@ function enrichmentSvg(contrast, scores, set) {
     contrast.listPanel,
     setPanel(scores, set, contrast.weight, x)
   );
-  var root = {
-    xmlns: "http://www.w3.org/2000/svg",
-    width: PLOT.width,
-    height: PLOT.height,
-    viewBox: "0 0 " + PLOT.width + " " + PLOT.height,
-    "font-family": "Helvetica, Arial, sans-serif",
-    "font-size": 12,
-    fill: INK,
-  };
+  var root = [
+    { xmlns: "http://www.w3.org/2000/svg" },
+    { width: PLOT.width },
+    { height: PLOT.height, viewBox: "0 0 " + PLOT.width + " " + PLOT.height },
+    { "font-family": "Helvetica, Arial, sans-serif", "font-size": 12 },
+    { fill: INK },
+  ];
   return markup("svg", root, "\n" + parts.join("\n") + "\n") + "\n";
 }
