@@ -167,7 +167,8 @@ void adopt_table(RankTable table, Assembly& assembly, Notices& notices, std::vec
     } catch (const InputError& error) {
       list.flaw = error;
     }
-    if (table.order_only) list.warnings[one_signed].clear();
+    if (table.order_only || assembly.options.alternative != Alternative::two_sided)
+      list.warnings[one_signed].clear();
   });
   assembly.named.push_back({name, table.stem, rows.genes()});
 }
