@@ -1,0 +1,61 @@
+# Errors and notices, as R's conditions.
+
+fail <- function(message, class) {
+  stop(errorCondition(message, class = c(class, "permsea_error")))
+}
+
+refuse <- function(cause, remedy) {
+  fail(paste0(cause, "\n  ", remedy), "permsea_input_error")
+}
+
+notify <- function(level, code, subject, text) {
+  line <- if (nzchar(subject)) paste0(subject, ": ", text) else text
+  is_note <- level == "note"
+  notice <- structure(
+    list(message = if (is_note) paste0(line, "\n") else line, call = NULL,
+         level = level, code = code, subject = subject, text = text),
+    class = c(paste0("permsea_", level), "permsea_notice",
+              if (is_note) "message" else "warning", "condition")
+  )
+  if (is_note) message(notice) else warning(notice)
+}
+
+note <- function(code, subject, ...) notify("note", code, subject, paste0(...))
+
+warn <- function(code, subject, ...) notify("warning", code, subject, paste0(...))
+
+# Evaluates `result`, and adds to it every notice that this gave.
+with_notices <- function(quiet, result) {
+  check_flag(quiet, "quiet")
+  given <- list()
+  result <- withCallingHandlers(result, permsea_notice = function(notice) {
+    given[[length(given) + 1]] <<- notice
+    # That a small job stays on the CPU would be said in nearly every call.
+    if (notice$level == "note" && (quiet || notice$code == "small-job")) {
+      invokeRestart("muffleMessage")
+    }
+  })
+  fields <- c(level = "level", code = "code", subject = "subject", text = "text")
+  result$notices <- list2DF(lapply(fields, function(field) vapply(given, `[[`, "", field)))
+  result
+}
+
+# The library writes `metric=diff` where R has `metric = "diff"`, and knows the program's names.
+in_r_terms <- function(text) {
+  text <- gsub("`([a-z_]+)=(-?[0-9.]+(e[-+]?[0-9]+)?)`", "`\\1 = \\2`", text)
+  text <- gsub("`([a-z_]+)=([^`]*)`", "`\\1 = \"\\2\"`", text)
+  text <- gsub("\\bpermsea (preranked|phenotype|model|score|overlap)\\b", "permsea::\\1()", text)
+  text <- gsub("`no_refine`", "`refine = FALSE`", text, fixed = TRUE)
+  text <- gsub("AnnData keeps them in raw or a layer", "Seurat keeps them as \"counts\"", text)
+  text <- gsub("a `design_matrix`", "a matrix as `design`", text, fixed = TRUE)
+  gsub("with `pseudobulk`, in", "first, and use", text, fixed = TRUE)
+}
+
+# "A, B, C, D, E, ..."
+examples <- function(names, most = 5) {
+  paste(c(utils::head(names, most), if (length(names) > most) "..."), collapse = ", ")
+}
+
+described <- function(value) {
+  if (is.null(value)) "NULL" else paste("of class", class(value)[1])
+}

@@ -1,0 +1,52 @@
+\name{model}
+\alias{model}
+\title{Test gene sets in a linear model}
+\description{
+  Fits a design to counts or log values, ranks genes by their moderated t, and tests each set
+  against rotations. This allows for pairs, batches and the correlation between genes, and works
+  with three samples a group. Counts are filtered and normalised as edgeR does.
+}
+\usage{
+model(expression, samples = NULL, design = NULL, sets, contrast = NULL,
+      values = NULL, split = NULL, permutations = 10000, seed = 1,
+      min_size = 15, max_size = 500, weight = 1, alternative = "two-sided",
+      keep_null = 0, layer = NULL, id_column = NULL, set_column = NULL,
+      member_column = NULL, chip = NULL, collapse = NULL, duplicates = NULL,
+      match = "loose", strict = FALSE, device = "auto", threads = 0,
+      quiet = FALSE)
+}
+\arguments{
+  \item{expression}{Raw counts or log values, with genes in rows and samples in columns: a matrix,
+    dense or sparse, a data frame, a \code{DGEList}, an \code{EList}, an \code{ExpressionSet} or a
+    \code{SummarizedExperiment}, such as a \code{DESeqDataSet}.}
+  \item{samples}{A data frame of samples. It is matched to the columns by name if it names them, and
+    otherwise in order. Leave it out if \code{expression} describes its samples, if the formula's
+    variables are vectors of your own, or if \code{design} is a matrix.}
+  \item{design}{A formula such as \code{~ donor + condition}, of columns, their interactions and
+    \code{factor()}; or a matrix from \code{\link{model.matrix}}. A \code{DESeqDataSet} brings its
+    own.}
+  \item{contrast}{\code{"column:A:B"} for A above B, a numeric column, or a combination of
+    coefficients such as \code{"(groupA + groupB) / 2 - groupC"}; there may be several. DESeq2's
+    \code{c("column", "A", "B")} is understood too. The default is the last term, with a factor's
+    first level as the reference.}
+  \item{values}{\code{"counts"} or \code{"log"}. By default this is told from the values.}
+  \item{split}{A column, each of whose values gets a model of its own.}
+  \item{layer}{The assay of a \code{SummarizedExperiment}. By default \code{counts}, or else the
+    first.}
+  \item{sets, permutations, seed, min_size, max_size, weight, alternative, keep_null, id_column,
+    set_column, member_column, chip, collapse, duplicates, match, strict, device, threads,
+    quiet}{As in \code{\link{preranked}}.}
+}
+\value{A \code{\link{permsea_result}}, with each gene's fit in \code{genes}.}
+\examples{
+set.seed(1)
+samples <- data.frame(donor = rep(c("a", "b", "c"), 2),
+                      condition = rep(c("control", "treated"), each = 3))
+means <- 100 * 2^outer(rep(1:0, c(30, 470)), samples$condition == "treated")
+counts <- matrix(rnbinom(3000, mu = means, size = 20), 500,
+                 dimnames = list(paste0("gene", 1:500), NULL))
+sets <- list(raised = rownames(counts)[1:30], other = rownames(counts)[31:60])
+result <- model(counts, samples, ~ donor + condition, sets)
+result
+head(result$genes)
+}

@@ -1,0 +1,63 @@
+\name{preranked}
+\alias{preranked}
+\title{Test gene sets in a ranked list}
+\description{
+  Tests whether each set's genes gather at an end of the list, against random sets of its size.
+  This assumes that genes are independent. If you have the samples, \code{\link{model}} gives
+  p-values that allow for their correlation.
+}
+\usage{
+preranked(ranks, sets, permutations = 10000, seed = 1, min_size = 15,
+          max_size = 500, weight = 1, alternative = "two-sided",
+          refine = TRUE, precision = 0.5, keep_null = 0, id_column = NULL,
+          score_column = NULL, list_column = NULL, all_columns = FALSE,
+          set_column = NULL, member_column = NULL, chip = NULL,
+          collapse = NULL, duplicates = NULL, match = "loose", strict = FALSE,
+          device = "auto", threads = 0, quiet = FALSE)
+}
+\arguments{
+  \item{ranks}{A score for every measured gene, in any order: a named vector, a list of those, a
+    matrix with a list in each column, or a table of results from DESeq2, limma, edgeR or Seurat.
+    A gene whose score is \code{NA} is left out.}
+  \item{sets}{A named list of vectors of genes, a data frame with a row for each set and gene, or
+    the paths of GMT files.}
+  \item{permutations}{The size of the null.}
+  \item{seed}{The seed of the random numbers. \code{set.seed} has no effect.}
+  \item{min_size, max_size}{The smallest and largest sets to test, counting the genes that the data
+    has.}
+  \item{weight}{The exponent on the scores; 0 is the unweighted statistic.}
+  \item{alternative}{\code{"two-sided"}, \code{"greater"} or \code{"less"}.}
+  \item{refine}{Whether to estimate p-values that are too small to count.}
+  \item{precision}{The standard error of such an estimate of log2 p, at p = 1e-6.}
+  \item{keep_null}{The scores of this many permutations are returned.}
+  \item{id_column}{If the data is a data frame, the name or position of its column of genes, or
+    \code{"row.names"}. By default, the one that best matches the sets.}
+  \item{score_column}{Its column of scores. By default, the first of \code{stat}, \code{t},
+    \code{scores} and the log fold change that agrees in sign with the last.}
+  \item{list_column}{The column that parts a long table into lists, or \code{"none"}. By default
+    \code{cluster}, or a \code{group} or \code{contrast} across which genes repeat.}
+  \item{all_columns}{Whether each numeric column of the data frame is a list.}
+  \item{set_column, member_column}{If \code{sets} is a data frame, its columns of sets and of genes.
+    By default the genes are those that best match the data, and the sets are the only other column
+    or one headed \code{gs_name}, \code{set}, \code{term} or \code{pathway}.}
+  \item{chip}{A map from the data's identifiers to those of the sets: genes named by their probes,
+    or a data frame or file with probes in its first column and genes in another.}
+  \item{collapse, duplicates}{How to merge the probes of one gene, and rows with one identifier:
+    \code{"absmax"}, \code{"max"}, \code{"min"}, \code{"mean"}, \code{"median"}, \code{"sum"} or
+    \code{"refuse"}. The default is \code{"absmax"} for ranks, \code{"sum"} for the counts of a
+    model, and otherwise \code{"max"}.}
+  \item{match}{\code{"loose"} ignores letter case and version suffixes where there is no exact
+    match; \code{"exact"} does not.}
+  \item{strict}{Whether a list or contrast that cannot be tested is an error, and not a warning.}
+  \item{device}{\code{"auto"}, \code{"cpu"}, \code{"gpu"}, \code{"opencl"} or \code{"opencl:I"}.
+    It never changes a result.}
+  \item{threads}{How many threads to use; 0 for every core that R may use.}
+  \item{quiet}{Whether to hide notes and progress. Warnings are always given.}
+}
+\value{A \code{\link{permsea_result}}, whose \code{table} has a row for each list and tested set.}
+\examples{
+set.seed(1)
+ranks <- setNames(rnorm(1000) + rep(1:0, c(30, 970)), paste0("gene", 1:1000))
+sets <- list(raised = names(ranks)[1:30], other = names(ranks)[31:60])
+preranked(ranks, sets, permutations = 1e5)
+}

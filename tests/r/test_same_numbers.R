@@ -1,0 +1,94 @@
+# The installed package gives the numbers of the program, bit for bit. PERMSEA is the program, and
+# PERMSEA_SHARED_DIR the folder of real data, if there is one.
+library(permsea)
+program <- Sys.getenv("PERMSEA")
+input <- function(name) file.path("../../inputs", name)
+
+run_program <- function(...) {
+  out <- tempfile()
+  stopifnot(system2(program, c(shQuote(c(...)), "--out", out, "--quiet"), stderr = FALSE) == 0)
+  out
+}
+
+stored <- function(file, path, size = 8) {
+  binary <- tempfile()
+  stopifnot(system2("h5dump", c("-b LE -o", binary, "-d", path, file), stdout = FALSE) == 0)
+  numbers <- readBin(binary, "double", file.size(binary) / size, size, endian = "little")
+  replace(numbers, is.nan(numbers), NA)
+}
+
+# results.tsv, with its rounded columns taken from results.h5.
+program_table <- function(out) {
+  table <- read.delim(file.path(out, "results.tsv"), quote = "", encoding = "UTF-8", colClasses = c(
+    n_extreme = "double", n_same_sign = "double", group = "character", nes_note = "character",
+    leading_edge = "character"
+  ))
+  for (column in c("es", "nes", "pval", "pval_log2err", "padj", "fdr", "fwer", "log10_pval")) {
+    table[[column]] <- stored(file.path(out, "results.h5"), paste0("/results/", column))
+  }
+  table
+}
+
+analysed <- function(...) program_table(run_program(..., "--no-report"))
+
+expect_identical(system2(program, "--version", stdout = TRUE)[1],
+                 paste("permsea", packageVersion("permsea")))
+
+ranks <- read.delim(input("ranks.rnk"), header = FALSE)
+sets <- input("sets.gmt")
+preranked_flags <- c("preranked", "--ranks", input("ranks.rnk"), "--sets", sets)
+expect_identical(preranked(ranks, sets, quiet = TRUE)$table, analysed(preranked_flags))
+expect_identical(
+  preranked(ranks, sets, permutations = 1e3, seed = 2^40, min_size = 20, max_size = 90,
+            weight = 1.5, alternative = "less", precision = 1, threads = 3, quiet = TRUE)$table,
+  analysed(preranked_flags, "--permutations", 1000, "--seed", "1099511627776", "--min-size", 20,
+           "--max-size", 90, "--weight", 1.5, "--alternative", "less", "--precision", 1)
+)
+expect_identical(preranked(ranks, sets, refine = FALSE, device = "opencl", quiet = TRUE)$table,
+                 analysed(preranked_flags, "--no-refine", "--device", "cpu"))
+
+values <- read.delim(input("expression.gct"), skip = 2)
+samples <- data.frame(sample = names(values)[-(1:2)], class = rep(c("A", "B"), each = 10),
+                      pair = letters[1:10], age = sqrt(1:20))
+sheet <- tempfile(fileext = ".csv")
+write.csv(transform(samples, age = sprintf("%.17g", age)), sheet, row.names = FALSE)
+expression_flags <- c("--expression", input("expression.gct"), "--sets", sets)
+expect_identical(phenotype(values, samples$class, sets, quiet = TRUE)$table,
+                 analysed("phenotype", expression_flags, "--classes", input("classes.cls")))
+expect_identical(
+  phenotype(values, samples, sets, contrast = "B:A", blocks = "pair", metric = "ttest",
+            quiet = TRUE)$table,
+  analysed("phenotype", expression_flags, "--classes", sheet, "--contrast", "B:A", "--blocks",
+           "pair", "--metric", "ttest")
+)
+
+result <- model(values, samples, ~ age + class, sets, contrast = c("class:A:B", "age"),
+                quiet = TRUE)
+out <- run_program("model", expression_flags, "--samples", sheet, "--design", "~ age + class",
+                   "--contrast", "class:A:B", "--contrast", "age", "--no-report")
+expect_identical(result$table, program_table(out))
+expect_equal(result$genes, read.delim(file.path(out, "genes.tsv")), tolerance = 1e-8)
+expect_identical(result$genes$t, stored(file.path(out, "results.h5"), "/ranking/score"))
+
+if (!nzchar(Sys.getenv("PERMSEA_SHARED_DIR"))) exit_file("there is no real data")
+real <- function(name) file.path(Sys.getenv("PERMSEA_SHARED_DIR"), "data", name)
+
+th1 <- read.delim(real("th1.rnk"))
+reactome <- real("reactome.gmt")
+expect_identical(preranked(th1, reactome, quiet = TRUE)$table[-1],
+                 analysed("preranked", "--ranks", real("th1.rnk"), "--sets", reactome)[-1])
+
+# fgsea's own scores on that list. It rounds its weights.
+peer <- read.delim(real("../reference/th1_fgsea.tsv"), quote = "")
+own <- fgsea(read_gmt(reactome), setNames(th1$t, th1$ID), 15, 500)
+expect_identical(own$pathway, sort(peer$set, method = "radix"))
+expect_true(max(abs(own$ES - peer$es[match(own$pathway, peer$set)])) < 2e-6)
+
+counts <- read.csv(real("airway_counts.csv.gz"))
+expect_identical(
+  suppressWarnings(model(counts, read.csv(real("airway_samples.csv")), ~ celltype + dex,
+                         real("hallmark.gmt"), chip = real("ensembl.chip.gz"), quiet = TRUE))$table,
+  analysed("model", "--expression", real("airway_counts.csv.gz"), "--samples",
+           real("airway_samples.csv"), "--design", "~ celltype + dex",
+           "--sets", real("hallmark.gmt"), "--chip", real("ensembl.chip.gz"))
+)
