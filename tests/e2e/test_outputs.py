@@ -180,6 +180,22 @@ def test_a_figure_draws_the_textbook_running_sum_against_its_axis(tmp_path, weig
     assert figure.find("{*}path[@class='leading']").get("d").count("M") == 18
 
 
+@pytest.mark.parametrize(
+    ("unit", "labels"),
+    [(1, "−2 0 2"), (0.01, "−0.02 0 0.02"), (1e7, "−2e+7 0 2e+7"), (1e-30, "−2e-30 0 2e-30")],
+)
+def test_the_axes_of_a_figure_are_labelled_at_any_scale(tmp_path, unit, labels):
+    ranks = tmp_path / "a.rnk"
+    ranks.write_text("".join(f"G{i}\t{unit * (3 - i / 500)}\n" for i in range(3000)))
+    (tmp_path / "a.gmt").write_text("S\tna\t" + "\t".join(f"G{i}" for i in range(0, 3000, 150)))
+    permsea("preranked", "--ranks", ranks, "--sets", tmp_path / "a.gmt", "--out", tmp_path)
+    texts = xml.parse(permsea("report", tmp_path, "--plot", "S").stdout.strip()).findall("{*}text")
+    assert [
+        t.text for t in texts if t.get("x") == "60" and float(t.get("y")) > 320
+    ] == labels.split()
+    assert [t.text for t in texts if t.get("y") == "434"][1:3] == ["500", "1,000"]
+
+
 def test_no_name_can_break_a_figure_or_leave_its_folder(tmp_path):
     names = [
         "../../up",

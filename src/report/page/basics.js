@@ -1,5 +1,6 @@
 // Colours, numbers and scales. Like enrichment.js, this file also runs in MuJS, which knows only
-// ECMAScript 5: no arrow functions, `let` or template strings.
+// ECMAScript 5: no arrow functions, `let` or template strings. There Number("-2"), toExponential()
+// and patterns that match no text go wrong, and toPrecision() drops zeros.
 
 var INK = "#1c2128";
 var SOFT = "#4a535d";
@@ -11,7 +12,9 @@ var UP = "#b2182b";
 var DOWN = "#2166ac";
 
 function commas(count) {
-  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+  if (!(Math.abs(count) >= 1000)) return String(count);
+  var rest = count % 1000;
+  return commas((count - rest) / 1000) + "," + String(1000 + Math.abs(rest)).slice(1);
 }
 
 function counted(count, noun) {
@@ -34,8 +37,8 @@ function log10(value) {
 // where a double would underflow.
 function probability(logarithm, power) {
   if (logarithm === null) return ["NA"];
-  if (logarithm >= -3) return [Math.pow(10, logarithm).toPrecision(2)];
   var exponent = Math.floor(logarithm - Math.log10(0.995));
+  if (logarithm >= -3) return [Math.pow(10, logarithm).toFixed(1 - exponent)];
   return [Math.pow(10, logarithm - exponent).toFixed(1) + "×10", power(minus(exponent))];
 }
 
@@ -53,9 +56,18 @@ function ticks(low, high, most) {
   var step = power * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
   var values = [];
   for (var i = Math.ceil(low / step); i * step <= high && values.length <= most; i++) {
-    values.push(Number((i * step).toPrecision(12)));
+    values.push(JSON.parse((i * step).toPrecision(12)));
   }
   return values;
+}
+
+// "0.25", "−300" or "2.5e+7"
+function tickText(value) {
+  var exponent = value === 0 ? 0 : Math.floor(Math.log10(Math.abs(value)) + 1e-9);
+  var plain = exponent >= -6 && exponent < 5;
+  var mantissa = plain ? value : value / Math.pow(10, exponent);
+  var digits = fixed(mantissa, plain ? Math.max(3 - exponent, 1) : 3);
+  return digits.replace(/\.?0+$/, "") + (plain ? "" : (exponent > 0 ? "e+" : "e") + exponent);
 }
 
 // `text` with U+FFFD for the characters that no XML parser accepts.

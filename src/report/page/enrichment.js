@@ -127,7 +127,7 @@ function setPanel(scores, set, exponent, x) {
   ticks(low - margin, high + margin, 7).forEach(function (tick) {
     parts.push(
       stroke("M" + point(PLOT.left, y(tick)) + "H" + PLOT.right, tick === 0 ? GREY : GRID),
-      textAt(PLOT.left - 8, y(tick) + 4, "end", minus(tick))
+      textAt(PLOT.left - 8, y(tick) + 4, "end", tickText(tick))
     );
   });
   if (set.edgeSize > 0 && set.edgeSize <= hits.length) {
@@ -201,8 +201,7 @@ function listPanel(scores, contrast, x) {
   });
   ticks(low * unit, high * unit, 5).forEach(function (tick) {
     axes += "M" + point(PLOT.left, y(tick / unit)) + "h-4";
-    var text = Math.abs(tick) < 1e5 ? tick : tick.toExponential();
-    labels.push(textAt(PLOT.left - 8, y(tick / unit) + 4, "end", minus(text)));
+    labels.push(textAt(PLOT.left - 8, y(tick / unit) + 4, "end", tickText(tick)));
   });
 
   function end(at, anchor, text, colour) {
