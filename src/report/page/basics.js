@@ -56,7 +56,7 @@ function ticks(low, high, most) {
   var step = power * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
   var values = [];
   for (var i = Math.ceil(low / step); i * step <= high && values.length <= most; i++) {
-    values.push(JSON.parse((i * step).toPrecision(12)));
+    values.push(i === 0 ? 0 : JSON.parse((i * step).toPrecision(12)));
   }
   return values;
 }
