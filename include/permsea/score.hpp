@@ -27,7 +27,7 @@ struct ScoreOptions {
   /// The last rank that counts. Unset: 1,500 for UCell, and 5 % of the genes for AUCell.
   std::optional<std::uint32_t> max_rank;
   std::optional<double> weight;  ///< ssGSEA's exponent on the ranks. Unset: 0.25.
-  std::uint32_t bins = 25;       ///< Of mean expression. A control's genes come from the same bins.
+  std::uint32_t bins = 100;      ///< Of mean expression. A control's genes come from the same bins.
   Alternative alternative = Alternative::greater;
 
   std::optional<Merge> collapse;    ///< Of probes. Unset: max.

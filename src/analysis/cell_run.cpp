@@ -14,7 +14,7 @@ namespace {
 /// Opening a GPU and building its kernels takes about this long.
 constexpr double small_job_seconds = 1.5;
 /// What one core takes to add a byte of weights.
-constexpr double seconds_per_byte = 1e-11;
+constexpr double seconds_per_byte = 2e-11;
 
 /// Without controls no means are needed, and these first cells show whether the data is scaled.
 constexpr u64 sampled_cells = 1024;
@@ -23,13 +23,15 @@ constexpr u64 sampled_cells = 1024;
 constexpr u64 most_block_cells = 2048;
 constexpr u64 block_values = 2'000'000;
 constexpr u64 block_scores = 1'000'000;
+/// Scores alone never need a GPU, and smaller blocks stay in the cache.
+constexpr u64 most_cells_alone = 512;
 constexpr u64 widest_tile = 64;
 
 struct UnseenCells : std::exception {};
 
-u64 cells_in_a_block(const RowSource::Extent& extent, u64 sets) {
-  const u64 cells = std::min(
-      {most_block_cells, block_values / (extent.stored / extent.rows + 1), block_scores / sets});
+u64 cells_in_a_block(const RowSource::Extent& extent, u64 sets, u64 most) {
+  const u64 cells =
+      std::min({most, block_values / (extent.stored / extent.rows + 1), block_scores / sets});
   const u64 unit = extent.stride > widest_tile ? extent.stride : widest_tile;
   return std::max<u64>(cells / unit, 1) * unit;
 }
@@ -39,7 +41,7 @@ nulls::Survey survey_here(const CellJob& job, u64 end) {
   nulls::Survey survey(extent.columns);
   study::CellCleaner cleaner(job.study.rules);
   RowBlock block;
-  const u64 step = cells_in_a_block(extent, 1);
+  const u64 step = cells_in_a_block(extent, 1, widest_tile);
   for (u64 first = 0; first < end; first += step) {
     job.cells.read(first, std::min(step, end - first), block);
     survey.add(nulls::view_of(first, block), cleaner, job.study.origin);
@@ -95,7 +97,7 @@ class CellRun {
   nulls::Seen prepare_controls() {
     const nulls::Survey all = survey(extent_.rows);
     all.refuse_scaled(job_.study, job_.advice);
-    nulls::set_bins(job_.study, all.bins(job_.study, job_.options.bins), plan_);
+    nulls::set_bins(job_.study, all.bins(job_.study, plan_.bins), plan_);
     return all.seen();
   }
 
@@ -131,8 +133,9 @@ class CellRun {
   void deal(const nulls::CellPlan* plan, u64 first, u64 end,
             const std::function<u64(const Parcel&)>& take, const std::function<void()>& save) {
     if (first == end) return;
-    const u64 most = cells_in_a_block(extent_, plan != nullptr ? plan->problem.sets() : 1);
     const bool is_slow = plan != nullptr && plan->controls > 0;
+    const u64 most = cells_in_a_block(extent_, plan != nullptr ? plan->problem.sets() : 1,
+                                      is_slow ? most_block_cells : most_cells_alone);
     u64 next = first;
     std::atomic<u64> taken = first;
     RowBlock cells;

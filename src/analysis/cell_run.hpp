@@ -11,7 +11,6 @@ namespace permsea::analysis {
 
 struct CellJob {
   const study::CellStudy& study;
-  const ScoreOptions& options;
   const RowSource& cells;
   unsigned threads = 1;
   std::string advice = {};  ///< Where other values than scaled ones may be found.

@@ -39,8 +39,8 @@ std::string for_terminal(std::string text) {
 
 }  // namespace
 
-Console::Console(bool quiet)
-    : quiet_(quiet), terminal_(isatty(STDERR_FILENO) != 0), last_shown_(now()) {}
+Console::Console(bool quiet, const char* work)
+    : quiet_(quiet), work_(work), terminal_(isatty(STDERR_FILENO) != 0), last_shown_(now()) {}
 
 void Console::say(const std::string& line) {
   if (!quiet_) write(line);
@@ -61,7 +61,7 @@ void Console::end_progress() {
 }
 
 void Console::progress(const Progress& progress) {
-  constexpr std::array things = {"pilot permutations", "permutations", "p-values to refine"};
+  const std::array things = {"pilot permutations", work_, "p-values to refine"};
   const auto [stage, done, total] = progress;
   const std::lock_guard lock(mutex_);
   const double time = now();

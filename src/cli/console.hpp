@@ -16,7 +16,8 @@ namespace permsea::cli {
 /// then.
 class Console {
  public:
-  explicit Console(bool quiet);
+  /// `work` is what the main stage counts.
+  explicit Console(bool quiet, const char* work = "permutations");
   ~Console() { end_progress(); }
 
   /// When quiet, only warnings get through. Safe from any thread.
@@ -31,6 +32,7 @@ class Console {
   void write(const std::string& line);
 
   bool quiet_;
+  const char* work_;
   bool terminal_;
   std::mutex mutex_;
   bool line_open_ = false;

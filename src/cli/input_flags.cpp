@@ -54,6 +54,13 @@ class InputFlags {
   CLI::App& command_;
 };
 
+void add_sets(InputFlags& flags, io::InputOptions& input) {
+  flags
+      .add("--sets", input.sets, "FILE",
+           "Gene sets: GMT, GMX, GRP, JSON, GAF or a table of set and gene. Repeatable")
+      ->required();
+}
+
 void add_files(InputFlags& flags, Mode mode, io::InputOptions& input) {
   if (mode == Mode::preranked) {
     flags
@@ -76,10 +83,7 @@ void add_files(InputFlags& flags, Mode mode, io::InputOptions& input) {
               "Sample sheet; not needed if the expression file describes its samples, or with "
               "--design-matrix");
   }
-  flags
-      .add("--sets", input.sets, "FILE",
-           "Gene sets: GMT, GMX, GRP, JSON, GAF or a table of set and gene. Repeatable")
-      ->required();
+  add_sets(flags, input);
 }
 
 void add_scores(InputFlags& flags, io::InputOptions& input) {
@@ -151,6 +155,9 @@ void add_matrix(InputFlags& flags, io::InputOptions& input) {
   flags.word("--samples-in", input.samples_in, {"columns", "rows"},
              "Which way up a plain table is (default: by where the genes are)");
   flags.add("--layer", input.layer, "NAME", "Layer of an AnnData file to read (default: X)");
+}
+
+void add_pseudobulk(InputFlags& flags, io::InputOptions& input) {
   flags.add("--pseudobulk", input.pseudobulk, "COLUMN",
             "Sum the cells of an AnnData file by this column of obs, which names their sample");
 }
@@ -200,7 +207,24 @@ void add_input_flags(CLI::App& command, Mode mode, io::InputOptions& input, Opti
   if (mode == Mode::phenotype) add_classes(flags, options);
   if (mode == Mode::model) add_design(flags, input, options);
   if (mode != Mode::preranked) add_matrix(flags, input);
+  if (mode != Mode::preranked) add_pseudobulk(flags, input);
   add_identifiers(flags, mode, input, options);
+  add_set_layout(flags, input);
+  add_text(flags, input);
+}
+
+void add_score_input_flags(CLI::App& command, io::InputOptions& input, Options& options) {
+  InputFlags flags(command);
+  flags
+      .add("--expression", input.expression, "PATH",
+           "Counts or normalised values: AnnData .h5ad, 10x's .h5, a Matrix Market folder, or any "
+           "matrix that phenotype takes")
+      ->required();
+  add_sets(flags, input);
+  flags.add("--samples,--classes", input.classes, "FILE",
+            "Sheet of the cells or samples, if the expression file lacks the column for --group");
+  add_matrix(flags, input);
+  add_identifiers(flags, Mode::phenotype, input, options);
   add_set_layout(flags, input);
   add_text(flags, input);
 }

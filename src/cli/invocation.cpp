@@ -8,6 +8,7 @@
 #include "analysis/option_checks.hpp"
 #include "cli/commands.hpp"
 #include "cli/numbers.hpp"
+#include "nulls/controls/plan.hpp"
 #include "nulls/null.hpp"
 
 namespace permsea::cli {
@@ -39,14 +40,15 @@ class Flags {
   template <class Integer>
   CLI::Option* count(const std::string& name, Integer& value, std::uint64_t least,
                      std::uint64_t most, const std::string& help) {
-    return parsed(name, "N", std::to_string(value), help, [=, &value](const std::string& text) {
+    return parsed(name, "N", initial_of(value), help, [=, &value](const std::string& text) {
       value = parse_count(name, text, least, most);
     });
   }
 
-  CLI::Option* number(const std::string& name, const std::string& type, double& value, double least,
+  template <class Real>
+  CLI::Option* number(const std::string& name, const std::string& type, Real& value, double least,
                       double most, const std::string& help) {
-    return parsed(name, type, fmt::format("{}", value), help, [=, &value](const std::string& text) {
+    return parsed(name, type, initial_of(value), help, [=, &value](const std::string& text) {
       value = parse_number(name, text, least, most);
     });
   }
@@ -60,6 +62,12 @@ class Flags {
   }
 
  private:
+  static std::string initial_of(const auto& value) { return fmt::format("{}", value); }
+  template <class Value>
+  static std::string initial_of(const std::optional<Value>& /*unset*/) {
+    return {};
+  }
+
   CLI::Option* parsed(const std::string& name, const std::string& type, const std::string& initial,
                       const std::string& help,
                       const std::function<void(const std::string&)>& parse) {
@@ -86,6 +94,20 @@ void add_rank_flags(Flags& flags, analysis::RankOptions& rank) {
              "Instruction set of the CPU engine, as `devices` lists them [default: the best]");
   flags.text("--kernel-shape", "LIST", rank.kernel_shape,
              "Kernel tunables, such as keys=16,set-group=128 [default: by device]");
+}
+
+void add_long_run_flags(Flags& flags, Invocation& invocation) {
+  RunOptions& run = invocation.run;
+  flags.heading("Long runs");
+  flags.number("--checkpoint-every", "S", run.checkpoint_every, 0, 1e9,
+               "Seconds between checkpoints");
+  flags
+      .number("--time-limit", "S", run.time_limit, 1e-3, 1e9,
+              "Stop with a checkpoint and status 75 after S seconds [default: none]")
+      ->default_str("");
+  flags.number("--link-timeout", "S", run.link_timeout, 3, 1e9,
+               "Give up on ranks that are silent for S seconds");
+  add_rank_flags(flags, invocation.rank);
 }
 
 void add_analysis_flags(CLI::App& command, Mode mode, Invocation& invocation, bool& check) {
@@ -138,20 +160,48 @@ void add_analysis_flags(CLI::App& command, Mode mode, Invocation& invocation, bo
   flags.toggle("--no-report", run.report, "Do not write report.html");
   flags.toggle("--quiet", run.quiet, "Print only warnings and errors");
 
-  flags.heading("Long runs");
-  flags.number("--checkpoint-every", "S", run.checkpoint_every, 0, 1e9,
-               "Seconds between checkpoints");
-  flags
-      .number("--time-limit", "S", run.time_limit, 1e-3, 1e9,
-              "Stop with a checkpoint and status 75 after S seconds [default: none]")
-      ->default_str("");
-  flags.number("--link-timeout", "S", run.link_timeout, 3, 1e9,
-               "Give up on ranks that are silent for S seconds");
-  add_rank_flags(flags, invocation.rank);
+  add_long_run_flags(flags, invocation);
+}
+
+void add_score_flags(CLI::App& command, ScoreOptions& score, Invocation& invocation, bool& check) {
+  add_score_input_flags(command, invocation.input, invocation.options);
+  Flags flags(command);
+  flags.heading("Input");
+  flags.toggle("--check", check,
+               "Read and match everything, say what would be scored, and compute nothing");
+
+  flags.heading("Statistic");
+  flags.choice<ScoreMethod>("--method", score.method, nulls::score_method_names,
+                            "ucell, aucell or ssgsea");
+  flags.count("--permutations", score.permutations, 0, nulls::most_controls,
+              "Control sets for each set; 0 gives scores alone");
+  flags.count("--seed", score.seed, 0, UINT64_MAX, "Seed of the random numbers");
+  flags.count("--min-size", score.min_size, 1, UINT32_MAX, "Smallest set to score, after matching");
+  flags.count("--max-size", score.max_size, 1, UINT32_MAX, "Largest set to score, after matching");
+  flags.count("--max-rank", score.max_rank, 2, UINT32_MAX,
+              "Last rank that counts [default: 1500 for ucell, 5 % of the genes for aucell]");
+  flags.number("--weight", "P", score.weight, 0, nulls::most_ssgsea_weight,
+               "Exponent on the ranks, for ssgsea [default: 0.25]");
+  flags.count("--bins", score.bins, 1, nulls::most_bins,
+              "Bins of mean expression, within which controls are drawn");
+  flags.choice<Alternative>("--alternative", score.alternative, alternative_names,
+                            "greater, less or two-sided");
+
+  flags.heading("Output");
+  flags.text("--out", "DIR", invocation.run.out,
+             "Folder for the scores; the same command resumes what is there");
+  flags.text("--group", "COLUMN", invocation.group,
+             "Also summarise the cells by this column, such as their type");
+  flags.toggle("--overwrite", invocation.run.overwrite,
+               "Replace another analysis, or a finished one, in that folder");
+  flags.toggle("--no-report", invocation.run.report, "Do not write report.html");
+  flags.toggle("--quiet", invocation.run.quiet, "Print only warnings and errors");
+  add_long_run_flags(flags, invocation);
 }
 
 /// Rejects what no single flag shows to be wrong.
 void validate(const Invocation& invocation) {
+  if (invocation.score) nulls::require_valid(*invocation.score);
   analysis::require_valid(invocation.options);
   if (invocation.command == Invocation::Command::analysis && invocation.run.out.empty()) {
     throw InputError("--out is required",
@@ -204,6 +254,9 @@ void parse(int argc, char** argv, Invocation& invocation) {
       "srun.");
 
   bool check = false;
+  const char* const footer =
+      "--config F reads any of these from a file of `name = value` lines.\n"
+      "Exit status: 0 done, 1 failed, 2 bad usage or input, 75 stopped early with a checkpoint.";
   const std::pair<Mode, const char*> analyses[] = {
       {Mode::model, "Test gene sets in counts or log values with a design, against rotations"},
       {Mode::preranked, "Test gene sets in ranked lists, against random gene sets"},
@@ -212,10 +265,13 @@ void parse(int argc, char** argv, Invocation& invocation) {
     CLI::App* command = app->add_subcommand(std::string(mode_names[std::size_t(mode)]), purpose);
     command->callback([&invocation, chosen = mode] { invocation.mode = chosen; });
     add_analysis_flags(*command, mode, invocation, check);
-    command->footer(
-        "--config F reads any of these from a file of `name = value` lines.\n"
-        "Exit status: 0 done, 1 failed, 2 bad usage or input, 75 stopped early with a checkpoint.");
+    command->footer(footer);
   }
+  ScoreOptions score;
+  CLI::App* scoring =
+      app->add_subcommand("score", "Score gene sets in each cell or sample, against control sets");
+  add_score_flags(*scoring, score, invocation, check);
+  scoring->footer(footer);
   const SerialCommand report = add_report(*app);
   CLI::App* devices = app->add_subcommand("devices", "Show what each rank sees and would use");
   devices->footer("");
@@ -235,9 +291,9 @@ void parse(int argc, char** argv, Invocation& invocation) {
                                  chosen.empty() ? "" : chosen.front()->get_name() + " "));
   }
   if (app->get_subcommands().empty()) {
-    throw InputError(
-        "a subcommand is required",
-        "Use model, preranked, phenotype, report, devices or generate. See `permsea --help`.");
+    throw InputError("a subcommand is required",
+                     "Use model, preranked, phenotype, score, report, devices or generate. See "
+                     "`permsea --help`.");
   }
   for (const SerialCommand& command : {report, generate}) {
     if (command.command->parsed()) invocation.serial = [app, run = command.run] { run(); };
@@ -249,6 +305,12 @@ void parse(int argc, char** argv, Invocation& invocation) {
                        : check           ? Command::check
                                          : Command::analysis;
 
+  if (scoring->parsed()) {
+    score.collapse = invocation.options.collapse;
+    score.duplicates = invocation.options.duplicates;
+    score.match = invocation.options.match;
+    invocation.score = score;
+  }
   invocation.settings = settings_of(*app->get_subcommands().front());
   validate(invocation);
 }

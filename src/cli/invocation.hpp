@@ -9,6 +9,7 @@
 #include "core/options.hpp"
 #include "core/results.hpp"
 #include "io/input_options.hpp"
+#include "permsea/score.hpp"
 
 namespace permsea::cli {
 
@@ -31,6 +32,8 @@ struct Invocation {
   Mode mode = Mode::preranked;
   io::InputOptions input;
   Options options;
+  std::optional<ScoreOptions> score;  ///< Set for `score`, in place of `mode` and `options`.
+  std::string group;
   RunOptions run;
   analysis::RankOptions rank;
   analysis::RankOptions inherited;  ///< What rank 0 has from --config, and so the others lack.

@@ -16,6 +16,8 @@ namespace {
 void dispatch(const Invocation& invocation, analysis::Executor& executor,
               const std::atomic<bool>& stop) {
   using Command = Invocation::Command;
+  if (invocation.score && invocation.command == Command::check) return run_score_check(invocation);
+  if (invocation.score) return run_score(invocation, executor, stop);
   if (invocation.command == Command::analysis) return run_analysis(invocation, executor, stop);
   invocation.command == Command::check ? run_check(invocation) : run_devices(invocation, executor);
 }

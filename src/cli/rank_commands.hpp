@@ -15,6 +15,11 @@ void run_analysis(const Invocation& invocation, analysis::Executor& executor,
 /// Any of those with --check.
 void run_check(const Invocation& invocation);
 
+/// `score`, and the same with --check.
+void run_score(const Invocation& invocation, analysis::Executor& executor,
+               const std::atomic<bool>& stop);
+void run_score_check(const Invocation& invocation);
+
 void run_devices(const Invocation& invocation, analysis::Executor& executor);
 
 }  // namespace permsea::cli

@@ -3,7 +3,8 @@
 #include <memory>
 
 #include "cli/commands.hpp"
-#include "report/report.hpp"
+#include "io/record/layout.hpp"
+#include "report/score_outputs.hpp"
 
 namespace permsea::cli {
 
@@ -11,7 +12,8 @@ SerialCommand add_report(CLI::App& app) {
   auto request = std::make_shared<report::ReportRequest>();
   auto* command =
       app.add_subcommand("report", "Rebuild report.html, or write figures and exports, from a run");
-  command->add_option("DIR", request->folder, "The folder that holds results.h5")->required();
+  command->add_option("DIR", request->folder, "The folder that holds results.h5 or scores.h5ad")
+      ->required();
   const auto repeatable = [&](const char* flag, std::vector<std::string>& values, const char* type,
                               const char* help) {
     return command->add_option(flag, values, help)->type_name(type)->allow_extra_args(false);
@@ -28,6 +30,9 @@ SerialCommand add_report(CLI::App& app) {
   command->add_flag("--overwrite", request->overwrite,
                     "Replace even files that permsea did not write");
   return {command, [request] {
+            const std::filesystem::path folder = request->folder;
+            if (!exists(folder / io::results_name) && io::has_own_scores(folder))
+              return void(std::puts(report::rebuild_score_report(*request).c_str()));
             for (const auto& file : report::fulfil(*request)) std::puts(file.c_str());
           }};
 }

@@ -4,9 +4,13 @@
 #include <vector>
 
 #include "analysis/block_worker.hpp"
+#include "analysis/cell_blocks.hpp"
+#include "io/cells/cell_input.hpp"
 
 namespace permsea::cli {
 
-[[nodiscard]] inline std::vector<analysis::WorkerKind> worker_kinds() { return {}; }
+[[nodiscard]] inline std::vector<analysis::WorkerKind> worker_kinds() {
+  return {analysis::cell_worker<io::open_cells_at>};
+}
 
 }  // namespace permsea::cli

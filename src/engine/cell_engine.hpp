@@ -55,7 +55,7 @@ struct ControlBatch {
   static constexpr u32 most = 1024;  ///< So that the squares of a tally fit in 64 bits.
   u64 first = 0;
   u32 count = 0;
-  u32 stride = 0;
+  u32 stride = 0;                 ///< A multiple of 16. What lies past `count` is a valid place.
   std::vector<u32> replacements;  ///< [member's place * stride + control]
 };
 

@@ -81,16 +81,16 @@ void read_cells(const CellMatrix& x, Matrix& matrix) {
 
 }  // namespace
 
-Matrix read_h5ad(const ByteStream& bytes, const InputOptions& input, const Options& options,
-                 Notices& notices) {
-  const std::string& origin = bytes.name();
-  if (bytes.known_size() == 0 || origin == standard_input) {
-    throw InputError(origin + ": an .h5ad file cannot be read from a pipe or through gzip",
-                     "Give the path of the unpacked file.");
-  }
-  const H5Reader file(
-      origin,
-      "Write it again with AnnData 0.7 or later: adata.write_h5ad(path, compression=\"gzip\").");
+void require_seekable(const ByteStream& bytes) {
+  if (bytes.known_size() > 0 && bytes.name() != standard_input) return;
+  throw InputError(
+      bytes.name() +
+          ": an .h5ad file cannot be read from a pipe or through gzip, nor any other HDF5",
+      "Give the path of the unpacked file.");
+}
+
+AnnDataMatrix choose_matrix(const H5Reader& file, const std::string& origin,
+                            const InputOptions& input, Notices& notices) {
   const auto layers = layers_of(file);
   if (!file.has("/obs") || !file.has("/var") || layers.empty()) {
     throw InputError(origin + ": this is an HDF5 file, but not AnnData with X, obs and var",
@@ -107,14 +107,26 @@ Matrix read_h5ad(const ByteStream& bytes, const InputOptions& input, const Optio
                  fmt::format("reading {}. {}", layer->path.substr(1), advice(layers, wanted)));
   }
 
+  return {layer->path, gene_names(file, layer->var, input.id_column, origin),
+          advice(layers, wanted)};
+}
+
+Matrix read_h5ad(const ByteStream& bytes, const InputOptions& input, const Options& options,
+                 Notices& notices) {
+  const std::string& origin = bytes.name();
+  require_seekable(bytes);
+  const H5Reader file(
+      origin,
+      "Write it again with AnnData 0.7 or later: adata.write_h5ad(path, compression=\"gzip\").");
+  AnnDataMatrix chosen = choose_matrix(file, origin, input, notices);
   Matrix matrix;
   matrix.origin = matrix.annotations.origin = origin;
-  matrix.ids = gene_names(file, layer->var, input.id_column, origin);
-  const CellMatrix x = {file, layer->path, index_of(file, "/obs").size(), matrix.ids.size()};
+  matrix.ids = std::move(chosen.genes);
+  const CellMatrix x = {file, chosen.path, index_of(file, "/obs").size(), matrix.ids.size()};
   if (input.pseudobulk.empty()) {
     read_cells(x, matrix);
   } else {
-    sum_cells(cell_table(x), input.pseudobulk, options, advice(layers, wanted), matrix, notices);
+    sum_cells(cell_table(x), input.pseudobulk, options, chosen.advice, matrix, notices);
   }
   return matrix;
 }

@@ -3,11 +3,25 @@
 
 #include "core/notices.hpp"
 #include "core/tables.hpp"
+#include "io/hdf5/h5_reader.hpp"
 #include "io/input_options.hpp"
 #include "io/text/byte_stream.hpp"
 #include "permsea/options.hpp"
 
 namespace permsea::io {
+
+/// Throws InputError if the HDF5 file `bytes` comes through a pipe or gzip.
+void require_seekable(const ByteStream& bytes);
+
+struct AnnDataMatrix {
+  std::string path;
+  std::vector<std::string> genes;
+  std::string advice;  ///< What else `layer` could choose.
+};
+
+/// X or `input.layer`, with its genes named as read_h5ad() describes. Throws InputError.
+[[nodiscard]] AnnDataMatrix choose_matrix(const H5Reader& file, const std::string& origin,
+                                          const InputOptions& input, Notices& notices);
 
 /// Reads X, or `input.layer`. Genes are named by the column `input.id_column` of var, or by its
 /// index if that is empty. Entries that a sparse matrix does not store are zeros. With

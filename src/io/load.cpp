@@ -175,7 +175,7 @@ class Loader {
     const bool has_held_sheet = !held_.samples.columns.empty();
     const bool has_sheet =
         !input_.classes.empty() && (input_.classes != input_.expression || is_workbook);
-    if (!has_sheet && !has_held_sheet && input_.design_matrix.empty() &&
+    if (held_.needs_classes && !has_sheet && !has_held_sheet && input_.design_matrix.empty() &&
         columns.matrix.annotations.columns.empty()) {
       throw InputError(name + ": it does not say which class each sample is in",
                        is_model ? "Give a sample sheet with --samples, or a --design-matrix."

@@ -28,7 +28,8 @@ struct HeldInputs {
   std::vector<RankTable> ranks;
   /// Gets what to speak of it as, and the identifiers of the sets or of the chip.
   std::function<Matrix(const Origin&, const Vocabulary&)> expression;
-  Sheet samples;  ///< A sheet that names no sample, but follows their order.
+  Sheet samples;              ///< A sheet that names no sample, but follows their order.
+  bool needs_classes = true;  ///< Whether the samples must be described.
 };
 
 /// Reads every file once. Throws InputError if one is missing or unusable.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <type_traits>
 
 #include "core/require.hpp"
@@ -52,11 +53,19 @@ class Tile {
 
   void count(u32 cells, const ControlBatch& controls, CellCounts& counts) const {
     const u32 sets = problem_.sets();
-    i32* const levels = counts.levels.data();
-    for (u32 set = 0; set < sets; ++set) {
-      const Levels observed = levels_of(set, [](u32 member) { return member; });
-      for (std::size_t c = 0; c < cells; ++c) levels[c * sets + set] = observed[c];
-      if (controls.count > 0) compare(set, observed, cells, controls, &counts.tallies[set]);
+    // Enough sets at a time to fill a cache line of each cell's levels.
+    std::array<Levels, line_bytes / sizeof(i32)> observed;
+    for (u32 first = 0; first < sets; first += observed.size()) {
+      const u32 count = std::min<u32>(observed.size(), sets - first);
+      for (u32 k = 0; k < count; ++k) {
+        observed[k] = levels_of<1>(first + k, [](const u32* member) { return member; })[0];
+        if (controls.count > 0)
+          compare(first + k, observed[k], cells, controls, &counts.tallies[first + k]);
+      }
+      for (std::size_t c = 0; c < cells; ++c) {
+        i32* const own = &counts.levels[c * sets + first];
+        for (u32 k = 0; k < count; ++k) own[k] = observed[k][c];
+      }
     }
   }
 
@@ -67,45 +76,61 @@ class Tile {
   using Sum = std::conditional_t<sizeof(Weight) == 2, u32, u64>;
   using Levels = std::array<i32, width>;
 
-  template <class Replace>
-  HWY_INLINE void add_run(const u32* member, const u32* end, Replace replace,
-                          Sum (&sums)[planes * width]) const {
-    constexpr u32 vectors = planes * width / lanes;
+  static constexpr u32 vectors = planes * width / lanes;
+  /// Controls that are summed side by side, so that their loads overlap.
+  static constexpr u32 abreast = std::bit_floor(std::max(8 / vectors, 1U));
+
+  /// places(member) points to the place of that member in each of `count` sets.
+  template <u32 count, class Places>
+  HWY_INLINE void add_run(const u32* member, const u32* end, Places places,
+                          Sum (&sums)[count][planes * width]) const {
     const Tag tag;
-    hn::Vec<Tag> partial[vectors];
+    hn::Vec<Tag> partial[count * vectors];
     for (auto& vector : partial) vector = hn::Zero(tag);
-    HWY_UNROLL(4)
     for (; member != end; ++member) {
-      const Weight* const line = weights_ + std::size_t{replace(*member)} * planes * width;
-      for (u32 v = 0; v < vectors; ++v) partial[v] += hn::Load(tag, line + v * lanes);
+      const u32* const place = places(member);
+      HWY_UNROLL(8)
+      for (u32 k = 0; k < count; ++k) {
+        const Weight* const line = weights_ + std::size_t{place[k]} * planes * width;
+        for (u32 v = 0; v < vectors; ++v)
+          partial[k * vectors + v] += hn::Load(tag, line + v * lanes);
+      }
     }
-    HWY_ALIGN Weight stored[planes * width];
-    for (u32 v = 0; v < vectors; ++v) hn::Store(partial[v], tag, stored + v * lanes);
-    for (u32 c = 0; c < planes * width; ++c) sums[c] += stored[c];
+    HWY_UNROLL(8)
+    for (u32 k = 0; k < count; ++k) {
+      HWY_ALIGN Weight stored[planes * width];
+      for (u32 v = 0; v < vectors; ++v)
+        hn::Store(partial[k * vectors + v], tag, stored + v * lanes);
+      for (u32 c = 0; c < planes * width; ++c) sums[k][c] += stored[c];
+    }
   }
 
-  template <class Replace>
-  HWY_INLINE Levels levels_of(u32 set, Replace replace) const {
-    Levels levels = {};
+  template <u32 count, class Places>
+  HWY_INLINE std::array<Levels, count> levels_of(u32 set, Places places) const {
+    std::array<Levels, count> levels = {};
     const u32* const members = problem_.members.data();
     for (u32 part = 2 * set; part < 2 * set + 2; ++part) {
       const u32 end = problem_.bounds[part + 1];
       if (problem_.bounds[part] == end) continue;
-      Sum sums[planes * width] = {};
+      Sum sums[count][planes * width] = {};
       for (u32 i = problem_.bounds[part]; i < end; i += run_)
-        add_run(members + i, members + std::min(end, i + run_), replace, sums);
-      const u64 scale = problem_.scales[part];
-      const i32 sign = part % 2 == 0 ? 1 : -1;
-      for (u32 c = 0; c < width; ++c) {
-        if constexpr (planes == 1) {
-          levels[c] += sign * level_of_share(sums[c], scale);
-        } else {
-          levels[c] += sign * level_of_walk(sums[c], sums[width + c], sums[2 * width + c], scale,
-                                            problem_.genes);
-        }
-      }
+        add_run<count>(members + i, members + std::min(end, i + run_), places, sums);
+      for (u32 k = 0; k < count; ++k) add_levels(part, sums[k], levels[k]);
     }
     return levels;
+  }
+
+  HWY_INLINE void add_levels(u32 part, const Sum* sums, Levels& levels) const {
+    const u64 scale = problem_.scales[part];
+    const i32 sign = part % 2 == 0 ? 1 : -1;
+    for (u32 c = 0; c < width; ++c) {
+      if constexpr (planes == 1) {
+        levels[c] += sign * level_of_share(sums[c], scale);
+      } else {
+        levels[c] += sign * level_of_walk(sums[c], sums[width + c], sums[2 * width + c], scale,
+                                          problem_.genes);
+      }
+    }
   }
 
   void compare(u32 set, const Levels& observed, u32 cells, const ControlBatch& controls,
@@ -115,16 +140,18 @@ class Tile {
     u32 above[width] = {};
     u32 below[width] = {};
     const std::size_t stride = controls.stride;
-    for (u32 control = 0; control < controls.count; ++control) {
-      const u32* const replacements = &controls.replacements[control];
-      const Levels drawn =
-          levels_of(set, [=](u32 member) { return replacements[member * stride]; });
-      for (u32 c = 0; c < width; ++c) {
-        const i32 gap = drawn[c] - observed[c];
-        gaps[c] += gap;
-        squares[c] += std::int64_t{gap} * gap;
-        above[c] += gap > 0 ? 1 : 0;
-        below[c] += gap < 0 ? 1 : 0;
+    for (u32 first = 0; first < controls.count; first += abreast) {
+      const u32* const replacements = &controls.replacements[first];
+      const auto drawn = levels_of<abreast>(
+          set, [=](const u32* member) { return replacements + *member * stride; });
+      for (u32 k = 0; k < std::min(abreast, controls.count - first); ++k) {
+        for (u32 c = 0; c < width; ++c) {
+          const i32 gap = drawn[k][c] - observed[c];
+          gaps[c] += gap;
+          squares[c] += std::int64_t{gap} * gap;
+          above[c] += gap > 0 ? 1 : 0;
+          below[c] += gap < 0 ? 1 : 0;
+        }
       }
     }
     for (std::size_t c = 0; c < cells; ++c)

@@ -65,6 +65,15 @@ void OpenFile::start_sync(std::uint64_t offset, std::uint64_t bytes) const {
   ::sync_file_range(descriptor_, offset, bytes, SYNC_FILE_RANGE_WRITE);
 }
 
+void OpenFile::uncache(std::uint64_t offset, std::uint64_t bytes) const {
+  // A failed write that this call reports would not be reported again by sync().
+  if (::sync_file_range(descriptor_, offset, bytes, SYNC_FILE_RANGE_WRITE_AND_WAIT) != 0 &&
+      (errno == EIO || errno == ENOSPC)) {
+    fail_to_write(path_, errno);
+  }
+  ::posix_fadvise(descriptor_, offset, bytes, POSIX_FADV_DONTNEED);
+}
+
 void OpenFile::sync() const {
   if (::fsync(descriptor_) != 0 && errno != EINVAL) fail_to_write(path_, errno);
 }

@@ -32,6 +32,8 @@ class OpenFile {
   void discard(std::uint64_t offset, std::uint64_t bytes) const;
   /// Asks the disk to start on these bytes, so that sync() has less to wait for.
   void start_sync(std::uint64_t offset, std::uint64_t bytes) const;
+  /// Waits until the disk has these bytes, and gives up the memory that caches them.
+  void uncache(std::uint64_t offset, std::uint64_t bytes) const;
   void sync() const;
 
  private:

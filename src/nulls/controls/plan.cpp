@@ -15,6 +15,7 @@ constexpr u32 ucell_max_rank = 1500;
 constexpr double ssgsea_weight = 0.25;
 /// So that ssGSEA's sums, with LEVEL_BITS added, fit in 64 bits.
 constexpr u32 most_members = 8000;
+constexpr u32 fewest_in_a_bin = 50;
 constexpr u32 most_max_rank = 2'000'000;
 
 u32 max_rank_for(const ScoreOptions& options, u32 genes) {
@@ -68,13 +69,11 @@ void warn_of_idle_options(const ScoreOptions& options, Notices& notices) {
 }
 
 void warn_of_few_genes(const CellPlan& plan, const ScoreOptions& options, Notices& notices) {
-  constexpr u32 fewest_in_a_bin = 20;
   const u32 genes = plan.problem.genes;
-  if (plan.controls > 0 && genes < fewest_in_a_bin * options.bins) {
-    notices.warn("narrow-bins", {},
-                 fmt::format("{} in {} leave few to draw controls from, so these share many genes "
-                             "with their set, and find little. Lower `bins`",
-                             counted(genes, "gene"), counted(options.bins, "bin")));
+  if (plan.controls > 0 && plan.bins < options.bins) {
+    notices.note("fewer-bins", {},
+                 fmt::format("the {} go into {}, and not {}, so that each has enough to draw from",
+                             counted(genes, "gene"), counted(plan.bins, "bin"), options.bins));
   }
   if (plan.max_rank > genes) {
     notices.warn("few-genes", {},
@@ -112,6 +111,7 @@ CellPlan plan_cells(const study::CellStudy& study, const ScoreOptions& options, 
   plan.alternative = options.alternative;
   plan.max_rank = max_rank_for(options, problem.genes);
   plan.exponent = is_ssgsea ? options.weight.value_or(ssgsea_weight) : 0;
+  plan.bins = std::clamp(problem.genes / fewest_in_a_bin, 1U, options.bins);
   plan.seed = options.seed;
   plan.controls = options.permutations;
   problem.planes = is_ssgsea ? 3 : 1;

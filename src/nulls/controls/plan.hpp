@@ -24,6 +24,7 @@ struct CellPlan {
   Alternative alternative = Alternative::greater;
   u32 max_rank = 0;     ///< 0 for ssGSEA,
   double exponent = 0;  ///< and this for the other two.
+  u32 bins = 1;
   u64 seed = 0;
   u64 controls = 0;
 
@@ -39,8 +40,8 @@ struct CellPlan {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(method, alternative, max_rank, exponent, seed, controls, problem, place_of_feature,
-            member_places, binned_places, bin_ends);
+    archive(method, alternative, max_rank, exponent, bins, seed, controls, problem,
+            place_of_feature, member_places, binned_places, bin_ends);
   }
 };
 

@@ -3,12 +3,31 @@
 #include <algorithm>
 #include <bit>
 #include <type_traits>
+#include <utility>
 
 namespace permsea::nulls {
 namespace {
 
 /// Sums of weights keep these bits more than a weight has, so that a mean is rounded only once.
 constexpr int guard_bits = 14;
+
+/// Calls store(load(i)) for each i, with several loads before their stores. Virtual machines often
+/// forbid a load to pass a store whose address is not yet known, and a plain loop then crawls.
+template <class Load, class Store>
+[[gnu::always_inline]] inline void load_then_store(std::size_t count, Load load, Store store) {
+  std::size_t i = 0;
+  for (; i + 4 <= count; i += 4) {
+    const auto first = load(i);
+    const auto second = load(i + 1);
+    const auto third = load(i + 2);
+    const auto fourth = load(i + 3);
+    store(first);
+    store(second);
+    store(third);
+    store(fourth);
+  }
+  for (; i < count; ++i) store(load(i));
+}
 
 }  // namespace
 
@@ -32,25 +51,29 @@ RankWeights::RankWeights(const CellPlan& plan) : plan_(plan) {
   }
 }
 
-RankWeights::Planes RankWeights::of_tie(u32 above, u32 count, bool is_zero) const {
+void RankWeights::of_tie(u32 above, u32 count, bool is_zero, Planes& weights) const {
   const u32 doubled_rank = 2 * above + count + 1;
   if (plan_.method == ScoreMethod::ucell) {
     const u32 limit = 2 * plan_.max_rank;
-    return {is_zero || doubled_rank > limit ? 0 : limit - doubled_rank};
+    weights[0] = is_zero || doubled_rank > limit ? 0 : limit - doubled_rank;
+    return;
   }
   const auto mean = [&](const std::vector<u64>& sums) {
     const u64 divisor = u64{count} << guard_bits;
     return static_cast<u32>((sums[above + count] - sums[above] + divisor / 2) / divisor);
   };
-  if (plan_.method == ScoreMethod::aucell) return {mean(sums_[0])};
-  return {mean(sums_[0]), mean(sums_[1]), 2 * (plan_.problem.genes + 1) - doubled_rank};
+  weights[0] = mean(sums_[0]);
+  if (plan_.method == ScoreMethod::aucell) return;
+  weights[1] = mean(sums_[1]);
+  weights[2] = 2 * (plan_.problem.genes + 1) - doubled_rank;
 }
 
 Weigher::Weigher(const CellPlan& plan, const RankWeights& weights)
     : plan_(plan),
       weights_(weights),
       slots_(std::bit_ceil(2 * std::size_t{plan.problem.genes} + 2)),
-      tie_of_entry_(plan.problem.genes) {}
+      tie_of_entry_(plan.problem.genes),
+      counts_(std::size_t{plan.problem.genes} * counters) {}
 
 template <class Value>
 void Weigher::find_ties(std::span<const Value> values) {
@@ -58,21 +81,29 @@ void Weigher::find_ties(std::span<const Value> values) {
   const u64 last_slot = std::bit_ceil(2 * values.size() + 2) - 1;
   const int shift = std::countl_zero(last_slot);
   Slot* const slots = slots_.data();
-  u32* tie_of_entry = tie_of_entry_.data();
+  u32* const tie_of_entry = tie_of_entry_.data();
+  u32* const counts = counts_.data();
   ties_.clear();
-  for (const Value value : values) {
-    const u64 bits = std::bit_cast<std::conditional_t<sizeof value == 4, u32, u64>>(value);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const u64 bits = std::bit_cast<std::conditional_t<sizeof(Value) == 4, u32, u64>>(values[i]);
     u64 at = bits * golden_ratio >> shift;
-    while (slots[at].bits != bits || slots[at].count == 0) [[unlikely]] {
-        if (slots[at].count == 0) {
-          slots[at] = {bits, 0, static_cast<u32>(ties_.size())};
-          ties_.push_back({value, static_cast<u32>(at)});
-          break;
-        }
-        at = (at + 1) & last_slot;
+    u32 tie = slots[at].tie;
+    if (slots[at].bits != bits || tie == no_tie) [[unlikely]] {
+      while (slots[at].tie != no_tie && slots[at].bits != bits) at = (at + 1) & last_slot;
+      if (slots[at].tie == no_tie) {
+        slots[at] = {bits, static_cast<u32>(ties_.size())};
+        ties_.push_back({values[i], static_cast<u32>(at), 0});
       }
-    ++slots[at].count;
-    *tie_of_entry++ = slots[at].number;
+      tie = slots[at].tie;
+    }
+    tie_of_entry[i] = tie;
+  }
+  load_then_store(
+      values.size(), [&](std::size_t i) { return tie_of_entry[i] * counters + i % counters; },
+      [&](std::size_t counter) { ++counts[counter]; });
+  for (std::size_t tie = 0; tie < ties_.size(); ++tie) {
+    for (u32 i = 0; i < counters; ++i)
+      ties_[tie].count += std::exchange(counts[tie * counters + i], 0);
   }
 }
 
@@ -81,7 +112,7 @@ Weigher::Findings Weigher::weigh_ties(std::vector<u32>& zero_weights) {
   u32 positives = 0;
   u32 zeros = plan_.problem.genes;
   for (Tie& tie : ties_) {
-    const u32 count = slots_[tie.slot].count;
+    const u32 count = tie.count;
     if (std::isnan(tie.value)) {
       findings.missing_values += count;
       tie.value = 0;
@@ -92,20 +123,18 @@ Weigher::Findings Weigher::weigh_ties(std::vector<u32>& zero_weights) {
   }
   findings.is_empty = zeros == plan_.problem.genes;
   // With no zeros, no gene keeps this weight.
-  const RankWeights::Planes zero =
-      zeros == 0 ? RankWeights::Planes{1, 1, 1} : weights_.of_tie(positives, zeros, true);
+  RankWeights::Planes zero = {1, 1, 1};
+  if (zeros > 0) weights_.of_tie(positives, zeros, true, zero);
   zero_weights.insert(zero_weights.end(), zero.begin(), zero.begin() + plan_.problem.planes);
 
   std::ranges::sort(ties_, std::ranges::greater(), &Tie::value);
   weights_of_tie_.resize(ties_.size());
   u32 above = 0;
   for (const Tie& tie : ties_) {
-    Slot& slot = slots_[tie.slot];
-    weights_of_tie_[slot.number] =
-        tie.value == 0 ? zero
-                       : weights_.of_tie(above + (tie.value < 0 ? zeros : 0), slot.count, false);
-    above += tie.value != 0 ? slot.count : 0;
-    slot.count = 0;
+    const u32 before = above + (tie.value < 0 ? zeros : 0);
+    RankWeights::Planes& own = weights_of_tie_[std::exchange(slots_[tie.slot].tie, no_tie)];
+    tie.value == 0 ? void(own = zero) : weights_.of_tie(before, tie.count, false, own);
+    above += tie.value != 0 ? tie.count : 0;
   }
   return findings;
 }
@@ -120,14 +149,17 @@ void Weigher::list_entries(std::span<const i32> features, engine::WeighedCells& 
   u32* const places = cells.places.data();
   u32* const weights = cells.weights.data();
   const u32* const place_of_feature = plan_.place_of_feature.data();
+  const u32* const tie_of_entry = tie_of_entry_.data();
+  const RankWeights::Planes* const of_tie = weights_of_tie_.data();
   const u32 no_place = plan_.problem.places;
-  for (std::size_t i = 0; i < features.size(); ++i) {
-    const u32 place = place_of_feature[features[i]];
-    places[end] = place;
-    for (u32 plane = 0; plane < planes; ++plane)
-      weights[end * planes + plane] = weights_of_tie_[tie_of_entry_[i]][plane];
-    end += place != no_place ? 1 : 0;
-  }
+  load_then_store(
+      features.size(), [&](std::size_t i) { return std::pair(place_of_feature[features[i]], i); },
+      [&](std::pair<u32, std::size_t> entry) {
+        places[end] = entry.first;
+        for (u32 plane = 0; plane < planes; ++plane)
+          weights[end * planes + plane] = of_tie[tie_of_entry[entry.second]][plane];
+        end += entry.first != no_place ? 1 : 0;
+      });
   cells.offsets.push_back(end);
 }
 

@@ -18,7 +18,7 @@ class RankWeights {
   explicit RankWeights(const CellPlan& plan);
 
   /// For the `count` genes that have `above` genes before them. Requires count > 0.
-  [[nodiscard]] Planes of_tie(u32 above, u32 count, bool is_zero) const;
+  void of_tie(u32 above, u32 count, bool is_zero, Planes& weights) const;
 
  private:
   const CellPlan& plan_;
@@ -44,15 +44,20 @@ class Weigher {
                  engine::WeighedCells& cells);
 
  private:
+  static constexpr u32 no_tie = UINT32_MAX;
+  /// Most values of a cell are the same. Taking turns at several counters lets those additions
+  /// overlap.
+  static constexpr u32 counters = 4;
+
   /// Of a hash table of the cell's values.
   struct Slot {
     u64 bits = 0;
-    u32 count = 0;   ///< 0 if the slot is free.
-    u32 number = 0;  ///< Of its tie, in the order in which they were met.
+    u32 tie = no_tie;  ///< Ties are numbered as they are met.
   };
   struct Tie {
     double value;
     u32 slot;
+    u32 count;
   };
 
   template <class Value>
@@ -66,6 +71,7 @@ class Weigher {
   std::vector<Slot> slots_;
   std::vector<Tie> ties_;
   std::vector<u32> tie_of_entry_;
+  std::vector<u32> counts_;  ///< [tie][counter]; all zero between cells.
   std::vector<RankWeights::Planes> weights_of_tie_;
 };
 

@@ -1,0 +1,54 @@
+// The input of `score`: a matrix that is read a block of cells at a time, whatever its format.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/sparse_rows.hpp"
+#include "io/hdf5/h5_reader.hpp"
+#include "io/load.hpp"
+
+namespace permsea::io {
+
+/// The cells, by the values of one column.
+struct CellGroups {
+  std::string column;  ///< Empty if none was asked for.
+  std::vector<std::string> names;
+  std::vector<std::int32_t> of_cell;  ///< -1 where the cell has no value.
+};
+
+/// Some cells' names, or their values in a column.
+using CellTexts = std::function<std::vector<std::string>(RowRange)>;
+
+struct CellInput {
+  /// The sets, the chip, and of the matrix its origin and ids. Its checksum covers only its genes'
+  /// names and its shape, unless it is a table of text.
+  Loaded loaded;
+  std::vector<std::uint32_t> passed_over;  ///< Features that are not genes, ascending.
+  std::string advice;                      ///< What other matrices the file holds.
+
+  std::shared_ptr<const void> storage;  ///< What the members below read from.
+  std::unique_ptr<RowSource> cells;
+  /// For open_cells_at(); empty if only this process can read the cells.
+  std::vector<std::uint8_t> address;
+  CellTexts names;
+  CellGroups groups;
+  /// [cell][2]. Empty unless the file has a UMAP.
+  std::function<std::vector<float>(RowRange)> umap;
+};
+
+/// Opens AnnData, 10x's HDF5, a Matrix Market folder, or a table. `group` may be empty. A matrix
+/// that is not stored by cell is turned over in the folder `scratch`, in files with no name.
+/// Throws InputError if a file is missing or unusable.
+[[nodiscard]] CellInput load_cells(const InputOptions& input, Match match, const std::string& group,
+                                   const std::filesystem::path& scratch, unsigned threads,
+                                   Notices& notices);
+
+/// The cells at CellInput::address, on any rank. Null unless this rank sees the same file there.
+[[nodiscard]] std::unique_ptr<RowSource> open_cells_at(const std::vector<std::uint8_t>& address);
+
+}  // namespace permsea::io

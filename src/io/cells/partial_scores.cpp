@@ -1,0 +1,183 @@
+#include "io/cells/partial_scores.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/require.hpp"
+#include "engine/checksum.hpp"
+#include "io/hdf5/anndata_writer.hpp"
+#include "io/record/settings.hpp"
+#include "io/run/checkpoints.hpp"
+
+namespace permsea::io {
+namespace {
+
+namespace fs = std::filesystem;
+using Names = std::vector<std::string>;
+
+constexpr std::int64_t checkpoint_version = 1;
+
+// A stripe goes to the disk once it is full, and leaves the page cache a little later. Gigabytes of
+// results would otherwise push out the input, and new pages cost more than the scoring.
+constexpr std::uint64_t stripe_bytes = 4 << 20;
+constexpr std::uint64_t cached_stripes = 8;
+
+void remove_file(const fs::path& file) {
+  std::error_code error;
+  fs::remove(file, error);
+  if (error) fail_to_write(file, error.value());
+}
+
+Names lines_of(const Settings& settings) {
+  Names lines;
+  for (const auto& [name, value] : settings) lines.push_back(fmt::format("{}={}", name, value));
+  return lines;
+}
+
+void write_cells(AnnDataWriter& file, std::size_t cells, const CellInput& input) {
+  std::string column = input.groups.column;
+  std::ranges::replace(column, '/', '_');
+  if (column == "_index" || column == ".") column = "group";
+  file.frame("/obs", column.empty() ? Names() : Names{column});
+  file.texts("/obs/_index", cells, input.names);
+  if (!column.empty()) file.categorical("/obs/" + column, input.groups.names, input.groups.of_cell);
+  if (input.umap) file.floats("/obsm/X_umap", cells, 2, input.umap);
+}
+
+void write_sets(AnnDataWriter& file, const study::CellStudy& study) {
+  Names names;
+  Names descriptions;
+  std::vector<std::int32_t> sizes;
+  std::vector<std::int32_t> sizes_down;
+  for (const study::SignedSet& set : study.sets) {
+    names.push_back(set.name);
+    descriptions.push_back(set.description);
+    sizes.push_back(static_cast<std::int32_t>(set.size()));
+    sizes_down.push_back(static_cast<std::int32_t>(set.down.size()));
+  }
+  file.frame("/var", {"size", "size_down", "description"});
+  file.texts("/var/_index", names);
+  file.integers("/var/size", sizes);
+  file.integers("/var/size_down", sizes_down);
+  file.texts("/var/description", descriptions);
+}
+
+}  // namespace
+
+std::optional<ScoreCheckpoint> read_score_checkpoint(const fs::path& folder) {
+  if (!fs::exists(folder / score_checkpoint_name) || !fs::exists(folder / partial_scores_name))
+    return std::nullopt;
+  const H5Reader file(folder / score_checkpoint_name, checkpoint_version,
+                      fmt::format("Remove it, {}", fresh_start));
+  const auto progress = file.numbers<std::uint64_t>("/progress", RowRange{0, 2});
+  return ScoreCheckpoint{read_settings(file), progress[0], progress[1]};
+}
+
+PartialScores::PartialScores(const fs::path& folder, ScoreShape shape,
+                             const std::optional<ScoreCheckpoint>& resumed)
+    : folder_(folder), shape_(shape) {
+  // The head of the file is always written anew, in case a run died while it was adding the names.
+  AtomicFile model(folder / partial_scores_name);
+  AnnDataWriter writer(model.temporary(), AnnDataWriter::Start::create);
+  offsets_ = writer.reserve_matrices({score_layers.begin(), score_layers.begin() + shape.layers},
+                                     shape.cells, shape.sets);
+  writer.close();
+  if (resumed && resumed->done <= shape.cells) {
+    std::vector<std::byte> head(offsets_.front());
+    OpenFile(model.temporary()).read(0, std::span(head));
+    file_.emplace(model.target());
+    file_->write(0, std::span(head));
+    file_->resize(offsets_.back() + shape.cells * shape.sets * sizeof(float));
+    if (checksum(0, resumed->done) == resumed->checksum) {
+      saved_ = *resumed;
+      done_ = resumed->done;
+      return;
+    }
+  }
+  remove_file(folder / score_checkpoint_name);
+  model.commit();
+  file_.emplace(model.target());
+}
+
+PartialScores::~PartialScores() {
+  std::error_code unknown;
+  if (!fs::exists(folder_ / score_checkpoint_name, unknown) && !unknown)
+    fs::remove(folder_ / partial_scores_name, unknown);
+}
+
+void PartialScores::add(std::span<const float> results) {
+  const std::size_t values = results.size() / shape_.layers;
+  for (std::size_t layer = 0; layer < shape_.layers; ++layer) {
+    const std::uint64_t offset = offsets_[layer] + done_ * shape_.sets * sizeof(float);
+    file_->write(offset, results.subspan(layer * values, values));
+    for (std::uint64_t stripe = offset / stripe_bytes;
+         stripe < (offset + values * sizeof(float)) / stripe_bytes; ++stripe) {
+      file_->start_sync(stripe * stripe_bytes, stripe_bytes);
+      if (stripe >= offsets_[layer] / stripe_bytes + cached_stripes)
+        file_->uncache((stripe - cached_stripes) * stripe_bytes, stripe_bytes);
+    }
+  }
+  done_ += values / shape_.sets;
+}
+
+std::uint64_t PartialScores::checksum(std::uint64_t first, std::uint64_t end) const {
+  const std::uint64_t at_once = (1 << 18) / shape_.sets + 1;
+  std::uint64_t sum = 0;
+  std::vector<float> values;
+  for (std::size_t layer = 0; layer < shape_.layers; ++layer) {
+    for (std::uint64_t start = first; start < end; start += at_once) {
+      values.resize(std::min(at_once, end - start) * shape_.sets);
+      file_->read(offsets_[layer] + start * shape_.sets * sizeof(float), std::span(values));
+      for (std::size_t cell = 0; cell < values.size() / shape_.sets; ++cell) {
+        const auto row = std::span(values).subspan(cell * shape_.sets, shape_.sets);
+        const std::uint64_t place = (start + cell) * shape_.layers + layer;
+        sum += engine::checksum_of(std::as_bytes(row)) * (2 * place + 1);
+      }
+    }
+  }
+  return sum;
+}
+
+void PartialScores::save(const Settings& identity) {
+  file_->sync();
+  saved_ = {identity, done_, saved_.checksum + checksum(saved_.done, done_)};
+  AtomicFile target(folder_ / score_checkpoint_name);
+  H5Writer writer(target, false, 1);
+  writer.attribute("format_version", checkpoint_version);
+  write_settings(writer, identity);
+  writer.append("/progress", std::vector{saved_.done, saved_.checksum});
+  writer.close();
+  target.commit();
+}
+
+void PartialScores::complete(const study::CellStudy& study, const CellInput& input,
+                             const ScoreRecord& record) {
+  PERMSEA_REQUIRE(done_ == shape_.cells);
+  AnnDataWriter file(folder_ / partial_scores_name, AnnDataWriter::Start::add);
+  file.root_attribute("encoding-type", "anndata");
+  file.root_attribute("encoding-version", "0.1.0");
+  file.root_attribute("generator", "permsea");
+  for (const char* path : {"/layers", "/obsm", "/obsp", "/varm", "/varp", "/uns", "/uns/permsea"})
+    file.dictionary(path);
+  for (const char* path : std::span(score_layers).first(shape_.layers)) file.describe_matrix(path);
+  write_cells(file, shape_.cells, input);
+  write_sets(file, study);
+  file.texts("/uns/permsea/identity", lines_of(record.identity));
+  file.texts("/uns/permsea/settings", lines_of(record.settings));
+  file.texts("/uns/permsea/notices", record.notices);
+  file.texts("/uns/permsea/ranks", record.ranks);
+  file.texts("/uns/permsea/left_out", record.left_out);
+  file.texts("/uns/permsea/files", record.files);
+  file.close();
+  file_->sync();
+}
+
+void PartialScores::commit() {
+  std::error_code error;
+  fs::rename(folder_ / partial_scores_name, folder_ / scores_name, error);
+  if (error) fail_to_write(folder_ / scores_name, error.value());
+  remove_file(folder_ / score_checkpoint_name);
+}
+
+}  // namespace permsea::io

@@ -1,0 +1,224 @@
+// The report on scores: its text, its table of sets, and which figures it shows.
+
+const data = JSON.parse(byId("data").textContent);
+const settings = Object.fromEntries(data.settings);
+const controls = Number(settings.permutations);
+const METHOD = { ucell: "UCell", aucell: "AUCell", ssgsea: "ssGSEA" }[settings.method];
+const UNIT = data.names ? "sample" : "cell";
+const [PAGE, HEAT_MAP_ROWS, NAMED_GROUPS] = [25, 40, 40];
+const state = { set: data.sets[0], layer: controls > 0 ? 1 : 0, page: 0, by: "spread", sign: -1 };
+
+const percent = (share) => (share === null ? "NA" : `${(100 * share).toFixed(1)} %`);
+const MEANS = [
+  ["Mean score", (means) => brief(means[0])],
+  ["Mean z", (means) => fixed(means[1])],
+  ["p ≤ 0.05", (means) => percent(means[2])],
+].slice(0, controls > 0 ? 3 : 1);
+const numberCell = (text, tag = "td") => html(tag, { class: "number" }, text);
+
+function methodsText() {
+  const ranks = commas(settings["max-rank"]);
+  const scores = {
+    ucell:
+      `UCell (Andreatta and Carmona 2021), which counts the top ${ranks} ranks. ` +
+      "Tied genes took their mean rank, and genes that were not detected did not count.",
+    aucell:
+      `AUCell (Aibar et al. 2017), which counts the top ${ranks} ranks. ` +
+      "Tied genes, zeros included, shared the mean of their positions' weights.",
+    ssgsea:
+      `ssGSEA (Barbie et al. 2009), with an exponent of ${settings.weight} and no rescaling. ` +
+      "Tied genes, zeros included, shared the mean of their positions' weights.",
+  };
+  const side = { greater: "as high", less: "as low", "two-sided": "as extreme, on either side" };
+  return [
+    `permsea ${settings.version} ranked ${counted(Number(settings.genes), "gene")} within each of ` +
+      `${counted(data.cells, UNIT)}, and scored ${counted(data.sets.length, "set")} of ` +
+      `${settings["min-size"]} to ${settings["max-size"]} genes with ${scores[settings.method]}`,
+    data.sets.some((set) => set.down > 0) &&
+      "The score of a set's down members was subtracted from that of its up members" +
+        (settings.method === "ucell" ? ", and a result below 0 is given as 0." : "."),
+    controls > 0 &&
+      `Each score was compared with those of ${counted(controls, "control set")}, in which every ` +
+        `member was replaced by a gene from the same one of ${settings.bins} bins of mean ` +
+        `expression (seed ${settings.seed}). z is its distance from their mean in standard ` +
+        `deviations, and p is the share that scored at least ${side[settings.alternative]}, ` +
+        "counting the set itself. The p-values are not adjusted for multiple testing.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function showHead() {
+  fill(byId("title"), `${METHOD} scores of ${counted(data.cells, UNIT)}`);
+  fill(
+    byId("lead"),
+    controls > 0
+      ? `z and p say whether a set is high in a ${UNIT} for its genes' usual level. `
+      : "No controls were drawn, so a set of highly expressed genes scores high everywhere. ",
+    "Cells are not replicates: to compare conditions, sum them by sample with ",
+    html("code", {}, "permsea model --pseudobulk"),
+    ".",
+  );
+  const counts = [
+    [data.cells, `${UNIT}s`],
+    [data.sets.length, `sets scored; ${commas(data.leftOut)} left out for their size`],
+    [controls, "controls for each set"],
+    data.column && [data.groups.length, `groups by ${data.column}`],
+  ];
+  const count = ([value, text]) =>
+    html("div", {}, html("strong", {}, commas(value)), html("span", {}, text));
+  fill(byId("counts"), counts.filter(Boolean).map(count));
+  const notices = (level) => {
+    const lines = data.notices.filter((text) => text.startsWith(`${level}: `));
+    const items = lines.map((text) => html("li", {}, text.slice(level.length + 2)));
+    const attributes = { class: `notices ${level}`, open: level === "warning" && "" };
+    const title = html("summary", {}, counted(lines.length, level));
+    return lines.length > 0 && html("details", attributes, title, html("ul", {}, items));
+  };
+  fill(byId("notices"), notices("warning"), notices("note"));
+  fill(byId("methods"), methodsText());
+  const flag = ([name, value]) => html("tr", {}, html("td", {}, name), html("td", {}, value));
+  fill(
+    byId("run"),
+    html("pre", {}, settings.command),
+    html("ul", {}, data.ranks.map((text) => html("li", {}, text))),
+    html("details", {}, html("summary", {}, "Settings"), html("table", {}, data.settings.map(flag))),
+  );
+}
+
+function choose(set) {
+  state.set = set;
+  showTable();
+  showSet();
+  byId("detail").focus();
+}
+
+function showHeatMap() {
+  const byGroup = data.groups.length > 0;
+  if (!byGroup && !data.names) return;
+  const valuesOf = (set) =>
+    byGroup ? set.groups.map((means) => means[state.layer]) : decoded(set.cells[state.layer]);
+  const sets = data.sets.filter((set) => set.groups && set.cells).slice(0, HEAT_MAP_ROWS);
+  const rows = sets.map((set) => ({
+    name: set.name,
+    values: state.layer === 1 ? valuesOf(set) : standardised(valuesOf(set)),
+    choose: () => choose(set),
+  }));
+  const what = `${byGroup ? "mean " : ""}${state.layer === 1 ? "z" : "score"}`;
+  const key = state.layer === 1 ? what : "Row z";
+  const caption =
+    `The ${what} of ${rows.length < data.sets.length ? `the ${rows.length} sets that vary most` : "each set"}` +
+    (state.layer === 1 ? "." : ", standardised within each row.");
+  const picture = scoreHeatMap(rows, byGroup ? data.groups : data.names, key);
+  byId("across").hidden = false;
+  fill(byId("across-title"), `By ${byGroup ? data.column : "sample"}`);
+  fill(byId("heat-map"), figure("heat-map-figure", "Heat map of scores", picture, caption));
+}
+
+function groupLabels() {
+  if (data.groups.length > NAMED_GROUPS) return [];
+  const labels = data.groups.map((name) => ({ name, cells: [] }));
+  data.groupOfCell?.forEach((group, cell) => labels[group]?.cells.push(cell));
+  return labels.filter(({ cells }) => cells.length > 0);
+}
+
+function groupTable(set) {
+  const order = data.groups.map((_, group) => group);
+  order.sort((a, b) => set.groups[b][state.layer] - set.groups[a][state.layer]);
+  const row = (group) =>
+    html(
+      "tr",
+      {},
+      html("td", {}, data.groups[group]),
+      numberCell(commas(data.groupSizes[group])),
+      MEANS.map(([, text]) => numberCell(text(set.groups[group]))),
+    );
+  const heads = [`${UNIT === "cell" ? "Cell" : "Sample"}s`, ...MEANS.map(([title]) => title)];
+  const head = html("tr", {}, html("th", {}, data.column), heads.map((t) => numberCell(t, "th")));
+  const table = html("table", { id: "groups" }, html("thead", {}, head), html("tbody", {}, order.map(row)));
+  return html("div", { class: "scrolls" }, table);
+}
+
+function showSet() {
+  const { set, layer } = state;
+  const values = set.cells && decoded(set.cells[layer]);
+  const what = layer === 1 ? "z" : `${METHOD} score`;
+  const cells =
+    data.sampled < data.cells
+      ? `a random ${commas(data.sampled)} of the ${counted(data.cells, UNIT)}`
+      : `all ${counted(data.cells, UNIT)}`;
+  const umap = values && data.umap && umapPlot(data.umap.map(decoded), values, layer === 1, groupLabels());
+  fill(byId("chosen"), set.name);
+  fill(
+    byId("plots"),
+    umap && figure("umap", `${set.name} UMAP`, umap, `${what} on the file's UMAP, for ${cells}.`),
+    values
+      ? figure("histogram", `${set.name} histogram`, histogram(values, what), `Over ${cells}.`)
+      : html("p", {}, "Only the sets that vary most are drawn. scores.h5ad has every value."),
+    set.groups?.length > 0 && groupTable(set),
+  );
+}
+
+function showTable() {
+  const columns = [
+    ["name", "Set", (set) => set.name],
+    ["size", "Size", (set) => set.size],
+    ...MEANS.map(([title], i) => [title, title, (set) => set.means[i]]),
+    ["spread", "Spread", (set) => set.spread],
+  ];
+  const [, , key] = columns.find(([name]) => name === state.by);
+  const query = byId("search").value.trim().toLowerCase();
+  const sets = data.sets.filter((set) => set.name.toLowerCase().includes(query));
+  sets.sort((a, b) => state.sign * (key(a) > key(b) ? 1 : key(a) < key(b) ? -1 : 0));
+  const first = state.page * PAGE;
+
+  const between = data.groups.length > 1 ? "groups" : `${UNIT}s`;
+  const spreadTitle = `Standard deviation of ${controls > 0 ? "z" : "the score"} between ${between}`;
+  const head = ([name, title]) => {
+    const click = () => {
+      const sign = name === state.by ? -state.sign : name === "name" ? 1 : -1;
+      Object.assign(state, { by: name, sign, page: 0 });
+      showTable();
+    };
+    const attributes = {
+      class: name !== "name" && "number",
+      title: name === "spread" && spreadTitle,
+      "aria-sort": name === state.by && (state.sign > 0 ? "ascending" : "descending"),
+    };
+    return html("th", attributes, html("button", { type: "button", class: "plain", click }, title));
+  };
+  const row = (set) =>
+    html(
+      "tr",
+      { "aria-current": set === state.set && "true", click: () => choose(set) },
+      html("td", {}, html("button", { type: "button", class: "plain" }, set.name)),
+      numberCell(set.down > 0 ? `${set.size - set.down} up, ${set.down} down` : set.size),
+      MEANS.map(([, text]) => numberCell(text(set.means))),
+      numberCell(brief(set.spread)),
+    );
+  fill(document.querySelector("#sets thead tr"), columns.map(head));
+  fill(document.querySelector("#sets tbody"), sets.slice(first, first + PAGE).map(row));
+  const end = Math.min(first + PAGE, sets.length);
+  fill(byId("shown"), end > 0 ? `${first + 1} to ${end} of ${commas(sets.length)}` : "No set matches");
+  byId("previous").disabled = first === 0;
+  byId("next").disabled = end === sets.length;
+}
+
+function turnTo(page) {
+  state.page = page;
+  showTable();
+}
+
+byId("search").addEventListener("input", () => turnTo(0));
+byId("previous").addEventListener("click", () => turnTo(state.page - 1));
+byId("next").addEventListener("click", () => turnTo(state.page + 1));
+byId("chooser").hidden = controls === 0;
+byId("layer").addEventListener("change", (event) => {
+  state.layer = Number(event.target.value);
+  showHeatMap();
+  showSet();
+});
+showHead();
+showHeatMap();
+showTable();
+showSet();

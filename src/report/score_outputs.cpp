@@ -1,0 +1,105 @@
+#include "report/score_outputs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "io/atomic_file.hpp"
+#include "io/record/layout.hpp"
+#include "io/text/tsv.hpp"
+#include "report/ownership.hpp"
+
+namespace permsea::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array<const char*, 3> table_names = {"scores.tsv", "scores_z.tsv",
+                                                    "scores_pval.tsv"};
+constexpr const char* groups_name = "groups.tsv";
+
+/// Each value with the fewest digits that give its float back.
+std::string layer_table(const io::ScoreFile& file, std::size_t layer) {
+  io::Tsv table(io::Tsv::Formulas::defuse);
+  table.verbatim("cell");
+  for (const std::string& set : file.sets()) table.cell(set);
+  table.end_row();
+  std::vector<float> values;
+  file.read(layer, {0, file.cells()}, values);
+  const float* value = values.data();
+  for (const std::string& name : file.names({0, file.cells()})) {
+    table.cell(name);
+    for (const float* const end = value + file.sets().size(); value != end; ++value) {
+      std::array<char, 24> digits;
+      const char* const stop = std::to_chars(digits.begin(), digits.end(), *value).ptr;
+      table.verbatim(std::isnan(*value) ? "NA" : std::string_view(digits.cbegin(), stop));
+    }
+    table.end_row();
+  }
+  return table.text();
+}
+
+std::string groups_table(const io::ScoreFile& file, const ScoreSummary& summary) {
+  io::Tsv table(io::Tsv::Formulas::defuse);
+  table.row("group", "set", "cells", "mean_score", "mean_z", "share_significant");
+  for (std::size_t group = 0; group < summary.of_group.size(); ++group) {
+    for (std::size_t set = 0; set < file.sets().size(); ++set) {
+      table.cells(summary.groups.names[group], file.sets()[set], summary.group_sizes[group]);
+      for (const std::vector<double>& means : summary.of_group[group])
+        table.cell(means.empty() ? std::nan("") : means[set]);
+      table.end_row();
+    }
+  }
+  return table.text();
+}
+
+}  // namespace
+
+std::vector<std::string> score_outputs(std::size_t scores, bool has_controls, bool has_groups,
+                                       bool with_report) {
+  std::vector<std::string> names;
+  if (scores <= most_values_as_text)
+    names.assign(table_names.begin(), has_controls ? table_names.end() : table_names.begin() + 1);
+  if (has_groups) names.emplace_back(groups_name);
+  if (with_report) names.emplace_back(io::report_name);
+  return names;
+}
+
+void write_score_outputs(const fs::path& folder, std::optional<ScoreSummariser> seen) {
+  const io::ScoreFile file(folder);
+  const auto wants = [&](std::string_view name) {
+    return std::ranges::count(file.record().files, name) > 0;
+  };
+  for (std::size_t layer = 0; layer < file.layers(); ++layer) {
+    if (wants(table_names[layer]))
+      io::write_file(folder / table_names[layer], layer_table(file, layer));
+  }
+  if (!wants(groups_name) && !wants(io::report_name)) return;
+  const ScoreSummary summary = seen ? std::move(*seen).finish(file) : summarise_scores(file);
+  if (wants(groups_name)) io::write_file(folder / groups_name, groups_table(file, summary));
+  if (wants(io::report_name)) io::write_file(folder / io::report_name, score_page(file, summary));
+}
+
+fs::path rebuild_score_report(const ReportRequest& request) {
+  if (!request.sets.empty() || !request.exports.empty() || !request.contrasts.empty() ||
+      request.top > 0) {
+    throw InputError(request.folder + " holds scores of cells, which have no plots or exports",
+                     "Leave out --plot, --top, --export and --contrast to rebuild its report.");
+  }
+  const io::ScoreFile file(request.folder);
+  const fs::path folder = request.out.empty() ? request.folder : request.out;
+  fs::path page = folder / io::report_name;
+  if (fs::exists(fs::symlink_status(page)) && !is_own_report(page) && !request.overwrite) {
+    throw InputError(page.string() + " is there already, and permsea did not write it",
+                     "Move it, choose another --out, or pass --overwrite.");
+  }
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) io::fail_to_write(folder, error.value());
+  io::write_file(page, score_page(file, summarise_scores(file)));
+  return page;
+}
+
+}  // namespace permsea::report

@@ -1,0 +1,30 @@
+// Everything that is made from a finished scores.h5ad, and from nothing else. Each function throws
+// InputError if that file cannot be read, and RunError if a write fails.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/report.hpp"
+#include "report/score_summary.hpp"
+
+namespace permsea::report {
+
+inline constexpr std::size_t most_values_as_text = 1'000'000;
+
+/// The names of the files to write beside a scores.h5ad with this many scores.
+[[nodiscard]] std::vector<std::string> score_outputs(std::size_t scores, bool has_controls,
+                                                     bool has_groups, bool with_report);
+
+/// Writes the files that the scores.h5ad in `folder` lists, in place of whatever has their names.
+/// `seen`, if there is one, has been given all its results.
+void write_score_outputs(const std::filesystem::path& folder, std::optional<ScoreSummariser> seen);
+
+/// `permsea report` on a folder of scores. Returns the page that it wrote.
+std::filesystem::path rebuild_score_report(const ReportRequest& request);
+
+[[nodiscard]] std::string score_page(const io::ScoreFile& file, const ScoreSummary& summary);
+
+}  // namespace permsea::report
