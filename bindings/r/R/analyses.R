@@ -68,6 +68,9 @@ model <- function(expression, samples = NULL, design = NULL, sets, contrast = NU
     design <- samples
     samples <- NULL
   }
+  if (is.numeric(contrast) && is.matrix(design)) {
+    contrast <- combinations(contrast, colnames(design))
+  }
   with_notices(quiet, {
     options <- checked_options(environment())
     make_table <- function(known) {
@@ -83,6 +86,23 @@ model <- function(expression, samples = NULL, design = NULL, sets, contrast = NU
 }
 
 is_formula_text <- function(value) is_one(value, is.character) && grepl("^\\s*~\\s*[^/ ]", value)
+
+# limma writes a contrast as a weight for each coefficient, and several as the columns of a matrix.
+combinations <- function(weights, coefficients) {
+  weights <- as.matrix(weights)
+  names <- if (is.null(rownames(weights))) coefficients else rownames(weights)
+  if (nrow(weights) != length(coefficients) || !all(is.finite(weights))) {
+    refuse("`contrast` is not a weight for each column of `design`",
+           "Give one for each, as makeContrasts() does, or name a column.")
+  }
+  # makeContrasts() takes the brackets off "(Intercept)".
+  names[names == "Intercept" & coefficients == "(Intercept)"] <- "(Intercept)"
+  apply(unname(weights), 2, function(weight) {
+    times <- ifelse(abs(weight) == 1, "", sprintf("%.15g * ", abs(weight)))
+    terms <- paste0(ifelse(weight < 0, "- ", "+ "), times, names)[weight != 0]
+    sub("^[+] ", "", paste(terms[order(weight[weight != 0] < 0)], collapse = " "))
+  })
+}
 
 # DESeq2 writes a contrast as c("column", "A", "B").
 joined_contrast <- function(contrast, samples) {

@@ -6,7 +6,9 @@ plain_frame <- function(frame) {
   structure(as.list(frame), class = "data.frame", row.names = .row_names_info(frame, 0L))
 }
 
-is_frame <- function(value) is.data.frame(value) || isS4(value) && methods::is(value, "DataFrame")
+is_a <- function(value, class) isS4(value) && methods::is(value, class)
+
+is_frame <- function(value) is.data.frame(value) || is_a(value, "DataFrame")
 
 is_text_column <- function(column) (is.character(column) || is.factor(column)) && !is.array(column)
 
@@ -14,6 +16,18 @@ is_number_column <- function(column) is.numeric(column) && !is.array(column)
 
 is_whole_column <- function(column) {
   is_number_column(column) && all(column == trunc(column), na.rm = TRUE)
+}
+
+# One stray word in a file makes a whole column text, and another must not be used in its place.
+refuse_numbers_as_text <- function(columns, subject) {
+  for (name in names(Filter(is_text_column, columns))) {
+    cells <- stats::na.omit(as.character(columns[[name]]))
+    is_word <- is.na(suppressWarnings(as.numeric(chartr(",", ".", cells))))
+    if (isTRUE(mean(is_word) < 0.5)) {
+      refuse(sprintf("%s: the column %s holds numbers as text, such as \"%s\"", subject, name,
+                     c(cells[is_word], cells)[1]), "Convert it with as.numeric(), or remove it.")
+    }
+  }
 }
 
 is_gene_heading <- function(headings) {

@@ -42,13 +42,22 @@ with_notices <- function(quiet, result) {
 
 # The library writes `metric=diff` where R has `metric = "diff"`, and knows the program's names.
 in_r_terms <- function(text) {
-  text <- gsub("`([a-z_]+)=(-?[0-9.]+(e[-+]?[0-9]+)?)`", "`\\1 = \\2`", text)
+  text <- gsub("`([a-z_]+)=(-?[0-9.]+(e[-+]?[0-9]+)?|-?inf)`", "`\\1 = \\2`", text)
   text <- gsub("`([a-z_]+)=([^`]*)`", "`\\1 = \"\\2\"`", text)
   text <- gsub("\\bpermsea (preranked|phenotype|model|score|overlap)\\b", "permsea::\\1()", text)
-  text <- gsub("`no_refine`", "`refine = FALSE`", text, fixed = TRUE)
-  text <- gsub("AnnData keeps them in raw or a layer", "Seurat keeps them as \"counts\"", text)
-  text <- gsub("a `design_matrix`", "a matrix as `design`", text, fixed = TRUE)
-  gsub("with `pseudobulk`, in", "first, and use", text, fixed = TRUE)
+  text <- sub("^sets:[0-9]+: (.* with other genes), on line [0-9]+", "sets: \\1", text)
+  replaced(sub("^genes: ", "chip: ", text), c(
+    "`no_refine`" = "`refine = FALSE`",
+    "no gene in genes:" = "no gene in `chip`:",
+    "a `design_matrix`" = "a matrix as `design`",
+    "with `pseudobulk`, in" = "first, and use",
+    "AnnData keeps them in raw or a layer" = "Seurat keeps them as \"counts\""
+  ))
+}
+
+replaced <- function(text, replacements) {
+  for (old in names(replacements)) text <- gsub(old, replacements[[old]], text, fixed = TRUE)
+  text
 }
 
 # "A, B, C, D, E, ..."

@@ -1,7 +1,5 @@
 # Expression: a matrix, a data frame, or one of Bioconductor's containers.
 
-is_a <- function(value, class) isS4(value) && methods::is(value, class)
-
 # `layers` are the assays to prefer, the best first.
 open_experiment <- function(experiment, layer, layers) {
   names <- SummarizedExperiment::assayNames(experiment)
@@ -20,8 +18,11 @@ open_experiment <- function(experiment, layer, layers) {
 open_frame <- function(frame, known, id_column) {
   taken <- take_ids(frame, id_column, known, "expression")
   headings <- names(taken$rest)
-  annotations <- c("chr", "start", "end", "strand", "length", "width", "entrez", "entrezid")
-  is_sample <- vapply(taken$rest, is_number_column, NA) & !plain_heading(headings) %in% annotations
+  annotations <- c("chr", "chrom", "chromosome", "start", "end", "strand", "length", "width",
+                   "entrez", "entrezid")
+  is_annotation <- plain_heading(headings) %in% annotations
+  refuse_numbers_as_text(taken$rest[!is_annotation & !is_gene_heading(headings)], "expression")
+  is_sample <- vapply(taken$rest, is_number_column, NA) & !is_annotation
   if (!any(is_sample)) {
     refuse("expression: no column holds numbers", "Give a column of numbers for each sample.")
   }

@@ -81,8 +81,7 @@ in_fgsea_terms <- function(text) {
              "`alternative = \"less\"" = "`scoreType = \"neg\"",
              ", or choose another column with `score_column`" = "",
              ", or map the data's with `chip`" = "")
-  for (term in names(terms)) text <- gsub(term, terms[[term]], text, fixed = TRUE)
-  sub("^ranks\\b", "stats", text)
+  sub("^ranks\\b", "stats", replaced(text, terms))
 }
 
 # Evaluates `result`, with its errors and warnings worded for fgsea's arguments.

@@ -82,6 +82,10 @@ table_of_frame <- function(frame, known, id_column, score_column, list_column, a
   } else if (!identical(list_column, "none")) {
     heading(list_column, "list_column")
   }
+  if (is.null(score_column)) {
+    may_be_score <- all_columns | plain_heading(names(taken$rest)) %in% score_headings
+    refuse_numbers_as_text(taken$rest[may_be_score & !is_gene_heading(names(taken$rest))], "ranks")
+  }
   numbers <- Filter(is_number_column, taken$rest[!names(taken$rest) %in% lists])
   if (length(numbers) == 0 || !all(score_column %in% names(numbers))) {
     refuse(paste("ranks:", if (is.null(score_column)) "no column holds numbers" else
@@ -95,7 +99,7 @@ table_of_frame <- function(frame, known, id_column, score_column, list_column, a
     return(gene_table(unlist(numbers, use.names = FALSE), taken$ids, names(numbers), "ranks"))
   }
   score <- choose_score(numbers, score_column)
-  if (length(numbers) > 1 || !is.null(lists)) {
+  if (length(taken$rest) > 1) {
     note("chosen-columns", "ranks", "scores from ", score,
          if (!is.null(lists)) paste(", a list for each", lists))
   }
@@ -134,10 +138,10 @@ rank_table <- function(ranks, known, id_column, score_column, list_column, all_c
                     subject = "ranks")
   if (is_scores(ranks)) return(gene_table(ranks, names(ranks), "ranks", "ranks"))
   if (is.list(ranks) && !is.object(ranks)) return(table_of_vectors(ranks))
-  if (is.list(ranks) || length(dim(ranks)) != 2) {
+  if (!is.matrix(ranks) && !is_a(ranks, "Matrix")) {
     refuse(paste("`ranks` is", if (is.numeric(ranks)) "without names" else described(ranks)),
-           paste("Give setNames(scores, genes), a matrix with a list in each column, or a table of",
-                 "results, such as that of topTable(fit, number = Inf) or read.delim(path)."))
+           paste("Give setNames(scores, genes), a matrix with a list in each column, or a table",
+                 "such as results(dds), topTable(fit, number = Inf) or read.delim(path)."))
   }
   ranks <- check_matrix(ranks, "ranks")
   columns <- if (is.null(colnames(ranks))) seq_len(ncol(ranks)) else colnames(ranks)

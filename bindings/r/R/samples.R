@@ -21,8 +21,8 @@ rows_by_name <- function(naming, columns, subject) {
   names <- naming[[best]]
   if (anyDuplicated(stats::na.omit(rows)) || any(spelled(names)[-rows[!is.na(rows)]] %in%
                                                    spelled(columns))) {
-    refuse(sprintf("%s: a sample's name is repeated, in %s or in `expression`", subject,
-                   names(naming)[best]), "Give each sample a name of its own.")
+    refuse(sprintf("%s: a sample's name is repeated in %s", subject, names(naming)[best]),
+           "Give each sample a name of its own.")
   }
   spare <- names[!seq_along(names) %in% rows]
   if (anyNA(rows) && length(spare) > 0) {
@@ -43,7 +43,7 @@ rows_by_name <- function(naming, columns, subject) {
 join_samples <- function(values, sheet, subject) {
   columns <- as_text(colnames(values), "expression")
   naming <- if (length(columns) > 0) naming_columns(sheet, subject)
-  named <- if (length(naming) > 0) rows_by_name(naming, columns, subject)
+  named <- if (length(naming) > 0 && !anyDuplicated(columns)) rows_by_name(naming, columns, subject)
   if (!is.null(named)) {
     kept <- !is.na(named$rows)
     if (!all(kept)) values <- values[, kept, drop = FALSE]
@@ -146,7 +146,7 @@ model_inputs <- function(opened, samples, design) {
   }
   if (!is_frame(samples) || length(samples) == 0) {
     refuse("`samples` is not a data frame that describes the samples",
-           "Give one with a row for each sample, and a column for each variable of the `design`.")
+           "Give one with a row for each sample. Check too that `sets` is given, which comes last.")
   }
   joined <- join_samples(opened$values, plain_frame(samples), "samples")
   list(table = joined$table, samples = sheet_columns(joined$sheet, "samples"),

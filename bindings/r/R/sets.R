@@ -3,7 +3,7 @@
 check_file <- function(path, subject) {
   if (!file.exists(path) || dir.exists(path)) {
     refuse(sprintf("%s: there is no file %s", subject, path),
-           sprintf("Check the path. The working directory is %s.", getwd()))
+           sprintf("A string is taken for a path, from the working directory %s.", getwd()))
   }
   normalizePath(path)
 }
@@ -15,16 +15,16 @@ read_gmt <- function(path) {
   if (grepl("[.](gmx|grp|json|gaf|csv|xlsx?|rds|rdata)([.]gz)?$", path, ignore.case = TRUE)) {
     refuse(paste0(path, ": its name is not that of a GMT file"), remedy)
   }
-  lines <- as_text(readLines(file, warn = FALSE, skipNul = TRUE), path)
-  lines <- sub("^\ufeff", "", lines)
+  lines <- sub("^\\xEF\\xBB\\xBF", "", readLines(file, warn = FALSE, skipNul = TRUE), perl = TRUE,
+               useBytes = TRUE)
   # A comment may hold no tab, as a set's name may begin with #.
-  numbers <- grep("^\\s*$|^#[^\t]*$", lines, invert = TRUE, perl = TRUE)
+  numbers <- grep("^\\s*$|^#[^\t]*$", lines, invert = TRUE, perl = TRUE, useBytes = TRUE)
   if (length(numbers) == 0) refuse(paste0(path, ": it holds no gene set"), remedy)
-  short <- numbers[!grepl("\t", lines[numbers], fixed = TRUE)]
+  short <- numbers[!grepl("\t", lines[numbers], fixed = TRUE, useBytes = TRUE)]
   if (length(short) > 0) refuse(sprintf("%s:%d: the line has no tab", path, short[1]), remedy)
 
-  cells <- strsplit(gsub(" +(?=\t|$)|(?<=\t) +", "", lines[numbers], perl = TRUE), "\t",
-                    fixed = TRUE)
+  lines <- gsub("^ +| +(?=\t|$)|(?<=\t) +", "", as_text(lines[numbers], path), perl = TRUE)
+  cells <- strsplit(lines, "\t", fixed = TRUE)
   if (all(lengths(cells) <= 2)) {
     refuse(paste0(path, ": no line has a name, a description and genes"), remedy)
   }

@@ -1,6 +1,6 @@
 # A matrix of genes, as src/from_r.hpp reads it.
 
-is_sparse <- function(value) isS4(value) && methods::is(value, "sparseMatrix")
+is_sparse <- function(value) is_a(value, "sparseMatrix")
 
 # A matrix of doubles or a dgCMatrix is not copied.
 gene_table <- function(values, ids, columns, subject) {

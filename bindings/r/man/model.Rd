@@ -27,7 +27,8 @@ model(expression, samples = NULL, design = NULL, sets, contrast = NULL,
     own.}
   \item{contrast}{\code{"column:A:B"} for A above B, a numeric column, or a combination of
     coefficients such as \code{"(groupA + groupB) / 2 - groupC"}; there may be several. DESeq2's
-    \code{c("column", "A", "B")} is understood too. The default is the last term, with a factor's
+    \code{c("column", "A", "B")} is understood too, and so is the result of limma's
+    \code{makeContrasts} if \code{design} is a matrix. The default is the last term, with a factor's
     first level as the reference.}
   \item{values}{\code{"counts"} or \code{"log"}. By default this is told from the values.}
   \item{split}{A column, each of whose values gets a model of its own.}

@@ -49,9 +49,9 @@ writeLines(paste0(names(sets), "\t\t", sapply(sets, paste, collapse = "\t"), "\t
 close(file)
 expect_identical(read_gmt(gmt), sets)
 expect_true(same_as_vector(ranks, gmt))
-writeLines(c("a\tG1\tG2\tG3", "b\tG2\tG1"), gmt)
+writeLines(c("\ufeffa\tG1\tG2\tG3", "b\tG2\tG1"), gmt, useBytes = TRUE)
 expect_warning(undescribed <- read_gmt(gmt), "taken for a gene")
-expect_identical(undescribed$b, c("G2", "G1"))
+expect_identical(undescribed, list(a = c("G1", "G2", "G3"), b = c("G2", "G1")))
 writeLines(c("a\tna\tG1", "b G2"), gmt)
 expect_error(read_gmt(gmt), ":2: the line has no tab")
 

@@ -20,6 +20,12 @@ expect_identical(table_of(phenotype, sparse, samples, sets), expected)
 expect_identical(run(phenotype, values, samples, sets, class_column = "age")$contrasts$positive,
                  "higher age")
 
+alike <- `colnames<-`(values, samples$condition)
+expect_identical(table_of(phenotype, alike, samples$condition, sets),
+                 expected)
+with_word <- data.frame(values, s17 = c("low", values[-1, 1]))
+expect_error(run(phenotype, with_word, samples, sets), "s17 holds numbers as text, such as \"low\"")
+
 # A sample with no class is left out.
 expect_identical(table_of(phenotype, values, replace(samples$condition, 1, NA), sets)$es,
                  table_of(phenotype, values[, -1], samples$condition[-1], sets)$es)
@@ -44,6 +50,9 @@ expect_identical(table_of(model, counts, samples, ~ donor + condition, sets,
                           contrast = c("condition", "drug", "vehicle")), expected)
 design <- model.matrix(~ donor + condition, samples)
 expect_identical(table_of(model, counts, design, sets), expected)
+groups <- model.matrix(~ 0 + condition, samples)
+weighted <- run(model, values, groups, sets, contrast = c(-0.5, 0.5))$genes
+expect_equal(weighted$logFC, unname(fits[weighted$gene]) / 2)
 pair <- samples$donor
 arm <- samples$condition
 expect_identical(table_of(model, counts, ~ pair + arm, sets), expected)
