@@ -6,8 +6,8 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-install_missing make hdf5-tools r-base-core r-cran-{cpp11,data.table,lintr,matrix,tinytest} \
-  r-bioc-{edger,summarizedexperiment}
+install_missing make hdf5-tools clang-format-14 shellcheck r-base-core \
+  r-cran-{cpp11,data.table,lintr,matrix,tinytest} r-bioc-{edger,summarizedexperiment}
 
 top=$PWD
 rm -rf build/r
@@ -35,6 +35,8 @@ fi
 cd "$top"
 
 step "Comparing R with the program, and linting it"
+clang-format-14 --dry-run --Werror bindings/r/src/*.?pp
+shellcheck bindings/r/tools/build.sh
 Rscript - <<'R' &
 files <- list.files(c("bindings/r/R", "bindings/r/inst", "bindings/r/tests", "scripts", "tests/r"),
                     "[.]R$", full.names = TRUE, recursive = TRUE)

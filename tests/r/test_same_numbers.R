@@ -70,6 +70,24 @@ expect_identical(result$table, program_table(out))
 expect_equal(result$genes, read.delim(file.path(out, "genes.tsv")), tolerance = 1e-8)
 expect_identical(result$genes$t, stored(file.path(out, "results.h5"), "/ranking/score"))
 
+cells <- pmax(round(2 * (as.matrix(values[-(1:2)]) - 8)), 0)
+rownames(cells) <- values[[1]]
+cell_file <- tempfile(fileext = ".csv")
+write.csv(cells, cell_file)
+program_scores <- function(...) {
+  file <- file.path(run_program("score", "--expression", cell_file, "--sets", sets, "--no-report",
+                                ...), "scores.h5ad")
+  lapply(c(score = "/X", z = "/layers/z", pval = "/layers/pval"), stored, file = file, size = 4)
+}
+own_scores <- function(...) {
+  scores <- score(Matrix::Matrix(cells, sparse = TRUE), sets, ..., quiet = TRUE)
+  lapply(scores[c("score", "z", "pval")], function(matrix) c(t(matrix)))
+}
+expect_identical(own_scores(), program_scores())
+expect_identical(own_scores(method = "ssgsea", weight = 0.5, bins = 10, alternative = "less"),
+                 program_scores("--method", "ssgsea", "--weight", 0.5, "--bins", 10,
+                                "--alternative", "less"))
+
 if (!nzchar(Sys.getenv("PERMSEA_SHARED_DIR"))) exit_file("there is no real data")
 real <- function(name) file.path(Sys.getenv("PERMSEA_SHARED_DIR"), "data", name)
 
