@@ -45,12 +45,17 @@ lints <- Filter(length, lapply(files, lintr::lint))
 invisible(lapply(lints, print))
 quit(status = length(lints) > 0)
 R
-linter=$!
-status=0
-Rscript - <<'R' || status=1
-results <- tinytest::run_test_dir("tests/r", color = FALSE, verbose = 1)
+jobs=($!)
+
+# In two halves. The tests that load Bioconductor's packages, which is slow, are in the first.
+for pattern in '^test_[a-m]' '^test_[^a-m]'; do
+  Rscript - "$pattern" <<'R' &
+results <- tinytest::run_test_dir("tests/r", commandArgs(TRUE), color = FALSE, verbose = 1)
 print(results, limit = Inf, nlong = Inf)
 quit(status = tinytest::any_fail(results))
 R
-wait "$linter" || status=1
+  jobs+=($!)
+done
+status=0
+for job in "${jobs[@]}"; do wait "$job" || status=1; done
 exit $status
