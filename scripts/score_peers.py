@@ -14,7 +14,7 @@ import decoupler
 import numpy as np
 import pandas as pd
 
-GSVA = """
+GSVA = r"""
 files <- commandArgs(TRUE)
 values <- as.matrix(read.delim(files[1], row.names = 1, check.names = FALSE))
 scores <- GSVA::gsva(values, GSEABase::geneIds(GSEABase::getGmt(files[2])), method = "ssgsea",
@@ -31,7 +31,8 @@ def compare(title: str, values: pd.DataFrame, sets: Path, permsea: str, folder: 
     cells = anndata.AnnData(values)
     net = pd.DataFrame(pairs, columns=["source", "target"])
     decoupler.mt.aucell(cells, net, tmin=15, empty=False)
-    subprocess.run(["Rscript", "-e", GSVA, table, sets, folder / "gsva.tsv"], check=True)
+    (folder / "gsva.R").write_text(GSVA)
+    subprocess.run(["Rscript", folder / "gsva.R", table, sets, folder / "gsva.tsv"], check=True)
     peers = {"aucell": cells.obsm["score_aucell"], "ssgsea": pd.read_table(folder / "gsva.tsv")}
 
     for method, peer in peers.items():

@@ -33,6 +33,8 @@ struct ScoreOptions {
   std::optional<Merge> collapse;    ///< Of probes. Unset: max.
   std::optional<Merge> duplicates;  ///< Of rows with one identifier. Unset: as `collapse`.
   Match match = Match::loose;
+  /// If set, to either kind, values that look scaled are ranked all the same.
+  std::optional<Values> values;
 };
 
 /// Each matrix is cells by sets, with a cell's values together, and the cells in the order given.

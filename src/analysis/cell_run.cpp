@@ -32,7 +32,7 @@ struct UnseenCells : std::exception {};
 u64 cells_in_a_block(const RowSource::Extent& extent, u64 sets, u64 most) {
   const u64 cells =
       std::min({most, block_values / (extent.stored / extent.rows + 1), block_scores / sets});
-  const u64 unit = extent.stride > widest_tile ? extent.stride : widest_tile;
+  const u64 unit = std::max<u64>(extent.stride, widest_tile);
   return std::max<u64>(cells / unit, 1) * unit;
 }
 
@@ -96,12 +96,13 @@ class CellRun {
  private:
   nulls::Seen prepare_controls() {
     const nulls::Survey all = survey(extent_.rows);
-    all.refuse_scaled(job_.study, job_.advice);
+    if (!job_.may_be_scaled) all.refuse_scaled(job_.study, job_.advice);
     nulls::set_bins(job_.study, all.bins(job_.study, plan_.bins), plan_);
     return all.seen();
   }
 
   nulls::Seen prepare_alone(u64 done) {
+    if (job_.may_be_scaled) return survey(done).seen();
     const nulls::Survey sample = survey(std::min(sampled_cells, extent_.rows));
     (sample.hints_at_unit_variance(job_.study) ? survey(extent_.rows) : sample)
         .refuse_scaled(job_.study, job_.advice);
@@ -189,7 +190,7 @@ u64 score_cells(const CellJob& job, nulls::CellPlan plan, Executor& executor, Ce
 
 void check_cells(const CellJob& job, Notices& notices) {
   const nulls::Survey all = survey_here(job, job.cells.extent().rows);
-  all.refuse_scaled(job.study, job.advice);
+  if (!job.may_be_scaled) all.refuse_scaled(job.study, job.advice);
   warn_of(all.seen(), job.study.origin, notices);
 }
 

@@ -13,6 +13,7 @@ struct CellJob {
   const study::CellStudy& study;
   const RowSource& cells;
   unsigned threads = 1;
+  bool may_be_scaled = false;
   std::string advice = {};  ///< Where other values than scaled ones may be found.
   WorkerKind worker = cell_worker<>;
   /// Where the workers can read the cells themselves. If it is empty, rank 0 sends them.

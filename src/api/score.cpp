@@ -71,10 +71,10 @@ Scores score(const GeneTable& expression, std::span<const GeneSet> sets,
     last_told = now();
   };
   MemorySink sink(scores, expression.columns.size() * study.sets.size(), options.permutations > 0);
-  analysis::score_cells(
-      {study, *cells, analysis::host_threads(rank), "AnnData keeps them in raw or a layer."},
-      nulls::plan_cells(study, options, notices), executor, sink,
-      {.stop = cancel, .on_progress = tell}, notices);
+  analysis::score_cells({study, *cells, analysis::host_threads(rank), options.values.has_value(),
+                         "AnnData keeps them in raw or a layer."},
+                        nulls::plan_cells(study, options, notices), executor, sink,
+                        {.stop = cancel, .on_progress = tell}, notices);
   scores.notices = notices.all();
   return scores;
 }

@@ -25,6 +25,13 @@ Notices notices_for(Console& console) {
   return Notices([&console](const Notice& notice) { console.say(notice); });
 }
 
+[[noreturn]] void stopped(const char* when, const RunOptions& run) {
+  throw Error(ExitStatus::stopped, fmt::format("{}, with a checkpoint in {}", when, run.out),
+              "Run the same command again to resume.");
+}
+
+}  // namespace
+
 /// Other ranks may have hardware flags of their own, so those are judged for a lone process only.
 void warn_of_idle_flags(const Invocation& invocation, Notices& notices) {
   const auto idle = [&](const char* option, const char* reason) {
@@ -36,13 +43,6 @@ void warn_of_idle_flags(const Invocation& invocation, Notices& notices) {
     idle("kernel_shape", "`device=cpu` runs no kernels");
   if (run.link_timeout != RunOptions().link_timeout) idle("link_timeout", "there is only one rank");
 }
-
-[[noreturn]] void stopped(const char* when, const RunOptions& run) {
-  throw Error(ExitStatus::stopped, fmt::format("{}, with a checkpoint in {}", when, run.out),
-              "Run the same command again to resume.");
-}
-
-}  // namespace
 
 void run_analysis(const Invocation& invocation, analysis::Executor& executor,
                   const std::atomic<bool>& stop) {

@@ -24,7 +24,7 @@ struct SerialCommand {
 /// Declares the flags behind `input` that apply to `mode`, in the help group "Input".
 void add_input_flags(CLI::App& command, Mode mode, io::InputOptions& input, Options& options);
 
-/// The same for `score`, which uses only the rules for identifiers in `options`.
+/// The same for `score`, which uses only `values` and the rules for identifiers in `options`.
 void add_score_input_flags(CLI::App& command, io::InputOptions& input, Options& options);
 
 }  // namespace permsea::cli

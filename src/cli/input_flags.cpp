@@ -223,6 +223,9 @@ void add_score_input_flags(CLI::App& command, io::InputOptions& input, Options& 
   add_sets(flags, input);
   flags.add("--samples,--classes", input.classes, "FILE",
             "Sheet of the cells or samples, if the expression file lacks the column for --group");
+  flags.choice<Values>(
+      "--values", options.values, values_names, "KIND",
+      "What the expression values are; either word lets values that look scaled be ranked");
   add_matrix(flags, input);
   add_identifiers(flags, Mode::phenotype, input, options);
   add_set_layout(flags, input);

@@ -308,6 +308,7 @@ void parse(int argc, char** argv, Invocation& invocation) {
   if (scoring->parsed()) {
     score.collapse = invocation.options.collapse;
     score.duplicates = invocation.options.duplicates;
+    score.values = invocation.options.values;
     score.match = invocation.options.match;
     invocation.score = score;
   }

@@ -19,11 +19,9 @@ struct Inputs {
         study(study::assemble_cells(std::move(files.loaded.tables), files.passed_over,
                                     invocation.score.value(), notices)),
         plan(nulls::plan_cells(study, invocation.score.value(), notices)),
-        job{study,
-            *files.cells,
-            threads,
-            files.advice,
-            analysis::cell_worker<io::open_cells_at>,
+        job{study,        *files.cells,
+            threads,      invocation.score.value().values.has_value(),
+            files.advice, analysis::cell_worker<io::open_cells_at>,
             files.address} {}
 
   unsigned threads;
@@ -52,6 +50,7 @@ void run_score(const Invocation& invocation, analysis::Executor& executor,
   Notices notices([&](const Notice& notice) { console.say(notice); });
   executor.clock().enter(Stage::read);
   const io::FolderLock lock(run.out);
+  warn_of_idle_flags(invocation, notices);
   const Inputs inputs(invocation, run.out, notices);
   inputs_are_read();
   ScoreFolder folder(invocation, inputs.files, inputs.study, inputs.plan, notices);
@@ -83,6 +82,7 @@ void run_score(const Invocation& invocation, analysis::Executor& executor,
 void run_score_check(const Invocation& invocation) {
   Console console(invocation.run.quiet);
   Notices notices([&](const Notice& notice) { console.say(notice); });
+  warn_of_idle_flags(invocation, notices);
   const Inputs inputs(invocation, std::filesystem::temp_directory_path(), notices);
   analysis::check_cells(inputs.job, notices);
   std::string text = "Inputs\n";

@@ -27,7 +27,7 @@ analysis::Identity identity_of(const Invocation& invocation, const io::CellInput
                                const study::CellStudy& study, const nulls::CellPlan& plan) {
   // A member that is added to ScoreOptions stops this compiling, until it is listed or passed over.
   const auto& [method, permutations, seed, min_size, max_size, max_rank, weight, bins, alternative,
-               collapse, duplicates, match] = invocation.score.value();
+               collapse, duplicates, match, values] = invocation.score.value();
   analysis::Identity identity = {{}, {}, input.loaded.files, permutations};
   std::erase_if(identity.inputs, [](const InputFile& file) { return file.role == "classes"; });
   const auto add = [&](const char* name, const analysis::Choice::Value& value) {
@@ -185,7 +185,7 @@ void ScoreFolder::begin(u64 checksum) {
     notices_.warn("scores-damaged", folder_ / io::partial_scores_name,
                   "it has changed since its checkpoint, so every cell is scored again");
   } else if (done_ > 0) {
-    notices_.note("resumed", folder_ / earlier,
+    notices_.note("resuming", folder_ / earlier,
                   fmt::format("{} of {} are scored already", with_commas(done_),
                               counted(shape_.cells, "cell")));
   }

@@ -137,7 +137,18 @@ def unsorted_with_repeats(path):
     return path
 
 
+def packed(path):
+    """With gzip, in small chunks, and with types that must be converted."""
+    with h5py.File(write_h5ad(path, COUNTS), "a") as file:
+        for name, kind, shuffle in [("data", "u2", False), ("indices", ">i8", True)]:
+            array = file["X"].pop(name)[:].astype(kind)
+            options = {"chunks": (999,), "compression": "gzip", "shuffle": shuffle}
+            file["X"].create_dataset(name, data=array, **options)
+    return path
+
+
 WRITERS = {
+    "gzip": packed,
     "csc": lambda path: write_h5ad(path, COUNTS, "csc_matrix"),
     "dense": lambda path: write_h5ad(path, COUNTS.astype("i2"), "dense"),
     "reversed genes": lambda path: write_h5ad(path, COUNTS[:, ::-1], genes=GENES[::-1]),
@@ -190,8 +201,16 @@ def test_scaled_data_is_refused_and_its_remedy_works(tmp_path, base, centred, co
     assert "look scaled" in refusal
     assert "--layer, from: raw" in refusal
     assert not (tmp_path / "out").exists()
+    score(cells, sets, tmp_path / "as they are", *flags, "--values", "log")
     score(cells, sets, tmp_path / "out", *flags, "--layer", "raw")
     assert same_bits(layers(tmp_path / "out")[0, :150], expected[0])
+
+
+def test_logarithms_that_are_mostly_negative_are_not_taken_for_scaled(tmp_path, base):
+    flags = ["--method", "ssgsea", "--permutations", 0]
+    for name, values in [("counts", COUNTS), ("logs", np.log(COUNTS + 0.01))]:
+        score(write_h5ad(tmp_path / "cells.h5ad", values), base[0], tmp_path / name, *flags)
+    assert same_bits(layers(tmp_path / "logs"), layers(tmp_path / "counts"))
 
 
 def damaged(path, part, index, value):
@@ -277,6 +296,12 @@ def test_ucell_of_blood_cells_is_that_of_pyucell(tmp_path, shared):
         )
 
 
+def blood_cells(shared):
+    with h5py.File(shared / "data/pbmc3k.h5ad") as file:
+        parts = tuple(file["X"][part][:] for part in ["data", "indices", "indptr"])
+        return scipy.sparse.csr_matrix(parts), list(file["var/_index"].asstr()[:])
+
+
 def test_signatures_pick_out_b_cells_t_cells_and_monocytes(tmp_path, shared):
     """Cells are labelled by a marker that is in no signature."""
     signatures = {
@@ -286,12 +311,28 @@ def test_signatures_pick_out_b_cells_t_cells_and_monocytes(tmp_path, shared):
     }
     sets = write_sets(tmp_path, {name: genes.split() for name, (_, genes) in signatures.items()})
     score(shared / "data/pbmc3k.h5ad", sets, tmp_path / "out", "--min-size", 5)
-    with h5py.File(shared / "data/pbmc3k.h5ad") as file:
-        counts = scipy.sparse.csr_matrix(tuple(file["X"][p] for p in ["data", "indices", "indptr"]))
-        genes = list(file["var/_index"].asstr())
+    counts, genes = blood_cells(shared)
     marked = counts[:, [genes.index(marker) for marker, _ in signatures.values()]].toarray() >= 2
     _, z, p = layers(tmp_path / "out")[:, marked.sum(axis=1) == 1]
     kind = marked[marked.sum(axis=1) == 1].argmax(axis=1)
     for number in range(3):
         assert np.mean(z[kind == number].argmax(axis=1) == number) > 0.95
         assert np.mean(p[kind != number, number] <= 0.05) < 0.02
+
+
+def test_matched_random_sets_are_not_found_in_shallow_or_deep_blood_cells(tmp_path, shared):
+    """Each takes a random near neighbour, by mean, of the members of a hallmark set."""
+    counts, genes = blood_cells(shared)
+    order = np.argsort(np.asarray(counts.sum(axis=0))[0], kind="stable")
+    place = {genes[gene]: i for i, gene in enumerate(order)}
+    random, sets = np.random.default_rng(6), {}
+    for line in (shared / "data/hallmark.gmt").read_text().splitlines() * 4:
+        bands = [place[gene] // 400 for gene in line.split("\t") if gene in place]
+        drawn = [random.choice(order[400 * band : 400 * band + 400]) for band in bands]
+        sets[f"R{len(sets)}"] = [genes[gene] for gene in drawn]
+    sets = write_sets(tmp_path, sets)
+    score(shared / "data/pbmc3k.h5ad", sets, tmp_path / "out", "--permutations", 199, "--no-report")
+    for third in np.split(layers(tmp_path / "out")[2][np.argsort(counts.getnnz(axis=1))], 3):
+        print(f"p <= 0.05: {np.mean(third <= 0.05):.1%}, p <= 0.5: {np.mean(third <= 0.5):.1%}")
+        assert np.mean(third <= 0.05) == pytest.approx(0.05, abs=0.01)
+        assert np.mean(third <= 0.5) == pytest.approx(0.5, abs=0.04)

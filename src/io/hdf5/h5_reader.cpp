@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "io/hdf5/h5_handle.hpp"
+#include "io/hdf5/h5_inflate.hpp"
 #include "io/hdf5/h5_integrity.hpp"
 
 namespace permsea::io {
@@ -236,6 +237,11 @@ std::size_t H5Reader::items(const std::string& path, std::optional<RowRange> ran
 
 void H5Reader::read_numbers(const std::string& path, H5Number number, std::optional<RowRange> range,
                             std::optional<RowRange> columns, void* values) const {
+  const auto dataset = [&]() -> hid_t {
+    const H5Lock lock;
+    return state_->open(path).id;
+  };
+  if (range && !columns && read_inflated(dataset(), number, *range, values)) return;
   const H5Lock lock;
   state_->read(path, native_type(number), state_->select(path, range, columns), values);
 }

@@ -61,6 +61,9 @@ class CompressedRows final : public RowSource {
     extent_.stored = start_of(rows);
     if (extent_.stored > std::min(file.rows(indices_), file.rows(data_)))
       throw file.error(indptr_, "points past the values that are stored");
+    // The chunks at the ends of a read are unpacked twice, so a read should span several.
+    if (const auto& chunk = file.layout(data_).chunk; !chunk.empty())
+      extent_.stride = std::clamp<std::size_t>(4 * chunk[0] * rows / (extent_.stored + 1), 1, 2048);
   }
 
   [[nodiscard]] Extent extent() const override { return extent_; }

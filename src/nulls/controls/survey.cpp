@@ -136,28 +136,26 @@ bool Survey::hints_at_unit_variance(const study::CellStudy& study) const {
 void Survey::refuse_scaled(const study::CellStudy& study, const std::string& advice) const {
   if (seen_.cells < 2 || fractions_ == 0) return;
   const auto genes = double(study.features.size());
-  double means = 0;
   double squared_means = 0;
   double within_genes = 0;
   for (const u32 feature : study.features) {
-    means += mean(feature) / genes;
     squared_means += mean(feature) * mean(feature) / genes;
     within_genes += variance(feature) / genes;
   }
-  // In expression that only happens to be negative, such as log-CPM, genes differ far more from
-  // each other than from cell to cell.
+  // Values that only happen to be negative, such as log-CPM, have means that are far from 0.
   const double negative = double(negatives_) / genes / double(seen_.cells);
-  const bool is_centred = negative > 0.2 && squared_means - means * means < 0.5 * within_genes;
+  const bool is_centred = negative > 0.2 && squared_means < 0.5 * within_genes;
   if (!is_centred && share_near_one(study, 1.001) < 0.5) return;
   throw InputError(
       fmt::format("{}: the values look scaled, as {}. Ranks within a cell then say nothing of "
                   "which genes it expresses",
                   study.origin,
-                  is_centred
-                      ? fmt::format("{:.0f} % are negative and the genes have about the same mean",
-                                    100 * negative)
-                      : "most genes have a variance of 1"),
-      "Use counts, or normalised values from before scaling. " + advice);
+                  is_centred ? fmt::format("{:.0f} % are negative and the genes' means are near 0",
+                                           100 * negative)
+                             : "most genes have a variance of 1"),
+      fmt::format("Use counts, or normalised values from before scaling. {}{}To rank these as they "
+                  "are, pass `values=log`.",
+                  advice, advice.empty() ? "" : " "));
 }
 
 }  // namespace permsea::nulls

@@ -11,24 +11,6 @@ namespace {
 /// Sums of weights keep these bits more than a weight has, so that a mean is rounded only once.
 constexpr int guard_bits = 14;
 
-/// Calls store(load(i)) for each i, with several loads before their stores. Virtual machines often
-/// forbid a load to pass a store whose address is not yet known, and a plain loop then crawls.
-template <class Load, class Store>
-[[gnu::always_inline]] inline void load_then_store(std::size_t count, Load load, Store store) {
-  std::size_t i = 0;
-  for (; i + 4 <= count; i += 4) {
-    const auto first = load(i);
-    const auto second = load(i + 1);
-    const auto third = load(i + 2);
-    const auto fourth = load(i + 3);
-    store(first);
-    store(second);
-    store(third);
-    store(fourth);
-  }
-  for (; i < count; ++i) store(load(i));
-}
-
 }  // namespace
 
 RankWeights::RankWeights(const CellPlan& plan) : plan_(plan) {
@@ -72,8 +54,7 @@ Weigher::Weigher(const CellPlan& plan, const RankWeights& weights)
     : plan_(plan),
       weights_(weights),
       slots_(std::bit_ceil(2 * std::size_t{plan.problem.genes} + 2)),
-      tie_of_entry_(plan.problem.genes),
-      counts_(std::size_t{plan.problem.genes} * counters) {}
+      tie_of_entry_(plan.problem.genes) {}
 
 template <class Value>
 void Weigher::find_ties(std::span<const Value> values) {
@@ -82,7 +63,6 @@ void Weigher::find_ties(std::span<const Value> values) {
   const int shift = std::countl_zero(last_slot);
   Slot* const slots = slots_.data();
   u32* const tie_of_entry = tie_of_entry_.data();
-  u32* const counts = counts_.data();
   ties_.clear();
   for (std::size_t i = 0; i < values.size(); ++i) {
     const u64 bits = std::bit_cast<std::conditional_t<sizeof(Value) == 4, u32, u64>>(values[i]);
@@ -96,14 +76,8 @@ void Weigher::find_ties(std::span<const Value> values) {
       }
       tie = slots[at].tie;
     }
+    ++ties_[tie].count;
     tie_of_entry[i] = tie;
-  }
-  load_then_store(
-      values.size(), [&](std::size_t i) { return tie_of_entry[i] * counters + i % counters; },
-      [&](std::size_t counter) { ++counts[counter]; });
-  for (std::size_t tie = 0; tie < ties_.size(); ++tie) {
-    for (u32 i = 0; i < counters; ++i)
-      ties_[tie].count += std::exchange(counts[tie * counters + i], 0);
   }
 }
 
@@ -152,14 +126,13 @@ void Weigher::list_entries(std::span<const i32> features, engine::WeighedCells& 
   const u32* const tie_of_entry = tie_of_entry_.data();
   const RankWeights::Planes* const of_tie = weights_of_tie_.data();
   const u32 no_place = plan_.problem.places;
-  load_then_store(
-      features.size(), [&](std::size_t i) { return std::pair(place_of_feature[features[i]], i); },
-      [&](std::pair<u32, std::size_t> entry) {
-        places[end] = entry.first;
-        for (u32 plane = 0; plane < planes; ++plane)
-          weights[end * planes + plane] = of_tie[tie_of_entry[entry.second]][plane];
-        end += entry.first != no_place ? 1 : 0;
-      });
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    const u32 place = place_of_feature[features[i]];
+    places[end] = place;
+    for (u32 plane = 0; plane < planes; ++plane)
+      weights[end * planes + plane] = of_tie[tie_of_entry[i]][plane];
+    end += place != no_place ? 1 : 0;
+  }
   cells.offsets.push_back(end);
 }
 

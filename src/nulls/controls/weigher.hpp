@@ -45,9 +45,6 @@ class Weigher {
 
  private:
   static constexpr u32 no_tie = UINT32_MAX;
-  /// Most values of a cell are the same. Taking turns at several counters lets those additions
-  /// overlap.
-  static constexpr u32 counters = 4;
 
   /// Of a hash table of the cell's values.
   struct Slot {
@@ -71,7 +68,6 @@ class Weigher {
   std::vector<Slot> slots_;
   std::vector<Tie> ties_;
   std::vector<u32> tie_of_entry_;
-  std::vector<u32> counts_;  ///< [tie][counter]; all zero between cells.
   std::vector<RankWeights::Planes> weights_of_tie_;
 };
 

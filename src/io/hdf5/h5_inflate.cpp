@@ -1,0 +1,99 @@
+#include "io/hdf5/h5_inflate.hpp"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace permsea::io {
+namespace {
+
+constexpr std::size_t largest_chunk = std::size_t{64} << 20;
+
+using Bytes = std::vector<unsigned char>;
+
+struct Packing {
+  H5Handle type;
+  hsize_t items = 0;  ///< In a chunk.
+  std::size_t stored_size = 0;
+  std::size_t wanted_size = 0;
+  bool shuffled = false;
+};
+
+std::optional<Packing> packing_of(hid_t dataset, H5Number number) {
+  const H5Lock lock;
+  const H5Handle storage(H5Dget_create_plist(dataset));
+  Packing packing = {H5Handle(H5Dget_type(dataset))};
+  const H5T_class_t kind = H5Tget_class(packing.type);
+  if ((kind != H5T_INTEGER && kind != H5T_FLOAT) || H5Pget_layout(storage) != H5D_CHUNKED ||
+      H5Pget_chunk(storage, 1, &packing.items) != 1) {
+    return std::nullopt;
+  }
+  std::vector<H5Z_filter_t> filters(std::max(H5Pget_nfilters(storage), 0));
+  for (unsigned i = 0; i < filters.size(); ++i)
+    filters[i] = H5Pget_filter2(storage, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
+  packing.shuffled = filters == std::vector{H5Z_FILTER_SHUFFLE, H5Z_FILTER_DEFLATE};
+  packing.stored_size = H5Tget_size(packing.type);
+  packing.wanted_size = H5Tget_size(native_type(number));
+  if ((!packing.shuffled && filters != std::vector{H5Z_FILTER_DEFLATE}) || packing.items == 0 ||
+      packing.items * packing.stored_size > largest_chunk) {
+    return std::nullopt;
+  }
+  return packing;
+}
+
+bool read_packed(hid_t dataset, hsize_t first, Bytes& packed) {
+  const H5Lock lock;
+  hsize_t size = 0;
+  if (H5Dget_chunk_storage_size(dataset, &first, &size) < 0 || size == 0 || size > largest_chunk)
+    return false;
+  packed.resize(size);
+  std::uint32_t skipped_filters = 0;
+  return H5Dread_chunk(dataset, H5P_DEFAULT, &first, &skipped_filters, packed.data()) >= 0 &&
+         skipped_filters == 0;
+}
+
+/// The items `own` of an unpacked chunk, as they are stored.
+void pick(const Packing& packing, const Bytes& chunk, RowRange own, Bytes& items) {
+  const std::size_t size = packing.stored_size;
+  items.resize(own.count * std::max(size, packing.wanted_size));
+  unsigned char* const to = items.data();
+  if (!packing.shuffled) return void(std::memcpy(to, &chunk[own.first * size], own.count * size));
+  for (std::size_t byte = 0; byte < size; ++byte) {
+    const unsigned char* const from = &chunk[byte * packing.items + own.first];
+    for (std::size_t i = 0; i < own.count; ++i) to[i * size + byte] = from[i];
+  }
+}
+
+}  // namespace
+
+bool read_inflated(hid_t dataset, H5Number number, RowRange range, void* values) {
+  const std::optional<Packing> packing = packing_of(dataset, number);
+  // The library's cache serves small reads better.
+  if (!packing || range.count < packing->items) return false;
+  Bytes packed;
+  Bytes chunk(packing->items * packing->stored_size);
+  Bytes items;
+  for (std::size_t done = 0; done < range.count;) {
+    const std::size_t skipped = (range.first + done) % packing->items;
+    const RowRange own = {skipped,
+                          std::min<std::size_t>(packing->items - skipped, range.count - done)};
+    uLongf size = chunk.size();
+    if (!read_packed(dataset, range.first + done - skipped, packed) ||
+        uncompress(chunk.data(), &size, packed.data(), packed.size()) != Z_OK ||
+        size != chunk.size()) {
+      return false;
+    }
+    pick(*packing, chunk, own, items);
+    if (const H5Lock lock; H5Tconvert(packing->type, native_type(number), own.count, items.data(),
+                                      nullptr, H5P_DEFAULT) < 0) {
+      return false;
+    }
+    std::memcpy(static_cast<unsigned char*>(values) + done * packing->wanted_size, items.data(),
+                own.count * packing->wanted_size);
+    done += own.count;
+  }
+  return true;
+}
+
+}  // namespace permsea::io
