@@ -40,10 +40,10 @@ def compare(title: str, values: pd.DataFrame, sets: Path, permsea: str, folder: 
         files = ["--expression", str(table), "--sets", str(sets), "--out", str(folder / "out")]
         subprocess.run([permsea, "score", *files, *flags], check=True)
         own = anndata.read_h5ad(folder / "out/scores.h5ad").to_df()
-        gaps = np.abs(own - peer.loc[own.index, own.columns]).to_numpy()
+        gaps = (own - peer.loc[own.index, own.columns]).to_numpy()
         print(
             f"{title}, {method}: scores from {own.min().min():.3g} to {own.max().max():.3g} differ "
-            f"by at most {gaps.max():.2g}, and by {gaps.mean():.2g} on average"
+            f"by at most {abs(gaps).max():.2g}, and are higher by {gaps.mean():.2g} on average"
         )
 
 

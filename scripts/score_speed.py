@@ -80,20 +80,27 @@ class Bench:
 
     def core(self) -> None:
         host = Host(self.scratch, cores=[max(os.sched_getaffinity(0))])
+
+        def timed(command: Words) -> tuple[Timing, float]:
+            before = os.times()
+            run = host.time(command)
+            return run, sum(os.times()[2:4]) - sum(before[2:4])
+
         flags: list[str | int] = ["--permutations", 0, "--device", "cpu"]
         runs = []
         for _ in range(3):
-            runs.append(host.time(self.score(self.arguments.cells, self.scratch / "out", *flags)))
+            runs.append(timed(self.score(self.arguments.cells, self.scratch / "out", *flags)))
             shutil.rmtree(self.scratch / "out")
-        own = min(runs, key=lambda run: run.seconds)
+        own, own_processor = min(runs, key=lambda run: run[0].seconds)
         self.show("one core, best of 3", own)
         if not self.arguments.peer_python:
             return
         program = Path(__file__).with_name("measure") / "peer_ucell.py"
         cells = self.atlas_of(self.arguments.cells)
-        peer = host.time([self.arguments.peer_python, program, cells, self.sets])
+        peer, peer_processor = timed([self.arguments.peer_python, program, cells, self.sets])
         self.show("pyUCell", peer)
-        print(f"  {peer.seconds / own.seconds:.1f} times pyUCell")
+        print(f"  {peer.seconds / own.seconds:.1f} times pyUCell by the clock, and", end=" ")
+        print(f"{peer_processor / own_processor:.1f} by processor time ({own_processor:.2f} s)")
 
     def atlas(self) -> None:
         digests = set()

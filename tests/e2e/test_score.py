@@ -273,6 +273,22 @@ def test_groups_are_summarised_and_kept_with_the_umap(tmp_path, base):
         assert same_bits(file["obsm/X_umap"][:], umap)
 
 
+def test_a_download_from_geo_is_read_by_its_ids_and_grouped_by_a_sheet(tmp_path, base):
+    """Its files have a prefix, and the sheet lists only some of the cells."""
+    folder = write_matrix_market(tmp_path / "geo", COUNTS)
+    for file in list(folder.iterdir()):
+        file.rename(folder / f"GSM1_{file.name}")
+    sets = write_sets(tmp_path, {"long": [f"ENSG{gene[1:]}" for gene in SETS["long"]]})
+    (tmp_path / "cells.csv").write_text("barcode,type\nc9,B\nc2,T\nc4,T\n")
+    flags = [*FLAGS, "--samples", tmp_path / "cells.csv", "--group", "type"]
+    done = score(folder / "GSM1_matrix.mtx.gz", sets, tmp_path / "out", *flags)
+    assert "1 feature left out, as they are not genes: Antibody Capture" in done.stderr
+    assert "147 cells with no value of type" in done.stderr
+    scores = base[1][0, :, 0]
+    means = [float(row["mean_score"]) for row in read_table(tmp_path / "out/groups.tsv")]
+    assert means == pytest.approx([scores[9], scores[[2, 4]].mean()])
+
+
 def test_samples_of_the_example_are_grouped_by_their_classes(tmp_path):
     files = ["--expression", ROOT / "inputs/expression.gct", "--sets", ROOT / "inputs/sets.gmt"]
     classes = ["--classes", ROOT / "inputs/classes.cls", "--group", "class"]
@@ -321,15 +337,15 @@ def test_signatures_pick_out_b_cells_t_cells_and_monocytes(tmp_path, shared):
 
 
 def test_matched_random_sets_are_not_found_in_shallow_or_deep_blood_cells(tmp_path, shared):
-    """Each takes a random near neighbour, by mean, of the members of a hallmark set."""
+    """Each replaces the members of a hallmark set within 25 bins, as scanpy would."""
     counts, genes = blood_cells(shared)
-    order = np.argsort(np.asarray(counts.sum(axis=0))[0], kind="stable")
-    place = {genes[gene]: i for i, gene in enumerate(order)}
+    places = scipy.stats.rankdata(np.asarray(counts.sum(axis=0))[0], "min") - 1
+    bins = dict(zip(genes, places * 25 // len(genes), strict=True))
+    pools = {number: [gene for gene in genes if bins[gene] == number] for number in range(25)}
     random, sets = np.random.default_rng(6), {}
     for line in (shared / "data/hallmark.gmt").read_text().splitlines() * 4:
-        bands = [place[gene] // 400 for gene in line.split("\t") if gene in place]
-        drawn = [random.choice(order[400 * band : 400 * band + 400]) for band in bands]
-        sets[f"R{len(sets)}"] = [genes[gene] for gene in drawn]
+        own = [pools[bins[gene]] for gene in line.split("\t") if gene in bins]
+        sets[f"R{len(sets)}"] = [pool[random.integers(len(pool))] for pool in own]
     sets = write_sets(tmp_path, sets)
     score(shared / "data/pbmc3k.h5ad", sets, tmp_path / "out", "--permutations", 199, "--no-report")
     for third in np.split(layers(tmp_path / "out")[2][np.argsort(counts.getnnz(axis=1))], 3):
