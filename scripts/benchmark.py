@@ -4,7 +4,7 @@
   peers    beside fgsea, GSEApy, pyfgsea and rsfgseapy, where installed, all on one core
   devices  W2 and W3 on each device: rate, memory and kernel profile; short runs, cold and warm
   shapes   the cost of a unit of work over the range of problems, relative to W2 and W3
-  screen   many lists in one run
+  screen   many lists in one run: from text with full results, and from AnnData with compact ones
 
 The rates of peers and devices are marginal: from two run lengths of the whole process. Needs NumPy,
 h5py and Matplotlib.
@@ -20,6 +20,7 @@ from pathlib import Path
 from measure.peers import Comparison
 from measure.program import Permsea, add_common_arguments
 from measure.publish import Page, processor
+from measure.screens import time_screens
 from measure.suites import Suites
 from measure.timing import Host, MeasurementError
 from measure.workloads import REAL, as_flags
@@ -44,7 +45,7 @@ def parse_arguments() -> argparse.Namespace:
         "--only",
         default="",
         metavar="REGEX",
-        help='cases to run, such as "W2 fgseaSimple", "W3 rate", "W1 start" or "W3, 50 sets"',
+        help='cases to run, such as "W2 fgseaSimple", "W3 rate", "W3, 50 sets" or "compact"',
     )
     add(
         "--budget",
@@ -67,7 +68,13 @@ def parse_arguments() -> argparse.Namespace:
         metavar="PYTHON",
         help="interpreters in which to look for the peers",
     )
-    add("--lists", type=int, default=1000, metavar="N", help="in the screen (default: 1000)")
+    add(
+        "--lists",
+        type=int,
+        action="append",
+        metavar="N",
+        help="in a screen; repeatable (default: 1000)",
+    )
     for flag in HARDWARE:
         add(
             f"--{flag}",
@@ -78,7 +85,8 @@ def parse_arguments() -> argparse.Namespace:
         )
     add_common_arguments(parser, "run-benchmark")
     options = parser.parse_args()
-    if absent := [name for name in files if not (options.data / name).exists()]:
+    absent = [name for name in files if not (options.data / name).exists()]
+    if absent and options.suite != ["screen"]:
         parser.error(f"{options.data} lacks {', '.join(absent)}")
     return options
 
@@ -107,7 +115,7 @@ def measure(suite: str, options: argparse.Namespace, scratch: Path) -> None:
         case "shapes":
             alone.shapes()
         case "screen":
-            alone.screen(options.lists)
+            time_screens(programs, options.lists or [1000], options.only, page)
 
 
 def main() -> None:

@@ -4,19 +4,23 @@
   scaling.py strong --ranks 1,2,4 -- preranked --ranks a.rnk --sets b.gmt   the same work on each
   scaling.py weak   --ranks 1,2,4 -- phenotype ...                          the same for each rank
   scaling.py sizes                                                          lists and sets by size
+  scaling.py screen --ranks 4,16 --threads share [-- --compact]             lists dealt to ranks
 
-Small p-values are not refined, and no report is written. Needs NumPy, h5py and Matplotlib.
+Except in a screen, small p-values are not refined and no report is written.
+Needs NumPy, h5py and Matplotlib.
 """
 
 import argparse
 import shlex
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from measure.program import Permsea, add_common_arguments
 from measure.publish import Page, processor
 from measure.rank_study import RankStudy
+from measure.screens import scale_screen
 from measure.size_study import sweep_sizes
 from measure.timing import Host, MeasurementError
 
@@ -28,7 +32,10 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
-    add("study", choices=("strong", "weak", "sizes"))
+    add("study", choices=("strong", "weak", "sizes", "screen"))
+    add(
+        "--lists", type=int, default=50, metavar="N", help="for each rank of a screen (default: 50)"
+    )
     add(
         "--ranks",
         default="1,2",
@@ -81,7 +88,9 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     words = sys.argv[1:]
     split = words.index("--") if "--" in words else len(words)
     options, analysis = parser.parse_args(words[:split]), words[split + 1 :]
-    if (options.study == "sizes") == bool(analysis):
+    if options.study == "screen" and options.sbatch is not None:
+        parser.error("screen runs on this machine, so it cannot go with --sbatch")
+    if options.study != "screen" and (options.study == "sizes") == bool(analysis):
         parser.error("strong and weak need an analysis after --, and sizes makes its own")
     if options.independent and options.sbatch is not None:
         parser.error("--independent runs on this machine, so it cannot go with --sbatch")
@@ -110,6 +119,10 @@ def main() -> None:
         permsea = Permsea(options.permsea, Host(Path(scratch).resolve(), sbatch=sbatch), flags)
         if options.study == "sizes":
             sweep_sizes(permsea, page)
+            return
+        if options.study == "screen":
+            job = replace(permsea, launcher=shlex.split(options.launcher or launcher))
+            scale_screen(job, options.ranks, options.lists, analysis, page)
             return
         study = RankStudy(
             permsea,

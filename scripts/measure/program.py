@@ -29,6 +29,7 @@ class Run(Timing):
     results: dict[str, Any]
     genes: int
     checksum: str
+    disk_mb: float
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class Permsea:
                 },
                 genes=len(file["genes"]),
                 checksum=hashlib.file_digest(table, "sha256").hexdigest(),
+                disk_mb=sum(path.stat().st_size for path in out.iterdir()) / 1e6,
             )
         shutil.rmtree(out)
         return run

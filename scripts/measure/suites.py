@@ -1,4 +1,4 @@
-"""permsea by itself: on each device, over the range of problems, and on a screen of many lists."""
+"""permsea by itself: on each device, and over the range of problems."""
 
 import re
 import shutil
@@ -139,16 +139,3 @@ class Suites:
             shutil.rmtree(folder)
         sizes, samples = run.results["size"], int(str(recipe["samples"]))
         return rate, int(run.genes * samples + np.sum(sizes if samples else np.unique(sizes))), run
-
-    def screen(self, lists: int) -> None:
-        page = self.page
-        folder = self.setups[0].generate(*as_flags({**SHAPES["W2"], "lists": lists}))
-        args = analysis(folder, {**GENERATED["W2"], "ranks": "ranks.tsv"})
-        page.text(f"A default run on {lists:,} generated lists of W2's shape, in seconds.")
-        page.table("Flags", "Device", "Process", *STAGES, "Kernels", "Peak MB")
-        for permsea in self.setups:
-            run = permsea.run(*args, "--all-columns")
-            page.row(
-                *(label(permsea), run.devices[0], f"{run.seconds:.1f}", *stage_cells(run)),
-                *(f"{run.kernel_seconds[0]:.2f}", figures(run.peak_mb)),
-            )

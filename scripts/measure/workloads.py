@@ -1,5 +1,6 @@
 """The analyses that are timed."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from .timing import Words
@@ -20,7 +21,7 @@ SHAPES = {
 }
 
 
-def as_flags(values: dict[str, object]) -> list[str]:
+def as_flags(values: Mapping[str, object]) -> list[str]:
     return [word for name, value in values.items() for word in (f"--{name}", str(value))]
 
 

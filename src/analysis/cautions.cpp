@@ -63,11 +63,11 @@ std::string coarse_p_values(const ContrastResult& result, Alternative alternativ
 }  // namespace
 
 void warn_of_block(const Study& study, const nulls::Null& null, const Options& options,
-                   const Block& block, Notices& notices) {
+                   std::span<const nulls::Prepared> block, Notices& notices) {
   const auto warn_once = [&](const char* code, const auto& text_for) {
     std::string first_text;
     std::vector<std::string> names;
-    for (const nulls::Prepared& contrast : block.contrasts) {
+    for (const nulls::Prepared& contrast : block) {
       const std::string text = text_for(contrast.observed.result);
       if (text.empty()) continue;
       if (names.empty()) first_text = text;
@@ -84,6 +84,15 @@ void warn_of_block(const Study& study, const nulls::Null& null, const Options& o
   warn_once("coarse-p-values", [&](const ContrastResult& result) {
     return coarse_p_values(result, options.alternative);
   });
+}
+
+void warn_of_undefined_nes(std::size_t count, Notices& notices) {
+  if (count == 0) return;
+  notices.warn("undefined-nes", {},
+               fmt::format("NES, FDR and FWER are NA for {}: no null score has the sign of their "
+                           "ES. The list is skewed; more permutations, or a one-sided "
+                           "`alternative`, may give them one.",
+                           counted(count, "set")));
 }
 
 }  // namespace permsea::analysis

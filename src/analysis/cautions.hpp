@@ -1,13 +1,18 @@
 // Warnings that any null's results can need, and that show once its contrasts are prepared.
 #pragma once
 
-#include "analysis/block.hpp"
+#include <span>
+
+#include "nulls/null.hpp"
 
 namespace permsea::analysis {
 
 /// Of tied scores, and of too few permutations or labelings to reach p = 0.05. Each kind is given
 /// once for the block.
 void warn_of_block(const Study& study, const nulls::Null& null, const Options& options,
-                   const Block& block, Notices& notices);
+                   std::span<const nulls::Prepared> block, Notices& notices);
+
+/// Of so many results, if any, whose NES is undefined.
+void warn_of_undefined_nes(std::size_t count, Notices& notices);
 
 }  // namespace permsea::analysis

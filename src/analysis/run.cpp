@@ -1,11 +1,10 @@
 #include "analysis/run.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <future>
 #include <optional>
 
+#include "analysis/cautions.hpp"
 #include "analysis/passes.hpp"
 #include "core/parallel.hpp"
 #include "engine/cost.hpp"
@@ -13,14 +12,12 @@
 namespace permsea::analysis {
 namespace {
 
-/// Opening a GPU and building its kernels takes about this long.
-constexpr double small_job_seconds = 1.5;
-
 bool is_small(const Source& source, const Block& block) {
   const double permutations =
       double(block.states.front().permutations) * double(source.study().contrasts.size());
-  return engine::core_seconds_per_permutation(block.contrasts.front().problem) * permutations <
-         small_job_seconds * source.threads();
+  return is_small_job(
+      engine::core_seconds_per_permutation(block.contrasts.front().problem) * permutations,
+      source.threads());
 }
 
 class Flow {
@@ -114,6 +111,11 @@ class Flow {
 
 }  // namespace
 
+bool is_small_job(double core_seconds, unsigned threads) {
+  constexpr double seconds_to_open_a_gpu = 1.5;  // and to build its kernels
+  return core_seconds < seconds_to_open_a_gpu * threads;
+}
+
 void run(const Source& source, Executor& executor, Sink& sink, const Supervision& supervision,
          Notices& notices) {
   Flow flow(source, executor, sink, supervision, notices);
@@ -121,12 +123,7 @@ void run(const Source& source, Executor& executor, Sink& sink, const Supervision
   const std::size_t finished = sink.finished_blocks();
   if (finished > 0 && finished < source.blocks()) flow.from(finished);
   flow.from(0);
-  if (flow.signless() == 0) return;
-  notices.warn("undefined-nes", {},
-               fmt::format("NES, FDR and FWER are NA for {}: no null score has the sign of their "
-                           "ES. The list is skewed; more permutations, or a one-sided "
-                           "`alternative`, may give them one.",
-                           counted(flow.signless(), "set")));
+  warn_of_undefined_nes(flow.signless(), notices);
 }
 
 }  // namespace permsea::analysis

@@ -6,6 +6,9 @@
 
 namespace permsea::analysis {
 
+/// Below this, redoing a list takes less time than keeping its tally is worth in disk.
+inline constexpr u64 permutations_worth_keeping = 1'000'000;
+
 class Source {
  public:
   /// Cleans `tables` into a study. Throws InputError if they or the options cannot be used.
@@ -22,6 +25,10 @@ class Source {
   /// Contrasts in every block but the last. Checkpoints rely on it staying the same.
   [[nodiscard]] std::size_t block_size() const;
   [[nodiscard]] std::size_t blocks() const;
+
+  /// Copies of `count` ranked lists from `first`, with their scores. Safe from any thread.
+  [[nodiscard]] std::vector<Contrast> lists(std::size_t first, std::size_t count,
+                                            unsigned threads) const;
 
   /// With nothing done yet. Safe from any thread.
   [[nodiscard]] Block read(std::size_t index, Notices& notices) const;

@@ -4,6 +4,7 @@
 #include "analysis/run.hpp"
 #include "cli/rank_commands.hpp"
 #include "cli/run_folder.hpp"
+#include "cli/screen.hpp"
 #include "cli/signals.hpp"
 #include "io/load.hpp"
 #include "io/run/folder.hpp"
@@ -13,9 +14,11 @@ namespace permsea::cli {
 namespace {
 
 analysis::Source read_inputs(const Invocation& invocation, Notices& notices) {
+  const std::string scratch =
+      invocation.command == Invocation::Command::analysis ? invocation.run.out : "";
   const unsigned threads = analysis::host_threads(invocation.rank);
-  auto [tables, files] =
-      io::load(invocation.input, invocation.mode, invocation.options, threads, notices);
+  auto [tables, files] = io::load(invocation.input, invocation.mode, invocation.options, threads,
+                                  notices, {}, scratch);
   analysis::Source source(std::move(tables), invocation.mode, invocation.options, threads, notices);
   source.set_inputs(std::move(files));
   return source;
@@ -61,7 +64,8 @@ void run_analysis(const Invocation& invocation, analysis::Executor& executor,
       [&](const Progress& progress) { console.progress(progress); },
       [&](const std::string& line) { console.say(line); }};
   try {
-    analysis::run(source, executor, folder, supervision, notices);
+    folder.is_screen() ? run_screen(source, executor, folder, supervision, notices)
+                       : analysis::run(source, executor, folder, supervision, notices);
   } catch (const Cancelled&) {
     stopped("on a signal", run);
   } catch (const analysis::OutOfTime&) {

@@ -9,6 +9,7 @@
 #include "io/record/layout.hpp"
 #include "io/run/checkpoints.hpp"
 #include "io/run/folder.hpp"
+#include "io/run/journal.hpp"
 #include "report/ownership.hpp"
 
 namespace permsea::cli {
@@ -42,7 +43,7 @@ bool is_own(const fs::path& file) {
 
 std::vector<fs::path> outputs_of(const Invocation& invocation) {
   std::vector<fs::path> files;
-  for (const std::string& name : io::result_files(invocation.mode))
+  for (const std::string& name : io::result_files(invocation.mode, invocation.run.compact))
     files.push_back(fs::path(invocation.run.out) / name);
   if (invocation.run.report) files.push_back(fs::path(invocation.run.out) / io::report_name);
   return files;
@@ -62,7 +63,9 @@ void claim_outputs(const Invocation& invocation, const Study& study) {
   for (const fs::directory_entry& entry : fs::directory_iterator(invocation.run.out)) {
     const fs::path& file = entry.path();
     const bool is_output = std::ranges::count(outputs, file) > 0;
-    if ((is_output || io::Checkpoints::has_name_of_one(file)) && is_input(file, study)) {
+    const bool is_checkpoint =
+        io::Checkpoints::has_name_of_one(file) || file.filename() == io::journal_name;
+    if ((is_output || is_checkpoint) && is_input(file, study)) {
       throw InputError(
           fmt::format("{} is an input of this run, which would replace it", file.string()),
           "Rename it, or choose another --out.");
@@ -76,6 +79,15 @@ void claim_outputs(const Invocation& invocation, const Study& study) {
 }
 
 void clear_old_analysis(const Invocation& invocation, const Study& study) {
+  // Full results that compact ones replace have two more tables, which would then mislead.
+  const auto old =
+      invocation.run.compact ? io::settings_if_readable(invocation.run.out) : std::nullopt;
+  if (old && std::ranges::count(*old, Settings::value_type("compact", "true")) == 0) {
+    for (const char* name : {io::nes_name, io::padj_name}) {
+      const fs::path table = fs::path(invocation.run.out) / name;
+      if (is_own_table(table) && !is_input(table, study)) fs::remove(table);
+    }
+  }
   if (!invocation.run.overwrite) return;
   report::remove_derived(invocation.run.out,
                          [&](const fs::path& file) { return is_input(file, study); });

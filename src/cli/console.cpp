@@ -82,13 +82,19 @@ void Console::progress(const Progress& progress) {
 }
 
 void TopSets::consider(const Study& study, std::span<const ContrastResult> results) {
-  contrasts_ += results.size();
+  std::vector<Entry> entries;
   for (const ContrastResult& result : results) {
     for (const SetResult& row :
          std::span(result.rows).first(std::min(top_rows, result.rows.size()))) {
-      best_.push_back({study.contrasts[result.contrast].name, study.sets.names[row.set], row});
+      entries.push_back({study.contrasts[result.contrast].name, study.sets.names[row.set], row});
     }
   }
+  consider(entries, results.size());
+}
+
+void TopSets::consider(std::span<const Entry> entries, std::size_t contrasts) {
+  contrasts_ += contrasts;
+  best_.insert(best_.end(), entries.begin(), entries.end());
   std::stable_sort(best_.begin(), best_.end(), [](const Entry& a, const Entry& b) {
     return a.row.log10_pval < b.row.log10_pval;
   });

@@ -45,15 +45,19 @@ class Console {
 /// The best rows of a run, for standard output.
 class TopSets {
  public:
-  void consider(const Study& study, std::span<const ContrastResult> results);
-  [[nodiscard]] std::string table() const;
-
- private:
   struct Entry {
     std::string contrast;
     std::string set;
     SetResult row;
   };
+
+  void consider(const Study& study, std::span<const ContrastResult> results);
+  /// The entries() of another, which has considered so many later `contrasts`.
+  void consider(std::span<const Entry> entries, std::size_t contrasts);
+  [[nodiscard]] const std::vector<Entry>& entries() const { return best_; }
+  [[nodiscard]] std::string table() const;
+
+ private:
   std::vector<Entry> best_;
   std::size_t contrasts_ = 0;
 };

@@ -65,8 +65,8 @@ void add_files(InputFlags& flags, Mode mode, io::InputOptions& input) {
   if (mode == Mode::preranked) {
     flags
         .add("--ranks", input.ranks, "FILE",
-             "Genes with scores: RNK, a DESeq2, limma, edgeR or Seurat table, or genes in order. "
-             "Repeatable")
+             "Genes with scores: RNK, a DESeq2, limma, edgeR or Seurat table, or genes in order; "
+             "or many lists, as AnnData or GCTX. Repeatable")
         ->required();
   } else {
     flags
@@ -97,6 +97,7 @@ void add_scores(InputFlags& flags, io::InputOptions& input) {
       ->default_str("column");
   flags.toggle("--all-columns", input.all_columns,
                "Test every numeric column as a list of its own");
+  flags.add("--layer", input.layer, "NAME", "Layer of an AnnData file to read (default: X)");
   flags.repeatable("--list-column", input.list_columns, "NAME",
                    "Column whose values part the table into lists, or none. Repeatable (default: "
                    "those across which genes repeat)");

@@ -157,6 +157,11 @@ void add_analysis_flags(CLI::App& command, Mode mode, Invocation& invocation, bo
                "Replace another analysis, or a finished one, in that folder");
   flags.count("--keep-null", options.keep_null, 0, most_permutations,
               "Also store the scores of the first N permutations");
+  if (mode == Mode::preranked) {
+    flags.toggle("--compact", run.compact,
+                 "For many lists: store matrices of ES, NES, p and padj, and full rows only for "
+                 "significant sets");
+  }
   flags.toggle("--no-report", run.report, "Do not write report.html");
   flags.toggle("--quiet", run.quiet, "Print only warnings and errors");
 
@@ -203,6 +208,8 @@ void add_score_flags(CLI::App& command, ScoreOptions& score, Invocation& invocat
 void validate(const Invocation& invocation) {
   if (invocation.score) nulls::require_valid(*invocation.score);
   analysis::require_valid(invocation.options);
+  if (invocation.run.compact && invocation.options.keep_null > 0)
+    throw InputError("--compact clashes with --keep-null", "Give only one of them.");
   if (invocation.command == Invocation::Command::analysis && invocation.run.out.empty()) {
     throw InputError("--out is required",
                      "Name a folder for the results, or pass --check to only read the inputs.");

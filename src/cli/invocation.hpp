@@ -22,6 +22,7 @@ struct RunOptions {
   bool overwrite = false;
   bool quiet = false;
   bool report = true;
+  bool compact = false;
 };
 
 struct Invocation {

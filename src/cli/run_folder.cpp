@@ -1,7 +1,11 @@
 #include "cli/run_folder.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
+#include <algorithm>
+#include <future>
+
+#include "analysis/list_tester.hpp"
 #include "cli/claim.hpp"
 #include "core/clock.hpp"
 #include "io/record/layout.hpp"
@@ -11,8 +15,8 @@
 namespace permsea::cli {
 namespace {
 
-/// Below this, redoing a list takes less time than keeping its tally is worth in disk.
-constexpr u64 permutations_worth_keeping = 1'000'000;
+/// Full results of more lists than this earn a note about --compact.
+constexpr std::size_t lists_worth_compacting = 5000;
 
 /// The analysis' own, with the options that say how its files are read.
 analysis::Identity identity_of(const Invocation& invocation, const Study& study) {
@@ -24,6 +28,9 @@ analysis::Identity identity_of(const Invocation& invocation, const Study& study)
   const io::InputOptions initial;
   io::InputOptions::for_each_choice(
       initial, [&](const char*, const auto& value) { identity.choices[next++].initial = value; });
+  // It changes no result, but one form of output must not replace the other unasked.
+  if (study.mode == Mode::preranked)
+    identity.choices.push_back({"compact", invocation.run.compact, false});
   return identity;
 }
 
@@ -34,17 +41,54 @@ RunFolder::RunFolder(const Invocation& invocation, const analysis::Source& sourc
       source_(source),
       notices_(notices),
       identity_(identity_of(invocation, source.study())),
+      journal_(invocation.run.out, identity_, invocation.run.overwrite, notices),
       checkpoints_(invocation.run.out, identity_, source.blocks(), invocation.run.overwrite,
-                   notices) {
+                   journal_.was_begun(), notices),
+      // A screen that version 0.1 began has the checkpoints of blocks, and goes on with them.
+      is_screen_(analysis::is_screen(source) && !checkpoints_.has_any()) {
   claim_outputs(invocation, source.study());
+  const std::size_t lists = source.study().contrasts.size();
+  if (invocation.mode == Mode::preranked && !invocation.run.compact &&
+      lists > lists_worth_compacting) {
+    notices.note(
+        "large-output", {},
+        fmt::format(
+            "the full results of {} have up to {}; `compact` takes about a twentieth of the disk",
+            counted(lists, "list"), counted(lists * source.study().tested_sets.size(), "row")));
+  }
+}
+
+io::RecordLayout RunFolder::layout() const {
+  return io::layout_of(source_.study(), source_.options(), invocation_.run.compact);
+}
+
+io::ResultWriter& RunFolder::writer() {
+  if (!writer_) {
+    writer_.emplace(invocation_.run.out, source_.study(), source_.options(), source_.threads(),
+                    invocation_.run.compact);
+  }
+  return *writer_;
+}
+
+void RunFolder::save(const analysis::Block& block) {
+  journal_.remove();
+  checkpoints_.save(block, source_.threads());
+}
+
+void RunFolder::add(const io::EncodedResults& results, std::span<const TopSets::Entry> best) {
+  writer().add(results);
+  top_.consider(best, results.rows.size());
+  for (const std::size_t rows : results.rows) rows_ += rows;
 }
 
 void RunFolder::add(std::vector<ContrastResult> results) {
-  if (!writer_)
-    writer_.emplace(invocation_.run.out, source_.study(), source_.options(), source_.threads());
-  writer_->add(results);
+  writer().add(results);
   top_.consider(source_.study(), results);
-  for (const ContrastResult& result : results) rows_ += result.rows.size();
+  const auto is_written = [&](const SetResult& row) {
+    return !invocation_.run.compact || row.group >= 0;
+  };
+  for (const ContrastResult& result : results)
+    rows_ += std::ranges::count_if(result.rows, is_written);
 }
 
 /// Every flag of the subcommand, spelled as the identity does where it is part of that.
@@ -72,10 +116,13 @@ void RunFolder::finish(std::vector<RankRecord> ranks) {
   const std::filesystem::path page = std::filesystem::path(invocation_.run.out) / io::report_name;
   if (report::is_own_report(page) || (invocation_.run.report && invocation_.run.overwrite))
     std::filesystem::remove(page);
-  if (source_.blocks() > 1 && source_.block_size() > 1 &&
-      source_.options().permutations < permutations_worth_keeping)
+  if (!is_screen_ && source_.blocks() > 1 && source_.block_size() > 1 &&
+      source_.options().permutations < analysis::permutations_worth_keeping)
     checkpoints_.remove();
-  if (invocation_.run.report) report::write_report(invocation_.run.out);
+  // Freeing a gigabyte takes the system a while.
+  auto removing = std::async(std::launch::async, [&] { journal_.remove(); });
+  if (invocation_.run.report) report::write_report(invocation_.run.out, source_.threads());
+  removing.get();
 }
 
 }  // namespace permsea::cli

@@ -9,6 +9,7 @@
 #include "cli/invocation.hpp"
 #include "io/record/writer.hpp"
 #include "io/run/checkpoints.hpp"
+#include "io/run/journal.hpp"
 
 namespace permsea::cli {
 
@@ -22,8 +23,15 @@ class RunFolder final : public analysis::Sink {
     return checkpoints_.finished_blocks();
   }
   void restore(analysis::Block& block) const override { checkpoints_.restore(block); }
-  void save(const analysis::Block& block) override { checkpoints_.save(block, source_.threads()); }
+  void save(const analysis::Block& block) override;
   void add(std::vector<ContrastResult> results) override;
+
+  /// Whether run_screen() should do the work, with these four in place of the Sink's functions.
+  [[nodiscard]] bool is_screen() const { return is_screen_; }
+  [[nodiscard]] io::Journal& journal() { return journal_; }
+  void drop_other_checkpoints() { checkpoints_.drop_others(); }
+  [[nodiscard]] io::RecordLayout layout() const;
+  void add(const io::EncodedResults& results, std::span<const TopSets::Entry> best);
 
   /// Gives the results their names, and writes the report. `ranks` were gathered a moment ago.
   void finish(std::vector<RankRecord> ranks);
@@ -33,12 +41,15 @@ class RunFolder final : public analysis::Sink {
 
  private:
   [[nodiscard]] Settings settings() const;
+  [[nodiscard]] io::ResultWriter& writer();
 
   const Invocation& invocation_;
   const analysis::Source& source_;
   Notices& notices_;
   analysis::Identity identity_;
+  io::Journal journal_;
   io::Checkpoints checkpoints_;
+  bool is_screen_;
   std::optional<io::ResultWriter> writer_;
   TopSets top_;
   std::size_t rows_ = 0;

@@ -7,6 +7,7 @@
 
 #include "core/digest.hpp"
 #include "io/h5ad.hpp"
+#include "io/lists/hdf5_lists.hpp"
 #include "io/samples.hpp"
 #include "io/text/chip.hpp"
 #include "io/text/matrix.hpp"
@@ -48,13 +49,14 @@ InputOptions settled(InputOptions input, const Options& options) {
 class Loader {
  public:
   Loader(const InputOptions& input, const Options& options, unsigned threads, Notices& notices,
-         HeldInputs held)
+         HeldInputs held, std::filesystem::path scratch)
       : input_(settled(input, options)),
         held_(std::move(held)),
         options_(options),
         threads_(threads),
         notices_(notices),
-        unmet_sheets_(input.sheets) {}
+        unmet_sheets_(input.sheets),
+        scratch_(std::move(scratch)) {}
 
   Loaded load(Mode mode) && {
     tables_.sets = std::move(held_.sets);
@@ -114,7 +116,7 @@ class Loader {
     ByteStream bytes =
         held == held_.texts.end() ? ByteStream(path) : ByteStream(path, held->second);
     read(bytes);
-    files_.push_back({role, path, bytes.checksum()});
+    files_.push_back({role, path, bytes.checksum(threads_)});
   }
 
   template <typename Read>
@@ -139,10 +141,21 @@ class Loader {
     }
     if (input_.ranks.empty()) return;
     for_each_input(input_.ranks.size(), notices_, [&](std::size_t index, Notices& notices) {
-      read_text("ranks", input_.ranks[index], notices, [&](TextFile& file) {
-        RankTable& table = tables_.ranks.emplace_back(read_ranks(file, wanted, threads_));
-        table.origin = file.name();
-        table.stem = stem_of(file.name(), "");
+      read_bytes("ranks", input_.ranks[index], [&](ByteStream& bytes) {
+        RankTable& table = tables_.ranks.emplace_back();
+        if (bytes.is_hdf5()) {
+          table = read_hdf5_lists(bytes, input_, scratch_, notices);
+          resolve_joined_names({bytes.name(), input_, notices}, table.ids, wanted);
+        } else if (!input_.layer.empty()) {
+          throw InputError(bytes.name() + ": --layer applies only to AnnData",
+                           "Leave it out, or give an .h5ad file as --ranks.");
+        } else {
+          read_as_text("ranks", bytes, notices, [&](TextFile& file) {
+            table = read_ranks(file, wanted, threads_, scratch_);
+          });
+        }
+        table.origin = bytes.name();
+        table.stem = stem_of(bytes.name(), "");
       });
     });
   }
@@ -214,6 +227,7 @@ class Loader {
   unsigned threads_;
   Notices& notices_;
   Names unmet_sheets_;
+  std::filesystem::path scratch_;
   Tables tables_;
   std::vector<InputFile> files_;
 };
@@ -221,10 +235,10 @@ class Loader {
 }  // namespace
 
 Loaded load(const InputOptions& input, Mode mode, const Options& options, unsigned threads,
-            Notices& notices, HeldInputs held) {
+            Notices& notices, HeldInputs held, const std::filesystem::path& scratch) {
   require_files(input, held, mode);
   try {
-    return Loader(input, options, threads, notices, std::move(held)).load(mode);
+    return Loader(input, options, threads, notices, std::move(held), scratch).load(mode);
   } catch (const std::bad_alloc&) {
     throw RunError("there is not enough memory to hold the inputs",
                    "A table takes 8 bytes a value. Give the job more memory, or use a part of it.");

@@ -1,6 +1,7 @@
 // The input files to Tables.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <string>
@@ -32,8 +33,10 @@ struct HeldInputs {
   bool needs_classes = true;  ///< Whether the samples must be described.
 };
 
-/// Reads every file once. Throws InputError if one is missing or unusable.
+/// Throws InputError if a file is missing or unusable. Many ranked lists are left in their file, or
+/// turned over into a nameless one in the folder `scratch`; if that is empty, in the system's.
 [[nodiscard]] Loaded load(const InputOptions& input, Mode mode, const Options& options,
-                          unsigned threads, Notices& notices, HeldInputs held = {});
+                          unsigned threads, Notices& notices, HeldInputs held = {},
+                          const std::filesystem::path& scratch = {});
 
 }  // namespace permsea::io

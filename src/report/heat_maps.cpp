@@ -112,7 +112,7 @@ NesMap NesMapBuilder::build() const {
   map.nes.assign(sets.size() * columns, std::nan(""));
   map.significant.resize(map.nes.size());
   for (std::size_t column = 0; column < columns; ++column) {
-    for (const io::StoredRow& row : file_.brief_rows(*contrasts_[map.contrasts[column]])) {
+    for (const io::StoredRow& row : file_.tested_rows(*contrasts_[map.contrasts[column]])) {
       const std::size_t place = std::ranges::find(sets, row.set) - sets.begin();
       if (place == sets.size()) continue;
       map.nes[place * columns + column] = row.nes;

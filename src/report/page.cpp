@@ -26,6 +26,7 @@ constexpr const char* script =
 #include "embedded/prose.js.inc"
 #include "embedded/methods.js.inc"
 #include "embedded/table.js.inc"
+#include "embedded/screen.js.inc"
 #include "embedded/main.js.inc"
     ;
 // clang-format on
@@ -42,10 +43,10 @@ std::string without_tags(std::string_view json) {
 
 }  // namespace
 
-std::string report_page(const io::ResultsFile& file,
-                        std::span<const io::StoredContrast> contrasts) {
+std::string report_page(const io::ResultsFile& file, std::span<const io::StoredContrast> contrasts,
+                        unsigned threads) {
   return fmt::format(fmt::runtime(html), fmt::arg("style", style), fmt::arg("script", script),
-                     fmt::arg("data", without_tags(page_data(file, contrasts))));
+                     fmt::arg("data", without_tags(page_data(file, contrasts, threads))));
 }
 
 }  // namespace permsea::report

@@ -9,6 +9,7 @@
 namespace permsea::report {
 
 [[nodiscard]] std::string report_page(const io::ResultsFile& file,
-                                      std::span<const io::StoredContrast> contrasts);
+                                      std::span<const io::StoredContrast> contrasts,
+                                      unsigned threads);
 
 }  // namespace permsea::report

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <set>
+#include <utility>
 
+#include "core/parallel.hpp"
 #include "report/heat_maps.hpp"
 #include "report/model_data.hpp"
 #include "report/rounded.hpp"
+#include "report/screen_survey.hpp"
 
 namespace permsea::report {
 namespace {
@@ -93,6 +97,10 @@ json null_of(std::span<const std::uint64_t> histogram) {
   return {{"first", first - counts.begin()}, {"counts", std::vector(first, counts.end())}};
 }
 
+std::string text_of(const json& value) {
+  return value.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
 class PageBuilder {
  public:
   PageBuilder(const io::ResultsFile& file, std::span<const io::StoredContrast> contrasts)
@@ -101,38 +109,69 @@ class PageBuilder {
         named_(file.sets().names.size()),
         drawn_(file.sets().names.size()),
         nes_map_(file) {
+    if (file.is_compact()) plotted_ = 0;
     std::size_t ranked = contrasts.front().ranking.count;
-    while (plotted_ < std::min(contrasts.size(), most_plotted_contrasts) &&
+    while (plotted_ > 0 && plotted_ < std::min(contrasts.size(), most_plotted_contrasts) &&
            (ranked += contrasts[plotted_].ranking.count) <= most_ranked_genes) {
       ++plotted_;
     }
   }
 
-  json build() {
-    json page = {{"run", run_of(file_)},
+  /// `page` has any members that the caller adds.
+  std::string build(json page, unsigned threads) {
+    page.update({{"run", run_of(file_)},
                  {"allContrasts", file_.contrasts().size()},
                  {"allSets", file_.sets().names.size()},
+                 {"compact", file_.is_compact()},
                  {"genes", file_.genes()},
                  {"nullBins", null_bins},
                  {"heatMapGenes", heat_map_genes},
-                 {"pvalMethods", pval_method_names}};
+                 {"pvalMethods", pval_method_names}});
     if (file_.has_model()) page["model"] = model_of(file_);
-    for (std::size_t i = 0; i < contrasts_.size(); ++i) {
-      page["contrasts"].push_back(contrast_of(contrasts_[i], i < plotted_));
+    std::string text = R"({"contrasts":[)";
+    for (std::size_t first = 0, batch = 4 * std::size_t{threads}; first < contrasts_.size();
+         first += batch) {
+      for (const std::string& contrast :
+           contrast_texts(first, std::min(batch, contrasts_.size() - first), threads))
+        text.append(contrast).push_back(',');
     }
+    text.back() = ']';
     if (contrasts_.size() > 1) page["nesMap"] = nes_map();
     page["sets"] = sets();
-    return page;
+    return text.append(",").append(text_of(page), 1);
   }
 
  private:
-  json contrast_of(const io::StoredContrast& contrast, bool plotted) {
-    const auto all = plotted ? file_.rows(contrast) : file_.brief_rows(contrast);
-    nes_map_.add(contrast, all);
-    const auto rows = std::span(all).first(
+  [[nodiscard]] std::span<const io::StoredRow> listed(std::span<const io::StoredRow> all) const {
+    return all.first(
         std::min(all.size(), std::max(most_rows / contrasts_.size(), least_rows_of_a_contrast)));
-    for (const io::StoredRow& row : rows) named_[row.set] = true;
+  }
 
+  /// Only the sharing out of the budgets must go in order.
+  std::vector<std::string> contrast_texts(std::size_t first, std::size_t count, unsigned threads) {
+    std::vector<std::vector<io::StoredRow>> rows(count);
+    parallel_for(count, threads, [&](std::size_t i, unsigned) {
+      const io::StoredContrast& contrast = contrasts_[first + i];
+      rows[i] = first + i < plotted_ ? file_.rows(contrast) : file_.tested_rows(contrast);
+    });
+    std::vector<std::optional<std::size_t>> plotted_rows(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      nes_map_.add(contrasts_[first + i], rows[i]);
+      for (const io::StoredRow& row : listed(rows[i])) named_[row.set] = true;
+      if (first + i < plotted_) plotted_rows[i] = plottable(listed(rows[i]));
+    }
+    std::vector<std::string> texts(count);
+    parallel_for(count, threads, [&](std::size_t i, unsigned) {
+      texts[i] =
+          text_of(contrast_of(contrasts_[first + i], std::exchange(rows[i], {}), plotted_rows[i]));
+    });
+    return texts;
+  }
+
+  [[nodiscard]] json contrast_of(const io::StoredContrast& contrast,
+                                 const std::vector<io::StoredRow>& all,
+                                 std::optional<std::size_t> plotted_rows) const {
+    const auto rows = listed(all);
     json out = summary_of(contrast, all);
     out["rows"] = {{"set", column(rows, &io::StoredRow::set)},
                    {"size", column(rows, &io::StoredRow::size)},
@@ -148,9 +187,7 @@ class PageBuilder {
       out["phenotype"] = phenotype_of(contrast, labels);
     }
     if (file_.has_model()) out["model"] = fit_of(file_, contrast);
-    if (plotted) {
-      out["plots"] = plots_of(contrast, rows.first(plottable(rows)), labels);
-    }
+    if (plotted_rows) out["plots"] = plots_of(contrast, rows.first(*plotted_rows), labels);
     return out;
   }
 
@@ -267,8 +304,16 @@ class PageBuilder {
 
 }  // namespace
 
-std::string page_data(const io::ResultsFile& file, std::span<const io::StoredContrast> contrasts) {
-  return PageBuilder(file, contrasts).build().dump(-1, ' ', false, json::error_handler_t::replace);
+std::string page_data(const io::ResultsFile& file, std::span<const io::StoredContrast> contrasts,
+                      unsigned threads) {
+  const bool is_too_many = contrasts.size() > most_contrasts_in_full;
+  const bool is_whole_screen = contrasts.size() == file.contrasts().size() && !file.has_samples() &&
+                               (is_too_many || (file.is_compact() && contrasts.size() > 1));
+  if (!is_whole_screen) return PageBuilder(file, contrasts).build(json::object(), threads);
+  const ScreenSurvey survey(file);
+  const auto strongest = survey.strongest_lists();
+  return PageBuilder(file, is_too_many ? strongest : contrasts)
+      .build({{"screen", survey.summary()}}, threads);
 }
 
 }  // namespace permsea::report

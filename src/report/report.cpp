@@ -62,6 +62,7 @@ std::vector<io::StoredContrast> chosen_contrasts(const io::ResultsFile& file,
 std::set<std::uint32_t> chosen_sets(const io::ResultsFile& file,
                                     const std::vector<std::string>& names,
                                     const std::vector<io::StoredContrast>& contrasts) {
+  if (!names.empty()) file.require_full("a plot");
   std::set<std::uint32_t> chosen;
   for (const auto& name : names) {
     const std::uint32_t set = index_of(name, file.sets().names, "set");
@@ -92,9 +93,10 @@ class Job {
     if (!draws() && request_.exports.empty()) {
       const fs::path page = root_ / io::report_name;
       require_free(page, is_own_report);
-      write(page, report_page(file_, contrasts_));
+      write(page, report_page(file_, contrasts_, request_.threads));
       return std::move(written_);
     }
+    file_.require_full(draws() ? "a plot" : "an export");
     folders_ = contrast_folders(file_);
     set_stems_ = file_names(file_.sets().names);
     for (const auto& format : request_.exports) {
@@ -193,8 +195,9 @@ class Job {
 
 }  // namespace
 
-void write_report(const fs::path& folder) {
+void write_report(const fs::path& folder, unsigned threads) {
   ReportRequest request;
+  request.threads = threads;
   request.folder = folder.string();
   request.overwrite = true;
   fulfil(request);

@@ -11,7 +11,7 @@
 namespace permsea::report {
 
 /// Writes report.html beside the results.h5 in `folder`, in place of whatever has that name.
-void write_report(const std::filesystem::path& folder);
+void write_report(const std::filesystem::path& folder, unsigned threads = 1);
 
 /// With no sets, top or exports, asks for report.html.
 struct ReportRequest {
@@ -22,6 +22,7 @@ struct ReportRequest {
   std::size_t top = 0;                 ///< Draw also this many of each contrast's best sets.
   std::vector<std::string> exports;    ///< "broad" or "fgsea".
   bool overwrite = false;              ///< Replace even files that permsea did not write.
+  unsigned threads = 1;
 };
 
 /// Returns the files that it wrote. A name that is not in the results, or a file of the user's in

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "core/parallel.hpp"
 
@@ -34,15 +35,22 @@ void check_selections(Study& study, const Assembly& assembly) {
     Names whole_list;
   };
   std::vector<Outcome> outcomes(study.contrasts.size());
+  std::vector<std::atomic<bool>> tested(study.sets.names.size());
   parallel_for(outcomes.size(), assembly.threads, [&](std::size_t index, unsigned) {
     const Selection selection = select_sets(study, study.contrasts[index], assembly.options);
+    for (const std::uint32_t set : selection.tested) {
+      if (!tested[set]) tested[set] = true;
+    }
     outcomes[index] = {
         selection.tested.size(),
         selection.left_out.empty() ? "" : left_out_text(study, selection, assembly.options),
         sets_left_out(study, selection.left_out, LeftOut::whole_list)};
   });
 
-  std::vector<Contrast> kept;
+  for (std::uint32_t set = 0; set < tested.size(); ++set) {
+    if (tested[set]) study.tested_sets.push_back(set);
+  }
+  std::size_t kept = 0;
   NameIndex whole_list;
   for (std::size_t index = 0; index < outcomes.size(); ++index) {
     Contrast& contrast = study.contrasts[index];
@@ -52,10 +60,10 @@ void check_selections(Study& study, const Assembly& assembly) {
             "Change `min_size` or `max_size`, and check that data and sets name genes alike."});
       continue;
     }
-    kept.push_back(std::move(contrast));
+    if (kept++ < index) study.contrasts[kept - 1] = std::move(contrast);
     for (const std::string& name : outcomes[index].whole_list) whole_list.add(name);
   }
-  study.contrasts = std::move(kept);
+  study.contrasts.resize(kept);
   std::erase_if(outcomes, [](const Outcome& outcome) { return outcome.tested == 0; });
   if (outcomes.empty()) return;
 

@@ -16,6 +16,7 @@
 #include "study/gene_rows.hpp"
 #include "study/list_checks.hpp"
 #include "study/match.hpp"
+#include "study/selection.hpp"
 
 namespace permsea::study {
 namespace {
@@ -45,6 +46,18 @@ struct List {
   std::string subject;    ///< How messages name it.
   std::array<std::string, concerns> warnings;
   std::optional<InputError> flaw;
+};
+
+/// What is known of a table once its lists have been looked at.
+struct AdoptedTable {
+  // These three are set only if its lists are stored.
+  std::shared_ptr<const ListStore> store = {};
+  Names ids = {};
+  std::shared_ptr<const GeneRows> rows = {};
+
+  std::vector<std::uint8_t> scored = {};  ///< By gene: whether any usable list has a score for it.
+  std::vector<std::uint32_t> places =
+      {};  ///< Of its genes in the study; empty where nothing moves.
 };
 
 /// Notes the missing scores, and puts the infinite ones just beyond the largest finite magnitude.
@@ -134,10 +147,12 @@ void score_genes(ScoreColumn ranked, const Names& ids, const GeneRows& rows, Lis
   }
 }
 
-void adopt_table(RankTable table, Assembly& assembly, Notices& notices, std::vector<List>& lists) {
+/// Looks at every list. A stored one then gives up its scores, until they are fetched.
+AdoptedTable adopt_table(RankTable table, Assembly& assembly, Notices& notices,
+                         std::vector<List>& lists) {
   const std::string& name = table.origin;
-  const GeneRows rows(table.ids, assembly, name, notices);
-  limits::values.check(table.lists.size() * rows.genes().size(), name);
+  GeneRows rows(table.ids, assembly, name, notices);
+  if (!table.store) limits::values.check(table.lists.size() * rows.genes().size(), name);
   const bool share_rows = table.lists.back().first_row == 0;
   if (const std::string repeats = share_rows ? rows.repeats(0, table.ids.size()) : "";
       !repeats.empty()) {
@@ -146,7 +161,10 @@ void adopt_table(RankTable table, Assembly& assembly, Notices& notices, std::vec
 
   const std::size_t first = lists.size();
   lists.resize(first + table.lists.size());
-  parallel_for(table.lists.size(), assembly.threads, [&](std::size_t index, unsigned) {
+  std::vector<std::vector<std::uint8_t>> scored(
+      std::clamp<std::size_t>(table.lists.size(), 1, assembly.threads),
+      std::vector<std::uint8_t>(rows.genes().size()));
+  parallel_for(table.lists.size(), scored.size(), [&](std::size_t index, unsigned thread) {
     ScoreColumn& ranked = table.lists[index];
     List& list = lists[first + index];
     list.contrast.name = ranked.name;
@@ -161,16 +179,32 @@ void adopt_table(RankTable table, Assembly& assembly, Notices& notices, std::vec
       list.warnings[repeated] =
           rows.repeats(ranked.first_row, ranked.first_row + ranked.scores.size());
     }
+    if (table.store) ranked.scores = table.store->read(index, 1);
     score_genes(std::move(ranked), table.ids, rows, list);
+    std::vector<double>& scores = list.contrast.scores;
     try {
       judge(list);
+      std::ranges::transform(
+          scores, scored[thread], scored[thread].begin(),
+          [](double score, std::uint8_t any) { return any | !std::isnan(score); });
     } catch (const InputError& error) {
       list.flaw = error;
     }
+
     if (table.order_only || assembly.options.alternative != Alternative::two_sided)
       list.warnings[one_signed].clear();
+
+    if (!table.store) return;
+    list.contrast.stored = {std::uint32_t(list.table), std::uint32_t(index),
+                            std::uint32_t(list_size(list.contrast))};
+    scores = std::vector<double>();
   });
   assembly.named.push_back({name, table.stem, rows.genes()});
+  for (const auto& more : scored)
+    std::ranges::transform(more, scored[0], scored[0].begin(), std::bit_or());
+  if (!table.store) return {.scored = std::move(scored[0])};
+  return {table.store, std::move(table.ids), std::make_shared<GeneRows>(std::move(rows)),
+          std::move(scored[0])};
 }
 
 /// Gives each kind of warning once, for the first list that earns it, and names the others.
@@ -221,51 +255,67 @@ void name_uniquely(std::vector<List>& lists, const Assembly& assembly) {
   }
 }
 
-/// Makes the study's genes those that any list scores, and lays every list out along them.
-void pool_genes(std::vector<List>& lists, const Assembly& assembly, Study& study) {
-  std::vector<std::vector<std::uint8_t>> scored;
-  for (const NamedGenes& table : assembly.named) scored.emplace_back(table.genes.size());
-  for (const List& list : lists) {
-    std::ranges::transform(list.contrast.scores, scored[list.table], scored[list.table].begin(),
-                           [](double score, std::uint8_t any) { return any | !std::isnan(score); });
+/// Moves a list from the genes of its table to the study's `genes`.
+void lay_out(std::vector<double>& scores, const AdoptedTable& table, std::size_t genes) {
+  if (table.places.empty()) return;
+  std::vector<double> pooled(genes, absent);
+  for (std::size_t gene = 0; gene < scores.size(); ++gene) {
+    if (table.scored[gene] != 0) pooled[table.places[gene]] = scores[gene];
   }
-  for (std::size_t table = 0; table < scored.size(); ++table) {
+  scores = std::move(pooled);
+}
+
+/// Makes the study's genes those that any list scores, and lays every held list out along them.
+void pool_genes(std::vector<List>& lists, std::vector<AdoptedTable>& tables,
+                const Assembly& assembly, Study& study) {
+  for (std::size_t table = 0; table < tables.size(); ++table) {
     Names own;
-    for (std::size_t gene = 0; gene < scored[table].size(); ++gene) {
-      if (scored[table][gene] != 0) own.push_back(assembly.named[table].genes[gene]);
+    for (std::size_t gene = 0; gene < tables[table].scored.size(); ++gene) {
+      if (tables[table].scored[gene] != 0) own.push_back(assembly.named[table].genes[gene]);
     }
     Names both;
     std::ranges::set_union(study.genes, own, std::back_inserter(both));
     study.genes = std::move(both);
   }
+  const auto is_held = [](const List& list) { return !list.contrast.stored; };
   limits::genes.check(study.genes.size(), "`ranks`");
-  limits::values.check(study.genes.size() * lists.size(), "`ranks`");
+  limits::values.check(study.genes.size() * std::ranges::count_if(lists, is_held), "`ranks`");
 
-  std::vector<std::vector<std::uint32_t>> places(scored.size());  // Empty where nothing moves.
-  for (std::size_t table = 0; table < scored.size(); ++table) {
+  for (std::size_t table = 0; table < tables.size(); ++table) {
     if (assembly.named[table].genes == study.genes) continue;
     for (const std::string& gene : assembly.named[table].genes) {
-      places[table].push_back(std::ranges::lower_bound(study.genes, gene) - study.genes.begin());
+      tables[table].places.push_back(std::ranges::lower_bound(study.genes, gene) -
+                                     study.genes.begin());
     }
   }
   parallel_for(lists.size(), assembly.threads, [&](std::size_t index, unsigned) {
-    const std::vector<std::uint32_t>& place = places[lists[index].table];
-    if (place.empty()) return;
-    std::vector<double>& scores = lists[index].contrast.scores;
-    std::vector<double> pooled(study.genes.size(), absent);
-    for (std::size_t gene = 0; gene < scores.size(); ++gene) {
-      if (!std::isnan(scores[gene])) pooled[place[gene]] = scores[gene];
-    }
-    scores = std::move(pooled);
+    List& list = lists[index];
+    if (is_held(list)) lay_out(list.contrast.scores, tables[list.table], study.genes.size());
   });
+}
+
+void fetch(Contrast& contrast, const std::vector<AdoptedTable>& tables, std::size_t genes) {
+  if (!contrast.stored) return;
+  const AdoptedTable& table = tables[contrast.stored->table];
+  List list;
+  score_genes({{}, 0, table.store->read(contrast.stored->column, 1), {}}, table.ids, *table.rows,
+              list);
+  lay_out(list.contrast.scores, table, genes);
+  if (list_size(list.contrast) != contrast.stored->genes) {
+    throw InputError(
+        fmt::format("the list {} has changed in its file during the run", contrast.name),
+        "Leave the file alone until the run has ended.");
+  }
+  contrast.scores = std::move(list.contrast.scores);
 }
 
 }  // namespace
 
 void adopt_ranked_lists(std::vector<RankTable> tables, Assembly& assembly, Study& study) {
   std::vector<List> lists;
+  const auto adopted = std::make_shared<std::vector<AdoptedTable>>();
   for_each_input(tables.size(), assembly.notices, [&](std::size_t index, Notices& notices) {
-    adopt_table(std::move(tables[index]), assembly, notices, lists);
+    adopted->push_back(adopt_table(std::move(tables[index]), assembly, notices, lists));
   });
   name_uniquely(lists, assembly);
   for (const List& list : lists) {
@@ -273,8 +323,14 @@ void adopt_ranked_lists(std::vector<RankTable> tables, Assembly& assembly, Study
   }
   std::erase_if(lists, [](const List& list) { return list.flaw.has_value(); });
   warn_once(lists, assembly.notices);
-  pool_genes(lists, assembly, study);
+  pool_genes(lists, *adopted, assembly, study);
+  study.contrasts.reserve(lists.size());
   for (List& list : lists) study.contrasts.push_back(std::move(list.contrast));
+  study.fetch_scores = [adopted, genes = study.genes.size()](std::span<Contrast> wanted,
+                                                             unsigned threads) {
+    parallel_for(wanted.size(), threads,
+                 [&](std::size_t i, unsigned) { fetch(wanted[i], *adopted, genes); });
+  };
 }
 
 }  // namespace permsea::study

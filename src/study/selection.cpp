@@ -10,6 +10,7 @@
 namespace permsea::study {
 
 std::size_t list_size(const Contrast& contrast) {
+  if (contrast.stored) return contrast.stored->genes;
   return contrast.genes.size() +
          std::ranges::count_if(contrast.scores, [](double score) { return !std::isnan(score); });
 }
@@ -17,6 +18,11 @@ std::size_t list_size(const Contrast& contrast) {
 Selection select_sets(const Study& study, const Contrast& contrast, const Options& options) {
   const std::size_t genes = list_size(contrast);
   const bool has_all = genes == study.genes.size();
+  if (!has_all && contrast.stored && contrast.scores.empty()) {
+    Contrast list = contrast;
+    study.fetch_scores({&list, 1}, 1);
+    return select_sets(study, list, options);
+  }
   std::vector<std::uint8_t> listed(has_all ? 0 : study.genes.size());
   if (!has_all) {
     std::ranges::transform(contrast.scores, listed.begin(),
@@ -38,6 +44,7 @@ Selection select_sets(const Study& study, const Contrast& contrast, const Option
       selection.left_out.push_back({set, size, LeftOut::whole_list});
     } else {
       selection.tested.push_back(set);
+      selection.sizes.push_back(size);
     }
   }
   return selection;

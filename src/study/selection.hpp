@@ -13,9 +13,11 @@ namespace permsea::study {
 /// The sets of one contrast, parted by their size in its list. Both parts are in set order.
 struct Selection {
   std::vector<std::uint32_t> tested;
+  std::vector<std::uint32_t> sizes;  ///< Of the tested sets.
   std::vector<LeftOutSet> left_out;
 };
 
+/// Reads a stored list if it must.
 [[nodiscard]] Selection select_sets(const Study& study, const Contrast& contrast,
                                     const Options& options);
 

@@ -69,6 +69,19 @@ def test_losing_the_last_device_saves_the_work_for_another(fault, tmp_path):
     assert table(tmp_path) == long_table()
 
 
+def test_a_screen_loses_no_list_with_a_device(fault, tmp_path):
+    permsea("generate", "--out", tmp_path, "--genes", 3000, "--sets", 12, "--lists", 40)
+    args = ["preranked", "--ranks", tmp_path / "ranks.tsv", "--sets", tmp_path / "sets.gmt"]
+    args += ["--all-columns", "--permutations", "200", "--no-refine", "--no-report"]
+    expected = undisturbed(tmp_path / "alone", *args[:-1])
+    beside_a_cpu(args, tmp_path / "beside", fault("midway"))
+    assert table(tmp_path / "beside") == expected
+    args += ["--device", "opencl", "--threads", "3", "--out", tmp_path / "last"]
+    assert "No device is left" in permsea(*args, wrapper=fault("midway"), status=1).stderr
+    permsea(*args)
+    assert table(tmp_path / "last") == expected
+
+
 def test_auto_falls_back_from_a_broken_gpu_and_says_so_but_gpu_does_not(fault, tmp_path):
     args = [*PRERANKED, "--permutations", "1e12", "--out", tmp_path, "--time-limit", "0.01"]
     refused = permsea(*args, "--device", "gpu", wrapper=fault("gpu"), status=1)

@@ -81,11 +81,11 @@ def test_results_are_kept_when_nobody_reads_the_output(how, tmp_path):
 
 @pytest.fixture(scope="module")
 def screen(tmp_path_factory):
-    """Four blocks of lists, and their table."""
+    """Four blocks of lists, and their table. With --keep-null, each block has a checkpoint."""
     folder = tmp_path_factory.mktemp("screen")
     permsea("generate", "--out", folder, "--genes", 800, "--sets", 12, "--lists", 100)
     args = ["preranked", "--ranks", folder / "ranks.tsv", "--sets", folder / "sets.gmt"]
-    args += ["--all-columns", "--permutations", "2000", "--no-refine"]
+    args += ["--all-columns", "--permutations", "2000", "--no-refine", "--keep-null", "1"]
     return args, undisturbed(folder / "alone", *args)
 
 

@@ -24,7 +24,7 @@ KILLS = 20
 
 
 def many_lists(folder):
-    """Three groups of lists, each with a checkpoint of its own."""
+    """A screen, whose checkpoint grows block by block."""
     permsea("generate", "--out", folder, "--genes", 800, "--sets", 12, "--lists", 70)
     args = ["preranked", "--ranks", folder / "ranks.tsv", "--sets", folder / "sets.gmt"]
     return [*args, "--all-columns", "--permutations", "5000"]

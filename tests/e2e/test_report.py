@@ -9,7 +9,7 @@ import xml.etree.ElementTree as xml
 import h5py
 import numpy as np
 import pytest
-from harness import permsea, results
+from harness import permsea, read_table, results
 from report_inputs import (
     GENES,
     SCORES,
@@ -284,6 +284,28 @@ def test_a_screen_has_a_map_of_nes_and_says_what_it_leaves_out(page, tmp_path):
     page.open(run)
     assert "1 of the run's 60 contrasts" in page.text("#omissions")
     assert page.drawn() == page.listed()[0]
+
+
+def test_a_large_screen_is_summarised_by_set_and_shows_its_strongest_lists(page, tmp_path):
+    # Only every third list has a signal: the others mix the genes evenly.
+    blank = np.where(np.arange(len(GENES)) % 7 < 3, 1, -1) * (1 + np.arange(len(GENES)) % 11)
+    columns = {f"list {i:04}": blank if i % 3 else SCORES.round(3) for i in range(1002)}
+    sets = ["--min-size", 20, "--max-size", 20]
+    run = screen(tmp_path, columns, *sets, "--permutations", 400, "--no-refine", "--compact")
+    rows = read_table(run / "results.tsv")
+    page.open(run)
+    lists = len({row["contrast"] for row in rows})
+    assert page.text("#screen-summary").startswith(f"{lists} of 1,002 lists have a set")
+    assert len(page.each("#contrast option")) == 300
+    page.one("#screen-search").send_keys("ELSE")
+    found = str(sum(row["set"] == "up elsewhere" for row in rows))
+    assert page.each("#screen-sets td:first-child") == ["up elsewhere"]
+    assert page.each("#screen-sets td.number") == [found, "0"]
+    page.driver.find_elements("css selector", "#screen-sets button")[1].click()
+    assert page.text("#title") == "list 0003" and "--score-column" in page.text("#plots")
+    assert not re.search("NaN|undefined|null", page.text("header, #screen, #sets, #overview"))
+    permsea("report", run, "--contrast", "list 1000")
+    assert page.open(run).text("#title") == "list 1000" and len(page.listed()) == 15
 
 
 def test_a_large_collection_is_listed_whole_and_plotted_in_part(page, tmp_path):

@@ -55,8 +55,8 @@ class Pacer {
 
 class OpenClEngine final : public Engine {
  public:
-  OpenClEngine(const DeviceInfo& device, const Shape& shape)
-      : session_(device),
+  OpenClEngine(const DeviceInfo& device, const Shape& shape, const OpenClEngine* sibling = nullptr)
+      : session_(device, sibling != nullptr ? &sibling->session_ : nullptr),
         shape_(shape),
         scoring_pace_(device),
         sampling_pace_(device),
@@ -139,6 +139,8 @@ class OpenClEngine final : public Engine {
 
   [[nodiscard]] DeviceTimes times() const override { return session_.times(); }
 
+  void pin_transfers() { session_.pin_transfers(); }
+
  private:
   void prepare(const Problem& problem) {
     require_complete(problem);
@@ -164,6 +166,18 @@ class OpenClEngine final : public Engine {
 
 std::unique_ptr<Engine> make_opencl_engine(const DeviceInfo& device, const Shape& shape) {
   return std::make_unique<OpenClEngine>(device, shape);
+}
+
+std::vector<std::unique_ptr<Engine>> make_opencl_engines(const DeviceInfo& device,
+                                                         const Shape& shape, unsigned count) {
+  std::vector<std::unique_ptr<Engine>> engines;
+  for (const OpenClEngine* last = nullptr; engines.size() < count;) {
+    auto engine = std::make_unique<OpenClEngine>(device, shape, last);
+    if (count > 1) engine->pin_transfers();
+    last = engine.get();
+    engines.push_back(std::move(engine));
+  }
+  return engines;
 }
 
 }  // namespace permsea::engine

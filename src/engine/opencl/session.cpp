@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
 #include <deque>
 #include <future>
 #include <map>
+#include <mutex>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "core/require.hpp"
@@ -51,51 +54,91 @@ double seconds_of(const cl::Event& event) {
                        event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
 }
 
+/// The programs of one context.
+struct Programs {
+  std::mutex mutex;
+  std::map<std::string, std::size_t> index_of_text;
+  std::vector<std::shared_future<cl::Program>> builds;
+
+  [[nodiscard]] cl::Program built(std::size_t index) {
+    std::unique_lock lock(mutex);
+    const std::shared_future<cl::Program> build = builds[index];
+    lock.unlock();
+    return build.get();
+  }
+};
+
 }  // namespace
 
 struct Session::Handles {
   cl::Device device;
   cl::Context context;
   cl::CommandQueue queue;
-  std::map<std::string, std::size_t> program_of_text;
-  std::vector<std::shared_future<cl::Program>> programs;
+  std::shared_ptr<Programs> programs;
   std::set<std::size_t> requested;
   std::map<std::pair<std::size_t, std::string>, cl::Kernel> kernels;
   std::map<std::string, std::pair<cl::Buffer, u64>> buffers;
   std::deque<std::pair<const char*, cl::Event>> launches;
+  cl::Buffer pinned_buffer;
+  std::span<std::byte> pinned;    ///< Empty unless transfers are pinned.
+  std::size_t pinned_in_use = 0;  ///< By uploads that may still be queued.
 };
 
-Session::Session(const DeviceInfo& device) : device_(device), handles_(new Handles) {
+Session::Session(const DeviceInfo& device, const Session* sibling)
+    : device_(device), handles_(new Handles) {
   const Timed timed(times_.building);
   checked([&] {
     handles_->device = all_devices().at(device.index);
-    handles_->context = cl::Context(handles_->device);
+    handles_->context =
+        sibling != nullptr ? sibling->handles_->context : cl::Context(handles_->device);
+    handles_->programs =
+        sibling != nullptr ? sibling->handles_->programs : std::make_shared<Programs>();
     handles_->queue =
         cl::CommandQueue(handles_->context, handles_->device, CL_QUEUE_PROFILING_ENABLE);
   });
 }
 
 // Launches may still be running if an error cut a batch short.
-Session::~Session() { clFinish(handles_->queue()); }
+Session::~Session() {
+  if (!handles_->pinned.empty()) {
+    clEnqueueUnmapMemObject(handles_->queue(), handles_->pinned_buffer(), handles_->pinned.data(),
+                            0, nullptr, nullptr);
+  }
+  clFinish(handles_->queue());
+}
+
+void Session::pin_transfers() {
+  constexpr std::size_t bytes = std::size_t{4} << 20;
+  const Timed timed(times_.building);
+  checked([&] {
+    cl::Buffer& buffer = handles_->pinned_buffer;
+    buffer = cl::Buffer(handles_->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
+    void* const mapped =
+        handles_->queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
+    handles_->pinned = {static_cast<std::byte*>(mapped), bytes};
+  });
+}
 
 Program Session::build(const std::string& source, const std::vector<Define>& defines) {
   std::string head;
   for (const Define& define : defines) head += define.line;
-  const auto known = handles_->program_of_text.find(head + source);
-  if (known != handles_->program_of_text.end())
+  Programs& programs = *handles_->programs;
+  const std::lock_guard lock(programs.mutex);
+  const auto known = programs.index_of_text.find(head + source);
+  if (known != programs.index_of_text.end())
     return {*handles_->requested.insert(known->second).first};
 
   // NVIDIA's compiler is slow, and known to be safe on several threads.
   const auto when = device_.nvidia_generation > 0 ? std::launch::async : std::launch::deferred;
-  handles_->programs.push_back(
+  programs.builds.push_back(
       std::async(when, [context = handles_->context, device = handles_->device,
                         text = head + shared_headers + "#line 1\n" + source] {
         cl::Program program(context, text);
         program.build({device}, "-cl-std=CL1.2 -w");
         return program;
       }));
-  const std::size_t index = handles_->programs.size() - 1;
-  handles_->program_of_text[head + source] = index;
+  const std::size_t index = programs.builds.size() - 1;
+  programs.index_of_text[head + source] = index;
   handles_->requested.insert(index);
   return {index};
 }
@@ -131,7 +174,15 @@ void Session::write_bytes(const std::string& name, const void* data, u64 bytes) 
   if (bytes == 0) return;
   const Timed timed(times_.transfers);
   checked([&] {
-    handles_->queue.enqueueWriteBuffer(handles_->buffers[name].first, CL_TRUE, 0, bytes, data);
+    const cl::Buffer& buffer = handles_->buffers[name].first;
+    const std::span<std::byte> unused = handles_->pinned.subspan(handles_->pinned_in_use);
+    if (bytes > unused.size()) {
+      handles_->queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes, data);
+      return;
+    }
+    std::memcpy(unused.data(), data, bytes);
+    handles_->pinned_in_use += round_up(bytes, 256);
+    handles_->queue.enqueueWriteBuffer(buffer, CL_FALSE, 0, bytes, unused.data());
   });
 }
 
@@ -140,7 +191,19 @@ void Session::read_bytes(const std::string& name, void* data, u64 bytes) {
   finish();
   const Timed timed(times_.transfers);
   checked([&] {
-    handles_->queue.enqueueReadBuffer(handles_->buffers.at(name).first, CL_TRUE, 0, bytes, data);
+    const cl::Buffer& buffer = handles_->buffers.at(name).first;
+    if (bytes > handles_->pinned.size()) {
+      handles_->queue.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes, data);
+    } else {
+      // The queue keeps its order, so the uploads are done with this memory.
+      cl::Event copied;
+      handles_->queue.enqueueReadBuffer(buffer, CL_FALSE, 0, bytes, handles_->pinned.data(),
+                                        nullptr, &copied);
+      handles_->queue.flush();
+      copied.wait();
+      std::memcpy(data, handles_->pinned.data(), bytes);
+    }
+    handles_->pinned_in_use = 0;
   });
 }
 
@@ -150,7 +213,7 @@ void Session::enqueue(Program program, const char* name, const Grid& grid,
     cl::Kernel& kernel = handles_->kernels[{program.index, name}];
     if (kernel() == nullptr) {
       const Timed timed(times_.building);
-      kernel = cl::Kernel(handles_->programs[program.index].get(), name);
+      kernel = cl::Kernel(handles_->programs->built(program.index), name);
       PERMSEA_REQUIRE(kernel.getInfo<CL_KERNEL_NUM_ARGS>() == arguments.size());
     }
     cl_uint position = 0;

@@ -54,8 +54,13 @@ struct Define {
 
 class Session {
  public:
-  explicit Session(const DeviceInfo& device);
+  /// It shares the context and the programs of any `sibling`, which another thread may be using.
+  explicit Session(const DeviceInfo& device, const Session* sibling = nullptr);
   ~Session();
+
+  /// Sends later copies through page-locked memory, and queues uploads without waiting. A driver
+  /// makes other copies one at a time, which holds up sessions that run at once.
+  void pin_transfers();
 
   [[nodiscard]] const DeviceInfo& device() const { return device_; }
   [[nodiscard]] DeviceTimes times() const { return times_; }

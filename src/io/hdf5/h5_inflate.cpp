@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "io/hdf5/h5_integrity.hpp"
+
 namespace permsea::io {
 namespace {
 
@@ -18,6 +20,7 @@ struct Packing {
   std::size_t stored_size = 0;
   std::size_t wanted_size = 0;
   bool shuffled = false;
+  bool checksummed = false;
 };
 
 std::optional<Packing> packing_of(hid_t dataset, H5Number number) {
@@ -32,6 +35,8 @@ std::optional<Packing> packing_of(hid_t dataset, H5Number number) {
   std::vector<H5Z_filter_t> filters(std::max(H5Pget_nfilters(storage), 0));
   for (unsigned i = 0; i < filters.size(); ++i)
     filters[i] = H5Pget_filter2(storage, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
+  packing.checksummed = !filters.empty() && filters.back() == H5Z_FILTER_FLETCHER32;
+  if (packing.checksummed) filters.pop_back();
   packing.shuffled = filters == std::vector{H5Z_FILTER_SHUFFLE, H5Z_FILTER_DEFLATE};
   packing.stored_size = H5Tget_size(packing.type);
   packing.wanted_size = H5Tget_size(native_type(number));
@@ -69,8 +74,8 @@ void pick(const Packing& packing, const Bytes& chunk, RowRange own, Bytes& items
 
 bool read_inflated(hid_t dataset, H5Number number, RowRange range, void* values) {
   const std::optional<Packing> packing = packing_of(dataset, number);
-  // The library's cache serves small reads better.
-  if (!packing || range.count < packing->items) return false;
+  // The library's cache serves small reads better, but a screen's lists each fill much of a chunk.
+  if (!packing || range.count < packing->items / (packing->checksummed ? 4 : 1)) return false;
   Bytes packed;
   Bytes chunk(packing->items * packing->stored_size);
   Bytes items;
@@ -80,6 +85,7 @@ bool read_inflated(hid_t dataset, H5Number number, RowRange range, void* values)
                           std::min<std::size_t>(packing->items - skipped, range.count - done)};
     uLongf size = chunk.size();
     if (!read_packed(dataset, range.first + done - skipped, packed) ||
+        (packing->checksummed && !ends_in_its_checksum(std::as_bytes(std::span(packed)))) ||
         uncompress(chunk.data(), &size, packed.data(), packed.size()) != Z_OK ||
         size != chunk.size()) {
       return false;

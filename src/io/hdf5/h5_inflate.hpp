@@ -7,8 +7,9 @@
 
 namespace permsea::io {
 
-/// Reads `range` of a 1-D dataset of numbers that is packed with gzip, and perhaps shuffled.
-/// Returns false for any other dataset, and for one that is damaged. Call it without the lock.
+/// Reads `range` of a 1-D dataset of numbers that is packed with gzip, and perhaps shuffled and
+/// checksummed. Returns false for any other dataset, and for one that is damaged. Call it without
+/// the lock.
 [[nodiscard]] bool read_inflated(hid_t dataset, H5Number number, RowRange range, void* values);
 
 }  // namespace permsea::io

@@ -3,7 +3,10 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <new>
+
+#include "core/require.hpp"
 
 namespace permsea::io {
 namespace {
@@ -22,18 +25,41 @@ Bytes shuffled(std::span<const std::byte> bytes, std::size_t item_bytes) {
   return planes;
 }
 
-Bytes deflated(std::span<const std::byte> bytes, int level, int strategy) {
+/// Whether a sample of `bytes` is about as varied as random ones, of which 512 hold 221 values.
+bool is_noise(std::span<const std::byte> bytes) {
+  constexpr std::size_t sample = 512;
+  if (bytes.size() < 2 * sample) return false;
+  std::array<bool, 256> met = {};
+  std::size_t repeats = 0;
+  for (std::size_t i = 0, step = bytes.size() / sample; i < sample; ++i) {
+    met[std::size_t(bytes[i * step])] = true;
+    repeats += bytes[i * step] == bytes[i * step + 1] ? 1 : 0;
+  }
+  return repeats < sample / 8 && std::ranges::count(met, true) > 200;
+}
+
+/// `bytes` are `planes` of equal size. The low bytes of measurements are noise, and storing those
+/// planes as they are halves the time.
+Bytes deflated(std::span<const std::byte> bytes, std::size_t planes, int level, int strategy) {
   z_stream stream = {};
   if (deflateInit2(&stream, level, Z_DEFLATED, MAX_WBITS, 8, strategy) != Z_OK) {
     throw std::bad_alloc();
   }
-  Bytes packed(deflateBound(&stream, bytes.size()));
-  stream.next_in = reinterpret_cast<Bytef*>(const_cast<std::byte*>(bytes.data()));
-  stream.avail_in = bytes.size();
+  constexpr std::size_t bytes_to_change_level = 32;
+  Bytes packed(deflateBound(&stream, bytes.size()) + bytes.size() / 64 +
+               planes * bytes_to_change_level);
   stream.next_out = reinterpret_cast<Bytef*>(packed.data());
   stream.avail_out = packed.size();
-  deflate(&stream, Z_FINISH);  // Cannot fail: deflateBound() left room for the worst case.
+  int status = Z_OK;
+  for (std::size_t index = 0, size = bytes.size() / planes; index < planes; ++index) {
+    const auto plane = bytes.subspan(index * size, size);
+    if (planes > 1) deflateParams(&stream, is_noise(plane) ? 0 : level, strategy);
+    stream.next_in = reinterpret_cast<Bytef*>(const_cast<std::byte*>(plane.data()));
+    stream.avail_in = size;
+    status = deflate(&stream, index + 1 < planes ? Z_NO_FLUSH : Z_FINISH);
+  }
   deflateEnd(&stream);
+  PERMSEA_REQUIRE(status == Z_STREAM_END && stream.total_in == bytes.size());
   packed.resize(stream.total_out);
   return packed;
 }
@@ -65,14 +91,26 @@ std::vector<std::byte> filtered_chunk(std::span<const std::byte> bytes,
                                       std::size_t shuffled_item_bytes, int deflate_level) {
   // Shuffled numbers hold runs but few other repeats, and looking only for runs is much quicker.
   const Bytes packed = shuffled_item_bytes != 0
-                           ? deflated(shuffled(bytes, shuffled_item_bytes), deflate_level, Z_RLE)
-                           : deflated(bytes, deflate_level, Z_DEFAULT_STRATEGY);
+                           ? deflated(shuffled(bytes, shuffled_item_bytes), shuffled_item_bytes,
+                                      deflate_level, Z_RLE)
+                           : deflated(bytes, 1, deflate_level, Z_DEFAULT_STRATEGY);
   const std::uint32_t checksum = fletcher32(packed);
   Bytes chunk;
   chunk.reserve(packed.size() + sizeof checksum);
   chunk.assign(packed.begin(), packed.end());
   for (int shift = 0; shift < 32; shift += 8) chunk.push_back(std::byte(checksum >> shift));
   return chunk;
+}
+
+bool ends_in_its_checksum(std::span<const std::byte> chunk) {
+  constexpr std::size_t checksum_bytes = 4;
+  if (chunk.size() <= checksum_bytes) return false;
+  const auto packed = chunk.first(chunk.size() - checksum_bytes);
+  const std::uint32_t checksum = fletcher32(packed);
+  for (std::size_t i = 0; i < checksum_bytes; ++i) {
+    if (chunk[packed.size() + i] != std::byte(checksum >> 8 * i)) return false;
+  }
+  return true;
 }
 
 }  // namespace permsea::io

@@ -28,6 +28,11 @@ inline constexpr const char* attribute_copy_path = "/integrity/attributes";
   return "/integrity/crc32" + path;
 }
 
+/// As far as its first zero byte, which is where HDF5 ends a text.
+[[nodiscard]] inline std::string_view storable(std::string_view text) {
+  return text.substr(0, text.find('\0'));
+}
+
 [[nodiscard]] std::uint32_t crc32_of(std::string_view text);
 
 /// A chunk as HDF5's filters would leave it: shuffled if `shuffled_item_bytes` is not 0, deflated,
@@ -36,5 +41,8 @@ inline constexpr const char* attribute_copy_path = "/integrity/attributes";
 [[nodiscard]] std::vector<std::byte> filtered_chunk(std::span<const std::byte> bytes,
                                                     std::size_t shuffled_item_bytes,
                                                     int deflate_level);
+
+/// Whether a chunk ends in the Fletcher32 checksum of its other bytes.
+[[nodiscard]] bool ends_in_its_checksum(std::span<const std::byte> chunk);
 
 }  // namespace permsea::io

@@ -5,15 +5,17 @@
 #include <cerrno>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "core/parallel.hpp"
+#include "core/require.hpp"
 #include "io/hdf5/h5_handle.hpp"
 #include "io/hdf5/h5_integrity.hpp"
+#include "io/hdf5/h5_part.hpp"
 
 namespace permsea::io {
 namespace {
 
-constexpr std::size_t chunk_bytes = std::size_t{256} << 10;
 constexpr std::size_t widest_fixed_text = 320;
 
 using Bytes = std::vector<std::byte>;
@@ -25,6 +27,7 @@ struct Dataset {
   bool any_length = false;
   bool shuffled = false;
   int deflate_level = 0;
+  std::size_t given_chunk_rows = 0;  // By an H5Part.
 
   H5Handle id;  // Made at the first write, when a short dataset can be given a short chunk.
   std::size_t chunk_rows = 0;
@@ -36,7 +39,8 @@ struct Dataset {
     return item_bytes * std::max<std::size_t>(columns, 1);
   }
   [[nodiscard]] std::size_t rows_in_full_chunk() const {
-    return std::max<std::size_t>(chunk_bytes / row_bytes(), 1);
+    return given_chunk_rows != 0 ? given_chunk_rows
+                                 : std::max<std::size_t>(most_chunk_bytes / row_bytes(), 1);
   }
 };
 
@@ -52,9 +56,6 @@ struct Writing {
   Writing() { errno = 0; }
   H5Lock lock;
 };
-
-// As far as its first zero byte, which is where HDF5 ends a text.
-std::string_view storable(std::string_view text) { return text.substr(0, text.find('\0')); }
 
 std::string zero_terminated(std::span<const std::string_view> values) {
   std::string text;
@@ -72,6 +73,9 @@ struct H5Writer::State {
   H5Handle file;
   std::map<std::string, Dataset> datasets;
   std::mutex mutex;
+  // Chunks that two stretches shared, with their bytes. Their datasets have grown past them.
+  std::vector<Chunk> joints = {};
+  std::vector<Bytes> joint_bytes = {};
 
   template <class Status>
   Status check(Status status) const {
@@ -123,8 +127,7 @@ struct H5Writer::State {
     append_numbers(path, H5Number::u8, std::as_bytes(std::span(text)), 0, false);
   }
 
-  void append_fixed_width(const std::string& path, std::span<const std::string_view> values,
-                          std::size_t width) {
+  Dataset& fixed_text(const std::string& path, std::size_t width) {
     Dataset& dataset = datasets[path];
     if (dataset.type < 0) {
       const H5Lock lock;
@@ -132,6 +135,12 @@ struct H5Writer::State {
       dataset.item_bytes = width;
       dataset.deflate_level = compress ? 1 : 0;
     }
+    return dataset;
+  }
+
+  void append_fixed_width(const std::string& path, std::span<const std::string_view> values,
+                          std::size_t width) {
+    Dataset& dataset = fixed_text(path, width);
     std::size_t at = dataset.pending.size();
     dataset.pending.resize(at + values.size() * width);
     for (const auto value : values) {
@@ -141,26 +150,68 @@ struct H5Writer::State {
   }
 
   // Text of any length lives in the file's heap, so it must pass through the library.
-  void append_any_length(const std::string& path, std::span<const std::string_view> values) {
-    const std::string terminated = zero_terminated(values);
-    std::vector<const char*> starts = {terminated.data()};
-    for (const auto value : values) starts.push_back(starts.back() + storable(value).size() + 1);
+  void append_any_length(const std::string& path, const std::string& terminated,
+                         std::size_t chunk_rows = 0) {
+    std::vector<const char*> starts;
+    for (std::size_t at = 0; at < terminated.size(); at = terminated.find('\0', at) + 1)
+      starts.push_back(&terminated[at]);
 
     const Writing writing;
     Dataset& dataset = datasets[path];
     if (dataset.id < 0) {
       dataset.type = text_type(0);
       dataset.any_length = true;
-      create(path, dataset, std::clamp<std::size_t>(values.size(), 16, 8192));
+      create(path, dataset,
+             chunk_rows != 0 ? chunk_rows : std::clamp<std::size_t>(starts.size(), 512, 8192));
     }
-    if (values.empty()) return;
+    if (starts.empty()) return;
     const hsize_t first = dataset.rows_written;
-    const hsize_t count = values.size();
+    const hsize_t count = starts.size();
     grow(dataset, count);
     const H5Handle from(H5Screate_simple(1, &count, nullptr));
     const H5Handle to(H5Dget_space(dataset.id));
     check(H5Sselect_hyperslab(to, H5S_SELECT_SET, &first, nullptr, &count, nullptr));
     check(H5Dwrite(dataset.id, dataset.type, from, to, H5P_DEFAULT, starts.data()));
+  }
+
+  void append_stretch(const H5Stretch& stretch) {
+    using Holds = H5Stretch::Holds;
+    const std::string& path = stretch.path;
+    if (stretch.holds == Holds::any_text)
+      return append_any_length(path, stretch.head, stretch.chunk_rows);
+    if (stretch.holds == Holds::numbers)
+      append_numbers(path, stretch.number, {}, stretch.columns, true);
+    Dataset& dataset =
+        stretch.holds == Holds::numbers ? datasets[path] : fixed_text(path, stretch.item_bytes);
+    dataset.given_chunk_rows = stretch.chunk_rows;
+    const auto hold = [&](const std::string& rows) {
+      const auto bytes = std::as_bytes(std::span(rows));
+      dataset.pending.insert(dataset.pending.end(), bytes.begin(), bytes.end());
+    };
+    hold(stretch.head);
+    if (stretch.chunks.empty()) return;
+
+    PERMSEA_REQUIRE(compress &&
+                    dataset.pending.size() % (stretch.chunk_rows * dataset.row_bytes()) == 0);
+    cut(path, dataset, false, joints);
+    joint_bytes.push_back(std::exchange(dataset.pending, {}));
+    hold(stretch.tail);
+    const Writing writing;
+    if (dataset.id < 0) create(path, dataset, stretch.chunk_rows);
+    std::size_t row = dataset.rows_written;
+    grow(dataset, stretch.chunks.size() * stretch.chunk_rows);
+    for (const std::string& chunk : stretch.chunks) {
+      write_chunk(dataset, row, std::as_bytes(std::span(chunk)));
+      row += stretch.chunk_rows;
+    }
+  }
+
+  void write_chunk(const Dataset& dataset, std::size_t first_row,
+                   std::span<const std::byte> filtered) const {
+    const std::array<hsize_t, 2> offset = {first_row, 0};
+    const Writing writing;
+    check(H5Dwrite_chunk(dataset.id, H5P_DEFAULT, 0, offset.data(), filtered.size(),
+                         filtered.data()));
   }
 
   // Lists the full chunks of `dataset`, and if this is the last write, the rest as well.
@@ -185,7 +236,7 @@ struct H5Writer::State {
   }
 
   void write_chunks(bool last) {
-    std::vector<Chunk> chunks;
+    std::vector<Chunk> chunks = std::exchange(joints, {});
     for (auto& [path, dataset] : datasets) {
       if (!dataset.any_length) cut(path, dataset, last, chunks);
     }
@@ -194,12 +245,8 @@ struct H5Writer::State {
       chunks[i].filtered = filtered_chunk(
           chunks[i].bytes, dataset.shuffled ? dataset.item_bytes : 0, dataset.deflate_level);
     });
-    for (const Chunk& chunk : chunks) {
-      const std::array<hsize_t, 2> offset = {chunk.first_row, 0};
-      const Writing writing;
-      check(H5Dwrite_chunk(chunk.dataset->id, H5P_DEFAULT, 0, offset.data(), chunk.filtered.size(),
-                           chunk.filtered.data()));
-    }
+    for (const Chunk& chunk : chunks) write_chunk(*chunk.dataset, chunk.first_row, chunk.filtered);
+    joint_bytes.clear();
     for (auto& [path, dataset] : datasets) {
       if (dataset.pending.empty()) continue;
       const std::size_t left =
@@ -255,14 +302,14 @@ void H5Writer::append_numbers(const std::string& path, H5Number number,
 
 void H5Writer::append_text(const std::string& path, std::span<const std::string_view> values,
                            std::size_t width) {
+  H5Part part;
+  part.append_text(path, values, width);
+  append(part);
+}
+
+void H5Writer::append(const H5Part& part) {
   const std::lock_guard guard(state_->mutex);
-  if (width != 0) return state_->append_fixed_width(path, values, width);
-  state_->append_any_length(path, values);
-  std::vector<std::uint32_t> checksums;
-  checksums.reserve(values.size());
-  for (const auto value : values) checksums.push_back(crc32_of(storable(value)));
-  state_->append_numbers(row_checksums_path(path), H5Number::u32,
-                         std::as_bytes(std::span(checksums)), 0, false);
+  for (const H5Stretch& stretch : part.stretches()) state_->append_stretch(stretch);
 }
 
 void H5Writer::write_text(const std::string& path, std::span<const std::string> values) {
@@ -270,7 +317,7 @@ void H5Writer::write_text(const std::string& path, std::span<const std::string> 
   const std::size_t width = text_width(values);
   const std::lock_guard guard(state_->mutex);
   if (width != 0) return state_->append_fixed_width(path, views, width);
-  state_->append_any_length(path, views);
+  state_->append_any_length(path, zero_terminated(views));
   state_->append_copy(copy_path(path), views);
 }
 

@@ -15,6 +15,8 @@
 
 namespace permsea::io {
 
+class H5Part;
+
 /// A dataset, and the groups above it, come into being with the first append, even an empty one.
 /// Later appends must agree with it in type and width. Paths begin with a slash. Every member
 /// throws RunError, and may be called from any thread.
@@ -32,6 +34,8 @@ class H5Writer {
   /// `width` comes from text_width(), over everything that the dataset will hold.
   void append_text(const std::string& path, std::span<const std::string_view> values,
                    std::size_t width);
+  /// Each of its stretches, to its own dataset.
+  void append(const H5Part& part);
   /// A whole dataset of text, which cannot be appended to.
   void write_text(const std::string& path, std::span<const std::string> values);
 

@@ -1,35 +1,34 @@
 // nes.tsv and padj.tsv: a row for each set that was tested anywhere, a column for each contrast.
 #pragma once
 
-#include <cstdint>
-#include <vector>
+#include <filesystem>
+#include <span>
 
-#include "core/results.hpp"
+#include "core/study.hpp"
 #include "io/atomic_file.hpp"
+#include "io/lists/turned_table.hpp"
 
 namespace permsea::io {
 
 class Matrices {
  public:
-  explicit Matrices(const Study& study);
+  /// `study` must outlive this.
+  Matrices(const std::filesystem::path& folder, const Study& study, unsigned threads);
 
-  /// May be called for different contrasts at once.
-  void add(const ContrastResult& result);
+  /// Takes EncodedResults::matrix_rows, in the order of the contrasts.
+  void add(std::span<const double> rows) { cells_.append(rows); }
 
-  void write(AtomicFile& nes, AtomicFile& padj, unsigned threads) const;
+  /// Returns the two files, which are yet to be synced and committed.
+  [[nodiscard]] std::vector<AtomicFile*> write();
 
  private:
-  struct Cell {
-    std::uint32_t set;
-    double nes;
-    double padj;
-  };
-
-  void write(AtomicFile& file, double Cell::*value, const std::vector<std::uint32_t>& sets,
-             unsigned threads) const;
+  void write(AtomicFile& file, std::size_t first_column) const;
 
   const Study& study_;
-  std::vector<std::vector<Cell>> columns_;  // Ascending by set.
+  unsigned threads_;
+  AtomicFile nes_;
+  AtomicFile padj_;
+  TurnedTable cells_;
 };
 
 }  // namespace permsea::io

@@ -1,44 +1,17 @@
 #include "io/record/record.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cfloat>
-#include <functional>
-#include <numeric>
 
+#include <cfloat>
+#include <cmath>
+
+#include "io/record/collect.hpp"
 #include "io/record/layout.hpp"
 #include "io/record/model_record.hpp"
 #include "io/record/settings.hpp"
 
 namespace permsea::io {
 namespace {
-
-// A screen's histograms would outweigh all else, so above this many contrasts their bins are
-// merged.
-constexpr std::size_t many_contrasts = 16;
-constexpr std::size_t bins_of_many_contrasts = 128;
-
-constexpr std::array<std::string_view, 3> left_out_names = {"too small", "too large", "whole list"};
-
-template <class Range, class Get>
-auto collect(const Range& items, Get get) {
-  std::vector<std::remove_cvref_t<std::invoke_result_t<Get, decltype(*items.begin())>>> values;
-  values.reserve(items.size());
-  for (const auto& item : items) values.push_back(std::invoke(get, item));
-  return values;
-}
-
-// Adds up each run of `merged` neighbours.
-template <class Count>
-std::vector<Count> merge_bins(const std::vector<std::uint64_t>& histogram, std::size_t merged) {
-  std::vector<Count> counts(histogram.size() / merged);
-  const std::uint64_t* next = histogram.data();
-  for (Count& count : counts) {
-    count = static_cast<Count>(std::accumulate(next, next + merged, std::uint64_t{0}));
-    next += merged;
-  }
-  return counts;
-}
 
 void write_contrasts(H5Writer& file, const Study& study) {
   file.write_text("/contrasts/name", collect(study.contrasts, &Contrast::name));
@@ -91,23 +64,23 @@ void write_run(H5Writer& file, const RunRecord& run) {
 
 // One contrast makes a few megabytes, which take longer to compress than to write.
 RecordWriter::RecordWriter(const AtomicFile& file, const Study& study, const Options& options,
-                           unsigned threads)
+                           unsigned threads, bool compact)
     : file_(file, study.contrasts.size() > 1, threads),
       study_(study),
       options_(options),
-      text_widths_{text_width(collect(study.contrasts, &Contrast::name)),
-                   text_width(study.sets.names, 2), no_null_of_this_sign.size(), 0},
+      compact_(compact),
       in_leading_edge_(study.genes.size()) {}
 
-void RecordWriter::add_contrast(const ContrastResult& result) {
-  row_offsets_.push_back(row_offsets_.back() + result.rows.size());
-  ranking_offsets_.push_back(ranking_offsets_.back() + result.ranked_genes.size());
-  file_.append("/ranking/gene", result.ranked_genes);
-  file_.append("/ranking/score", result.ranked_scores);
-  file_.append("/contrasts/permutations", std::vector{result.permutations});
-  file_.append("/contrasts/exhaustive", std::vector{static_cast<std::uint8_t>(result.exhaustive)});
-  add_null(result);
-  add_left_out(result);
+void RecordWriter::add(const EncodedResults& results) {
+  for (const auto rows : results.rows) row_offsets_.push_back(row_offsets_.back() + rows);
+  for (const auto genes : results.ranked)
+    ranking_offsets_.push_back(ranking_offsets_.back() + genes);
+  bins_ = results.bins;
+  file_.append(results.record);
+}
+
+void RecordWriter::add_unencoded(const ContrastResult& result) {
+  add_null_scores(result);
   if (study_.mode == Mode::model) append_fits(file_, result);
   if (study_.mode == Mode::preranked) return;
   for (const auto& row : result.rows) {
@@ -115,58 +88,21 @@ void RecordWriter::add_contrast(const ContrastResult& result) {
   }
 }
 
-void RecordWriter::add_null(const ContrastResult& result) {
-  if (bins_ == 0) {
-    const bool alone = study_.contrasts.size() == 1;
-    bins_ = study_.contrasts.size() > many_contrasts
-                ? std::min<std::size_t>(result.bins, bins_of_many_contrasts)
-                : result.bins;
-    kept_ = alone ? result.kept
-                  : std::max(result.kept, std::min(options_.keep_null, options_.permutations));
-    narrow_counts_ = std::max(options_.permutations, result.permutations) <= INT32_MAX;
-  }
-  const std::size_t merged = result.bins / bins_;
-  if (narrow_counts_) {
-    file_.append("/null/histogram", merge_bins<std::uint32_t>(result.histogram, merged), bins_);
-  } else {
-    file_.append("/null/histogram", merge_bins<std::uint64_t>(result.histogram, merged), bins_);
-  }
-  if (kept_ == 0) return;
+void RecordWriter::add_null_scores(const ContrastResult& result) {
+  const std::size_t kept =
+      study_.contrasts.size() == 1
+          ? result.kept
+          : std::max(result.kept, std::min(options_.keep_null, options_.permutations));
+  if (kept == 0) return;
   // A contrast with few distinct labelings has fewer scores than the others.
-  std::vector<double> scores(kept_, std::nan(""));
+  std::vector<double> scores(kept, std::nan(""));
   for (std::size_t row = 0; row < result.histogram.size() / result.bins; ++row) {
     std::copy_n(result.null_scores.begin() + row * result.kept,
-                std::min<std::size_t>(result.kept, kept_), scores.begin());
-    file_.append("/null/scores", scores, kept_);
+                std::min<std::size_t>(result.kept, kept), scores.begin());
+    file_.append("/null/scores", scores, kept);
     if (row % 64 == 63) file_.flush();
   }
-}
-
-void RecordWriter::add_left_out(const ContrastResult& result) {
-  const auto& sets = result.left_out;
-  file_.append("/sets/left_out/contrast", std::vector(sets.size(), result.contrast));
-  file_.append("/sets/left_out/set", collect(sets, &LeftOutSet::set));
-  file_.append("/sets/left_out/size", collect(sets, &LeftOutSet::size));
-  const auto reasons = collect(sets, [](const LeftOutSet& set) {
-    return left_out_names[static_cast<std::size_t>(set.reason)];
-  });
-  file_.append_text("/sets/left_out/reason", reasons, left_out_names.back().size());
-}
-
-void RecordWriter::add_rows(std::span<const Row> rows) {
-  if (rows.empty()) return;
-  const auto add_column = [&](const char* name, auto get) {
-    const auto path = std::string("/results/") + name;
-    const auto cells = collect(rows, get);
-    if constexpr (std::is_same_v<decltype(get(rows.front())), Text>) {
-      file_.append_text(path, collect(cells, &Text::value),
-                        text_widths_[static_cast<std::size_t>(cells.front().kind)]);
-    } else {
-      file_.append(path, cells);
-    }
-  };
-  for_each_column(add_column);
-  for_each_extra_column(add_column);
+  file_.flush();
 }
 
 // Heat maps show only leading edges, and need no more than single precision.
@@ -196,11 +132,15 @@ void RecordWriter::add_study() {
   file_.append("/sets/listed_size", study_.sets.listed_sizes);
   file_.append("/sets/offsets", study_.sets.offsets);
   file_.append("/sets/members", study_.sets.members);
-  file_.append("/ranking/offsets", ranking_offsets_);
   file_.append("/contrasts/row_offsets", row_offsets_);
-  std::vector<double> edges;
-  for (std::size_t edge = 0; edge <= bins_; ++edge) edges.push_back(2.0 * edge / bins_ - 1);
-  file_.append("/null/edges", edges);
+  if (compact_) {
+    file_.append("/matrix/set", study_.tested_sets);
+  } else {
+    file_.append("/ranking/offsets", ranking_offsets_);
+    std::vector<double> edges;
+    for (std::size_t edge = 0; edge <= bins_; ++edge) edges.push_back(2.0 * edge / bins_ - 1);
+    file_.append("/null/edges", edges);
+  }
   write_contrasts(file_, study_);
   if (study_.mode != Mode::preranked) {
     write_phenotypes(file_, study_);
@@ -211,7 +151,8 @@ void RecordWriter::add_study() {
 }
 
 void RecordWriter::finish(const RunRecord& run) {
-  file_.attribute("format_version", results_format_version);
+  file_.attribute("format_version",
+                  compact_ ? results_format_version : full_results_format_version);
   file_.attribute("program_version", std::string(PERMSEA_VERSION));
   file_.attribute("command_line", run.command_line);
   file_.attribute("input_roles", collect(study_.inputs, &InputFile::role));

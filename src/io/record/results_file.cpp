@@ -82,8 +82,10 @@ ResultsFile::ResultsFile(const std::filesystem::path& folder)
     : h5_(existing_results(folder), results_format_version,
           "Run the analysis again with --overwrite, or put back a good copy."),
       settings_(read_settings(h5_)),
-      genes_(h5_.text("/genes")) {
+      genes_(h5_.text("/genes")),
+      compact_(h5_.has("/matrix")) {
   read_sets();
+  if (compact_) matrix_sets_ = read_indices(h5_, "/matrix/set", sets_.names.size());
   read_contrasts();
 }
 
@@ -105,11 +107,13 @@ void ResultsFile::read_contrasts() {
   fill(contrasts_, &StoredContrast::permutations, h5_, "/contrasts/permutations");
   fill(contrasts_, &StoredContrast::exhaustive, h5_, "/contrasts/exhaustive");
   const auto rows = read_offsets(h5_, "/contrasts/row_offsets", count, "/results/es");
-  const auto ranks = read_offsets(h5_, "/ranking/offsets", count, "/ranking/gene");
+  const auto ranks = compact_ ? h5_.numbers<std::uint64_t>("/contrasts/genes", RowRange{0, count})
+                              : read_offsets(h5_, "/ranking/offsets", count, "/ranking/gene");
   for (std::size_t i = 0; i < count; ++i) {
     contrasts_[i].index = i;
     contrasts_[i].rows = {rows[i], rows[i + 1] - rows[i]};
-    contrasts_[i].ranking = {ranks[i], ranks[i + 1] - ranks[i]};
+    contrasts_[i].ranking =
+        compact_ ? RowRange{0, ranks[i]} : RowRange{ranks[i], ranks[i + 1] - ranks[i]};
   }
 }
 
@@ -131,6 +135,46 @@ std::vector<StoredRow> ResultsFile::brief_rows(const StoredContrast& contrast) c
   return rows;
 }
 
+std::vector<StoredRow> ResultsFile::tested_rows(const StoredContrast& contrast) const {
+  auto rows = brief_rows(contrast);
+  if (!compact_) return rows;
+  const auto cells_of = [&](const char* path) {
+    return h5_.numbers<double>(path, RowRange{contrast.index, 1}, RowRange{0, matrix_sets_.size()});
+  };
+  const auto es = cells_of("/matrix/es");
+  const auto nes = cells_of("/matrix/nes");
+  const auto pval = cells_of("/matrix/pval");
+  const auto padj = cells_of("/matrix/padj");
+  std::vector<bool> has_row(sets_.names.size());
+  for (const StoredRow& row : rows) has_row[row.set] = true;
+  std::vector<std::pair<double, std::size_t>> others;
+  for (std::size_t column = 0; column < pval.size(); ++column) {
+    if (!std::isnan(pval[column]) && !has_row[matrix_sets_[column]])
+      others.emplace_back(pval[column], column);
+  }
+  std::ranges::sort(others);
+  for (const auto& [p, column] : others) {
+    StoredRow& row = rows.emplace_back();
+    row.set = matrix_sets_[column];
+    row.size = contrast.ranking.count == genes_.size() ? sets_.members_of(row.set).size() : 0;
+    row.es = es[column];
+    row.nes = nes[column];
+    row.log10_pval = std::log10(p);
+    row.padj = padj[column];
+    row.fdr = std::nan("");
+  }
+  h5_.require(!rows.empty(), "/matrix/pval");
+  return rows;
+}
+
+void ResultsFile::require_full(const std::string& purpose) const {
+  if (!compact_) return;
+  throw InputError(
+      fmt::format("{} needs the ranked lists, which compact results do not keep", purpose),
+      "Run the list that you want alone: name it with --score-column, leave out --compact "
+      "and --all-columns, and choose another --out. It gives the same numbers.");
+}
+
 std::vector<StoredRow> ResultsFile::rows(const StoredContrast& contrast) const {
   auto rows = brief_rows(contrast);
   const std::size_t first = contrast.rows.first;
@@ -140,7 +184,7 @@ std::vector<StoredRow> ResultsFile::rows(const StoredContrast& contrast) const {
   fill(rows, &StoredRow::n_extreme, h5_, "/results/n_extreme", first);
   fill(rows, &StoredRow::n_same_sign, h5_, "/results/n_same_sign", first);
   fill(rows, &StoredRow::rank_at_max, h5_, "/results/rank_at_max", first);
-  fill(rows, &StoredRow::null_row, h5_, "/results/null_row", first);
+  if (!compact_) fill(rows, &StoredRow::null_row, h5_, "/results/null_row", first);
   fill(rows, &StoredRow::leading_edge_size, h5_, "/results/leading_edge_size", first);
   const auto methods = h5_.text("/results/pval_method", contrast.rows);
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -152,6 +196,7 @@ std::vector<StoredRow> ResultsFile::rows(const StoredContrast& contrast) const {
 }
 
 Ranking ResultsFile::ranking(const StoredContrast& contrast) const {
+  require_full("a plot");
   auto scores = h5_.numbers<double>("/ranking/score", contrast.ranking);
   h5_.require(scores.size() > 1 &&
                   std::ranges::none_of(scores, [](double score) { return std::isnan(score); }),

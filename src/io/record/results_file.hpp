@@ -22,7 +22,7 @@ struct StoredContrast {
   std::uint64_t permutations = 0;
   bool exhaustive = false;
   RowRange rows;
-  RowRange ranking;
+  RowRange ranking;  ///< In compact results, only its count has a meaning.
 };
 
 /// `leading_edge` stays empty: see Ranking::leading_edge(). `null_row` counts over all contrasts.
@@ -65,9 +65,16 @@ class ResultsFile {
   [[nodiscard]] const std::vector<StoredContrast>& contrasts() const { return contrasts_; }
   [[nodiscard]] bool has_samples() const { return h5_.has("/samples"); }
   [[nodiscard]] bool has_model() const { return h5_.has("/model"); }
+  /// Written with --compact: it has matrices, the rows of significant sets, and no rankings.
+  [[nodiscard]] bool is_compact() const { return compact_; }
+  /// Throws InputError if it is compact, saying that `purpose` needs what it lacks.
+  void require_full(const std::string& purpose) const;
 
   /// Best first, with only set, size, es, nes, log10_pval, padj, fdr and group filled in.
   [[nodiscard]] std::vector<StoredRow> brief_rows(const StoredContrast& contrast) const;
+  /// The same, with the other tested sets if the results are compact. Those have NaN for fdr, and
+  /// a size of 0 if it is not known.
+  [[nodiscard]] std::vector<StoredRow> tested_rows(const StoredContrast& contrast) const;
   /// Best first, with every column of results.tsv.
   [[nodiscard]] std::vector<StoredRow> rows(const StoredContrast& contrast) const;
   [[nodiscard]] Ranking ranking(const StoredContrast& contrast) const;
@@ -81,6 +88,8 @@ class ResultsFile {
   std::vector<std::string> genes_;
   GeneSets sets_;
   std::vector<StoredContrast> contrasts_;
+  bool compact_;
+  std::vector<std::uint32_t> matrix_sets_;
 };
 
 }  // namespace permsea::io

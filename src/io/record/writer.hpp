@@ -9,6 +9,7 @@
 #include "core/options.hpp"
 #include "core/results.hpp"
 #include "core/study.hpp"
+#include "io/record/encoded.hpp"
 
 namespace permsea::io {
 
@@ -17,13 +18,15 @@ namespace permsea::io {
 /// from different threads, one after another.
 class ResultWriter {
  public:
-  /// `study` and `options` must outlive the writer.
+  /// `study` and `options` must outlive the writer. Only ranked lists can be `compact`.
   ResultWriter(const std::filesystem::path& folder, const Study& study, const Options& options,
-               unsigned threads);
+               unsigned threads, bool compact = false);
   ~ResultWriter();
 
   /// Contrasts must come in the study's order.
   void add(std::span<const ContrastResult> results);
+  /// For a screen, in place of the other. They must have been encoded for layout_of() the study.
+  void add(const EncodedResults& results);
 
   /// `record` is called as late as possible, so that its times include the writing.
   void finish(const std::function<RunRecord()>& record);

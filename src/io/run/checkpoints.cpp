@@ -45,7 +45,7 @@ auto Checkpoints::load_own(std::size_t block, Load load) const {
 }
 
 Checkpoints::Checkpoints(fs::path folder, analysis::Identity identity, std::size_t blocks,
-                         bool overwrite, Notices& notices)
+                         bool overwrite, bool has_own_journal, Notices& notices)
     : folder_(std::move(folder)),
       identity_(std::move(identity)),
       blocks_(blocks),
@@ -53,7 +53,7 @@ Checkpoints::Checkpoints(fs::path folder, analysis::Identity identity, std::size
       notices_(notices) {
   if (overwrite) {
     afresh_ = !continues_overwriting();
-  } else if (!load_own(0, load_checkpoint_head)) {
+  } else if (!load_own(0, load_checkpoint_head) && !has_own_journal) {
     if (const auto results = settings_of_results(folder_))
       expect_same(*results, folder_ / results_name);
   }
@@ -125,12 +125,15 @@ void Checkpoints::restore(analysis::Block& block) const {
   });
 }
 
-void Checkpoints::save(const analysis::Block& block, unsigned threads) {
-  if (afresh_ && !std::exchange(has_saved_, true)) {
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
-      if (has_name_of_one(entry.path())) fs::remove(entry.path());
-    }
+void Checkpoints::drop_others() {
+  if (!afresh_ || std::exchange(has_saved_, true)) return;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+    if (has_name_of_one(entry.path())) fs::remove(entry.path());
   }
+}
+
+void Checkpoints::save(const analysis::Block& block, unsigned threads) {
+  drop_others();
   save_checkpoint(file_of(block.index), {analysis::stored_form(identity_), block.finished},
                   block.states, threads);
 }

@@ -15,14 +15,20 @@ inline constexpr const char* fresh_start =
 class Checkpoints {
  public:
   /// The folder must be locked. Throws InputError if it holds another analysis, more permutations
-  /// than are asked for, or a damaged file, unless `overwrite` allows a fresh start.
+  /// than are asked for, or a damaged file, unless `overwrite` allows a fresh start. Another
+  /// analysis' results are let be if `has_own_journal`, as this run has then begun to replace them.
   Checkpoints(std::filesystem::path folder, analysis::Identity identity, std::size_t blocks,
-              bool overwrite, Notices& notices);
+              bool overwrite, bool has_own_journal, Notices& notices);
 
   // These three do as those of analysis::Sink.
   [[nodiscard]] std::size_t finished_blocks() const { return finished_; }
   void restore(analysis::Block& block) const;
   void save(const analysis::Block& block, unsigned threads);
+
+  /// Whether the folder holds checkpoints that this run goes on from.
+  [[nodiscard]] bool has_any() const { return !afresh_ && std::filesystem::exists(file_of(0)); }
+  /// Removes those that a fresh start ignores. The first save() does so too.
+  void drop_others();
 
   /// Removes those of this run's blocks.
   void remove() const;

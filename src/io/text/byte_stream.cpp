@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 #include <utility>
 
 #include "core/limits.hpp"
+#include "core/parallel.hpp"
 #include "permsea/error.hpp"
 
 namespace permsea::io {
@@ -57,6 +59,33 @@ void refuse_foreign(std::string_view start, const std::string& name) {
   }
 }
 
+uLong crc_of_file(int descriptor, std::size_t size, const std::string& name, unsigned threads) {
+  constexpr std::size_t part_size = 64 * piece_size;
+  const auto length_of = [&](std::size_t part) {
+    return std::min(part_size, size - part * part_size);
+  };
+  std::vector<uLong> parts((size + part_size - 1) / part_size);
+  parallel_for(parts.size(), threads, [&](std::size_t part, unsigned) {
+    std::vector<Bytef> piece(piece_size);
+    for (std::size_t done = 0; done < length_of(part);) {
+      const ssize_t count =
+          pread(descriptor, piece.data(), std::min(piece_size, length_of(part) - done),
+                part * part_size + done);
+      if (count <= 0) {
+        throw InputError(fmt::format("{}: cannot read it: {}", name,
+                                     count == 0 ? "it has shrunk" : std::strerror(errno)),
+                         "Check the file and its disk.");
+      }
+      parts[part] = crc32(parts[part], piece.data(), count);
+      done += count;
+    }
+  });
+  uLong crc = 0;
+  for (std::size_t part = 0; part < parts.size(); ++part)
+    crc = crc32_combine(crc, parts[part], length_of(part));
+  return crc;
+}
+
 int leave_open(std::FILE* /*file*/) { return 0; }
 
 std::shared_ptr<z_stream> make_inflater() {
@@ -86,9 +115,9 @@ ByteStream::ByteStream(const std::string& path)
   struct stat status = {};
   if (fstat(fileno(file_.get()), &status) == 0 && S_ISREG(status.st_mode)) {
     stored_size_ = status.st_size;
-    limits::file_bytes.check(stored_size_, name_);
   }
   read_first_piece();
+  if (!hdf5_) limits::file_bytes.check(stored_size_, name_);
 }
 
 ByteStream::ByteStream(std::string name, std::string_view bytes)
@@ -118,7 +147,10 @@ std::string_view ByteStream::read() {
   return inflater_ ? inflate() : read_stored();
 }
 
-std::string ByteStream::checksum() {
+std::string ByteStream::checksum(unsigned threads) {
+  const int descriptor = fileno(file_.get());
+  if (hdf5_ && known_size() > 0 && descriptor >= 0 && name_ != standard_input)
+    return fmt::format("crc32:{:08x}", crc_of_file(descriptor, stored_size_, name_, threads));
   while (!read_stored().empty()) {
   }
   return fmt::format("crc32:{:08x}", crc_);

@@ -28,7 +28,8 @@ class ByteStream {
   [[nodiscard]] std::string_view read();
 
   /// Reads what is left, and returns the checksum of the bytes as stored: "crc32:1c291ca3".
-  [[nodiscard]] std::string checksum();
+  /// An HDF5 file may be of any size, and is read on `threads`.
+  [[nodiscard]] std::string checksum(unsigned threads = 1);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool is_hdf5() const { return hdf5_; }

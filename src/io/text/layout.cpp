@@ -36,7 +36,8 @@ using Rows = std::span<const Row>;
 Row row_of(const TextFile& file, const Line& line, char delimiter) {
   Cells cells(file, delimiter);
   cells.split(line);
-  limits::columns.check(cells.used(), file.where(line.number));
+  // Ranked lists are not held in memory, so there may be as many as a line can hold.
+  if (!file.options().all_columns) limits::columns.check(cells.used(), file.where(line.number));
   return {line, cells.strings(), cells.size()};
 }
 

@@ -116,7 +116,7 @@ std::size_t distinct_rows(const Table& table, const Indices& rows, const Partiti
   if (table.flaws.empty()) return rows.size();
   std::vector<std::pair<std::uint32_t, double>> pairs;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const double score = table.values[rows[i] * table.flaws.size()];
+    const double score = table.values[rows[i] * (table.values.size() / table.rows)];
     pairs.emplace_back(key.class_of(i), std::isnan(score) ? 0 : score);
   }
   std::ranges::sort(pairs);

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "core/parallel.hpp"
+#include "io/lists/list_store.hpp"
+#include "io/lists/turned_table.hpp"
 #include "io/text/column_choice.hpp"
 #include "io/text/lists.hpp"
 #include "io/text/scores.hpp"
@@ -26,11 +27,13 @@ RankTable read_order(TextFile& file, const Layout& layout, std::size_t genes,
 
 class RanksReader {
  public:
-  RanksReader(TextFile& file, const Layout& layout, const Vocabulary& known, unsigned threads)
+  RanksReader(TextFile& file, const Layout& layout, const Vocabulary& known, unsigned threads,
+              const std::filesystem::path& scratch)
       : file_(file),
         layout_(layout),
         known_(known),
         threads_(threads),
+        scratch_(scratch),
         candidates_(gene_candidates(file, layout, known)),
         numeric_(value_columns(layout, candidates_)) {}
 
@@ -55,7 +58,7 @@ class RanksReader {
 
  private:
   /// Reads the rows, and finds their genes and their lists.
-  void read_rows(const Indices& parting, const Indices& numbers) {
+  void read_rows(const Indices& parting, const Indices& numbers, TurnedTable* store = nullptr) {
     texts_ = candidates_;
     for (const std::size_t column : parting) {
       const bool is_score = std::ranges::count(numbers, column) > 0 &&
@@ -63,7 +66,7 @@ class RanksReader {
                             !is_list_heading(layout_.columns[column].heading);
       if (std::ranges::count(texts_, column) == 0 && !is_score) texts_.push_back(column);
     }
-    table_ = read_table(file_, layout_, texts_, numbers, threads_);
+    table_ = read_table(file_, layout_, texts_, numbers, threads_, store);
     genes_ = choose_genes(file_, layout_, candidates_, table_, known_);
     lists_ = choose_lists(file_, layout_, texts_, table_, genes_);
   }
@@ -81,13 +84,16 @@ class RanksReader {
   }
 
   RankTable read_each_column(const Indices& parting) {
-    read_rows(parting, numeric_);
+    const std::size_t width = numeric_.size();
+    const auto turned = width > most_lists_held
+                            ? std::make_shared<TurnedTable>(width, scratch_, threads_)
+                            : nullptr;
+    read_rows(parting, numeric_, turned.get());
     if (!lists_.empty()) {
       throw file_.error(fmt::format("it has one list for each {}, so --all-columns does not apply",
                                     names_of_lists()),
                         "Leave --all-columns out, or pass --list-column none.");
     }
-    const std::size_t width = numeric_.size();
     announce(width == 1
                  ? layout_.name_of(numeric_[0])
                  : fmt::format("{} columns ({})", with_commas(width), layout_.names_of(numeric_)));
@@ -95,19 +101,19 @@ class RanksReader {
     resolve_joined_names(file_, table_.texts[genes_], known_);
 
     RankTable ranks = {std::move(table_.texts[genes_]), std::vector<ScoreColumn>(width), false};
-    constexpr std::size_t together = 32;  // So that each visit to a row takes whole cache lines.
-    parallel_for((width + together - 1) / together, threads_, [&](std::size_t task, unsigned) {
-      const std::size_t end = std::min(width, (task + 1) * together);
-      for (std::size_t list = task * together; list < end; ++list) {
-        ranks.lists[list] = {layout_.name_of(numeric_[list]), 0, std::vector<double>(table_.rows),
-                             table_.flaws[list]};
-      }
-      for (std::size_t row = 0; row < table_.rows; ++row) {
-        for (std::size_t list = task * together; list < end; ++list) {
-          ranks.lists[list].scores[row] = with_infinity(table_.values[row * width + list]);
-        }
-      }
-    });
+    for (std::size_t list = 0; list < width; ++list) {
+      ranks.lists[list] = {layout_.name_of(numeric_[list]), 0, {}, table_.flaws[list]};
+      for (std::size_t row = 0; !turned && row < table_.rows; ++row)
+        ranks.lists[list].scores.push_back(with_infinity(table_.values[row * width + list]));
+    }
+    if (!turned) return ranks;
+    constexpr std::size_t lists_worth_a_seek = 16;
+    ranks.store = list_store(width, table_.rows, lists_worth_a_seek,
+                             [turned](std::size_t first, std::size_t count) {
+                               std::vector<double> scores = turned->columns(first, count);
+                               std::ranges::transform(scores, scores.begin(), with_infinity);
+                               return scores;
+                             });
     return ranks;
   }
 
@@ -153,6 +159,7 @@ class RanksReader {
   const Layout& layout_;
   const Vocabulary& known_;
   unsigned threads_;
+  const std::filesystem::path& scratch_;
   Indices candidates_;  ///< The columns that may hold the genes.
   Indices numeric_;     ///< The columns that may hold scores.
   Indices texts_;       ///< The columns in table_.texts, starting with candidates_.
@@ -163,10 +170,11 @@ class RanksReader {
 
 }  // namespace
 
-RankTable read_ranks(TextFile& file, const Vocabulary& known, unsigned threads) {
+RankTable read_ranks(TextFile& file, const Vocabulary& known, unsigned threads,
+                     const std::filesystem::path& scratch) {
   Layout layout = read_layout(file, detect_delimiter(file), Header::detect);
   layout.known = &known;
-  return RanksReader(file, layout, known, threads).read();
+  return RanksReader(file, layout, known, threads, scratch).read();
 }
 
 }  // namespace permsea::io

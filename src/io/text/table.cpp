@@ -13,6 +13,7 @@
 #include "core/limits.hpp"
 #include "core/number.hpp"
 #include "core/parallel.hpp"
+#include "io/lists/turned_table.hpp"
 
 namespace permsea::io {
 namespace {
@@ -87,8 +88,9 @@ void reserve_in_huge_pages(std::vector<double>& values, std::size_t count) {
 class TableReader {
  public:
   TableReader(TextFile& file, const Layout& layout, const std::vector<std::size_t>& text_columns,
-              const std::vector<std::size_t>& number_columns, unsigned threads)
+              const std::vector<std::size_t>& number_columns, unsigned threads, TurnedTable* store)
       : file_(file),
+        store_(store),
         layout_(layout),
         text_columns_(text_columns),
         number_columns_(number_columns),
@@ -150,19 +152,25 @@ class TableReader {
 
   void read_rows(const std::vector<Line>& lines) {
     const std::size_t first_row = table_.rows;
-    make_room(lines);
+    double* const values = make_room(lines);
+    const std::size_t width = number_columns_.size();
     const std::size_t share = lines.size() / (tasks_per_thread * witnesses_.size()) + 1;
     parallel_for((lines.size() + share - 1) / share, witnesses_.size(),
                  [&](std::size_t task, unsigned thread) {
                    Cells cells(file_, layout_.delimiter);
                    const std::size_t end = std::min(lines.size(), (task + 1) * share);
                    for (std::size_t i = task * share; i < end; ++i) {
-                     read_row(lines[i], first_row + i, cells, witnesses_[thread]);
+                     read_row(lines[i], first_row + i, values + i * width, cells,
+                              witnesses_[thread]);
                    }
                  });
+    if (store_ == nullptr) return;
+    store_->append(passing_);
+    for (std::size_t i = 0; i < lines.size(); ++i) table_.values.push_back(passing_[i * width]);
   }
 
-  void make_room(const std::vector<Line>& lines) {
+  /// Returns where the numbers of `lines` go.
+  double* make_room(const std::vector<Line>& lines) {
     std::size_t bytes = 0;
     Cells cells(file_, layout_.delimiter);
     for (const Line& line : lines) {
@@ -171,7 +179,7 @@ class TableReader {
       if (line.text.size() + 1 < layout_.least_cells) split_row(file_, layout_, line, cells);
     }
     const std::size_t width = number_columns_.size();
-    if (table_.rows == 0 && file_.known_size() > 2 * bytes) {
+    if (store_ == nullptr && table_.rows == 0 && file_.known_size() > 2 * bytes) {
       // Growing by doubling would copy the matrix several times.
       const std::size_t rows =
           std::min(file_.known_size() * lines.size() / bytes, limits::rows.most);
@@ -181,13 +189,17 @@ class TableReader {
     }
     table_.rows += lines.size();
     limits::rows.check(table_.rows, file_.name());
+    for (auto& column : table_.texts) column.resize(table_.rows);
+    if (store_ != nullptr) {
+      passing_.resize(lines.size() * width);
+      return passing_.data();
+    }
     limits::values.check(table_.rows * width, file_.name());
     table_.values.resize(table_.rows * width);
-    for (auto& column : table_.texts) column.resize(table_.rows);
+    return table_.values.data() + (table_.rows - lines.size()) * width;
   }
 
-  void read_row(const Line& line, std::size_t row, Cells& cells, Witness& witness) {
-    double* const values = table_.values.data() + row * number_columns_.size();
+  void read_row(const Line& line, std::size_t row, double* values, Cells& cells, Witness& witness) {
     const auto store = [&, seen = witness.seen.data()](std::size_t column, std::string_view cell,
                                                        Number number) {
       values[column] = number.value;
@@ -258,6 +270,8 @@ class TableReader {
   }
 
   TextFile& file_;
+  TurnedTable* store_;
+  std::vector<double> passing_;  ///< The rows in hand, on their way to the store.
   const Layout& layout_;
   const std::vector<std::size_t>& text_columns_;
   const std::vector<std::size_t>& number_columns_;
@@ -271,8 +285,9 @@ class TableReader {
 }  // namespace
 
 Table read_table(TextFile& file, const Layout& layout, const std::vector<std::size_t>& text_columns,
-                 const std::vector<std::size_t>& number_columns, unsigned threads) {
-  return TableReader(file, layout, text_columns, number_columns, threads).read();
+                 const std::vector<std::size_t>& number_columns, unsigned threads,
+                 TurnedTable* store) {
+  return TableReader(file, layout, text_columns, number_columns, threads, store).read();
 }
 
 }  // namespace permsea::io

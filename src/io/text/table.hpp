@@ -12,6 +12,8 @@
 
 namespace permsea::io {
 
+class TurnedTable;
+
 struct Table {
   std::size_t rows = 0;
   std::vector<std::vector<std::string>> texts;  ///< [text column][row]
@@ -24,8 +26,10 @@ struct Table {
 
 /// Reads the rest of `file`, keeping the columns listed. Messages name a row by its first text
 /// column, so there must be one. Throws InputError for a row of the wrong width, or past a limit.
+/// With a `store`, the numbers go there, and Table::values keeps only their first column.
 [[nodiscard]] Table read_table(TextFile& file, const Layout& layout,
                                const std::vector<std::size_t>& text_columns,
-                               const std::vector<std::size_t>& number_columns, unsigned threads);
+                               const std::vector<std::size_t>& number_columns, unsigned threads,
+                               TurnedTable* store = nullptr);
 
 }  // namespace permsea::io

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "nulls/common/wide_vectors.hpp"
+
 namespace permsea::nulls {
 namespace {
 
@@ -26,34 +28,60 @@ class ObservedTails {
 /// The chance of either of two independent events, with no loss of digits when both are rare.
 double either(double a, double b) { return a + (1 - a) * b; }
 
-double any_of(double chance, u32 events) {
-  double any = 0;
-  for (; events > 0; events /= 2, chance = either(chance, chance)) {
-    if (events % 2 == 1) any = either(any, chance);
+/// One side of a row's histogram, as the count beyond each edge from zero outwards, and a last 0.
+/// Only the edges from the distance `nearest` on are filled.
+void read_tail(std::span<const u64> histogram, bool up, double nearest,
+               std::vector<double>& beyond) {
+  const std::size_t half = histogram.size() / 2;
+  beyond.resize(half + 2);
+  const auto first = std::size_t(smaller(nearest, 1) * double(half));
+  u64 count = 0;
+  for (std::size_t bin = half; bin-- > first;) {
+    count += histogram[up ? half + bin : half - 1 - bin];
+    beyond[bin] = double(std::int64_t(count));
   }
-  return any;
 }
 
-/// One side of a row's histogram, read between its edges by linear interpolation.
-class HistogramTail {
- public:
-  HistogramTail(std::span<const u64> histogram, bool up) : beyond_(histogram.size() / 2 + 1) {
-    const std::size_t half = histogram.size() / 2;
-    for (std::size_t bin = half; bin-- > 0;) {
-      beyond_[bin] = beyond_[bin + 1] + double(histogram[up ? half + bin : half - 1 - bin]);
-    }
-  }
-
-  [[nodiscard]] double from(double distance) const {
-    if (!(distance < 1)) return 0;
-    const double place = distance * double(beyond_.size() - 1);
+/// Reads `tail` at each NES, between its edges by linear interpolation.
+PERMSEA_WIDE_VECTORS void count_beyond(std::span<const double> tail, std::span<const double> nes,
+                                       double mean, double* __restrict beyond) {
+  const auto bins = double(tail.size() - 2);
+  for (std::size_t i = 0; i < nes.size(); ++i) {
+    const double place = smaller(nes[i] * mean, 1) * bins;
     const auto bin = i32(place);
-    return beyond_[bin] + (place - bin) * (beyond_[bin + 1] - beyond_[bin]);
+    beyond[i] = tail[bin] + (place - bin) * (tail[bin + 1] - tail[bin]);
   }
+}
 
- private:
-  std::vector<double> beyond_;
+/// What each set of one sign has met of the null so far.
+struct Pooled {
+  std::vector<double> nulls_beyond;
+  std::vector<double> any_beyond;  ///< The chance that any set of a permutation is.
+  std::vector<double> any_of_row;
 };
+
+/// Adds a null row that stands for so many `sets`. `beyond` is used up. Each step has a loop of its
+/// own, so that it is vectorised.
+PERMSEA_WIDE_VECTORS void pool_row(std::span<double> beyond, u32 sets, double permutations,
+                                   Pooled& pooled) {
+  double* const __restrict chances = beyond.data();
+  double* const __restrict nulls_beyond = pooled.nulls_beyond.data();
+  double* const __restrict any_beyond = pooled.any_beyond.data();
+  double* const __restrict any = pooled.any_of_row.data();
+  for (std::size_t i = 0; i < beyond.size(); ++i) {
+    nulls_beyond[i] += chances[i] * sets;
+    chances[i] *= 1 / permutations;
+    any[i] = 0;
+  }
+  for (u32 left = sets; left > 0; left /= 2) {
+    if (left % 2 == 1) {
+      for (std::size_t i = 0; i < beyond.size(); ++i) any[i] = either(any[i], chances[i]);
+    }
+    if (left == 1) break;
+    for (std::size_t i = 0; i < beyond.size(); ++i) chances[i] = either(chances[i], chances[i]);
+  }
+  for (std::size_t i = 0; i < beyond.size(); ++i) any_beyond[i] = either(any_beyond[i], any[i]);
+}
 
 i32 scaled_observed(const std::vector<double>& scales, const Observed& observed, std::size_t i) {
   return scaled_score(observed.scores[i], &scales[2 * observed.result.rows[i].null_row]);
@@ -69,49 +97,50 @@ void adjust_p_values(std::span<SetResult> rows) {
   }
 }
 
-void pooled_error_rates(const Problem& problem, const Tally& tally, std::span<const NullRow> nulls,
-                        std::span<SetResult> rows) {
+void pooled_error_rates(const Problem& problem, std::span<const u64> histograms, u64 permutations,
+                        std::span<const NullRow> nulls, std::span<SetResult> rows,
+                        std::size_t wanted) {
   std::vector<u32> sets_of_row(problem.rows());
   std::vector<double> all_nes;
   for (SetResult& row : rows) {
     ++sets_of_row[row.null_row];
+    row.fdr = row.fwer = std::isnan(row.nes) || all_nes.size() >= wanted ? NAN : 1;
     all_nes.push_back(row.nes);
-    row.fdr = row.fwer = std::isnan(row.nes) ? NAN : 1;
   }
   const ObservedTails observed(all_nes);
-  const auto permutations = double(tally.permutations);
+  const auto draws = double(permutations);
 
   for (const bool up : {true, false}) {
-    struct Sums {
-      SetResult* row;
-      double nes;
-      double nulls_beyond = 0;
-      double any_beyond = 0;
-    };
-    std::vector<Sums> sums;
-    for (SetResult& row : rows) {
-      if (up ? row.nes > 0 : row.nes < 0) sums.push_back({&row, fabs(row.nes)});
+    std::vector<SetResult*> sets;
+    std::vector<double> nes;
+    std::vector<std::vector<u32>> sets_in_row(problem.rows());
+    for (SetResult& row : rows.first(wanted)) {
+      if (!(up ? row.nes > 0 : row.nes < 0)) continue;
+      sets_in_row[row.null_row].push_back(sets.size());
+      sets.push_back(&row);
+      nes.push_back(fabs(row.nes));
     }
+    if (sets.empty()) continue;
+    const double least_nes = std::ranges::min(nes);
+    std::vector<double> beyond(sets.size());
+    Pooled pooled = {beyond, beyond, beyond};
+    std::vector<double> tail;
     double same_sign = observed.from(0, up);
     for (u32 r = 0; r < problem.rows(); ++r) {
-      const NullSide& side = nulls[r].side(up);
+      const NullSide side = nulls[r].side(up);
       same_sign += double(side.count) * sets_of_row[r];
       if (!(side.mean > 0)) continue;
-      const HistogramTail tail(
-          std::span(tally.histogram).subspan(std::size_t{r} * problem.bins, problem.bins), up);
-      for (Sums& set : sums) {
-        const double beyond =
-            set.row->null_row == r ? double(set.row->n_extreme) : tail.from(set.nes * side.mean);
-        set.nulls_beyond += beyond * sets_of_row[r];
-        set.any_beyond =
-            either(set.any_beyond, any_of(beyond * (1 / permutations), sets_of_row[r]));
-      }
+      read_tail(histograms.subspan(std::size_t{r} * problem.bins, problem.bins), up,
+                least_nes * side.mean, tail);
+      count_beyond(tail, nes, side.mean, beyond.data());
+      for (const u32 i : sets_in_row[r]) beyond[i] = double(sets[i]->n_extreme);
+      pool_row(beyond, sets_of_row[r], draws, pooled);
     }
-    for (const Sums& set : sums) {
-      const double rank = observed.from(set.row->nes, up);
-      set.row->fdr =
-          smaller((set.nulls_beyond + rank) / same_sign / (rank / observed.from(0, up)), 1);
-      set.row->fwer = smaller((1 + permutations * set.any_beyond) / (1 + permutations), 1);
+    for (std::size_t i = 0; i < sets.size(); ++i) {
+      const double rank = observed.from(sets[i]->nes, up);
+      sets[i]->fdr =
+          smaller((pooled.nulls_beyond[i] + rank) / same_sign / (rank / observed.from(0, up)), 1);
+      sets[i]->fwer = smaller((1 + draws * pooled.any_beyond[i]) / (1 + draws), 1);
     }
   }
 }

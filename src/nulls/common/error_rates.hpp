@@ -13,8 +13,10 @@ namespace permsea::nulls {
 void adjust_p_values(std::span<SetResult> rows);
 
 /// Fills fdr and fwer from the histograms of the gene-set null, as if each set were drawn anew.
-void pooled_error_rates(const Problem& problem, const Tally& tally, std::span<const NullRow> nulls,
-                        std::span<SetResult> rows);
+/// Only the first `wanted` rows get them, and the others NaN.
+void pooled_error_rates(const Problem& problem, std::span<const u64> histograms, u64 permutations,
+                        std::span<const NullRow> nulls, std::span<SetResult> rows,
+                        std::size_t wanted);
 
 /// The factors from a score to its NES, for JointCuts::scales, from the tally of a pilot.
 [[nodiscard]] std::vector<double> pilot_scales(const Problem& problem, const Tally& pilot);

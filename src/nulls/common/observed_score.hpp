@@ -13,9 +13,10 @@ namespace permsea::nulls {
 [[nodiscard]] std::vector<double> weights_of(std::span<const double> scores, double exponent);
 
 /// Fills the size, es, rank_at_max and leading_edge of `row`, for the set at the ascending
-/// positions `hits` of the ranking in `ranked`.
+/// positions `hits` of the ranking in `ranked`. `weights` is left with those of the hits, and lets
+/// calls share its memory.
 void observe_set(const ContrastResult& ranked, std::span<const u32> hits, double exponent,
-                 Alternative alternative, SetResult& row);
+                 Alternative alternative, SetResult& row, std::vector<double>& weights);
 
 /// The running sum after each position of a list with these `scores`, top first. The es of
 /// observe_set() is one of its extremes, bit for bit.

@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "core/require.hpp"
@@ -17,14 +20,44 @@ namespace {
 constexpr u32 bins_of_one_set = 256;
 constexpr u64 longest_pilot = 10000;
 
+/// The indices of `order` by descending value, and by ascending index where values are equal. A
+/// radix sort on the leading bits leaves few to compare, and takes a third of the time.
+std::vector<u32> descending(std::span<const double> order) {
+  constexpr int digit_bits = 11;
+  constexpr int index_bits = 64 - 3 * digit_bits;
+  constexpr u64 index_mask = (u64{1} << index_bits) - 1;
+  std::vector<u64> keys(order.size());
+  for (u32 i = 0; i < order.size(); ++i) {
+    const auto bits = std::bit_cast<u64>(order[i] + 0.0);
+    keys[i] = ((bits >> 63 != 0 ? bits : ~bits ^ u64{1} << 63) & ~index_mask) | i;
+  }
+  std::vector<u64> moved(keys.size());
+  for (int shift = index_bits; shift < 64; shift += digit_bits, keys.swap(moved)) {
+    const auto digit = [&](u64 key) { return key >> shift & ((1U << digit_bits) - 1); };
+    std::array<u32, 1U << digit_bits> starts = {};
+    for (const u64 key : keys) ++starts[digit(key)];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+    for (const u64 key : keys) moved[starts[digit(key)]++] = key;
+  }
+  std::vector<u32> sorted(keys.size());
+  for (std::size_t first = 0, end = 0; first < keys.size(); first = end) {
+    for (; end < keys.size() && (keys[end] ^ keys[first]) <= index_mask; ++end)
+      sorted[end] = keys[end] & index_mask;
+    if (end - first == 1) continue;
+    std::sort(sorted.begin() + first, sorted.begin() + end,
+              [&](u32 a, u32 b) { return std::pair(-order[a], a) < std::pair(-order[b], b); });
+  }
+  return sorted;
+}
+
 void rank_list(std::span<const u32> genes, std::span<const double> scores,
                std::span<const double> order, ContrastResult& result) {
-  std::vector<std::pair<double, u32>> sorted(genes.size());
-  for (u32 i = 0; i < genes.size(); ++i) sorted[i] = {-order[i], i};
-  std::sort(sorted.begin(), sorted.end());
-  for (const auto& [key, i] : sorted) {
-    result.ranked_genes.push_back(genes[i]);
-    result.ranked_scores.push_back(scores[i] + 0.0);
+  result.ranked_genes = descending(order);
+  result.ranked_scores.resize(genes.size());
+  for (std::size_t position = 0; position < genes.size(); ++position) {
+    u32& index = result.ranked_genes[position];
+    result.ranked_scores[position] = scores[index] + 0.0;
+    index = genes[index];
   }
 }
 
@@ -47,31 +80,44 @@ Observation observe(const Study& study, u32 contrast_index, const Options& optio
 
   study::Selection selection = study::select_sets(study, contrast, options);
   result.left_out = std::move(selection.left_out);
+  result.rows.reserve(selection.tested.size());
   for (const u32 set : selection.tested) result.rows.emplace_back().set = set;
   observation.hits = hits_in(result.ranked_genes, study, result.rows);
+  std::vector<double> weights;
   for (std::size_t row = 0; row < result.rows.size(); ++row) {
     observe_set(result, observation.hits[row], contrast.weight, options.alternative,
-                result.rows[row]);
+                result.rows[row], weights);
   }
   return observation;
 }
 
-std::vector<Hits> hits_in(std::span<const u32> genes, const Study& study,
-                          const std::vector<SetResult>& rows) {
-  std::vector<u32> place(study.genes.size(), NO_DRAW);
-  for (u32 i = 0; i < genes.size(); ++i) place[genes[i]] = i;
-  std::vector<Hits> hits(rows.size());
+Hits hits_in(std::span<const u32> genes, const Study& study, const std::vector<SetResult>& rows) {
+  // Going down the list with each gene's rows at hand gives every row its hits in order, four times
+  // as fast as sorting them.
+  std::vector<u32> starts(study.genes.size() + 2);
+  Hits hits;
+  u32 members = 0;
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    hits[row].reserve(study.sets.members_of(rows[row].set).size());
-    for (const u32 gene : study.sets.members_of(rows[row].set)) {
-      if (place[gene] != NO_DRAW) hits[row].push_back(place[gene]);
-    }
-    std::sort(hits[row].begin(), hits[row].end());
+    hits.starts.push_back(members);
+    members += study.sets.members_of(rows[row].set).size();
+    for (const u32 gene : study.sets.members_of(rows[row].set)) ++starts[gene + 2];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<u32> rows_of_genes(members);
+  for (u32 row = 0; row < rows.size(); ++row) {
+    for (const u32 gene : study.sets.members_of(rows[row].set))
+      rows_of_genes[starts[gene + 1]++] = row;
+  }
+  hits.places.resize(members);
+  hits.ends = hits.starts;
+  for (u32 place = 0; place < genes.size(); ++place) {
+    for (u32 i = starts[genes[place]], end = starts[genes[place] + 1]; i < end; ++i)
+      hits.places[hits.ends[rows_of_genes[i]]++] = place;
   }
   return hits;
 }
 
-std::vector<i32> scores_of(const std::vector<Hits>& hits, const std::vector<double>& weights,
+std::vector<i32> scores_of(const Hits& hits, const std::vector<double>& weights,
                            const std::vector<SetResult>& rows, Alternative alternative) {
   std::vector<i32> scores(rows.size());
   for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -89,10 +135,11 @@ std::vector<u32> give_each_set_a_row(const Study& study, std::span<const u32> ge
   problem.bins = bins_of_one_set;
   prepared.pilot = std::min(result.permutations, longest_pilot);
   std::vector<u32> members;
-  for (const Hits& hits : hits_in(genes, study, result.rows)) {
-    result.rows[problem.rows()].null_row = problem.rows();
-    problem.sizes.push_back(hits.size());
-    members.insert(members.end(), hits.begin(), hits.end());
+  const Hits hits = hits_in(genes, study, result.rows);
+  for (u32 row = 0; row < result.rows.size(); ++row) {
+    result.rows[row].null_row = row;
+    problem.sizes.push_back(hits[row].size());
+    members.insert(members.end(), hits[row].begin(), hits[row].end());
   }
   return members;
 }

@@ -8,13 +8,21 @@
 
 namespace permsea::nulls {
 
-/// A set's members, as ascending places in some order of the contrast's genes.
-using Hits = std::vector<u32>;
+/// Each row's members, as ascending places in some order of the contrast's genes.
+struct Hits {
+  std::vector<u32> places;
+  std::vector<u32> starts;  ///< By row, in `places`.
+  std::vector<u32> ends;
+
+  [[nodiscard]] std::span<const u32> operator[](std::size_t row) const {
+    return std::span(places).subspan(starts[row], ends[row] - starts[row]);
+  }
+};
 
 struct Observation {
   /// With its ranking and rows. The null has yet to give it sizes, bins, stages and scores.
   Prepared prepared;
-  std::vector<Hits> hits;  ///< For each row, its positions in the ranking.
+  Hits hits;  ///< For each row, its positions in the ranking.
 };
 
 /// Ranks `genes` by descending `order`, and scores each set that can be tested on that list. Tied
@@ -24,13 +32,12 @@ struct Observation {
                                   std::span<const double> order);
 
 /// Each row's members as indices into `genes`.
-[[nodiscard]] std::vector<Hits> hits_in(std::span<const u32> genes, const Study& study,
-                                        const std::vector<SetResult>& rows);
+[[nodiscard]] Hits hits_in(std::span<const u32> genes, const Study& study,
+                           const std::vector<SetResult>& rows);
 
 /// Scores the observed sets as the null will be. Where rounding tips a near tie of the two
 /// extremes the other way, the reported score decides.
-[[nodiscard]] std::vector<i32> scores_of(const std::vector<Hits>& hits,
-                                         const std::vector<double>& weights,
+[[nodiscard]] std::vector<i32> scores_of(const Hits& hits, const std::vector<double>& weights,
                                          const std::vector<SetResult>& rows,
                                          Alternative alternative);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "nulls/common/error_rates.hpp"
 #include "nulls/common/experiment.hpp"
@@ -31,6 +32,8 @@ Observation observe_list(const Study& study, u32 contrast_index, const Options& 
   }
   std::vector<u32> genes;
   std::vector<double> scores;
+  genes.reserve(contrast.scores.size());
+  scores.reserve(contrast.scores.size());
   for (u32 gene = 0; gene < contrast.scores.size(); ++gene) {
     if (std::isnan(contrast.scores[gene])) continue;
     genes.push_back(gene);
@@ -42,13 +45,13 @@ Observation observe_list(const Study& study, u32 contrast_index, const Options& 
 void give_each_size_a_row(Prepared& prepared) {
   Problem& problem = prepared.problem;
   ContrastResult& result = prepared.observed.result;
-  for (const SetResult& row : result.rows) problem.sizes.push_back(row.size);
-  std::sort(problem.sizes.begin(), problem.sizes.end());
-  problem.sizes.erase(std::unique(problem.sizes.begin(), problem.sizes.end()), problem.sizes.end());
-  for (SetResult& row : result.rows) {
-    row.null_row = std::lower_bound(problem.sizes.begin(), problem.sizes.end(), row.size) -
-                   problem.sizes.begin();
+  std::vector<u32> row_of_size(std::ranges::max_element(result.rows, {}, &SetResult::size)->size +
+                               1);
+  for (const SetResult& row : result.rows) row_of_size[row.size] = 1;
+  for (u32 size = 0; size < row_of_size.size(); ++size) {
+    if (std::exchange(row_of_size[size], problem.rows()) != 0) problem.sizes.push_back(size);
   }
+  for (SetResult& row : result.rows) row.null_row = row_of_size[row.size];
   problem.bins = bins;
 }
 
@@ -56,6 +59,7 @@ void give_each_size_a_row(Prepared& prepared) {
 /// the lightest tenth of the genes with fewer than 17 bits.
 std::vector<double> integer_weights(const std::vector<double>& weights, u32 max_size) {
   std::vector<double> sorted;
+  sorted.reserve(weights.size());
   std::copy_if(weights.begin(), weights.end(), std::back_inserter(sorted),
                [](double w) { return w > 0; });
   if (sorted.empty()) return weights;
@@ -70,14 +74,15 @@ std::vector<double> integer_weights(const std::vector<double>& weights, u32 max_
   if (sorted[sorted.size() / 10] * scale < two_to(17)) return {};
   std::vector<double> integers(weights.size());
   std::transform(weights.begin(), weights.end(), integers.begin(), [&](double weight) {
-    return weight > 0 ? larger(std::floor(weight * scale + 0.5), 1) : 0;
+    // Below 2^53, so the conversion is an exact floor, and quicker than the function.
+    return weight > 0 ? larger(double(std::int64_t(weight * scale + 0.5)), 1) : 0;
   });
   return integers;
 }
 
 /// Chooses the weights of the null, and scores the observed sets with them.
-engine::RankedList weigh_list(const std::vector<Hits>& hits, const Contrast& contrast,
-                              const Options& options, Observed& observed, Notices& notices) {
+engine::RankedList weigh_list(const Hits& hits, const Contrast& contrast, const Options& options,
+                              Observed& observed, Notices& notices) {
   auto& [result, scores] = observed;
   engine::RankedList list;
   const std::vector<double> weights = weights_of(result.ranked_scores, contrast.weight);
@@ -152,11 +157,20 @@ class GeneSetNull final : public Null {
   [[nodiscard]] ContrastResult summarise(const Study& study, Prepared contrast, Tally tally,
                                          std::span<const TailEstimate> estimates,
                                          Notices& notices) const override {
-    const std::vector<NullRow> nulls = null_rows(contrast.problem, tally);
-    count_p_values(contrast.problem, nulls, contrast.observed);
+    const Problem problem = contrast.problem;
+    const std::vector<NullRow> nulls = null_rows(problem, tally);
+    count_p_values(problem, nulls, contrast.observed);
     apply_estimates(study, tally, estimates, contrast, notices);
-    pooled_error_rates(contrast.problem, tally, nulls, contrast.observed.result.rows);
-    return finish_summary(std::move(contrast), std::move(tally));
+
+    const bool significant_only = contrast.significant_only;
+    const u64 permutations = tally.permutations;
+    ContrastResult result = finish_summary(std::move(contrast), std::move(tally));
+    const auto is_wanted = [&](const SetResult& row) {
+      return !significant_only || row.group >= 0;
+    };
+    pooled_error_rates(problem, result.histogram, permutations, nulls, result.rows,
+                       std::ranges::count_if(result.rows, is_wanted));
+    return result;
   }
 };
 

@@ -28,7 +28,7 @@ function overviewPlot(contrast, rows, choose) {
   const bars = rows.map((row, i) => {
     const y = top + pitch * i;
     const colour = row.nes < 0 ? DOWN : UP;
-    const cells = [probability(log10(row.padj), svgPower), row.size, row.similar.length || "–"];
+    const cells = [probability(log10(row.padj), svgPower), row.size ?? "NA", row.similar.length || "–"];
     return svg(
       "g",
       pressable(`${row.name}, NES ${fixed(row.nes)}`, () => choose(row)),

@@ -16,7 +16,7 @@ function rowsOf(contrast) {
       index,
       set: id,
       name: data.sets[id].name,
-      size: size[index],
+      size: size[index] || null, // Compact results may not know it.
       es: es[index],
       atBottom: es[index] < 0,
       nes: nes[index],

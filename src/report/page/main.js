@@ -34,6 +34,12 @@ function showSet(row) {
   table.mark(row);
   const set = detailOf(current, row);
   fill(byId("edge"), set && leadingEdge(set));
+  if (data.compact) {
+    const how = "Compact results keep no ranked lists to plot. For plots, run this list alone with ";
+    const flag = html("code", {}, `--score-column '${current.name}'`);
+    fill(byId("plots"), html("p", {}, how, flag, ". It gives the same numbers."));
+    return;
+  }
   if (!set) {
     const sorry = "This page had no room for the plots of this set. Draw it with ";
     fill(byId("plots"), html("p", {}, sorry, drawHint(row.name)));
@@ -107,14 +113,16 @@ function showAllContrasts() {
     contrasts.length < data.contrasts.length
       ? `the ${contrasts.length} of ${commas(data.contrasts.length)} contrasts that have the most ` +
         "significant sets"
-      : "every contrast";
+      : `every contrast${data.contrasts.length < data.allContrasts ? " of this page" : ""}`;
   const caption =
     `NES of the ${counted(sets.length, "set")} that lead most often, in ${columns}. A dot marks ` +
-    "adjusted p ≤ 0.05, and grey a set with no NES. The whole matrix is in nes.tsv.";
+    "adjusted p ≤ 0.05, and grey a set with no NES. The whole matrix is in " +
+    (data.compact ? "results.h5." : "nes.tsv.");
   fill(byId("nes-map"), figure("nes", "NES by contrast", nesPlot(chooseCell), caption));
   byId("chooser").hidden = byId("across").hidden = false;
 }
 
+if (data.screen) showScreen();
 if (data.nesMap) showAllContrasts();
 showContrast(0);
 fill(byId("run"), runRecord());

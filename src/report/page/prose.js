@@ -53,7 +53,7 @@ function countCards(contrast) {
     card(`▲ ${commas(up)}`, towards(contrast.positive) + contrast.positive, "up"),
     card(`▼ ${commas(down)}`, towards(contrast.negative) + contrast.negative, "down"),
     card(commas(groups), `${groups === 1 ? "group" : "groups"} of similar sets`),
-    card(commas(lowFdr), "pass Broad's FDR ≤ 0.25"),
+    !data.compact && card(commas(lowFdr), "pass Broad's FDR ≤ 0.25"),
   ];
 }
 
@@ -66,8 +66,13 @@ function omissions(contrast) {
       `It covers ${commas(data.contrasts.length)} of the run's ${commas(data.allContrasts)} contrasts.`,
     listed < contrast.tested &&
       `The table has the best ${commas(listed)} of ${commas(contrast.tested)} sets. ` +
-        "All are in results.tsv.",
-    !contrast.plots && `This contrast has no plots here, and search by gene may miss sets. ${alone}`,
+        `All are in ${data.compact ? "the matrices of results.h5" : "results.tsv"}.`,
+    data.compact &&
+      "The results are compact, so there are no plots of single sets, no search by gene, and an " +
+        "FDR only for significant sets.",
+    !data.compact &&
+      !contrast.plots &&
+      `This contrast has no plots here, and search by gene may miss sets. ${alone}`,
     contrast.plots &&
       plotted < listed &&
       `Plots and search by gene cover the best ${counted(plotted, "set")}. ` +

@@ -7,7 +7,7 @@ const nesCell = (row) => html("span", { class: row.atBottom ? "down" : "up" }, f
 // `key` sorts, and `first` is the direction of the first press.
 const COLUMNS = [
   { title: "Set", key: (row) => row.name.toLowerCase(), first: 1 },
-  { title: "Genes", key: (row) => row.size, first: -1, cell: (row) => commas(row.size) },
+  { title: "Genes", key: (row) => row.size, first: -1, cell: (row) => commas(row.size ?? "NA") },
   { title: "NES", key: (row) => row.nes, first: -1, cell: nesCell },
   { title: "p", key: (row) => row.index, first: 1, cell: (row) => htmlProbability(row.log10p) },
   {

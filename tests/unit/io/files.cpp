@@ -67,6 +67,7 @@ Study study_of(std::size_t contrasts) {
   study.genes = {"-A", "B", "C", "D"};
   study.sets = {{"=SUM(A1)", "low\tend", "tiny"}, {"", "", ""}, {2, 3, 1}, {0, 2, 4, 5}, {}};
   study.sets.members = {0, 1, 2, 3, 1};
+  study.tested_sets = {0, 1};
   study.contrasts.resize(contrasts);
   for (std::size_t i = 0; i < contrasts; ++i) study.contrasts[i].name = "c" + std::to_string(i);
   return study;

@@ -1,6 +1,7 @@
 #include "nulls/gene_sets/tails/proposal.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "nulls/gene_sets/tails/tilt_solver.hpp"
 
@@ -122,6 +123,7 @@ FacingList::FacingList(std::vector<double> weights, bool from_bottom)
     : weights_(std::move(weights)) {
   if (from_bottom) std::reverse(weights_.begin(), weights_.end());
   std::vector<double> positive;
+  positive.reserve(weights_.size());
   std::copy_if(weights_.begin(), weights_.end(), std::back_inserter(positive),
                [](double w) { return w > 0; });
   if (positive.empty()) positive = {1};
@@ -132,15 +134,14 @@ FacingList::FacingList(std::vector<double> weights, bool from_bottom)
   const double trace = *std::min_element(positive.begin(), middle + 1) * two_to(-45);
   std::replace(weights_.begin(), weights_.end(), 0.0, trace);
 
+  Stretch last = {0, 0, weights_.front(), weights_.front()};
   for (std::size_t i = 0; i < weights_.size(); ++i) {
     const double weight = weights_[i];
-    if (finest_.empty() || larger(finest_.back().most, weight) >
-                               smaller(finest_.back().least, weight) * (1 + finest_spread)) {
-      finest_.push_back({i, 0, weight, weight});
-    }
-    Stretch& last = finest_.back();
+    if (larger(last.most, weight) > smaller(last.least, weight) * (1 + finest_spread))
+      finest_.push_back(std::exchange(last, {i, 0, weight, weight}));
     last = {i + 1, last.sum + weight, smaller(last.least, weight), larger(last.most, weight)};
   }
+  finest_.push_back(last);
 }
 
 std::vector<WeightBand> FacingList::bands(double spread, double score) const {

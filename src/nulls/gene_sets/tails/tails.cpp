@@ -80,22 +80,29 @@ class Estimator {
   std::vector<TailEstimate> estimates_;
 };
 
+TailMethod method_given(const TailTask& task, bool even_weights) {
+  const u32 genes = task.problem->genes;
+  if (list_of(*task.problem).unweighted) return TailMethod::lattice;
+  if (can_enumerate(genes, task.query.size)) return TailMethod::enumeration;
+  return is_ordinary_query(genes, task.query) && even_weights ? TailMethod::quick
+                                                              : TailMethod::bounded;
+}
+
 }  // namespace
 
 TailMethod method_for(const TailTask& task) {
-  const engine::RankedList& list = list_of(*task.problem);
-  const u32 genes = task.problem->genes;
-  if (list.unweighted) return TailMethod::lattice;
-  if (can_enumerate(genes, task.query.size)) return TailMethod::enumeration;
-  return is_ordinary_query(genes, task.query) && has_even_weights(list.weights)
-             ? TailMethod::quick
-             : TailMethod::bounded;
+  return method_given(task, has_even_weights(list_of(*task.problem).weights));
 }
 
 std::vector<TailEstimate> estimate_tails(engine::Engine& engine, std::span<const TailTask> tasks,
                                          double precision, unsigned threads) {
   std::map<TailMethod, Indices> chosen;
-  for (std::size_t i = 0; i < tasks.size(); ++i) chosen[method_for(tasks[i])].push_back(i);
+  bool even_weights = false;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    if (i == 0 || tasks[i].problem != tasks[i - 1].problem)
+      even_weights = has_even_weights(list_of(*tasks[i].problem).weights);
+    chosen[method_given(tasks[i], even_weights)].push_back(i);
+  }
 
   Estimator estimator(tasks, precision, threads);
   estimator.count_lattice_paths(chosen[TailMethod::lattice]);

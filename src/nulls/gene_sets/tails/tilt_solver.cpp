@@ -9,11 +9,29 @@
 
 #include <algorithm>
 
+#include "nulls/common/wide_vectors.hpp"
+
 namespace permsea::nulls {
 namespace {
 
 /// A dual below this proves that no set meets the condition.
 constexpr double infeasible = -3;
+
+/// Separate loops, so that the exponentials and logarithms are vectorised. softplus(x) is
+/// log(1 + e^x).
+PERMSEA_WIDE_VECTORS void chances_at(double lambda, double theta, const double* __restrict values,
+                                     std::size_t pieces, double* __restrict chances,
+                                     double* __restrict softplus) {
+  for (std::size_t i = 0; i < pieces; ++i) {
+    chances[i] = portable_exp(-smaller(fabs(lambda + theta * values[i]), 100.0));
+  }
+  for (std::size_t i = 0; i < pieces; ++i) {
+    const double log_odds = lambda + theta * values[i];
+    const double lesser = chances[i];
+    softplus[i] = larger(log_odds, 0.0) + portable_log(1 + lesser);
+    chances[i] = (log_odds > 0 ? 1.0 : lesser) / (1 + lesser);
+  }
+}
 
 }  // namespace
 
@@ -60,19 +78,9 @@ TiltSolver::Condition TiltSolver::linearise(u32 cut, double hits_before, double 
   return condition;
 }
 
-/// Separate loops, so that the exponentials and logarithms are vectorised. softplus(x) is
-/// log(1 + e^x).
 TiltSolver::Point TiltSolver::evaluate(double lambda, double theta) {
   const std::size_t pieces = values_.size();
-  for (std::size_t i = 0; i < pieces; ++i) {
-    chances_[i] = portable_exp(-smaller(fabs(lambda + theta * values_[i]), 100.0));
-  }
-  for (std::size_t i = 0; i < pieces; ++i) {
-    const double log_odds = lambda + theta * values_[i];
-    const double lesser = chances_[i];
-    softplus_[i] = larger(log_odds, 0.0) + portable_log(1 + lesser);
-    chances_[i] = (log_odds > 0 ? 1.0 : lesser) / (1 + lesser);
-  }
+  chances_at(lambda, theta, values_.data(), pieces, chances_.data(), softplus_.data());
   Point point = {lambda, theta, -lambda * size_, 0, 0, 0, 0, 0, 0, 0};
   for (std::size_t i = 0; i < pieces; ++i) {
     const double hits = widths_[i] * chances_[i];

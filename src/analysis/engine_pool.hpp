@@ -1,0 +1,32 @@
+// Several engines as one that any number of threads may call: each call borrows a free one.
+#pragma once
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "engine/engine.hpp"
+
+namespace permsea::analysis {
+
+class EnginePool final : public engine::Engine {
+ public:
+  explicit EnginePool(std::vector<std::unique_ptr<Engine>> engines) : free_(std::move(engines)) {}
+
+  u64 run(const Problem& problem, Range range, Deadline deadline, Tally& tally) override;
+  [[nodiscard]] std::vector<double> sample(const engine::SamplingBatch& batch) override;
+
+  /// Requires that no call is under way. The engines build and copy at once, so those times are
+  /// their means. Kernels' times are summed, though they too may overlap.
+  [[nodiscard]] engine::DeviceTimes times() const override;
+
+ private:
+  class Loan;
+
+  std::mutex mutex_;
+  std::condition_variable returned_;
+  std::vector<std::unique_ptr<Engine>> free_;
+};
+
+}  // namespace permsea::analysis

@@ -1,0 +1,18 @@
+// One member, or one function, of each item of a range.
+#pragma once
+
+#include <functional>
+#include <type_traits>
+#include <vector>
+
+namespace permsea::io {
+
+template <class Range, class Get>
+[[nodiscard]] auto collect(const Range& items, Get get) {
+  std::vector<std::remove_cvref_t<std::invoke_result_t<Get, decltype(*items.begin())>>> values;
+  values.reserve(items.size());
+  for (const auto& item : items) values.push_back(std::invoke(get, item));
+  return values;
+}
+
+}  // namespace permsea::io

@@ -1,0 +1,190 @@
+#include "io/record/encoded.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "io/hdf5/h5_writer.hpp"
+#include "io/record/collect.hpp"
+#include "io/record/columns.hpp"
+#include "io/text/tsv.hpp"
+
+namespace permsea::io {
+namespace {
+
+// A screen's histograms would outweigh all else, so above this many contrasts their bins are
+// merged.
+constexpr std::size_t many_contrasts = 16;
+constexpr std::size_t bins_of_many_contrasts = 128;
+
+constexpr std::array<std::string_view, 3> left_out_names = {"too small", "too large", "whole list"};
+
+// Adds up each run of `merged` neighbours.
+template <class Count>
+std::vector<Count> merge_bins(const std::vector<std::uint64_t>& histogram, std::size_t merged) {
+  std::vector<Count> counts(histogram.size() / merged);
+  const std::uint64_t* next = histogram.data();
+  for (Count& count : counts) {
+    count = static_cast<Count>(std::accumulate(next, next + merged, std::uint64_t{0}));
+    next += merged;
+  }
+  return counts;
+}
+
+std::string joined(const Study& study, const std::vector<std::uint32_t>& genes, std::string& line) {
+  line.clear();
+  for (const auto gene : genes) line.append(study.genes[gene]).push_back(',');
+  return line.substr(0, line.size() - (line.empty() ? 0 : 1));
+}
+
+}  // namespace
+
+RecordLayout layout_of(const Study& study, const Options& options, bool compact) {
+  return {compact, study.contrasts.size(), text_width(collect(study.contrasts, &Contrast::name)),
+          options.permutations, study.tested_sets};
+}
+
+RecordExtent& RecordExtent::operator+=(const RecordExtent& more) {
+  contrasts += more.contrasts;
+  rows += more.rows;
+  ranked += more.ranked;
+  left_out += more.left_out;
+  null_rows += more.null_rows;
+  return *this;
+}
+
+RecordExtent extent_of(const ContrastResult& result) {
+  return {1, result.rows.size(), result.ranked_genes.size(), result.left_out.size(),
+          result.histogram.size() / result.bins};
+}
+
+Encoder::Encoder(const Study& study, const RecordLayout& layout, RecordExtent before)
+    : study_(study),
+      layout_(layout),
+      before_(before),
+      reached_(before),
+      set_width_(text_width(study.sets.names, 2)),
+      matrix_columns_(study.sets.names.size(), UINT32_MAX) {
+  for (std::size_t column = 0; column < layout.matrix_sets.size(); ++column)
+    matrix_columns_[layout.matrix_sets[column]] = column;
+}
+
+void Encoder::add(const ContrastResult& result) {
+  H5Part& record = encoded_.record;
+  record.append("/contrasts/permutations", std::vector{result.permutations});
+  record.append("/contrasts/exhaustive", std::vector{static_cast<std::uint8_t>(result.exhaustive)});
+  add_matrix_rows(result);
+  if (layout_.compact) {
+    record.append("/contrasts/genes", std::vector{std::uint32_t(result.ranked_genes.size())});
+    record.append("/contrasts/tested", std::vector{std::uint32_t(result.rows.size())});
+    // The significant sets are those with a group, and they come first.
+    const auto is_significant = [](const SetResult& row) { return row.group >= 0; };
+    add_rows(result, {result.rows.begin(), std::ranges::find_if_not(result.rows, is_significant)});
+  } else {
+    record.append("/ranking/gene", result.ranked_genes);
+    record.append("/ranking/score", result.ranked_scores);
+    encoded_.ranked.push_back(result.ranked_genes.size());
+    add_histogram(result);
+    add_left_out(result);
+    add_rows(result, result.rows);
+  }
+  reached_ += extent_of(result);
+}
+
+void Encoder::add_rows(const ContrastResult& result, std::span<const SetResult> sets) {
+  std::string line;
+  const auto row_of = [&](const SetResult& set) {
+    return Row{&study_, &set, result.contrast, std::uint32_t(reached_.null_rows),
+               joined(study_, set.leading_edge, line)};
+  };
+  const std::vector<Row> rows = collect(sets, row_of);
+  encoded_.rows.push_back(rows.size());
+
+  Tsv table(Tsv::Formulas::defuse);
+  for (const Row& row : rows) {
+    for_each_column([&](const char*, auto get) {
+      if constexpr (std::is_same_v<decltype(get(row)), Text>) {
+        table.cell(get(row).value);
+      } else {
+        table.cell(get(row));
+      }
+    });
+    table.end_row();
+  }
+  encoded_.table += table.text();
+
+  const std::array<std::size_t, 4> widths = {layout_.name_width, set_width_,
+                                             no_null_of_this_sign.size(), 0};  // By Text::Kind.
+  const Row any = row_of(result.rows.at(0));
+  const auto add_column = [&](std::string_view name, auto get) {
+    if (layout_.compact && name == "null_row") return;
+    const auto path = std::string("/results/").append(name);
+    const auto cells = collect(rows, get);
+    if constexpr (std::is_same_v<decltype(get(any)), Text>) {
+      encoded_.record.append_text(path, collect(cells, &Text::value),
+                                  widths[static_cast<std::size_t>(get(any).kind)]);
+    } else {
+      encoded_.record.append(path, cells);
+    }
+  };
+  for_each_column(add_column);
+  for_each_extra_column(add_column);
+}
+
+void Encoder::add_matrix_rows(const ContrastResult& result) {
+  const auto add = [&](const char* path, double SetResult::*value) {
+    std::vector<double> cells(layout_.matrix_sets.size(), std::nan(""));
+    for (const SetResult& row : result.rows) cells.at(matrix_columns_[row.set]) = row.*value;
+    if (layout_.compact) return encoded_.record.append(path, cells, cells.size());
+    encoded_.matrix_rows.insert(encoded_.matrix_rows.end(), cells.begin(), cells.end());
+  };
+  add("/matrix/nes", &SetResult::nes);
+  add("/matrix/padj", &SetResult::padj);
+  if (!layout_.compact) return;
+  add("/matrix/es", &SetResult::es);
+  add("/matrix/pval", &SetResult::pval);
+}
+
+void Encoder::add_histogram(const ContrastResult& result) {
+  const std::size_t bins = layout_.contrasts > many_contrasts
+                               ? std::min<std::size_t>(result.bins, bins_of_many_contrasts)
+                               : result.bins;
+  encoded_.bins = bins;
+  const std::size_t merged = result.bins / bins;
+  if (std::max(layout_.permutations, result.permutations) <= INT32_MAX) {
+    encoded_.record.append("/null/histogram", merge_bins<std::uint32_t>(result.histogram, merged),
+                           bins);
+  } else {
+    encoded_.record.append("/null/histogram", merge_bins<std::uint64_t>(result.histogram, merged),
+                           bins);
+  }
+}
+
+void Encoder::add_left_out(const ContrastResult& result) {
+  H5Part& record = encoded_.record;
+  const auto& sets = result.left_out;
+  record.append("/sets/left_out/contrast",
+                std::vector(sets.size(), std::uint32_t(reached_.contrasts)));
+  record.append("/sets/left_out/set", collect(sets, &LeftOutSet::set));
+  record.append("/sets/left_out/size", collect(sets, &LeftOutSet::size));
+  const auto reasons = collect(sets, [](const LeftOutSet& set) {
+    return left_out_names[static_cast<std::size_t>(set.reason)];
+  });
+  record.append_text("/sets/left_out/reason", reasons, left_out_names.back().size());
+}
+
+// A chunk that two blocks share is left to the writer, so chunks are kept well below a block.
+EncodedResults Encoder::finish(bool compressed) && {
+  H5Part& record = encoded_.record;
+  if (compressed && layout_.compact) {
+    record.compress("/matrix/", before_.contrasts, 2048 / layout_.matrix_sets.size() + 1);
+  } else if (compressed) {
+    record.compress("/results/", before_.rows, 4096);
+    record.compress("/ranking/", before_.ranked, 16384);
+    record.compress("/sets/left_out/", before_.left_out, 4096);
+    record.compress("/null/histogram", before_.null_rows, 128);
+  }
+  return std::move(encoded_);
+}
+
+}  // namespace permsea::io

@@ -1,0 +1,101 @@
+#include "report/screen_survey.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "report/rounded.hpp"
+
+namespace permsea::report {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::size_t lists_shown = 300;
+constexpr std::size_t sets_shown = 10'000;
+constexpr std::size_t lists_named_each_way = 3;
+/// Reading a few more rows than are needed is quicker than asking for them list by list.
+constexpr std::size_t rows_at_once = 2048;
+
+/// The first `count` indices below `size`, by falling merit(index).
+std::vector<std::size_t> best_indices(std::size_t size, std::size_t count, const auto& merit) {
+  std::vector<std::size_t> order(size);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), merit);
+  order.resize(std::min(size, count));
+  return order;
+}
+
+}  // namespace
+
+ScreenSurvey::ScreenSurvey(const io::ResultsFile& file)
+    : file_(file),
+      significant_(file.contrasts().size()),
+      up_(file.sets().names.size()),
+      down_(up_.size()) {
+  const io::H5Reader& h5 = file.h5();
+  const std::size_t all_rows = h5.rows("/results/es");
+  io::RowRange held;
+  std::vector<std::int32_t> groups;
+  std::vector<std::uint32_t> sets;
+  std::vector<double> es;
+  std::vector<double> nes;
+  for (const io::StoredContrast& list : file.contrasts()) {
+    for (std::size_t row = list.rows.first; row < list.rows.first + list.rows.count; ++row) {
+      if (row >= held.first + held.count) {
+        held = {row, std::min(rows_at_once, all_rows - row)};
+        h5.read_into("/results/group_index", held, groups);
+        h5.read_into("/results/set_index", held, sets);
+        h5.read_into("/results/es", held, es);
+        h5.read_into("/results/nes", held, nes);
+      }
+      const std::size_t i = row - held.first;
+      if (groups[i] < 0) break;  // A list's significant rows come first.
+      h5.require(sets[i] < up_.size(), "/results/set_index");
+      add(list.index, sets[i], es[i], nes[i]);
+    }
+  }
+}
+
+void ScreenSurvey::add(std::uint32_t list, std::uint32_t set, double es, double nes) {
+  ++significant_[list];
+  Side& side = (es < 0 ? down_ : up_)[set];
+  ++side.lists;
+  if (std::isnan(nes)) return;
+  const auto is_weaker = [&](const Finding& other) { return std::abs(other.nes) < std::abs(nes); };
+  side.strongest.insert(std::ranges::find_if(side.strongest, is_weaker), {nes, list});
+  if (side.strongest.size() > lists_named_each_way) side.strongest.pop_back();
+}
+
+std::vector<io::StoredContrast> ScreenSurvey::strongest_lists() const {
+  std::vector<io::StoredContrast> lists;
+  const auto merit = [&](std::size_t list) { return significant_[list]; };
+  for (const std::size_t list : best_indices(significant_.size(), lists_shown, merit))
+    lists.push_back(file_.contrasts()[list]);
+  return lists;
+}
+
+json ScreenSurvey::summary() const {
+  const auto side_of = [&](const Side& side) {
+    json strongest = json::array();
+    for (const auto& [nes, list] : side.strongest)
+      strongest.push_back({{"name", file_.contrasts()[list].name}, {"nes", rounded(nes)}});
+    return json{{"lists", side.lists}, {"strongest", strongest}};
+  };
+  const auto merit = [&](std::size_t set) { return up_[set].lists + down_[set].lists; };
+  json sets = json::array();
+  std::size_t found = 0;
+  for (const std::size_t set : best_indices(up_.size(), up_.size(), merit)) {
+    if (merit(set) == 0 || ++found > sets_shown) continue;
+    sets.push_back({{"name", file_.sets().names[set]},
+                    {"up", side_of(up_[set])},
+                    {"down", side_of(down_[set])}});
+  }
+  return {{"findings", std::accumulate(significant_.begin(), significant_.end(), std::uint64_t{0})},
+          {"listsWithFindings", significant_.size() - std::ranges::count(significant_, 0U)},
+          {"setsWithFindings", found},
+          {"sets", sets}};
+}
+
+}  // namespace permsea::report
