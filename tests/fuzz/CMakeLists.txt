@@ -16,7 +16,7 @@ find_library(PUGIXML_LIBRARY pugixml REQUIRED)
 set(root ${CMAKE_CURRENT_SOURCE_DIR}/../..)
 file(GLOB sources CONFIGURE_DEPENDS ${root}/src/core/*.cpp ${root}/src/io/*.cpp
      ${root}/src/io/text/*.cpp ${root}/src/io/hdf5/*.cpp ${root}/src/study/*.cpp
-     ${root}/src/study/model/*.cpp)
+     ${root}/src/study/model/*.cpp ${root}/src/io/lists/*.cpp ${root}/src/io/rows/*.cpp)
 add_library(readers STATIC ${sources} harness.cpp)
 target_include_directories(readers PUBLIC ${root}/include ${root}/src ${root})
 target_compile_definitions(readers PUBLIC _GLIBCXX_ASSERTIONS PERMSEA_VERSION="fuzz")
