@@ -12,7 +12,7 @@ namespace permsea::analysis {
 namespace {
 
 /// Opening a GPU and building its kernels takes about this long.
-constexpr double small_job_seconds = 1.5;
+constexpr double device_start_seconds = 1.5;
 /// What one core takes to add a byte of weights.
 constexpr double seconds_per_byte = 2e-11;
 
@@ -127,7 +127,7 @@ class CellRun {
     const double bytes = double(extent_.rows) * double(plan_.controls) *
                          double(problem.members.size()) * problem.planes *
                          (problem.is_narrow() ? sizeof(u16) : sizeof(u32));
-    return bytes * seconds_per_byte < small_job_seconds * job_.threads;
+    return bytes * seconds_per_byte < device_start_seconds * job_.threads;
   }
 
   /// Deals cells [first, end). `take` returns the number of cells in an answer.

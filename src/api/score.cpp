@@ -14,9 +14,9 @@
 namespace permsea {
 namespace {
 
-class MemorySink final : public analysis::CellSink {
+class ScoresSink final : public analysis::CellSink {
  public:
-  MemorySink(Scores& scores, std::size_t values, bool has_controls)
+  ScoresSink(Scores& scores, std::size_t values, bool has_controls)
       : layers_({&scores.score}), values_(values) {
     if (has_controls) layers_.insert(layers_.end(), {&scores.z, &scores.pval});
   }
@@ -70,7 +70,7 @@ Scores score(const GeneTable& expression, std::span<const GeneSet> sets,
     control.on_progress(progress);
     last_told = now();
   };
-  MemorySink sink(scores, expression.columns.size() * study.sets.size(), options.permutations > 0);
+  ScoresSink sink(scores, expression.columns.size() * study.sets.size(), options.permutations > 0);
   analysis::score_cells({study, *cells, analysis::host_threads(rank), options.values.has_value(),
                          "AnnData keeps them in raw or a layer."},
                         nulls::plan_cells(study, options, notices), executor, sink,

@@ -31,7 +31,7 @@ struct Inputs {
   analysis::CellJob job;
 };
 
-[[noreturn]] void stopped(const char* when, const std::filesystem::path& folder) {
+[[noreturn]] void stop_scoring(const char* when, const std::filesystem::path& folder) {
   if (!std::filesystem::exists(folder / io::score_checkpoint_name)) {
     throw Error(ExitStatus::stopped, fmt::format("{}, while the inputs were being read", when),
                 "No work was lost.");
@@ -64,9 +64,9 @@ void run_score(const Invocation& invocation, analysis::Executor& executor,
     checksum =
         analysis::score_cells(inputs.job, inputs.plan, executor, folder, supervision, notices);
   } catch (const Cancelled&) {
-    stopped("on a signal", run.out);
+    stop_scoring("on a signal", run.out);
   } catch (const analysis::OutOfTime&) {
-    stopped("at the time limit", run.out);
+    stop_scoring("at the time limit", run.out);
   } catch (const analysis::NoDeviceLeft& failure) {
     throw RunError(failure.what(),
                    "No device is left. The work so far is saved: run the same command again "

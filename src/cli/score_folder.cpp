@@ -23,8 +23,8 @@ std::string name_of(Enum value, const std::array<std::string_view, count>& names
   return std::string(names[std::size_t(value)]);
 }
 
-analysis::Identity identity_of(const Invocation& invocation, const io::CellInput& input,
-                               const study::CellStudy& study, const nulls::CellPlan& plan) {
+analysis::Identity score_identity(const Invocation& invocation, const io::CellInput& input,
+                                  const study::CellStudy& study, const nulls::CellPlan& plan) {
   // A member that is added to ScoreOptions stops this compiling, until it is listed or passed over.
   const auto& [method, permutations, seed, min_size, max_size, max_rank, weight, bins, alternative,
                collapse, duplicates, match, values] = invocation.score.value();
@@ -58,7 +58,7 @@ void put(Settings& settings, const std::string& name, const std::string& value) 
   found == settings.end() ? void(settings.emplace_back(name, value)) : void(found->second = value);
 }
 
-std::string describe(std::size_t number, const RankRecord& rank) {
+std::string rank_line(std::size_t number, const RankRecord& rank) {
   std::string text = fmt::format("rank {} on {}: {}; seconds:", number, rank.host, rank.device);
   for (std::size_t stage = 0; stage < stage_names.size(); ++stage)
     text += fmt::format(" {}={:.3f}", stage_names[stage], rank.seconds[stage]);
@@ -77,7 +77,7 @@ ScoreFolder::ScoreFolder(const Invocation& invocation, const io::CellInput& inpu
       study_(study),
       notices_(notices),
       folder_(invocation.run.out),
-      identity_(identity_of(invocation, input, study, plan)),
+      identity_(score_identity(invocation, input, study, plan)),
       shape_{input.cells->extent().rows, study.sets.size(), nulls::layers_of(plan)},
       outputs_(report::score_outputs(shape_.cells * shape_.sets, plan.controls > 0,
                                      !input.groups.column.empty(), invocation.run.report)) {
@@ -211,7 +211,7 @@ void ScoreFolder::finish(u64 checksum, const std::vector<RankRecord>& ranks) {
   put(record.settings, "command", invocation_.command_line);
   for (const Notice& notice : notices_.all())
     record.notices.push_back(fmt::format("{} [{}]", with_flags(notice.line()), notice.code));
-  for (const RankRecord& rank : ranks) record.ranks.push_back(describe(record.ranks.size(), rank));
+  for (const RankRecord& rank : ranks) record.ranks.push_back(rank_line(record.ranks.size(), rank));
   partial_->complete(study_, input_, record);
 
   // Tables and a report of the scores that are being replaced would mislead.

@@ -12,14 +12,14 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr const char* html =
+constexpr const char* score_html =
 #include "embedded/score.html.inc"
     ;
-constexpr const char* style =
+constexpr const char* score_style =
 #include "embedded/report.css.inc"
     ;
 // clang-format off
-constexpr const char* script =
+constexpr const char* score_script =
 #include "embedded/basics.js.inc"
 #include "embedded/draw.js.inc"
 #include "embedded/heatmaps.js.inc"
@@ -74,7 +74,7 @@ std::string coded(const std::vector<float>& values, std::size_t column, std::siz
     const bool is_known = std::isfinite(values[i]);
     const double share =
         is_known && high > low ? (values[i] - double(low)) / (double(high) - low) : 0;
-    const auto step = static_cast<unsigned>(share * 4095 + 0.5);
+    const auto step = static_cast<unsigned>(std::lround(share * 4095));
     for (const unsigned digit : {step / 64, step % 64}) text += is_known ? digits[digit] : ' ';
   }
   return fmt::format(R"({{"low":{},"high":{},"steps":"{}"}})", number(low), number(high), text);
@@ -181,8 +181,8 @@ std::string data_of(const io::ScoreFile& file, const ScoreSummary& summary) {
 }  // namespace
 
 std::string score_page(const io::ScoreFile& file, const ScoreSummary& summary) {
-  return fmt::format(fmt::runtime(html), fmt::arg("style", style), fmt::arg("script", script),
-                     fmt::arg("data", data_of(file, summary)));
+  return fmt::format(fmt::runtime(score_html), fmt::arg("style", score_style),
+                     fmt::arg("script", score_script), fmt::arg("data", data_of(file, summary)));
 }
 
 }  // namespace permsea::report

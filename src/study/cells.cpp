@@ -16,7 +16,7 @@ namespace {
 using Names = std::vector<std::string>;
 using Numbers = std::vector<std::uint32_t>;
 
-void sort_distinct(Numbers& numbers) {
+void make_set(Numbers& numbers) {
   std::ranges::sort(numbers);
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
 }
@@ -44,7 +44,7 @@ std::map<std::string, Numbers> take_signs(Collection& collection, const NameInde
       (is_down[member] ? down : up).push_back(renumbered[member]);
       member = renumbered[member];
     }
-    sort_distinct(down);
+    make_set(down);
     const std::string where = fmt::format("{}:{}: set {}", set.origin, set.line, set.name);
     for (const std::uint32_t member : up) {
       if (!std::ranges::binary_search(down, member)) continue;
@@ -173,7 +173,7 @@ CellStudy assemble_cells(Tables tables, std::span<const std::uint32_t> passed_ov
       for (const std::uint32_t id : down->second) set.down.push_back(gene_of_id[id]);
     }
     std::erase(set.down, unmatched);
-    sort_distinct(set.down);
+    make_set(set.down);
     std::ranges::set_difference(study.sets.members_of(index), set.down, std::back_inserter(set.up));
   }
   note_signs(cells, options.method, notices);

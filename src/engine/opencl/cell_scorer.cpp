@@ -14,7 +14,7 @@
 namespace permsea::engine {
 namespace {
 
-constexpr const char* source =
+constexpr const char* cell_source =
 #include "embedded/cell_level.h.inc"
 #include "embedded/cell_scores.cl.inc"
     ;
@@ -39,9 +39,9 @@ class OpenclCellEngine final : public CellEngine {
         tile_cells_(problem.is_narrow() ? 2 * row_words : row_words),
         tile_words_(u64{problem.places} * problem.planes * row_words),
         session_(device),
-        program_(session_.build(source, {{"PLANES", problem.planes},
-                                         {"NARROW", problem.is_narrow() ? 1U : 0U},
-                                         {"SLICES", group_ / row_items}})),
+        program_(session_.build(cell_source, {{"PLANES", problem.planes},
+                                              {"NARROW", problem.is_narrow() ? 1U : 0U},
+                                              {"SLICES", group_ / row_items}})),
         members_(session_.upload("set members", problem.members)),
         bounds_(session_.upload("set bounds", problem.bounds)),
         scales_(session_.upload("set scales", problem.scales)) {

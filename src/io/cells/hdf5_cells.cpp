@@ -69,14 +69,14 @@ void read_in_place(const H5Reader& file, const std::string& origin, const std::s
   cells.address = pack(address);
 }
 
-CellTexts texts_of(FrameColumn column) {
+CellTexts column_texts(FrameColumn column) {
   return [own = std::move(column)](RowRange rows) { return own.cells(rows); };
 }
 
 CellTexts labels_of(const H5Reader& file, const std::string& origin, const std::string& group) {
   Names known;
   for (FrameColumn& column : columns_of(file, "/obs")) {
-    if (column.name() == group) return texts_of(std::move(column));
+    if (column.name() == group) return column_texts(std::move(column));
     known.push_back(column.name());
   }
   throw InputError(fmt::format("{}: --group {} is not a column of obs", origin, group),
@@ -101,7 +101,7 @@ Names open_anndata(const H5Reader& file, const CellRequest& request, CellInput& 
   AnnDataMatrix chosen = choose_matrix(file, origin, request.input, request.notices);
   const FrameColumn index = index_of(file, "/obs");
   cells.advice = chosen.advice;
-  cells.names = texts_of(index);
+  cells.names = column_texts(index);
   find_umap(file, {origin, request.input, request.notices}, index.size(), cells);
   if (is_stored_by_column(file, chosen.path)) {
     cells.cells =
@@ -149,7 +149,7 @@ Names open_cell_ranger(const H5Reader& file, const CellRequest& request, CellInp
   file.require(features.symbols.size() == count &&
                    (features.types.empty() || features.types.size() == count),
                "the names of its features");
-  cells.names = texts_of(column("barcodes"));
+  cells.names = column_texts(column("barcodes"));
   read_in_place(file, request.input.expression, group, column("barcodes").size(), count, cells);
   return name_features(std::move(features), request, cells);
 }

@@ -5,7 +5,7 @@
 namespace permsea::io {
 namespace {
 
-constexpr const char* remedy =
+constexpr const char* score_again =
     "Pass --overwrite to score the cells again, or choose another --out.";
 
 Settings settings_in(const std::vector<std::string>& lines) {
@@ -28,7 +28,7 @@ bool has_own_scores(const std::filesystem::path& folder) {
   std::error_code unknown;
   if (!is_regular_file(symlink_status(folder / scores_name, unknown))) return false;
   try {
-    return H5Reader(folder / scores_name, remedy).text_attribute("generator") ==
+    return H5Reader(folder / scores_name, score_again).text_attribute("generator") ==
            std::vector<std::string>{"permsea"};
   } catch (const InputError&) {
     return false;
@@ -36,7 +36,7 @@ bool has_own_scores(const std::filesystem::path& folder) {
 }
 
 ScoreFile::ScoreFile(const std::filesystem::path& folder)
-    : file_(folder / scores_name, remedy),
+    : file_(folder / scores_name, score_again),
       cells_(file_.rows("/obs/_index")),
       layers_(file_.has(score_layers[1]) ? score_layers.size() : 1),
       sets_(file_.text("/var/_index")) {
