@@ -13,37 +13,37 @@
 namespace permsea {
 
 template <class Archive>
-void serialize(Archive& archive, Options& options) {
+static void serialize(Archive& archive, Options& options) {
   archive(options.permutations, options.seed, options.min_size, options.max_size,
           options.alternative, options.refine, options.precision);
 }
 
 template <class Archive>
-void serialize(Archive& archive, GeneSets& sets) {
+static void serialize(Archive& archive, GeneSets& sets) {
   archive(sets.names, sets.offsets, sets.members);
 }
 
 template <class Archive>
-void serialize(Archive& archive, Contrast& list) {
+static void serialize(Archive& archive, Contrast& list) {
   archive(list.name, list.weight, list.scores);
 }
 
 template <class Archive>
-void serialize(Archive& archive, Notice& notice) {
+static void serialize(Archive& archive, Notice& notice) {
   archive(notice.level, notice.code, notice.subject, notice.text);
 }
 
 namespace cli {
 
 template <class Archive>
-void serialize(Archive& archive, TopSets::Entry& entry) {
+static void serialize(Archive& archive, TopSets::Entry& entry) {
   SetResult& row = entry.row;
   archive(entry.contrast, entry.set, row.size, row.es, row.nes, row.pval, row.log10_pval, row.padj,
           row.fdr);
 }
 
 template <class Archive>
-void serialize(Archive& archive, ScreenedBlock& block) {
+static void serialize(Archive& archive, ScreenedBlock& block) {
   archive(block.reached, block.results, block.best, block.notices, block.signless);
 }
 

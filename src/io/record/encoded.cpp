@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <numeric>
 
 #include "io/hdf5/h5_writer.hpp"
@@ -31,13 +32,38 @@ std::vector<Count> merge_bins(const std::vector<std::uint64_t>& histogram, std::
   return counts;
 }
 
-std::string joined(const Study& study, const std::vector<std::uint32_t>& genes, std::string& line) {
-  line.clear();
-  for (const auto gene : genes) line.append(study.genes[gene]).push_back(',');
-  return line.substr(0, line.size() - (line.empty() ? 0 : 1));
-}
-
 }  // namespace
+
+/// Joins genes' names with commas. A list's leading edges name tens of thousands, and copying a
+/// fixed number of bytes for each is several times as fast as appending strings.
+class Encoder::Joiner {
+ public:
+  explicit Joiner(const std::vector<std::string>& names) {
+    starts_.reserve(names.size() + 1);
+    for (const std::string& name : names) starts_.push_back(text_.append(name).append(",").size());
+    text_.append(copied, ',');
+  }
+
+  [[nodiscard]] std::string operator()(const std::vector<std::uint32_t>& genes) const {
+    std::size_t size = 0;
+    for (const auto gene : genes) size += starts_[gene + 1] - starts_[gene];
+    std::string line(size + copied, ',');
+    char* to = line.data();
+    for (const auto gene : genes) {
+      const std::size_t length = starts_[gene + 1] - starts_[gene];
+      for (std::size_t done = 0; done < length; done += copied)
+        std::memcpy(to + done, &text_[starts_[gene] + done], copied);
+      to += length;
+    }
+    line.resize(genes.empty() ? 0 : size - 1);
+    return line;
+  }
+
+ private:
+  static constexpr std::size_t copied = 16;
+  std::string text_;
+  std::vector<std::size_t> starts_ = {0};
+};
 
 RecordLayout layout_of(const Study& study, const Options& options, bool compact) {
   return {compact, study.contrasts.size(), text_width(collect(study.contrasts, &Contrast::name)),
@@ -63,6 +89,7 @@ Encoder::Encoder(const Study& study, const RecordLayout& layout, RecordExtent be
       layout_(layout),
       before_(before),
       reached_(before),
+      join_(std::make_shared<Joiner>(study.genes)),
       set_width_(text_width(study.sets.names, 2)),
       matrix_columns_(study.sets.names.size(), UINT32_MAX) {
   for (std::size_t column = 0; column < layout.matrix_sets.size(); ++column)
@@ -92,10 +119,9 @@ void Encoder::add(const ContrastResult& result) {
 }
 
 void Encoder::add_rows(const ContrastResult& result, std::span<const SetResult> sets) {
-  std::string line;
   const auto row_of = [&](const SetResult& set) {
     return Row{&study_, &set, result.contrast, std::uint32_t(reached_.null_rows),
-               joined(study_, set.leading_edge, line)};
+               (*join_)(set.leading_edge)};
   };
   const std::vector<Row> rows = collect(sets, row_of);
   encoded_.rows.push_back(rows.size());

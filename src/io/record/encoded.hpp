@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -74,6 +76,8 @@ class Encoder {
   [[nodiscard]] EncodedResults finish(bool compressed) &&;
 
  private:
+  class Joiner;
+
   void add_rows(const ContrastResult& result, std::span<const SetResult> sets);
   void add_matrix_rows(const ContrastResult& result);
   void add_histogram(const ContrastResult& result);
@@ -83,6 +87,7 @@ class Encoder {
   const RecordLayout& layout_;
   RecordExtent before_;
   RecordExtent reached_;
+  std::shared_ptr<const Joiner> join_;
   std::size_t set_width_;
   std::vector<std::uint32_t> matrix_columns_;  ///< By set.
   EncodedResults encoded_;
