@@ -9,6 +9,7 @@ PAGES = [ROOT / "README.md", ROOT / "inputs/README.md", *(ROOT / "docs").glob("*
 
 def test_the_listed_notices_are_those_that_the_program_gives():
     source = "".join(path.read_text() for path in (ROOT / "src").rglob("*.?pp"))
+    source += "".join(path.read_text() for path in (ROOT / "bindings/python/permsea").glob("*.py"))
     rows = re.findall(r"(?m)^\| (`[^|]*)\|", (ROOT / "docs/notices.md").read_text())
     listed = set(re.findall(r"`([^`]+)`", "".join(rows)))
     assert set(re.findall(r'\b(?:note|warn|warn_once)\(\s*"([^"]+)"', source)) <= listed

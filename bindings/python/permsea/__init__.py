@@ -12,6 +12,8 @@ from ._analyses import load, model, phenotype, preranked
 from ._core import version as __version__
 from ._messages import Error, InputError, Notice, PermseaWarning, RunError
 from ._result import Result
+from ._scores import Scores
+from ._scoring import score
 
 __all__ = [
     "Error",
@@ -20,10 +22,12 @@ __all__ = [
     "PermseaWarning",
     "Result",
     "RunError",
+    "Scores",
     "__version__",
     "gseapy",
     "load",
     "model",
     "phenotype",
     "preranked",
+    "score",
 ]

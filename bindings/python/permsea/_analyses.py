@@ -26,6 +26,7 @@ from ._options import (
 )
 from ._record import InMemory, OnDisk
 from ._result import Result
+from ._scores import scores_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -76,6 +77,7 @@ def preranked(
     *,
     genes: Iterable[Any] | None = None,
     chip: Chip | None = None,
+    layer: str | None = None,
     permutations: float = 10_000,
     seed: int = 1,
     min_size: int = 15,
@@ -96,11 +98,13 @@ def preranked(
     Args:
         ranks: Scores by gene, in any order: a Series, a dict or an array. Or a table of results
             such as DESeq2's or scanpy's, as a DataFrame or a path. Or an Index of genes, best
-            first. For several lists, a list or a dict of Series, or `all_columns=True`.
+            first. For several lists, a list or a dict of Series, `all_columns=True`, or an
+            AnnData with a list in each row.
         sets: A dict from each set's name to its genes, a DataFrame with a row for each set and
             gene, a path such as a GMT file's, or a list of these.
         genes: The name of each row, if `ranks` is an array.
         chip: A map from probes or other identifiers to genes.
+        layer: The matrix of an AnnData to read, or "raw". By default X.
         permutations: The size of the null. 1e6 is accepted.
         seed: The same seed gives the same results, on any hardware.
         min_size: The smallest set to test, after its genes are matched to the data.
@@ -178,7 +182,6 @@ def phenotype(
         blocks: A column of pairs or batches. Labels are shuffled only within them.
         metric: What ranks the genes. By default "signal2noise", or "pearson" for a number.
         null: "genes" ranks once and draws random gene sets.
-        layer: The matrix of an AnnData to read, or "raw". By default X.
         pseudobulk: Sum the cells of an AnnData by these columns of obs.
 
     Example:
@@ -255,17 +258,21 @@ def model(
     return analyse(model, call)
 
 
-def load(folder: File, *, contrast: str | Sequence[str] | None = None) -> Result:
-    """Opens a run folder that the command or Result.save() wrote.
+def load(folder: File, *, contrast: str | Sequence[str] | None = None) -> Result | Any:
+    """Opens a run folder that the command or Result.save() wrote. One of `score` gives Scores.
 
     Args:
-        folder: The folder that holds results.h5.
+        folder: The folder that holds results.h5, or scores.h5ad.
         contrast: Read only these, as for a large screen. By default all are read.
 
     Raises:
         InputError: The folder has no finished run, or its results are damaged.
     """
     path = Path(folder).expanduser()
+    if (path / "scores.h5ad").exists() and not (path / "results.h5").exists():
+        if contrast is not None:
+            raise refusal(f"{path} holds scores, which have no contrasts", "Leave `contrast` out.")
+        return scores_of(_core.read_scores(path_of(path)))
     record = OnDisk(path)
     names = _options.checked({"contrast": contrast}).get("contrast", [])
     return Result(_core.read_folder(path_of(path), list(dict.fromkeys(names))), record)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
 from pandas.api import types
 
 from . import _convert, _held
@@ -17,6 +18,7 @@ def is_anndata(given: object) -> bool:
 class Layer:
     """One matrix of an AnnData, with its genes."""
 
+    origin: str
     path: str
     holder: Any  # The AnnData, or its raw.
     key: str | None
@@ -41,12 +43,12 @@ class Layer:
         if hasattr(values, "to_memory"):
             values = values.to_memory()
         if not _convert.is_sparse(values):
-            values = _convert.readable(values, "expression")
-        matrix = _convert.matrix_of(values.T, "expression")
-        return _held.Table("expression", [("var", genes)], [], matrix)
+            values = _convert.readable(values, self.origin)
+        matrix = _convert.matrix_of(values.T, self.origin)
+        return _held.Table(self.origin, [("var", genes)], [], matrix)
 
 
-def layer_of(adata: Any, name: str | None) -> Layer:
+def layer_of(adata: Any, name: str | None, origin: str) -> Layer:
     found: dict[str, tuple[str, Any, str | None]] = {}
     if adata.X is not None:
         found["X"] = ("X", adata, None)
@@ -57,17 +59,16 @@ def layer_of(adata: Any, name: str | None) -> Layer:
         found["raw.X" if "raw" in found else "raw"] = ("raw/X", adata.raw, None)
     name = name or "X"
     path, holder, key = found.pop(name, ("", None, None))
-    layer = Layer(path, holder, key, list(found))
+    layer = Layer(origin, path, holder, key, list(found))
     if holder is None:
-        raise refusal(f'expression: there is no matrix "{name}"', layer.advice)
+        raise refusal(f'{origin}: there is no matrix "{name}"', layer.advice)
     return layer
 
 
-def cells_of(adata: Any, layer: Layer) -> _held.Cells:
-    obs = sorted(adata.obs.items(), key=lambda item: str(item[0]))
-    columns = [
+def columns_of(obs: pd.DataFrame) -> list[_held.Column]:
+    """In the order of a file's. One whose cells are lists or other objects is no column there."""
+    return [
         _convert.column_of(name, cells)
-        for name, cells in obs
+        for name, cells in sorted(obs.items(), key=lambda item: str(item[0]))
         if cells.dtype != object or all(map(types.is_scalar, cells))
     ]
-    return _held.Cells(layer.path, layer.advice, columns)

@@ -47,6 +47,13 @@ def counts_rows(index: pd.Index) -> bool:
     return bool(index.is_unique and index.min() == 0 and index.max() == len(index) - 1)
 
 
+def names_no_genes(index: pd.Index) -> bool:
+    """Row numbers would match Entrez ids by chance, also once some rows have been dropped."""
+    if index.name is not None or not types.is_integer_dtype(index.dtype):
+        return False
+    return bool(len(index) > 0 and index.is_unique and index.max() < 3 * len(index))
+
+
 def holds_numbers(column: pd.Series) -> bool:
     if column.dtype == object:
         return types.infer_dtype(column) in _NUMERIC_OBJECTS
@@ -113,6 +120,8 @@ def table_of_array(
         raise refusal(
             f"`{origin}` is an array, which does not name its genes", "Name them with `genes`."
         )
+    if not types.is_list_like(genes, allow_sets=False):
+        raise TypeError(f"`genes` must be names in the order of the rows, not {kind_of(genes)}")
     ids = names_of(genes)
     given = given if is_sparse(given) else readable(given, origin)
     if turned or (given.ndim == 2 and given.shape[0] != len(ids) == given.shape[1]):
@@ -131,9 +140,9 @@ def table_of_frame(frame: pd.DataFrame, origin: str, id_column: object = None) -
     if frame.empty:
         raise refusal(f"`{origin}` is empty", "Check the step that made it.")
     index = frame.index
-    levels = [] if counts_rows(index) else map(index.get_level_values, range(index.nlevels))
+    levels = [] if names_no_genes(index) else map(index.get_level_values, range(index.nlevels))
     texts: list[tuple[Any, Any]] = [
-        ("the index" if each.name is None else each.name, each) for each in levels
+        ("the index" if each.name in (None, "") else each.name, each) for each in levels
     ]
     columns, panels = [], []
     for heading, column in frame.items():
@@ -149,11 +158,7 @@ def table_of_frame(frame: pd.DataFrame, origin: str, id_column: object = None) -
                 f"`id_column={id_column!r}` is not a column of `{origin}`",
                 f"Its columns begin with: {', '.join(names_of(frame.columns[:5]))}.",
             )
-    if not texts:
-        raise refusal(
-            f"`{origin}` names no genes; row numbers are not taken for them",
-            "Make the genes its index, or name their column with `id_column`.",
-        )
+    texts = texts or [("", index)]  # Row numbers can still name samples.
     if not panels:
         raise refusal(
             f"`{origin}` has no column of numbers", "Convert them with pandas.to_numeric()."

@@ -17,6 +17,7 @@ from ._convert import kind_of, name_of, names_of
 from ._messages import refusal
 
 _MOST_COLUMNS_OF_RESULTS = 200
+_KINDS_OF_NUMBER = (types.is_float_dtype, types.is_integer_dtype)
 _COLUMN_OPTIONS = {
     "ranks": ("id_column", "score_column", "list_column"),
     "sets": ("set_column", "member_column"),
@@ -52,6 +53,27 @@ def _heading(label: object) -> str:
     """A heading that is a number would pass for a row of data."""
     name = name_of(label)
     return f"column {name}" if name.isdigit() else name
+
+
+def _as_series(given: Any) -> pd.Series:
+    """The keys of a dict are names, even if they look like row numbers."""
+    if not isinstance(given, Mapping):
+        return pd.Series(given)
+    return pd.Series(list(given.values()), pd.Index(names_of(given.keys()), dtype=object))
+
+
+def _plain_sets(sets: Any) -> Any:
+    """Turns pandas' other ways to hold sets into a dict, or a table with one gene in each cell."""
+    if isinstance(sets, pd.Series) and not sets.index.is_unique:
+        return sets.explode().groupby(level=0, sort=False, observed=True).agg(list)
+    if not isinstance(sets, pd.DataFrame) or sets.empty:
+        return sets
+    if all(map(types.is_bool_dtype, sets.dtypes)):
+        return {name: sets.index[is_member] for name, is_member in sets.items()}
+    for heading, first in sets.iloc[0].items():
+        if types.is_list_like(first):
+            sets = sets.explode([heading], ignore_index=_convert.counts_rows(sets.index))
+    return sets
 
 
 def _members(origin: str, name: object, genes: Any) -> list[str]:
@@ -92,7 +114,8 @@ class Gatherer:
         headings = [_heading(c) if role in _COLUMN_OPTIONS else name_of(c) for c in frame.columns]
         for option in _COLUMN_OPTIONS.get(role, ()):
             self._follow_headings(option, frame)
-        has_index = not _convert.counts_rows(frame.index)
+        is_only_labels = role in ("classes", "samples") and frame.shape[1] == 1
+        has_index = is_only_labels or not _convert.counts_rows(frame.index)
         text = frame.set_axis(headings, axis=1).to_csv(sep="\t", index=has_index)
         self.inputs.texts[role, origin] = text.encode(self._options.get("encoding", "utf-8"))
         self._add_path(role, origin)
@@ -111,14 +134,11 @@ class Gatherer:
                 f"`sets` is a list of files, but there is no file {given[0]!r}",
                 'If these are the genes of one set, pass {"its name": genes}.',
             )
-        for origin, sets in _several("sets", given):
+        for origin, collection in _several("sets", given):
+            sets = _plain_sets(collection)
             if is_path(sets):
                 self._add_path("sets", sets)
             elif isinstance(sets, pd.DataFrame):
-                for heading in sets.columns[
-                    sets.iloc[:1].apply(lambda c: any(map(types.is_list_like, c)))
-                ]:
-                    sets = sets.explode(heading, ignore_index=_convert.counts_rows(sets.index))
                 self._add_text("sets", origin, sets)
             elif isinstance(sets, Mapping | pd.Series):
                 if len(sets) == 0:
@@ -147,6 +167,15 @@ class Gatherer:
             )
 
     def add_ranks(self, given: Any, genes: Any) -> None:
+        if _anndata.is_anndata(given):
+            self._refuse_genes(genes, "ranks")
+            table = self._layer_of(given, "ranks").table(self._options.pop("id_column", None))
+            table.columns = names_of(given.obs_names)
+            return self._add_lists(table)
+        if "layer" in self._options and not all(
+            is_path(each) for _, each in _several("ranks", given)
+        ):
+            raise refusal("`layer` applies only to AnnData", "Leave it out.")
         is_numbers = isinstance(given, list | tuple) and given and types.is_number(given[0])
         if is_numbers or isinstance(given, np.ndarray) or _convert.is_sparse(given):
             table = _convert.table_of_array(given, genes, "ranks", turned=False)
@@ -161,7 +190,7 @@ class Gatherer:
             )
         if isinstance(given, Mapping) and any(map(types.is_list_like, given.values())):
             for name, scores in given.items():
-                self._add_series(f"ranks[{name!r}]", pd.Series(scores).rename(name))
+                self._add_series(f"ranks[{name!r}]", _as_series(scores).rename(name))
             return
         for origin, ranks in _several("ranks", given):
             if is_path(ranks):
@@ -171,7 +200,7 @@ class Gatherer:
             elif isinstance(ranks, pd.Index):
                 self._add_text("ranks", origin, pd.DataFrame({"gene": names_of(ranks)}))
             elif isinstance(ranks, Mapping | pd.Series):
-                self._add_series(origin, pd.Series(ranks))
+                self._add_series(origin, _as_series(ranks))
             else:
                 raise TypeError(
                     f"`{origin}` must be a Series, a DataFrame, a dict, an array or a path, "
@@ -186,10 +215,10 @@ class Gatherer:
                 f"`{origin}` does not hold numbers",
                 "Give scores with the genes as their index, or pandas.Index(genes) for an order.",
             )
-        if len(scores) > 0 and _convert.counts_rows(scores.index):
+        if _convert.names_no_genes(scores.index):
             raise refusal(
                 f"`{origin}` names no genes; row numbers are not taken for them",
-                'Make the genes its index, as in table.set_index("gene")["score"].',
+                'Make the genes a named index, as in table.set_index("gene")["score"].',
             )
         name = origin if scores.name is None else name_of(scores.name)
         matrix = _convert.matrix_of(_convert.numbers_of(scores, origin), origin)
@@ -207,8 +236,9 @@ class Gatherer:
     def _add_rank_frame(self, origin: str, frame: pd.DataFrame) -> None:
         all_columns = self._options.get("all_columns", False)
         chooses = any(option in self._options for option in ("id_column", "score_column", "score"))
-        is_matrix = frame.index.nlevels == 1 and not _convert.counts_rows(frame.index)
-        is_matrix = is_matrix and all(map(types.is_float_dtype, frame.dtypes))
+        is_matrix = frame.index.nlevels == 1 and not _convert.names_no_genes(frame.index)
+        # Integers beside floats may be identifiers.
+        is_matrix &= any(all(map(is_kind, frame.dtypes)) for is_kind in _KINDS_OF_NUMBER)
         if is_matrix and all_columns and not chooses:
             return self._add_lists(_convert.table_of_frame(frame, origin))
         if frame.shape[1] > _MOST_COLUMNS_OF_RESULTS and not all_columns and not chooses:
@@ -222,14 +252,14 @@ class Gatherer:
         }
         self._add_text("ranks", origin, frame.astype(narrow))
 
-    def add_expression(self, given: Any, genes: Any) -> None:
+    def add_expression(self, given: Any, genes: Any, with_samples: bool = True) -> None:
         options = self._options
         if not isinstance(given, np.ndarray) and not _convert.is_sparse(given):
             self._refuse_genes(genes, "expression")
         if is_path(given):
             return self._add_path("expression", given)
         if _anndata.is_anndata(given):
-            return self._add_anndata(given)
+            return self._add_anndata(given, with_samples)
         if "layer" in options or "pseudobulk" in options:
             raise refusal(
                 "`layer` and `pseudobulk` apply only to AnnData",
@@ -250,14 +280,19 @@ class Gatherer:
                 f"not {kind_of(given)}"
             )
 
-    def _add_anndata(self, adata: Any) -> None:
-        layer = _anndata.layer_of(adata, self._options.get("layer"))
+    def _layer_of(self, adata: Any, origin: str) -> _anndata.Layer:
+        layer = _anndata.layer_of(adata, self._options.get("layer"), origin)
         if layer.others:
-            self._job.note("layer", "expression", f"reading {layer.path}. {layer.advice}")
+            self._job.note("layer", origin, f"reading {layer.path}. {layer.advice}")
+        return layer
+
+    def _add_anndata(self, adata: Any, with_samples: bool) -> None:
+        layer = self._layer_of(adata, "expression")
         self.inputs.expression = layer.table(self._options.get("id_column"))
-        if "pseudobulk" not in self._options:
+        if with_samples and "pseudobulk" not in self._options:
             self.inputs.expression.columns = names_of(adata.obs_names)
-        self.inputs.cells = _anndata.cells_of(adata, layer)
+        obs = _anndata.columns_of(adata.obs) if with_samples else []
+        self.inputs.cells = _held.Cells(layer.path, layer.advice, obs)
 
     def choose_class_column(self, name: str) -> None:
         if self._options.setdefault("class_column", name) != name:
@@ -269,6 +304,8 @@ class Gatherer:
             return
         if is_path(given):
             return self._add_path(role, given)
+        if isinstance(given, pd.Series | pd.DataFrame) and self._numbers_samples(given):
+            given = given.rename_axis("sample")
         if isinstance(given, Mapping) and any(map(types.is_list_like, given.values())):
             given = pd.DataFrame(given)
         if not types.is_list_like(given, allow_sets=False) or np.ndim(given) > 1 + hasattr(
@@ -276,7 +313,7 @@ class Gatherer:
         ):
             raise TypeError(f"`{role}` must be labels, a DataFrame or a path, not {kind_of(given)}")
         if not isinstance(given, pd.DataFrame):
-            labels = pd.Series(given)
+            labels = _as_series(given)
             heading = "phenotype" if labels.name is None else name_of(labels.name)
             given = labels.to_frame(heading)
             if role == "classes":
@@ -289,6 +326,18 @@ class Gatherer:
                 )
         self._add_sheet(role, given)
 
+    def _numbers_samples(self, sheet: pd.Series | pd.DataFrame) -> bool:
+        """Whether the row numbers of a sheet are what the matrix calls its samples."""
+        table = self.inputs.expression
+        if table is None or self._unnamed_samples or not _convert.counts_rows(sheet.index):
+            return False
+        if not _follows_order(pd.DataFrame(sheet).sort_index()):
+            return False
+        numbers = set(names_of(sheet.index))
+        return any(
+            names and numbers.issuperset(names) for names in (table.columns, table.rows[0][1])
+        )
+
     def _add_sheet(self, role: str, sheet: pd.DataFrame) -> None:
         self._name_samples_after(sheet)
         is_named = "sample_id_column" in self._options or not _follows_order(sheet)
@@ -296,7 +345,7 @@ class Gatherer:
             return self._add_text(role, role, sheet)
         if sheet.shape[1] > 1 and not self._unnamed_samples:
             self._job.note(
-                "samples-in-order", role, "it names no sample, so its rows are taken in their order"
+                "sample-id-column", role, "it names no sample, so its rows are taken in their order"
             )
         self.inputs.sheet_origin = role
         self.inputs.sheet = [_convert.column_of(name, column) for name, column in sheet.items()]
@@ -314,7 +363,9 @@ class Gatherer:
         elif isinstance(given, pd.DataFrame):
             self._name_samples_after(given)
             table = self.inputs.expression
-            if table and _convert.counts_rows(given.index) and len(given) == len(table.columns):
+            if self._numbers_samples(given):
+                given = given.rename_axis("sample")
+            elif table and _convert.counts_rows(given.index) and len(given) == len(table.columns):
                 if all(_convert.holds_numbers(column) for _, column in given.items()):
                     given = given.sort_index().set_axis(pd.Index(table.columns, name="sample"))
             flags = {

@@ -64,7 +64,7 @@ RawNotice = tuple[Literal["note", "warning"], str, str, str]
 # The readers of files speak of flags, and the rest of the library of `name` or `name=value`.
 _FLAG = re.compile(
     r"(?<![\w-])--([a-z]+(?:-[a-z]+)*)"
-    r"(?: '([^']*)'| (none|signed-p|signed-root|rows|columns|yes|data)\b)?"
+    r"(?: '([^']*)'| (none|signed-p|signed-root|rows|columns)\b)?"
 )
 _WORD_VALUE = re.compile(r"`([a-z_]+)=([^`\"]*)`")
 _LITERAL = re.compile(r"True|False|[-+.\de]+|nan|inf")

@@ -47,12 +47,15 @@ class OnDisk:
         file = self._folder / "results.h5"
         return (file.stat().st_size, file.stat().st_mtime_ns) if file.exists() else None
 
-    def save(self, folder: Path, overwrite: bool, report: bool) -> None:
+    def unchanged_folder(self) -> Path:
         if self._current_stamp() != self._stamp:
             raise refusal(
                 f"{self._folder} has changed since this result was loaded from it",
                 "Load it again, or keep result.table with its own to_csv().",
             )
-        if folder.resolve() == self._folder:
+        return self._folder
+
+    def save(self, folder: Path, overwrite: bool, report: bool) -> None:
+        if folder.resolve() == self.unchanged_folder():
             raise refusal(f"this result was loaded from {folder}", "Choose another folder.")
         _core.copy_run(path_of(self._folder), path_of(folder), overwrite, report)

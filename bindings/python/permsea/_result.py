@@ -7,15 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import numpy.typing as npt
 import pandas as pd
 
 from . import _core
+from ._inputs import path_of
 from ._messages import Notice, notice_of, refusal
-from ._record import Record
+from ._record import OnDisk, Record
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,6 +65,7 @@ class Result:
 
     Attributes:
         table: A row for each contrast and tested set, best first, with the columns of results.tsv.
+            A folder that was written with --compact has only the significant sets.
         notices: Everything that was dropped, merged, chosen or doubted.
         settings: The options that were in force, as text, under the names of their flags.
     """
@@ -84,6 +86,7 @@ class Result:
         self._genes = np.array(parts["genes"], dtype=object)
         self._offsets, self._members = parts["offsets"], parts["members"]
         self._record = record
+        self._is_compact: bool = parts["compact"]
         self._contrasts: dict[str, Contrast] = {}
         end = 0
         for part in parts["contrasts"]:
@@ -100,6 +103,7 @@ class Result:
     @cached_property
     def genes(self) -> pd.DataFrame:
         """Each contrast's genes, top first: the columns of genes.tsv for a model, else `score`."""
+        self._require_full()
         frames = []
         for each in self._contrasts.values():
             columns: dict[str, Any] = {"contrast": each.name, "gene": self._genes[each.ranking]}
@@ -111,8 +115,22 @@ class Result:
             frames.append(pd.DataFrame(columns))
         return pd.concat(frames, ignore_index=True)
 
+    def matrix(self, column: Literal["es", "nes", "pval", "padj"] = "nes") -> pd.DataFrame:
+        """One column as sets by contrasts, as for a heat map. NaN where a set was not tested."""
+        if column not in ("es", "nes", "pval", "padj"):
+            raise refusal(f"there is no matrix of {column!r}", "Choose from: es, nes, pval, padj.")
+        contrasts = pd.Index(list(self._contrasts), name="contrast")
+        if not (self._is_compact and isinstance(self._record, OnDisk)):
+            wide = self._frame().pivot(index="set", columns="contrast", values=column)
+            return wide.reindex(columns=contrasts)
+        folder = path_of(self._record.unchanged_folder())
+        sets, values = _core.read_matrix(folder, column, list(contrasts))
+        by_set = values.reshape(len(contrasts), -1).T
+        return pd.DataFrame(by_set, pd.Index(sets, name="set"), contrasts, copy=False)
+
     def ranking(self, contrast: str | None = None) -> pd.Series:
         """The scores that the genes were ranked by, top first."""
+        self._require_full()
         chosen = self._contrast(contrast)
         genes = pd.Index(self._genes[chosen.ranking], name="gene")
         return pd.Series(chosen.scores, genes, name=chosen.name, copy=True)
@@ -120,6 +138,8 @@ class Result:
     def leading_edge(self, name: str, contrast: str | None = None) -> list[str]:
         """The genes of a set between its peak and the nearer end of the list, outermost first."""
         chosen, row = self._find(name, contrast)
+        if self._is_compact:
+            return list(filter(None, self._columns["leading_edge"][row].split(",")))
         return list(self._genes[chosen.ranking[self._leading(chosen, row)]])
 
     def curve(self, name: str, contrast: str | None = None) -> pd.DataFrame:
@@ -127,6 +147,7 @@ class Result:
 
         The columns are `gene`, `score`, `running_es`, `in_set` and `in_leading_edge`.
         """
+        self._require_full()
         chosen, row = self._find(name, contrast)
         hits = self._hits(chosen, row)
         positions = np.arange(len(chosen.ranking))
@@ -188,6 +209,13 @@ class Result:
         self._record.save(path, bool(overwrite), bool(report))
         return path
 
+    def _require_full(self) -> None:
+        if self._is_compact:
+            raise refusal(
+                "compact results do not keep the ranked lists",
+                "Pass the list that you want to preranked(). Alone, it gives the same numbers.",
+            )
+
     def _frame(self) -> pd.DataFrame:
         return pd.DataFrame(
             {name: self._columns[name] for name in ["contrast", "es", *_SHOWN_COLUMNS]}
@@ -235,7 +263,7 @@ class Result:
         subject = f"{len(others) + 1:,} contrasts" if others else first.name
         lines = [
             f"permsea {self.settings['mode']}: {subject}, {first.permutations:,} permutations",
-            f"{len(frame):,} {'tests' if others else 'sets'}, of which "
+            f"{len(frame):,} {'rows' if others or self._is_compact else 'sets'}, of which "
             f"{(frame['padj'] <= SIGNIFICANT).sum():,} have padj <= {SIGNIFICANT}"
             + ("" if others else f"; a positive NES means {first.positive}"),
         ]

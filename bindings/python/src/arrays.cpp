@@ -31,17 +31,11 @@ void scan_panel(const Array& panel, std::uint32_t left, const Visit& visit) {
   }
 }
 
-void require_sound(bool sound) {
-  if (sound) return;
-  throw InputError("the indices of the sparse matrix do not fit its shape and values",
-                   "Its check_format() says what is wrong.");
-}
-
 void scan_sparse(const Sparse& matrix, std::size_t lines, std::size_t length, const Visit& visit) {
   const std::vector<double> starts = matrix.offsets.part(0, matrix.offsets.rows);
-  require_sound(starts.size() == lines + 1 && starts.front() == 0 &&
-                std::ranges::is_sorted(starts) &&
-                starts.back() <= double(std::min(matrix.values.rows, matrix.indices.rows)));
+  require_sound_sparse(starts.size() == lines + 1 && starts.front() == 0 &&
+                       std::ranges::is_sorted(starts) &&
+                       starts.back() <= double(std::min(matrix.values.rows, matrix.indices.rows)));
   const auto stored = std::size_t(starts.back());
   std::vector<io::MatrixEntry> entries;
   std::uint32_t line = 0;
@@ -52,7 +46,7 @@ void scan_sparse(const Sparse& matrix, std::size_t lines, std::size_t length, co
     entries.clear();
     for (std::size_t i = 0; i < count; ++i) {
       while (starts[line + 1] <= double(first + i)) ++line;
-      require_sound(places[i] >= 0 && places[i] < double(length));
+      require_sound_sparse(places[i] >= 0 && places[i] < double(length));
       const auto place = std::uint32_t(places[i]);
       if (values[i] == 0) continue;
       entries.push_back({matrix.by_rows ? place : line, matrix.by_rows ? line : place, values[i]});
@@ -62,6 +56,12 @@ void scan_sparse(const Sparse& matrix, std::size_t lines, std::size_t length, co
 }
 
 }  // namespace
+
+void require_sound_sparse(bool sound) {
+  if (sound) return;
+  throw InputError("the indices of the sparse matrix do not fit its shape and values",
+                   "Its check_format() says what is wrong.");
+}
 
 std::vector<double> Array::part(std::size_t first, std::size_t count) const {
   std::vector<double> numbers(count);

@@ -44,6 +44,9 @@ struct Sparse {
   bool by_rows = true;
 };
 
+/// Throws InputError unless `sound`.
+void require_sound_sparse(bool sound);
+
 struct HeldMatrix {
   std::size_t rows = 0;
   std::size_t columns = 0;

@@ -1,19 +1,25 @@
-#include <nanobind/stl/string_view.h>
-
 #include <algorithm>
 
 #include "convert.hpp"
 #include "core/require.hpp"
 #include "core/text.hpp"
+#include "nulls/controls/plan.hpp"
 
 namespace permsea::python {
 namespace {
 
 using AnyArray = nb::ndarray<nb::ro, nb::device::cpu>;
 
-/// The view lasts as long as `text`.
+/// The view lasts as long as `text`, like the next.
+std::string_view utf8_of(nb::handle text) {
+  Py_ssize_t size = 0;
+  const char* const bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
+  if (bytes == nullptr) throw nb::python_error();
+  return {bytes, std::size_t(size)};
+}
+
 std::string_view trimmed(nb::handle text) {
-  auto view = nb::cast<std::string_view>(text);
+  std::string_view view = utf8_of(text);
   const auto is_blank = [](char c) { return c == ' ' || is_control(c); };
   while (!view.empty() && is_blank(view.front())) view.remove_prefix(1);
   while (!view.empty() && is_blank(view.back())) view.remove_suffix(1);
@@ -83,6 +89,11 @@ void assign(nb::handle given, Number& value) {
   value = nb::cast<Number>(given);
 }
 
+template <class Number>
+void assign(nb::handle given, std::optional<Number>& value) {
+  value = nb::cast<Number>(given);
+}
+
 template <class Value>
 void take(const nb::dict& options, std::string name, Value& value) {
   std::ranges::replace(name, '-', '_');
@@ -107,17 +118,19 @@ AnyOptions common_options(const nb::dict& given) {
   take(given, "seed", options.seed);
   take(given, "min_size", options.min_size);
   take(given, "max_size", options.max_size);
+  take(given, "weight", options.weight);
   take_choice<Alternative>(given, "alternative", alternative_names, options.alternative);
   take_choice<Merge>(given, "collapse", merge_names, options.collapse);
   take_choice<Merge>(given, "duplicates", merge_names, options.duplicates);
   take_choice<Match>(given, "match", match_rule_names, options.match);
+  take_choice<Values>(given, "values", values_names, options.values);
   return options;
 }
 
 }  // namespace
 
 std::string text_of(nb::handle text) {
-  if (!nb::isinstance<nb::bytes>(text)) return std::string(nb::cast<std::string_view>(text));
+  if (!nb::isinstance<nb::bytes>(text)) return std::string(utf8_of(text));
   const auto bytes = nb::borrow<nb::bytes>(text);
   return {bytes.c_str(), bytes.size()};
 }
@@ -183,7 +196,7 @@ Inputs inputs_of(nb::handle given, const nb::dict& options) {
 
 Options options_of(const nb::dict& given) {
   auto options = common_options<Options>(given);
-  take(given, "weight", options.weight);
+
   take(given, "keep_null", options.keep_null);
   take(given, "refine", options.refine);
   take(given, "precision", options.precision);
@@ -194,8 +207,16 @@ Options options_of(const nb::dict& given) {
   take(given, "blocks", options.blocks);
   take(given, "contrast", options.contrasts);
   take(given, "design", options.design);
-  take_choice<Values>(given, "values", values_names, options.values);
+
   take(given, "split", options.split);
+  return options;
+}
+
+ScoreOptions score_options_of(const nb::dict& given) {
+  auto options = common_options<ScoreOptions>(given);
+  take_choice<ScoreMethod>(given, "method", nulls::score_method_names, options.method);
+  take(given, "max_rank", options.max_rank);
+  take(given, "bins", options.bins);
   return options;
 }
 

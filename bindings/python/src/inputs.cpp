@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/limits.hpp"
+#include "held_cells.hpp"
 
 namespace permsea::python {
 namespace {
@@ -50,8 +51,14 @@ bool has_genes_across(const HeldTable& held, const io::Vocabulary& known) {
          });
 }
 
+/// A table's matrix without its values.
+struct Outline {
+  Matrix matrix;
+  bool turned = false;  ///< The table has a row for each sample.
+};
+
 /// The other columns of text describe the samples.
-Matrix with_samples_in_rows(HeldTable held, const io::Origin& origin) {
+Matrix with_samples_in_rows(HeldTable& held, const io::Origin& origin) {
   Matrix matrix = {held.columns, held.rows.at(0).names, {}, {held.origin, {}}, held.origin};
   for (HeldTable::RowNames& text : std::span(held.rows).subspan(1))
     matrix.annotations.columns.push_back({text.heading, std::move(text.names), {}, {}});
@@ -59,12 +66,15 @@ Matrix with_samples_in_rows(HeldTable held, const io::Origin& origin) {
     origin.note("samples-in-rows",
                 "read with a column for each gene, and a row for each sample (see `samples_in`)");
   }
-  fill_values(held.matrix, true, matrix);
   return matrix;
 }
 
-Matrix with_samples_in_columns(HeldTable held, const io::Origin& origin,
+Matrix with_samples_in_columns(HeldTable& held, const io::Origin& origin,
                                const io::Vocabulary& known) {
+  if (held.rows.size() == 1 && held.rows[0].heading.empty()) {
+    throw origin.error("it names no genes; row numbers are not taken for them",
+                       "Make the genes a named index, or name their column with `id_column`.");
+  }
   std::vector<io::IdColumn> candidates;
   for (const auto& [heading, names] : held.rows)
     candidates.push_back({heading, is_gene_heading(heading), {names.begin(), names.end()}});
@@ -74,20 +84,25 @@ Matrix with_samples_in_columns(HeldTable held, const io::Origin& origin,
     origin.note("id-column",
                 fmt::format("genes from {}; its other text is not used", candidates[chosen].name));
   }
-  Matrix matrix = {std::move(held.rows[chosen].names), held.columns, {}, {}, held.origin};
-  fill_values(held.matrix, false, matrix);
-  return matrix;
+  return {std::move(held.rows[chosen].names), held.columns, {}, {}, held.origin};
 }
 
-Matrix matrix_of_table(HeldTable held, const io::Origin& origin, const io::Vocabulary& known) {
+/// Takes the names from `held`.
+Outline outline_of(HeldTable& held, const io::Origin& origin, const io::Vocabulary& known) {
   const io::InputOptions& reading = origin.options();
   const bool turned = reading.samples_in.empty()
                           ? reading.id_column.empty() && has_genes_across(held, known)
                           : reading.samples_in == "rows";
-  Matrix matrix = turned ? with_samples_in_rows(std::move(held), origin)
-                         : with_samples_in_columns(std::move(held), origin, known);
+  Matrix matrix =
+      turned ? with_samples_in_rows(held, origin) : with_samples_in_columns(held, origin, known);
   io::resolve_joined_names(origin, matrix.ids, known);
-  return matrix;
+  return {std::move(matrix), turned};
+}
+
+Matrix matrix_of_table(HeldTable held, const io::Origin& origin, const io::Vocabulary& known) {
+  Outline outline = outline_of(held, origin, known);
+  fill_values(held.matrix, outline.turned, outline.matrix);
+  return std::move(outline.matrix);
 }
 
 Matrix matrix_of_cells(HeldTable held, const HeldCells& cells, const std::string& pseudobulk,
@@ -130,17 +145,48 @@ io::Loaded Inputs::load(Mode mode, const Options& options, unsigned threads, Not
   }
   if (!negate_ranks) return loaded;
   for (RankTable& table : loaded.tables.ranks) {
+    if (table.store) {
+      throw InputError(table.origin + ": it has too many lists for `ascending=True`",
+                       "Pass them as a DataFrame.");
+    }
     for (ScoreColumn& list : table.lists)
       std::ranges::transform(list.scores, list.scores.begin(), std::negate());
   }
   return loaded;
 }
 
-Tables Inputs::load_sets(Names ids, Match match, Notices& notices) && {
-  held.ranks.push_back({std::move(ids), {}, false, "expression"});
+io::CellInput Inputs::load_cells(Match match, unsigned threads, Notices& notices) && {
+  if (!expression)
+    return io::load_cells(reading, match, {}, std::filesystem::temp_directory_path(), threads,
+                          notices, std::move(held));
+  if (!reading.sample_columns.empty()) {
+    throw InputError("`sample_columns` applies only to a file here",
+                     "Pass only the columns that are wanted.");
+  }
+  io::CellInput input;
+  const auto table = std::make_shared<HeldTable>(std::move(*expression));
+  input.storage = table;
+  input.advice = cells ? cells->other_matrices : "";
+  held.needs_classes = false;
+  held.expression = [&](const io::Origin& origin, const io::Vocabulary& known) {
+    Outline outline = cells ? Outline{{table->rows.at(0).names, {}, {}, {}, table->origin}}
+                            : outline_of(*table, origin, known);
+    input.cells = held_cells(table->matrix, outline.turned);
+    if (!cells)
+      input.names = [names = std::move(outline.matrix.samples)](io::RowRange rows) {
+        return Names(names.begin() + rows.first, names.begin() + rows.first + rows.count);
+      };
+    return Matrix{std::move(outline.matrix.ids), {}, {}, {}, table->origin};
+  };
   Options options;
   options.match = match;
-  return io::load(reading, Mode::preranked, options, 1, notices, std::move(held)).tables;
+  input.loaded = io::load(reading, Mode::phenotype, options, threads, notices, std::move(held));
+  return input;
+}
+
+Collection Inputs::load_sets(Notices& notices) && {
+  held.ranks.emplace_back();
+  return io::load(reading, Mode::preranked, {}, 1, notices, std::move(held)).tables.sets;
 }
 
 }  // namespace permsea::python

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "arrays.hpp"
+#include "io/cells/cell_input.hpp"
 #include "io/load.hpp"
 
 namespace permsea::python {
@@ -48,8 +49,11 @@ struct Inputs {
   [[nodiscard]] io::Loaded load(Mode mode, const Options& options, unsigned threads,
                                 Notices& notices) &&;
 
-  /// Only the sets and the chip, with `ids` as the evidence of their layout.
-  [[nodiscard]] Tables load_sets(Names ids, Match match, Notices& notices) &&;
+  /// For `score`. The cells have no names if they are an AnnData's.
+  [[nodiscard]] io::CellInput load_cells(Match match, unsigned threads, Notices& notices) &&;
+
+  /// Only the sets, with no data to tell their layout by.
+  [[nodiscard]] Collection load_sets(Notices& notices) &&;
 };
 
 }  // namespace permsea::python

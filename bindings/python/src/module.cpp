@@ -23,29 +23,48 @@ void raise_in_python(const std::exception_ptr& failure, void* /*payload*/) {
   }
 }
 
+/// `work` must touch no object of Python's.
+auto without_gil(const auto& work) {
+  const nb::gil_scoped_release released;
+  return work();
+}
+
 Run run_analysis(Job& job, nb::handle mode_name, nb::handle given, const nb::dict& chosen,
                  nb::handle call) {
   const auto mode = Mode(std::ranges::find(mode_names, text_of(mode_name)) - mode_names.begin());
   Inputs inputs = inputs_of(given, chosen);
   const Options options = options_of(chosen);
-  const std::string command_line = text_of(call);
-  const nb::gil_scoped_release released;
-  Run run = analyse(job, std::move(inputs), mode, options);
-  run.record.command_line = command_line;
+  Run run = without_gil([&] { return analyse(job, std::move(inputs), mode, options); });
+  run.record.command_line = text_of(call);
   return run;
 }
 
-nb::dict read_folder(nb::handle folder, nb::handle contrasts) {
-  const Run run = [path = text_of(folder), names = texts_of(contrasts)] {
-    const nb::gil_scoped_release released;
-    return read_run(path, names);
-  }();
-  return to_dict(run);
+nb::dict run_score(Job& job, nb::handle given, const nb::dict& chosen) {
+  Inputs inputs = inputs_of(given, chosen);
+  const ScoreOptions options = score_options_of(chosen);
+  return scores_to_dict(without_gil([&] { return score_cells(job, std::move(inputs), options); }));
+}
+
+void bind_folders(nb::module_& module) {
+  module.def("read_folder", [](nb::handle folder, nb::handle contrasts) {
+    return to_dict(without_gil(std::bind_front(read_run, text_of(folder), texts_of(contrasts))));
+  });
+  module.def("read_matrix", [](nb::handle folder, nb::handle column, nb::handle contrasts) {
+    StoredMatrix matrix = without_gil(
+        std::bind_front(read_matrix, text_of(folder), text_of(column), texts_of(contrasts)));
+    return nb::make_tuple(to_list(matrix.sets), to_array(std::move(matrix.values)));
+  });
+  module.def("read_scores", [](nb::handle folder) {
+    return scores_to_dict(without_gil(std::bind_front(read_scores, text_of(folder))));
+  });
+  module.def("copy_run", [](nb::handle source, nb::handle folder, bool overwrite, bool report) {
+    without_gil(std::bind_front(copy_run, text_of(source),
+                                Destination{text_of(folder), overwrite, report}));
+  });
 }
 
 nb::dict read_sets(Job& job, nb::handle given, const nb::dict& chosen) {
-  const Collection collection =
-      inputs_of(given, chosen).load_sets({}, Match::loose, job.notices).sets;
+  const Collection collection = inputs_of(given, chosen).load_sets(job.notices);
   nb::dict sets;
   for (const ListedSet& set : collection.sets) {
     nb::list members;
@@ -92,16 +111,9 @@ void bind_run(nb::module_& module) {
                                    to_array(run.study->contrasts.front().labels));
            })
       .def("save", [](const Run& run, nb::handle folder, bool overwrite, bool report) {
-        const Destination to = {text_of(folder), overwrite, report};
-        const nb::gil_scoped_release released;
-        save_run(run, to);
+        without_gil(std::bind_front(save_run, std::cref(run),
+                                    Destination{text_of(folder), overwrite, report}));
       });
-  module.def("copy_run", [](nb::handle source, nb::handle folder, bool overwrite, bool report) {
-    const std::string from = text_of(source);
-    const Destination to = {text_of(folder), overwrite, report};
-    const nb::gil_scoped_release released;
-    copy_run(from, to);
-  });
 }
 
 }  // namespace
@@ -115,8 +127,9 @@ NB_MODULE(_core, module) {
   module.attr("version") = PERMSEA_VERSION;
   bind_job(module);
   bind_run(module);
+  bind_folders(module);
   module.def("analyse", run_analysis);
-  module.def("read_folder", read_folder);
+  module.def("score", run_score);
   module.def("read_sets", read_sets);
   module.def("running_sum", running_sum);
 }

@@ -8,17 +8,12 @@
 namespace permsea::python {
 namespace {
 
-/// A folder stores each as one line, in which the subject cannot be told from the text.
 std::vector<Notice> notices_of(const io::H5Reader& h5) {
   const Names lines = h5.text("/run/notices");
   Names codes = h5.has("/run/notice_codes") ? h5.text("/run/notice_codes") : Names();
   codes.resize(lines.size());
   std::vector<Notice> notices;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    const auto level =
-        lines[i].starts_with("warning") ? Notice::Level::warning : Notice::Level::note;
-    notices.push_back({level, codes[i], {}, lines[i].substr(lines[i].find(' ') + 1)});
-  }
+  for (std::size_t i = 0; i < lines.size(); ++i) notices.push_back(notice_of(lines[i], codes[i]));
   return notices;
 }
 
@@ -33,12 +28,17 @@ void read_null_scores(const io::H5Reader& h5, ContrastResult& result) {
   for (SetResult& row : result.rows) row.null_row -= first.null_row;
 }
 
-ContrastResult read_result(const io::ResultsFile& file, const io::StoredContrast& contrast) {
-  const io::Ranking ranking = file.ranking(contrast);
+ContrastResult without_rows(const io::StoredContrast& contrast) {
   ContrastResult result;
   result.contrast = contrast.index;
   result.permutations = contrast.permutations;
   result.exhaustive = contrast.exhaustive;
+  return result;
+}
+
+ContrastResult read_result(const io::ResultsFile& file, const io::StoredContrast& contrast) {
+  const io::Ranking ranking = file.ranking(contrast);
+  ContrastResult result = without_rows(contrast);
   result.ranked_genes = ranking.genes();
   result.ranked_scores = ranking.scores();
   for (const io::StoredRow& row : file.rows(contrast))
@@ -54,34 +54,90 @@ ContrastResult read_result(const io::ResultsFile& file, const io::StoredContrast
   return result;
 }
 
+using Contrasts = std::vector<io::StoredContrast>;
+
+Contrasts chosen_contrasts(const io::ResultsFile& file, const Names& wanted) {
+  if (wanted.empty()) return file.contrasts();
+  NameIndex names;
+  for (const io::StoredContrast& contrast : file.contrasts()) names.add(contrast.name);
+  Contrasts chosen;
+  for (const std::string& name : wanted) {
+    const auto index = names.find(name);
+    if (!index) {
+      throw InputError(fmt::format("the results have no contrast named \"{}\"", name),
+                       fmt::format("Choose from: {}.", examples(names.names())));
+    }
+    chosen.push_back(file.contrasts()[*index]);
+  }
+  return chosen;
+}
+
+/// A screen has very many contrasts, so visit(group) gets each run of neighbours at once.
+void for_each_run(const Contrasts& contrasts,
+                  const std::function<void(std::span<const io::StoredContrast>)>& visit) {
+  for (std::size_t first = 0, end = 1; first < contrasts.size(); first = end++) {
+    while (end < contrasts.size() && contrasts[end].index == contrasts[end - 1].index + 1) ++end;
+    visit(std::span(contrasts).subspan(first, end - first));
+  }
+}
+
+void read_compact(const io::ResultsFile& file, const Contrasts& contrasts, Run& run) {
+  Names& edges = run.leading_edges.emplace();
+  for_each_run(contrasts, [&](std::span<const io::StoredContrast> group) {
+    io::StoredContrast whole = group.front();
+    whole.rows.count = group.back().rows.first + group.back().rows.count - whole.rows.first;
+    const std::vector<io::StoredRow> rows = file.rows(whole);
+    std::ranges::move(file.h5().text("/results/leading_edge", whole.rows),
+                      std::back_inserter(edges));
+    for (const io::StoredContrast& contrast : group) {
+      const auto own =
+          std::span(rows).subspan(contrast.rows.first - whole.rows.first, contrast.rows.count);
+      run.results.emplace_back(without_rows(contrast)).rows.assign(own.begin(), own.end());
+    }
+  });
+}
+
 }  // namespace
+
+StoredMatrix read_matrix(const std::filesystem::path& folder, const std::string& column,
+                         const Names& contrasts) {
+  const io::ResultsFile file(folder);
+  StoredMatrix matrix;
+  for (const auto set : file.h5().numbers<std::uint32_t>("/matrix/set"))
+    matrix.sets.push_back(file.sets().names.at(set));
+  for_each_run(chosen_contrasts(file, contrasts), [&](std::span<const io::StoredContrast> group) {
+    auto values = file.h5().numbers<double>("/matrix/" + column,
+                                            io::RowRange{group.front().index, group.size()},
+                                            io::RowRange{0, matrix.sets.size()});
+    if (matrix.values.empty()) return matrix.values.swap(values);
+    matrix.values.insert(matrix.values.end(), values.begin(), values.end());
+  });
+  return matrix;
+}
 
 Run read_run(const std::filesystem::path& folder, const Names& contrasts) {
   const io::ResultsFile file(folder);
   const auto study = std::make_shared<Study>();
   study->genes = file.genes();
   study->sets = file.sets();
-  NameIndex names;
   for (const io::StoredContrast& stored : file.contrasts()) {
     Contrast& contrast = study->contrasts.emplace_back();
     contrast.name = stored.name;
     contrast.positive = stored.positive;
     contrast.negative = stored.negative;
     contrast.weight = stored.weight;
-    names.add(stored.name);
   }
 
   Run run;
   run.study = study;
   run.record.settings = file.settings();
   run.record.notices = notices_of(file.h5());
-  for (const std::string& name : contrasts.empty() ? names.names() : contrasts) {
-    const auto index = names.find(name);
-    if (!index) {
-      throw InputError(fmt::format("{} has no contrast named \"{}\"", folder.string(), name),
-                       fmt::format("Choose from: {}.", examples(names.names())));
-    }
-    run.results.push_back(read_result(file, file.contrasts()[*index]));
+  const Contrasts chosen = chosen_contrasts(file, contrasts);
+  if (file.is_compact()) {
+    read_compact(file, chosen, run);
+  } else {
+    for (const io::StoredContrast& contrast : chosen)
+      run.results.push_back(read_result(file, contrast));
   }
   return run;
 }

@@ -17,13 +17,30 @@ struct Run {
   std::vector<ContrastResult> results;
   RunRecord record;
   unsigned threads = 1;
+  /// Of a compact folder, which has no rankings to find them in: each row's leading edge.
+  std::optional<Names> leading_edges = {};
 };
 
 /// Throws as the functions of permsea.hpp do.
 [[nodiscard]] Run analyse(Job& job, Inputs inputs, Mode mode, const Options& options);
 
+/// From its line in a folder, in which the subject cannot be told from the text.
+[[nodiscard]] inline Notice notice_of(const std::string& line, const std::string& code) {
+  const auto level = line.starts_with("warning") ? Notice::Level::warning : Notice::Level::note;
+  return {level, code, {}, line.substr(line.find(' ') + 1)};
+}
+
 /// The named contrasts of a run folder, or all. It has what Python shows, and cannot be saved.
 [[nodiscard]] Run read_run(const std::filesystem::path& folder, const Names& contrasts);
+
+/// One of the matrices of a compact folder.
+struct StoredMatrix {
+  Names sets;
+  std::vector<double> values;  ///< [contrast][set]
+};
+
+[[nodiscard]] StoredMatrix read_matrix(const std::filesystem::path& folder,
+                                       const std::string& column, const Names& contrasts);
 
 struct Destination {
   std::filesystem::path folder;

@@ -10,6 +10,7 @@
 #include "io/record/writer.hpp"
 #include "io/run/checkpoints.hpp"
 #include "io/run/folder.hpp"
+#include "io/run/journal.hpp"
 #include "report/report.hpp"
 #include "run.hpp"
 
@@ -25,11 +26,13 @@ class Claim {
  public:
   /// The command line lets a run replace its own results. Data in memory has no checksum to show
   /// that they are its own, so nothing is replaced unasked.
-  Claim(const Destination& to, const Study& study) : to_(to), study_(study), lock_(to.folder) {
+  Claim(const Destination& to, const Study& study, bool compact)
+      : to_(to), study_(study), lock_(to.folder) {
     const Names outputs = io::result_files(study.mode);
     for (const fs::directory_entry& entry : fs::directory_iterator(to.folder)) {
       const fs::path& file = entry.path();
-      const bool is_checkpoint = io::Checkpoints::has_name_of_one(file);
+      const bool is_checkpoint =
+          io::Checkpoints::has_name_of_one(file) || file.filename() == io::journal_name;
       if (is_checkpoint) checkpoints_.push_back(file);
       const bool is_in_the_way = is_checkpoint || file.filename() == io::report_name ||
                                  std::ranges::count(outputs, file.filename().string()) > 0;
@@ -41,6 +44,7 @@ class Claim {
     as_command_.run.out = to.folder.string();
     as_command_.run.overwrite = to.overwrite;
     as_command_.run.report = to.report;
+    as_command_.run.compact = compact;
     cli::claim_outputs(as_command_, study);
   }
 
@@ -63,7 +67,7 @@ class Claim {
 }  // namespace
 
 void save_run(const Run& run, const Destination& to) {
-  const Claim claim(to, *run.study);
+  const Claim claim(to, *run.study, false);
   io::ResultWriter writer(to.folder, *run.study, run.options, run.threads);
   for (std::span rest = run.results; !rest.empty();) {
     const std::size_t count = std::min(contrasts_per_write, rest.size());
@@ -75,8 +79,9 @@ void save_run(const Run& run, const Destination& to) {
 
 void copy_run(const fs::path& from, const Destination& to) {
   Study study;
-  if (io::ResultsFile(from).has_model()) study.mode = Mode::model;
-  const Claim claim(to, study);
+  const io::ResultsFile source(from);
+  if (source.has_model()) study.mode = Mode::model;
+  const Claim claim(to, study, source.is_compact());
   std::deque<io::AtomicFile> copies;
   for (const std::string& name : io::result_files(study.mode)) {
     if (!fs::exists(from / name)) continue;

@@ -83,6 +83,7 @@ nb::dict to_dict(const Run& run) {
   io::for_each_column([&](const char* name, auto get) { table[name] = column_of(rows, get); });
   io::for_each_extra_column(
       [&](const char* name, auto get) { extra[name] = column_of(rows, get); });
+  if (run.leading_edges) table["leading_edge"] = to_list(*run.leading_edges);
   nb::list contrasts;
   for (const ContrastResult& result : run.results)
     contrasts.append(contrast_of(study.contrasts[result.contrast], result));
@@ -92,12 +93,25 @@ nb::dict to_dict(const Run& run) {
   nb::dict parts;
   parts["table"] = table;
   parts["extra"] = extra;
+  parts["compact"] = run.leading_edges.has_value();
   parts["contrasts"] = contrasts;
   parts["genes"] = to_list(study.genes);
   parts["offsets"] = to_array(study.sets.offsets);
   parts["members"] = to_array(study.sets.members);
   parts["settings"] = settings;
   parts["notices"] = to_tuples(run.record.notices);
+  return parts;
+}
+
+nb::dict scores_to_dict(NamedScores named) {
+  nb::dict parts;
+  parts["cells"] = to_list(named.cells);
+  parts["sets"] = to_list(named.scores.sets);
+  parts["sizes"] = to_array(std::move(named.scores.sizes));
+  parts["score"] = to_array(std::move(named.scores.score));
+  parts["z"] = to_array(std::move(named.scores.z));
+  parts["pval"] = to_array(std::move(named.scores.pval));
+  parts["notices"] = to_tuples(named.scores.notices);
   return parts;
 }
 

@@ -94,10 +94,12 @@ def test_the_command_is_installed_with_the_packages_version():
 def test_every_flag_that_shapes_a_result_is_an_argument():
     of_the_command = {"out", "overwrite", "check", "config", "no_report", "help", "simd"}
     of_the_command |= {"checkpoint_every", "time_limit", "link_timeout", "kernel_shape"}
-    for function in (permsea.preranked, permsea.phenotype, permsea.model):
+    of_the_command |= {"compact"}
+    for function in (permsea.preranked, permsea.phenotype, permsea.model, permsea.score):
         usage = subprocess.check_output([INSTALLED, function.__name__, "--help"], text=True)
         flags = {flag.replace("-", "_") for flag in re.findall(r"(?m)^  --([a-z-]+)", usage)}
         assert "seed" in flags
+        flags -= {"group", "samples"} if function is permsea.score else set()
         # None stands for a default, so only the lack of data is left to complain of.
         with pytest.raises(TypeError, match="not NoneType|missing its argument"):
             function(**dict.fromkeys(flags - of_the_command))

@@ -45,6 +45,10 @@ SET_FORMS = {
     "long": PAIRS,
     "long, gene first": PAIRS[["gene", "term"]].astype("category").sample(frac=1, random_state=1),
     "decoupler": PAIRS.set_axis(["source", "target"], axis=1).assign(weight=1.0),
+    "exploded": pd.Series(GENE_SETS).explode(),
+    "indicators": pd.DataFrame(
+        {n: SCORES.index.isin(g) for n, g in GENE_SETS.items()}, SCORES.index
+    ),
     "grouped": PAIRS.groupby("term")["gene"].apply(list),
     "lists in cells": PAIRS.groupby("term")["gene"].apply(list).reset_index(),
     "two collections": [dict(list(GENE_SETS.items())[:70]), PAIRS[PAIRS["term"] > "SET070"]],
@@ -127,7 +131,9 @@ def test_single_precision_is_widened_alike_in_a_series_and_a_table():
 
 
 def test_each_of_several_lists_gives_the_rows_that_it_gives_alone(expected):
-    for lists in ({"ranks": SCORES, 7: SCORES[500:]}, [SCORES[500:].rename(7), RANKS]):
+    named = {"ranks": SCORES, 7: SCORES[500:]}
+    in_rows = anndata.AnnData(pd.DataFrame(named).T)
+    for lists in (named, [SCORES[500:].rename(7), RANKS], in_rows):
         result = permsea.preranked(lists, SETS, **QUICK)
         assert set(result.contrasts.index) == {"ranks", "7"}
         assert len(result.ranking("7")) == 2500
@@ -167,7 +173,8 @@ BAD_INPUT, BAD_TYPE = permsea.InputError, TypeError
     ("changed", "error", "message"),
     [
         ({"permutation": 5}, BAD_TYPE, "Did you mean 'permutations'"),
-        ({"layer": "counts"}, BAD_TYPE, "unexpected keyword argument 'layer'"),
+        ({"metric": "diff"}, BAD_TYPE, "unexpected keyword argument 'metric'"),
+        ({"layer": "counts"}, BAD_INPUT, "only to AnnData"),
         ({"out": "run"}, BAD_TYPE, r"call save\(\)"),
         ({"permutations": 10.5}, BAD_INPUT, "whole number"),
         ({"permutations": 0}, BAD_INPUT, "`permutations=0` is not allowed"),
@@ -179,13 +186,19 @@ BAD_INPUT, BAD_TYPE = permsea.InputError, TypeError
         ({"device": "cuda"}, BAD_INPUT, "gpu"),
         ({"score_column": "t"}, BAD_INPUT, "only scores"),
         ({"ranks": SCORES.reset_index(drop=True)}, BAD_INPUT, "names no genes"),
+        (
+            {"ranks": SCORES.reset_index(drop=True).sample(2000, random_state=1)},
+            BAD_INPUT,
+            "no genes",
+        ),
+        ({"ranks": SCORES.to_numpy(), "genes": set(SCORES.index)}, BAD_TYPE, "order"),
         ({"ranks": SCORES.to_numpy()}, BAD_INPUT, "`genes`"),
         ({"ranks": SCORES.to_numpy(), "genes": ["a"]}, BAD_INPUT, "3,000 genes"),
         ({"ranks": SCORES[:0]}, BAD_INPUT, "empty"),
         ({"ranks": SCORES.astype(str)}, BAD_INPUT, "does not hold numbers"),
         ({"ranks": list(SCORES.index)}, BAD_INPUT, "pandas.Index"),
         ({"ranks": pd.DataFrame({"a": SCORES, "b": -SCORES})}, BAD_INPUT, "`all_columns`"),
-        ({"ranks": anndata.AnnData(np.eye(2))}, BAD_TYPE, "not AnnData"),
+        ({"ranks": set(SCORES.index)}, BAD_TYPE, "not set"),
         ({"ranks": "absent.rnk"}, BAD_INPUT, "absent.rnk: cannot open"),
         ({"sets": {"one": "TP53"}}, BAD_TYPE, "list of genes for 'one'"),
         ({"sets": GENE_SETS["SET001"]}, BAD_INPUT, "genes of one set"),

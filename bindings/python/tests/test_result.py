@@ -67,6 +67,23 @@ def test_a_folder_of_the_first_release_opens():
     assert best["es"] in result.curve(best["set"], best["contrast"])["running_es"].to_numpy()
 
 
+def test_a_compact_screen_opens_with_its_significant_rows_and_whole_matrices(tmp_path):
+    lists = pd.DataFrame({"up": SCORES, "noise": SCORES.sample(frac=1, random_state=1).to_numpy()})
+    lists.assign(down=-SCORES).to_csv(tmp_path / "lists.csv")
+    options = {"ranks": tmp_path / "lists.csv", "sets": SETS, "all_columns": True}
+    expected = command(tmp_path / "run", "preranked", compact=True, **options)
+    compact, full = permsea.load(tmp_path / "run"), permsea.preranked(**options, **QUICK)
+    assert_same(compact, expected)
+    assert_same(compact, stored(compact.save(tmp_path / "copy")))
+    pd.testing.assert_frame_equal(compact.matrix("padj"), full.matrix("padj"), check_exact=True)
+    some = permsea.load(tmp_path / "run", contrast=["down", "up"])
+    assert some.matrix().equals(full.matrix()[["down", "up"]])
+    best = some.table["set"][0]
+    assert some.leading_edge(best, "down") == full.leading_edge(best, "down")
+    with pytest.raises(permsea.InputError, match="compact"):
+        some.plot(best, "down")
+
+
 def test_what_is_no_run_folder_is_refused(result, tmp_path):
     with pytest.raises(permsea.InputError, match="there is no results.h5"):
         permsea.load(tmp_path)

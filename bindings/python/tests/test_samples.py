@@ -35,6 +35,7 @@ FORMS = {
     "sheet with names in a column": (VALUES, SHEET.reset_index()[::-1], {}),
     "sheet in order": (VALUES, SHEET.reset_index(drop=True), {}),
     "samples in rows": (VALUES.T, NAMED, {}),
+    "numbered rows": (VALUES.T.reset_index(drop=True), pd.Series(LABELS)[::-1], {}),
     "genes in a column": (read_table(EXPRESSION, skiprows=2), LABELS, {}),
     "nullable": (VALUES.convert_dtypes(), LABELS, {}),
     "objects": (VALUES.astype(object), LABELS, {}),
@@ -68,6 +69,12 @@ def test_a_sheet_and_missing_values_are_read_as_their_files_are(options, tmp_pat
     expected = command(tmp_path, "phenotype", sets=SETS, **files, **options)
     with pytest.warns(permsea.PermseaWarning, match="1 sample of the expression matrix left out"):
         assert_same(permsea.phenotype(values, SHEET[1:], SETS, **options, **QUICK), expected)
+
+
+def test_samples_that_are_numbered_are_still_matched_by_name(expected):
+    mixed = VALUES.set_axis(range(20), axis=1).sample(frac=1, axis=1, random_state=1)
+    result = permsea.phenotype(mixed, pd.Series(LABELS), SETS, contrast="A:B", **QUICK)
+    np.testing.assert_allclose(np.sort(result.table["es"]), np.sort(expected["es"]))
 
 
 def test_a_model_gives_the_commands_sets_and_genes(tmp_path):

@@ -152,7 +152,8 @@ Names name_features(Features features, const CellRequest& request, CellInput& ce
 }
 
 CellInput load_cells(const InputOptions& input, Match match, const std::string& group,
-                     const std::filesystem::path& scratch, unsigned threads, Notices& notices) {
+                     const std::filesystem::path& scratch, unsigned threads, Notices& notices,
+                     HeldInputs held) {
   Options options;
   options.match = match;
   const bool is_hdf5 = is_hdf5_file(input.expression);
@@ -160,7 +161,6 @@ CellInput load_cells(const InputOptions& input, Match match, const std::string& 
   const bool has_sheet = !input.classes.empty();
   CellInput cells;
   CellTexts labels;
-  HeldInputs held;
   held.needs_classes = false;
   if (is_table) {
     cells.loaded = load(input, Mode::phenotype, options, threads, notices, std::move(held));

@@ -43,10 +43,10 @@ struct CellInput {
 
 /// Opens AnnData, 10x's HDF5, a Matrix Market folder, or a table. `group` may be empty. A matrix
 /// that is not stored by cell is turned over in the folder `scratch`, in files with no name.
-/// Throws InputError if a file is missing or unusable.
+/// `held` may have sets and a chip. Throws InputError if a file is missing or unusable.
 [[nodiscard]] CellInput load_cells(const InputOptions& input, Match match, const std::string& group,
                                    const std::filesystem::path& scratch, unsigned threads,
-                                   Notices& notices);
+                                   Notices& notices, HeldInputs held = {});
 
 /// The cells at CellInput::address, on any rank. Null unless this rank sees the same file there.
 [[nodiscard]] std::unique_ptr<RowSource> open_cells_at(const std::vector<std::uint8_t>& address);

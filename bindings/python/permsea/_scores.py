@@ -1,0 +1,46 @@
+"""Scores of gene sets in each cell or sample."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ._messages import Notice, notice_of
+
+
+@dataclass(eq=False, repr=False)
+class Scores:
+    """What score() gives for data that it does not write into. Each table is cells by sets.
+
+    Attributes:
+        score: In single precision, like the next two.
+        z: The score against those of the control sets. None if there were none.
+        pval: Likewise.
+        sizes: Each set's members among the genes.
+        notices: Everything that was dropped, merged, chosen or doubted.
+    """
+
+    __module__ = "permsea"
+
+    score: pd.DataFrame
+    z: pd.DataFrame | None
+    pval: pd.DataFrame | None
+    sizes: pd.Series
+    notices: list[Notice]
+
+    def __repr__(self) -> str:
+        cells, sets = self.score.shape
+        tables = ".score" if self.z is None else ".score, .z and .pval"
+        corner = self.score.head().to_string(max_cols=4, float_format="{:.3f}".format)
+        return f"permsea scores: {cells:,} cells or samples by {sets:,} sets, in {tables}\n{corner}"
+
+
+def scores_of(parts: dict[str, Any], cells: pd.Index | None = None) -> Scores:
+    index = pd.Index(parts["cells"]) if cells is None else cells
+
+    def table(name: str) -> pd.DataFrame:
+        return pd.DataFrame(parts[name].reshape(len(index), -1), index, parts["sets"], copy=False)
+
+    z, pval = (table(name) if len(parts[name]) > 0 else None for name in ("z", "pval"))
+    sizes = pd.Series(parts["sizes"], parts["sets"], dtype=int, name="size")
+    return Scores(table("score"), z, pval, sizes, [notice_of(raw) for raw in parts["notices"]])
