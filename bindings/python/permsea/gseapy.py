@@ -316,7 +316,7 @@ def prerank(
     `device` is permsea's.
     """
     given = dict(locals())
-    options = _common_options("prerank", given) | {"all_columns": True, "list_column": "none"}
+    options = _common_options("prerank", given) | {"all_columns": True}
     options["refine"] = multilevel = _translated("method", method, _REFINES)
     if multilevel:
         options["precision"] = 0.5 * math.sqrt(101 / max(sample_size, 1))

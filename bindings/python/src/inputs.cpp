@@ -90,6 +90,7 @@ Matrix with_samples_in_columns(HeldTable& held, const io::Origin& origin,
 /// Takes the names from `held`.
 Outline outline_of(HeldTable& held, const io::Origin& origin, const io::Vocabulary& known) {
   const io::InputOptions& reading = origin.options();
+  origin.applies("--samples-in");
   const bool turned = reading.samples_in.empty()
                           ? reading.id_column.empty() && has_genes_across(held, known)
                           : reading.samples_in == "rows";

@@ -58,6 +58,7 @@ def assert_same(result, expected):
     """Bit for bit."""
     assert list(result.table) == list(expected)
     assert len(result.table) > 0
+    assert "no-effect" not in codes(result)
     for name, column in expected.items():
         ours = result.table[name]
         ours = ours.fillna("NA") if column.dtype == object else ours

@@ -24,6 +24,7 @@ def both(function, *arguments, **options):
 
 def assert_alike(mine, theirs):
     """In all that does not depend on the random numbers. GSEApy adds 1e-8 to expression."""
+    assert "no-effect" not in support.codes(mine.result)
     assert list(mine.res2d) == list(theirs.res2d)
     tables = [each.res2d.set_index(["Name", "Term"]).sort_index() for each in (mine, theirs)]
     np.testing.assert_allclose(tables[0]["ES"], tables[1]["ES"].astype(float), atol=1e-6)
