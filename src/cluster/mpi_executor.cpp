@@ -124,11 +124,7 @@ class MpiExecutor final : public Ranks {
       Bytes shared = setup;
       world_.share(name);
       world_.broadcast(shared, 0);
-      together([&] {
-        const auto known = std::ranges::find(kinds_, name, &WorkerKind::name);
-        PERMSEA_REQUIRE(is_root() || known != kinds_.end());
-        local_->hire(is_root() ? kind : *known, shared);
-      });
+      together([&] { local_->hire(is_root() ? kind : kind_named(name), shared); });
     });
   }
 
@@ -183,6 +179,12 @@ class MpiExecutor final : public Ranks {
   }
 
  private:
+  [[nodiscard]] const WorkerKind& kind_named(const std::string& name) const {
+    const auto known = std::ranges::find(kinds_, name, &WorkerKind::name);
+    PERMSEA_REQUIRE(known != kinds_.end());
+    return *known;
+  }
+
   void follow(Call call) {
     switch (call) {
       case Call::open:

@@ -72,17 +72,15 @@ void add_gene_rows(Tsv& table, const Study& study, const ContrastResult& result)
 }
 
 void append_fits(H5Writer& file, const ContrastResult& result) {
-  const auto append = [&](const char* path, const std::vector<double>& values) {
-    PERMSEA_REQUIRE(values.size() == result.ranked_genes.size());
-    file.append(path, values);
-  };
   const GeneFits& fits = result.fits;
-  append("/ranking/log_fold_change", fits.log_fold_changes);
-  append("/ranking/pval", fits.pvals);
-  append("/ranking/padj", fits.padjs);
-  append("/ranking/mean", fits.means);
-  append("/ranking/sd", fits.sds);
-  append("/ranking/prior_sd", fits.prior_sds);
+  for (const auto& [path, values] :
+       {std::pair{"/ranking/log_fold_change", &fits.log_fold_changes},
+        std::pair{"/ranking/pval", &fits.pvals}, std::pair{"/ranking/padj", &fits.padjs},
+        std::pair{"/ranking/mean", &fits.means}, std::pair{"/ranking/sd", &fits.sds},
+        std::pair{"/ranking/prior_sd", &fits.prior_sds}}) {
+    PERMSEA_REQUIRE(values->size() == result.ranked_genes.size());
+    file.append(path, *values);
+  }
   file.append("/contrasts/prior_df", std::vector{fits.prior_df});
   file.append("/contrasts/residual_df", std::vector{fits.residual_df});
 }
