@@ -1,3 +1,12 @@
+# permsea_precompile(TARGET [HEADER...]): halves the time of a sanitized build, most of which goes on
+# parsing these. Other builds go without, so that a missing #include shows.
+function(permsea_precompile target)
+  if(PERMSEA_SANITIZE)
+    target_precompile_headers(${target} PRIVATE <algorithm> <cmath> <filesystem> <functional> <map>
+      <memory> <mutex> <numeric> <optional> <span> <string> <vector> <fmt/format.h> ${ARGN})
+  endif()
+endfunction()
+
 # permsea_module(NAME [LIBRARY...]): the static library permsea_NAME, from the sources at and
 # below the calling folder. LIBRARY lists what that module alone may use.
 function(permsea_module name)
@@ -6,6 +15,7 @@ function(permsea_module name)
   target_include_directories(permsea_${name} PUBLIC
     ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
   target_link_libraries(permsea_${name} PRIVATE ${ARGN})
+  permsea_precompile(permsea_${name})
   if(NOT name STREQUAL core)
     target_link_libraries(permsea_${name} PUBLIC permsea_core)
   endif()

@@ -44,8 +44,15 @@ install_missing() {
 # build FOLDER [CMAKE_OPTION...]
 build() {
   step "Building in $1/"
-  CMAKE_GENERATOR=Ninja cmake -S "${source_folder:-.}" -B "$@"
+  CMAKE_GENERATOR=Ninja cmake -B "$@"
   cmake --build "$1" --parallel "$(nproc)"
+}
+
+# build_sanitized [CMAKE_OPTION...]: with Clang, so that the same objects serve the fuzz targets.
+build_sanitized() {
+  install_missing "${build_packages[@]}" catch2 librandom123-dev clang libclang-rt-dev
+  CC=clang CXX=clang++ build build/sanitize -DPERMSEA_SANITIZE=ON -DCMAKE_BUILD_TYPE=None \
+    -DCMAKE_CXX_FLAGS=-D_GLIBCXX_ASSERTIONS "$@"
 }
 
 run_example() {

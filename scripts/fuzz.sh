@@ -1,13 +1,12 @@
 #!/usr/bin/env bash
-# usage: scripts/fuzz.sh [SECONDS [CMAKE_OPTION...]]
+# usage: scripts/fuzz.sh [SECONDS]
 #
-# Builds the fuzz targets of the readers in build/fuzz/, and runs each for SECONDS (default 60).
+# Builds the fuzz targets of the readers in build/sanitize/, and runs each for SECONDS (default 60).
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-install_missing "${build_packages[@]}" clang libclang-rt-dev
-CC=clang CXX=clang++ source_folder=tests/fuzz build build/fuzz "${@:2}"
-for target in build/fuzz/fuzz_*; do
+build_sanitized
+for target in build/sanitize/fuzz_*; do
   role=${target##*_}
   step "Fuzzing $role"
   folders=("build/fuzz/corpus/$role")

@@ -43,10 +43,10 @@ build build -DPERMSEA_MPI=ON -DCMAKE_DISABLE_FIND_PACKAGE_MPI=OFF
 run_example
 run_tests build
 
-# -Og compiles in a fraction of the time. Open MPI and the OpenCL drivers do not free all that they
-# hold at exit, and are unloaded before a leak could be traced to them. PoCL's compiler gives the
-# thread that loads it a signal stack, which ASan would take for its own and fail to unmap.
-build build/sanitize "${options[@]}" -DPERMSEA_SANITIZE=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-Og
+# Open MPI and the OpenCL drivers do not free all that they hold at exit, and are unloaded before a
+# leak could be traced to them. PoCL's compiler gives the thread that loads it a signal stack, which
+# ASan would take for its own and fail to unmap.
+build_sanitized "${options[@]}"
 ASAN_OPTIONS=detect_leaks=0:use_sigaltstack=0 UBSAN_OPTIONS=print_stacktrace=1 \
   run_tests build/sanitize --build-config quick --tests-regex '^(quick\..*|e2e\.(one_answer|usage))$'
 

@@ -11,6 +11,10 @@ file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit CONFIGURE_DEPENDS uni
 foreach(suite IN LISTS suites)
   file(GLOB sources CONFIGURE_DEPENDS unit/${suite}/*.cpp)
   add_executable(test_${suite} ${sources})
+  list(LENGTH sources count)
+  if(count GREATER 2)
+    permsea_precompile(test_${suite} catch.hpp)
+  endif()
   target_link_libraries(test_${suite} PRIVATE permsea_catch permsea_analysis permsea_io)
   add_test(NAME unit.${suite} COMMAND test_${suite})
   set_tests_properties(unit.${suite} PROPERTIES LABELS unit)
@@ -21,6 +25,10 @@ target_link_libraries(test_library PRIVATE permsea_api permsea_synthetic)
 
 # The oracles walk whole lists, which is too slow without optimisation.
 target_compile_options(permsea_catch INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,test_engine>:-O1>)
+
+if(PERMSEA_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_subdirectory(fuzz)
+endif()
 
 # oclgrind exits with the program's status, so what it finds is read from its output.
 find_program(PERMSEA_OCLGRIND oclgrind)

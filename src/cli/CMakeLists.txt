@@ -7,5 +7,6 @@ list(FILTER sources EXCLUDE REGEX "/synthetic.cpp$")
 add_executable(permsea ${sources})
 target_link_libraries(permsea PRIVATE permsea_analysis permsea_cluster permsea_io permsea_report
                       permsea_synthetic CLI11::CLI11)
+permsea_precompile(permsea)
 # Nothing here is hot, and optimising CLI11's templates would take most of the build.
 target_compile_options(permsea PRIVATE $<$<CONFIG:Release>:-O1>)
