@@ -11,7 +11,7 @@ build_packages=(
   libzip-dev libpugixml-dev libmujs-dev
 )
 test_packages=(
-  catch2 librandom123-dev pocl-opencl-icd oclgrind hdf5-tools iproute2 procps time
+  ccache catch2 librandom123-dev pocl-opencl-icd oclgrind hdf5-tools iproute2 procps time
   slurmctld slurmd slurm-client munge
   python3-pytest python3-numpy python3-scipy python3-h5py python3-matplotlib
   clang-format-14 clang-tidy shellcheck python3-venv

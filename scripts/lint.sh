@@ -7,7 +7,7 @@
 source "$(dirname "$0")/common.sh"
 
 step "Checking format, shell and Python"
-find include src kernels tests -regex '.*\.\(cpp\|hpp\|c\|h\|cl\)' -print0 |
+find include src kernels tests docs/example bindings/{python,r}/src -regex '.*\.\(cpp\|hpp\|c\|h\|cl\)' -print0 |
   xargs -0 clang-format-14 --dry-run --Werror
 find scripts tests -regex '.*\.\(sh\|sbatch\)' -print0 |
   xargs -0 shellcheck --external-sources .ci/run

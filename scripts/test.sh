@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # usage: scripts/test.sh [--quick] [FOLDER]
 #
-# Does what quickstart.sh does, then runs every test, a build without MPI, the sanitizers, the fuzz
-# targets and the linters. --quick only builds, and runs the quick tests and linters.
+# Does what quickstart.sh does, then runs every test, a build without MPI, the Python and R packages,
+# the sanitizers, the fuzz targets and the linters. --quick only builds, and runs the quick tests and linters.
 #
 # FOLDER, or PERMSEA_SHARED_DIR, holds the real data; the tests on it are skipped without it. Every
 # skip is listed at the end. Where CI is set, one that tests/e2e/conftest.py does not expect fails.
@@ -29,19 +29,24 @@ finish() {
 install_missing "${build_packages[@]}" "${test_packages[@]}"
 rm -f build/skipped-*.txt build/sanitize/skipped-*.txt
 options=(-DPERMSEA_TESTS=ON "-DPERMSEA_SHARED_DIR=$shared")
+# The packages compile the library again, and find its objects in this cache.
+export CCACHE_DIR=$PWD/build/ccache CCACHE_BASEDIR=$PWD PERMSEA_SHARED_DIR=$shared
+strict=(-DPERMSEA_WERROR=ON -DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
 if $quick; then
-  build build "${options[@]}" -DPERMSEA_WERROR=ON -DPERMSEA_MPI=ON
+  build build "${options[@]}" "${strict[@]}" -DPERMSEA_MPI=ON
   run_tests build --build-config quick --label-regex quick
   scripts/lint.sh --quick
   finish
 fi
 
 # The two builds differ in three small files, so they take turns in one folder.
-build build "${options[@]}" -DPERMSEA_WERROR=ON -DPERMSEA_MPI=OFF -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
+build build "${options[@]}" "${strict[@]}" -DPERMSEA_MPI=OFF -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
 run_tests build --tests-regex '^e2e\.library$'
 build build -DPERMSEA_MPI=ON -DCMAKE_DISABLE_FIND_PACKAGE_MPI=OFF
 run_example
 run_tests build
+CMAKE_CXX_COMPILER_LAUNCHER=ccache scripts/test-python.sh
+CMAKE_CXX_COMPILER_LAUNCHER=ccache scripts/test-r.sh
 
 # Open MPI and the OpenCL drivers do not free all that they hold at exit, and are unloaded before a
 # leak could be traced to them. PoCL's compiler gives the thread that loads it a signal stack, which

@@ -1,10 +1,6 @@
 foreach(module core study engine nulls analysis api)
   add_subdirectory(${module})
 endforeach()
-if(PERMSEA_SANITIZE)  # The tests would take too long with these two unoptimised.
-  target_compile_options(permsea_engine PRIVATE -O1)
-  target_compile_options(permsea_nulls PRIVATE -O1)
-endif()
 if(PERMSEA_LIBRARY_ONLY)
   return()
 endif()

@@ -24,7 +24,9 @@ endforeach()
 target_link_libraries(test_library PRIVATE permsea_api permsea_synthetic)
 
 # The oracles walk whole lists, which is too slow without optimisation.
-target_compile_options(permsea_catch INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,test_engine>:-O1>)
+if(NOT PERMSEA_SANITIZE)
+  target_compile_options(permsea_catch INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,test_engine>:-O1>)
+endif()
 
 if(PERMSEA_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_subdirectory(fuzz)
