@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-build_sanitized
+build_sanitized -DPERMSEA_TESTS=ON
 for target in build/sanitize/fuzz_*; do
   role=${target##*_}
   step "Fuzzing $role"

@@ -25,6 +25,7 @@ target_link_libraries(test_library PRIVATE permsea_api permsea_synthetic)
 
 # The oracles walk whole lists, which is too slow without optimisation.
 if(NOT PERMSEA_SANITIZE)
+  set_source_files_properties(unit/tails/truth.cpp PROPERTIES COMPILE_OPTIONS -O3)
   target_compile_options(permsea_catch INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,test_engine>:-O1>)
 endif()
 
