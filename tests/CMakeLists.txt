@@ -56,4 +56,4 @@ foreach(scenario IN LISTS scenarios)
   set_tests_properties(${name} PROPERTIES LABELS e2e SKIP_RETURN_CODE 77 ENVIRONMENT
     "PERMSEA=${PROJECT_BINARY_DIR}/permsea;PERMSEA_SHARED_DIR=${PERMSEA_SHARED_DIR};PERMSEA_MPI=${PERMSEA_MPI};PERMSEA_SKIPPED=${PROJECT_BINARY_DIR}/skipped-${name}.txt")
 endforeach()
-set_tests_properties(e2e.release e2e.checkpoint_format e2e.statistics e2e.warnings PROPERTIES LABELS "e2e;quick")
+set_tests_properties(e2e.release e2e.stored_runs e2e.statistics e2e.warnings PROPERTIES LABELS "e2e;quick")

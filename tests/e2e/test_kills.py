@@ -74,7 +74,7 @@ def test_one_killed_rank_ends_the_job_and_the_checkpoint_stays(victim, tmp_path)
         job.wait_for((tmp_path / "checkpoint.h5").exists)
         os.kill(job.ranks()[victim], signal.SIGKILL)
         assert job.status() != 0
-        assert not job.ranks()
+        wait_until(lambda: not job.ranks())  # mpirun does not wait for those that it kills
     assert saved(tmp_path) > 0
 
 
