@@ -7,7 +7,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-install_missing "${build_packages[@]}" python3-dev python3-venv pocl-opencl-icd clang-format-14
+install_missing "${build_packages[@]}" python3-dev python3-venv pocl-opencl-icd clang-tidy
 scratch=$(mktemp -d)
 trap 'wait; rm -rf "$scratch"' EXIT
 package=$PWD/bindings/python
@@ -21,7 +21,7 @@ step "Building the wheel"
 install() { "$tools/pip" --python "$1/python" install --quiet --no-compile "${@:2}"; }
 export PIP_DISABLE_PIP_VERSION_CHECK=1
 {
-  install "$tools" auditwheel==6.8.2 patchelf==0.19.3.0 ruff==0.17.8 mypy==2.5.0
+  install "$tools" auditwheel==6.8.2 patchelf==0.19.3.0 ruff==0.17.8 mypy==2.5.0 'nanobind>=3.1,<4'
   install "$user" --requirement "$package/tests/requirements.txt"
 } &
 installing=$!
@@ -38,7 +38,9 @@ install "$user" build-wheel/repaired/*.whl
 
 step "Testing the wheel"
 {
-  clang-format-14 --dry-run --Werror "$package"/src/*
+  headers=$("$tools/python" -c 'import nanobind as n, sysconfig as s
+print(n.include_dir(), s.get_path("include"), sep=":")')
+  CPLUS_INCLUDE_PATH=$headers scripts/tidy.sh bindings/python/src
   "$tools/ruff" check --no-cache "$package"
   "$tools/ruff" format --no-cache --check "$package"
   "$tools/mypy" --python-executable "$user/python" --cache-dir "$scratch/mypy" "$package"/permsea*

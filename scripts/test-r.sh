@@ -6,7 +6,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-install_missing make hdf5-tools clang-format-14 shellcheck r-base-core \
+install_missing clang-tidy make hdf5-tools clang-format-14 shellcheck r-base-core \
   r-cran-{cpp11,data.table,lintr,matrix,tinytest} r-bioc-{edger,summarizedexperiment}
 
 top=$PWD
@@ -57,5 +57,7 @@ R
   jobs+=($!)
 done
 status=0
+headers=$(Rscript -e 'cat(R.home("include"), system.file("include", package = "cpp11"), sep = ":")')
+CPLUS_INCLUDE_PATH=$headers scripts/tidy.sh bindings/r/src || status=1
 for job in "${jobs[@]}"; do wait "$job" || status=1; done
 exit $status

@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
 # usage: scripts/tidy.sh [FOLDER...]
 #
-# Runs clang-tidy on each folder's sources; by default on all. Needs a finished build in build/.
+# Runs clang-tidy on each folder's sources; by default on all but the bindings',
+# which their own scripts give the headers for. Needs a finished build in build/.
 # Nearly all of its time goes on the standard headers, so a folder is checked as one translation
 # unit, and is split only if the private names of two files clash.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 if (($# != 1)); then
-  (($# > 0)) || mapfile -t folders < <(find src tests -name '*.cpp' -printf '%h\n' | sort -u)
+  (($# > 0)) || mapfile -t folders < <(find src tests docs -name '*.cpp' -printf '%h\n' | sort -u)
   printf '%s\n' "$@" "${folders[@]}" | xargs -d '\n' -n 1 -P "$(nproc)" scripts/tidy.sh
   exit
 fi
@@ -16,7 +17,7 @@ fi
 # The compiler's warnings are GCC's to give. Carets would bring a count of those hidden in headers.
 tidy=(clang-tidy -p build --quiet --checks=-bugprone-suspicious-include
   --extra-arg=-w --extra-arg=-fno-caret-diagnostics)
-# The fuzz targets are a project of their own, which the build's commands do not cover.
+# Only the sanitized build has commands for the fuzz targets.
 [[ $1 != tests/fuzz ]] ||
   tidy+=(--extra-arg={"-I$PWD/src",-DFUZZED_ROLE='"ranks"',-isystem/usr/include/hdf5/serial})
 # Later versions add checks, and the code is kept clean under this one.

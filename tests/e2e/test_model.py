@@ -7,7 +7,7 @@ import re
 import h5py
 import numpy as np
 import pytest
-from harness import permsea, read_table, results
+from harness import ROOT, permsea, read_table, results
 from jobs import STOPPED, resumed_from
 from scipy import stats
 
@@ -139,6 +139,14 @@ def test_a_design_matrix_gives_what_its_formula_does(experiment, tmp_path):
     given = [*args[:3], *args[5:7], "--design-matrix", tmp_path / "design.csv"]
     permsea(*given, *few, "--out", tmp_path / "matrix")
     assert results(tmp_path / "matrix") == results(tmp_path / "formula")
+
+
+def test_counts_with_points_as_thousands_marks_are_refused(tmp_path):
+    counts = (ROOT / "inputs/counts.csv").read_text().replace(",", ";")
+    (tmp_path / "counts.csv").write_text(re.sub(r";(\d+)(\d{3})\b", r";\1.\2", counts))
+    args = ["model", "--expression", tmp_path / "counts.csv", "--samples", "samples.csv", "--check"]
+    args += ["--sets", "sets.gmt", "--design", "~ condition"]
+    assert "thousands marks" in permsea(*args, cwd=ROOT / "inputs", status=2).stderr
 
 
 def test_too_few_rotations_are_named_with_a_number_that_is_enough(experiment, tmp_path):

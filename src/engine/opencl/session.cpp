@@ -209,13 +209,14 @@ void Session::read_bytes(const std::string& name, void* data, u64 bytes) {
 
 void Session::enqueue(Program program, const char* name, const Grid& grid,
                       std::initializer_list<Argument> arguments) {
+  cl::Kernel& kernel = handles_->kernels[{program.index, name}];
+  if (kernel() == nullptr) {
+    const Timed timed(times_.building);
+    kernel = checked([&] { return cl::Kernel(handles_->programs->built(program.index), name); });
+    const cl_uint parameters = checked([&] { return kernel.getInfo<CL_KERNEL_NUM_ARGS>(); });
+    PERMSEA_REQUIRE(parameters == arguments.size());
+  }
   checked([&] {
-    cl::Kernel& kernel = handles_->kernels[{program.index, name}];
-    if (kernel() == nullptr) {
-      const Timed timed(times_.building);
-      kernel = cl::Kernel(handles_->programs->built(program.index), name);
-      PERMSEA_REQUIRE(kernel.getInfo<CL_KERNEL_NUM_ARGS>() == arguments.size());
-    }
     cl_uint position = 0;
     for (const Argument& argument : arguments) {
       if (argument.buffer != nullptr) {

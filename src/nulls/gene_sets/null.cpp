@@ -75,6 +75,7 @@ std::vector<double> integer_weights(const std::vector<double>& weights, u32 max_
   std::vector<double> integers(weights.size());
   std::transform(weights.begin(), weights.end(), integers.begin(), [&](double weight) {
     // Below 2^53, so the conversion is an exact floor, and quicker than the function.
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): the value is positive, and lround is slow.
     return weight > 0 ? larger(double(std::int64_t(weight * scale + 0.5)), 1) : 0;
   });
   return integers;

@@ -69,6 +69,9 @@ Verdict judge(const Distribution& all, bool has_gaps) {
     return {{}, fmt::format("intensities ({}, and hardly any is small)", range)};
   if (whole) return {Values::counts, fmt::format("counts (whole numbers {})", range)};
 
+  // Read as decimals, counts such as 998 and 1.204 stop just short of 1,000.
+  if (all.share(all.whole) > 0.25 && all.highest > 900 && all.highest < 1000)
+    return {{}, "counts with points as thousands marks (none reaches 1,000)"};
   const auto [least, most] = std::ranges::minmax(all.totals);
   if (least > 0.99e6 && most < 1.01e6)
     return {{}, "TPM or CPM (each sample's add up to a million)"};

@@ -18,9 +18,9 @@ namespace {
 
 void check_strata(const sweep::Summary& summary, u32 least_estimates) {
   CHECK(summary.worst_exact < 1e-9);
+  CHECK(summary.sampled.at("all").given_up == 0);  // of the estimates that the program makes
   for (const auto& [name, stratum] : summary.sampled) {
     INFO(name);
-    CHECK(stratum.given_up == 0);
     if (stratum.estimates < least_estimates) continue;
     CHECK(stratum.within_two >= 0.9 * stratum.estimates);
     CHECK(stratum.beyond_four <= 0.002 * stratum.estimates);
@@ -51,7 +51,7 @@ TEST_CASE("in a slice of the sweep, estimates lie within their errors of the tru
   check_strata(summary, 100);
 }
 
-// Hidden, as it takes about 20 minutes of one core. docs/small-p-values.md has its table.
+// Hidden, as it takes about 10 minutes of one core. docs/small-p-values.md has its table.
 TEST_CASE("in every stratum of the sweep, estimates lie within their errors", "[.][sweep]") {
   const sweep::Effort effort = {
       .longest_list = 20000, .steps = 7e7, .least_count = 500, .queries = 12};
