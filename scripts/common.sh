@@ -4,6 +4,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+# shellcheck disable=SC2034  # for the scripts that source this
 build_packages=(
   cmake ninja-build g++ pkg-config libopenmpi-dev openmpi-bin ocl-icd-opencl-dev
   opencl-clhpp-headers libhdf5-dev libcli11-dev libfmt-dev libhwy-dev libboost-dev
@@ -14,7 +15,7 @@ test_packages=(
   ccache catch2 librandom123-dev pocl-opencl-icd oclgrind hdf5-tools iproute2 procps time
   slurmctld slurmd slurm-client munge
   python3-pytest python3-numpy python3-scipy python3-h5py python3-matplotlib
-  clang-format-14 clang-tidy shellcheck python3-venv
+  clang libclang-rt-dev clang-format-14 clang-tidy shellcheck python3-venv
 )
 # Ubuntu has Chromium only as a snap, so the tests of the report's page are skipped there.
 if grep -qx ID=debian /etc/os-release; then
@@ -48,11 +49,14 @@ build() {
   cmake --build "$1" --parallel "$(nproc)"
 }
 
-# build_sanitized [CMAKE_OPTION...]: with Clang, so that the same objects serve the fuzz targets.
+# Clang builds it, so that the same objects serve the fuzz targets. These are the program, those
+# targets, and the unit tests of the code that reads users' files.
 build_sanitized() {
-  install_missing "${build_packages[@]}" catch2 librandom123-dev clang libclang-rt-dev
-  CC=clang CXX=clang++ build build/sanitize -DPERMSEA_SANITIZE=ON -DCMAKE_BUILD_TYPE=None \
-    -DCMAKE_CXX_FLAGS=-D_GLIBCXX_ASSERTIONS "$@"
+  step "Building in build/sanitize/"
+  CC=clang CXX=clang++ CMAKE_GENERATOR=Ninja cmake -B build/sanitize -DPERMSEA_SANITIZE=ON \
+    -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-D_GLIBCXX_ASSERTIONS
+  cmake --build build/sanitize --parallel "$(nproc)" --target permsea \
+    fuzz_{ranks,sets,expression,classes,chip,h5ad} test_{io,model,run,study,text}
 }
 
 run_example() {

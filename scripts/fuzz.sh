@@ -5,7 +5,8 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-build_sanitized -DPERMSEA_TESTS=ON
+install_missing "${build_packages[@]}" catch2 clang libclang-rt-dev
+build_sanitized
 for target in build/sanitize/fuzz_*; do
   role=${target##*_}
   step "Fuzzing $role"

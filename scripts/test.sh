@@ -2,7 +2,8 @@
 # usage: scripts/test.sh [--quick] [FOLDER]
 #
 # Does what quickstart.sh does, then runs every test, a build without MPI, the Python and R packages,
-# the sanitizers, the fuzz targets and the linters. --quick only builds, and runs the quick tests and linters.
+# the sanitizers, the fuzz targets and the linters. --quick only builds, and runs the quick tests and
+# linters.
 #
 # FOLDER, or PERMSEA_SHARED_DIR, holds the real data; the tests on it are skipped without it. Every
 # skip is listed at the end. Where CI is set, one that tests/e2e/conftest.py does not expect fails.
@@ -44,17 +45,28 @@ build build "${options[@]}" "${strict[@]}" -DPERMSEA_MPI=OFF -DCMAKE_DISABLE_FIN
 run_tests build --tests-regex '^e2e\.library$'
 build build -DPERMSEA_MPI=ON -DCMAKE_DISABLE_FIND_PACKAGE_MPI=OFF
 run_example
+scripts/lint.sh --quick
+
+# These take what the tests leave of the processors.
+set -m # so that the job has a process group of its own
+nice -n 19 bash -c 'source scripts/common.sh; build_sanitized; scripts/tidy.sh' scripts/test.sh \
+  </dev/null >build/background.log 2>&1 &
+background=$!
+set +m
+trap 'kill -- -$background 2>/dev/null || true' EXIT
+
 run_tests build
 CMAKE_CXX_COMPILER_LAUNCHER=ccache scripts/test-python.sh
 CMAKE_CXX_COMPILER_LAUNCHER=ccache scripts/test-r.sh
 
+step "Waiting for the sanitized build and clang-tidy"
+wait $background || { grep -v '^\[' build/background.log && false; }
+trap - EXIT
+
 # Open MPI and the OpenCL drivers do not free all that they hold at exit, and are unloaded before a
 # leak could be traced to them. PoCL's compiler gives the thread that loads it a signal stack, which
 # ASan would take for its own and fail to unmap.
-build_sanitized "${options[@]}"
-ASAN_OPTIONS=detect_leaks=0:use_sigaltstack=0 UBSAN_OPTIONS=print_stacktrace=1 \
-  run_tests build/sanitize --build-config quick --tests-regex '^(quick\..*|e2e\.(one_answer|usage))$'
-
+export ASAN_OPTIONS=detect_leaks=0:use_sigaltstack=0 UBSAN_OPTIONS=print_stacktrace=1
+run_tests build/sanitize --tests-regex '^(unit\.(io|model|run|study|text)|e2e\.(anndata|usage|stored_runs))$'
 scripts/fuzz.sh 2
-scripts/lint.sh
 finish

@@ -11,7 +11,7 @@
 namespace truth {
 namespace {
 
-i32 fixed(double score) { return i32(score * SCORE_ONE + 0.5); }
+i32 fixed(double score) { return i32(std::floor(score * SCORE_ONE + 0.5)); }
 
 /// Uniform sets, from a generator (SplitMix64) that the program does not use.
 class RandomSets {

@@ -136,8 +136,9 @@ TEST_CASE_METHOD(Evidence, "a table is several lists where genes repeat across a
   });
   const Rows muscat = rows_of(4 * genes, [](int row) {
     const int g = row % genes;
-    return Names{symbol(g), row < 2 * genes ? "T" : "B", row / genes % 2 == 0 ? "x" : "y",
-                 text(effect(g) + row / genes), row % 4 == 0 ? "yes" : "no"};
+    const int list = row / genes;
+    return Names{symbol(g), row < 2 * genes ? "T" : "B", list % 2 == 0 ? "x" : "y",
+                 text(effect(g) + list), row % 4 == 0 ? "yes" : "no"};
   });
   const Rows doses = rows_of(2 * genes, [](int row) {
     return Names{symbol(row % genes), row < genes ? "0.5" : "2.5",
