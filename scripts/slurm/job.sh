@@ -4,17 +4,25 @@
 # The body of the batch scripts beside it: runs permsea on the job's allocation, hands it SLURM's
 # warning signal, and requeues the job if it stopped with a checkpoint.
 #
-#   PERMSEA           the program (default: build/permsea of this repository)
+#   PERMSEA           the program (default: that of this installation or repository)
 #   PERMSEA_LAUNCHER  srun (default) or mpirun
 set -euo pipefail
-permsea=${PERMSEA:-$(dirname "$0")/../../build/permsea}
+here=$(dirname "$0")
+permsea=$here/../../build/permsea
+[[ $here != */share/permsea/slurm ]] || permsea=$here/../../../bin/permsea
+permsea=${PERMSEA:-$permsea}
 stopped_with_checkpoint=75
 
 case ${PERMSEA_LAUNCHER:-srun} in
   # Some versions of srun do not inherit --cpus-per-task from the job.
   srun) launcher=(srun --mpi=pmix "--cpus-per-task=${SLURM_CPUS_PER_TASK:-1}" --kill-on-bad-exit) ;;
   # Unbound, the ranks of a node divide the job's cores among themselves.
-  mpirun) launcher=(mpirun --bind-to none -n "$SLURM_NTASKS") ;;
+  mpirun)
+    # SLURM 23.02.0 to 23.02.4 may not give the number; mpirun then fills the allocation's slots.
+    launcher=(mpirun --bind-to none ${SLURM_NTASKS:+-n "$SLURM_NTASKS"})
+    # mpirun starts one task on each other node, whose ranks must see all of that node's GPUs.
+    unset SLURM_GPUS_PER_TASK SLURM_TRES_PER_TASK SLURM_GPU_BIND SLURM_TRES_BIND
+    ;;
   *)
     echo "error: PERMSEA_LAUNCHER is $PERMSEA_LAUNCHER; use srun or mpirun" >&2
     exit 2

@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <filesystem>
+#include <fstream>
+#include <limits>
 #include <mutex>
 
 #include "engine/cpu/cpu_engine.hpp"
@@ -29,6 +32,23 @@ std::vector<DeviceInfo> list_devices() {
   return engine::list_devices();
 }
 
+/// How many cores' time a control group may use, rounded up, by either version of the interface.
+std::size_t quota_of(const std::filesystem::path& group) {
+  long quota = 0;  // stays 0 for "max"
+  long period = 0;
+  if (!(std::ifstream(group / "cpu.max") >> quota >> period)) {
+    std::ifstream(group / "cpu.cfs_quota_us") >> quota;
+    std::ifstream(group / "cpu.cfs_period_us") >> period;
+  }
+  return quota > 0 && period > 0 ? (quota + period - 1) / period
+                                 : std::numeric_limits<std::size_t>::max();
+}
+
+/// A container's CPU limit. Inside one, its own group is the root.
+std::size_t cpu_quota() {
+  return std::min(quota_of("/sys/fs/cgroup"), quota_of("/sys/fs/cgroup/cpu"));
+}
+
 bool needs_devices(const std::vector<DeviceRequest>& requests, Listing listing) {
   const auto needs = [&](const DeviceRequest& request) {
     using Kind = DeviceRequest::Kind;
@@ -47,6 +67,7 @@ std::vector<std::uint32_t> allowed_cores() {
   for (std::uint32_t core = 0; core < 8 * sizeof mask; ++core) {
     if (CPU_ISSET_S(core, sizeof mask, mask.data())) cores.push_back(core);
   }
+  cores.resize(std::min(cores.size(), cpu_quota()));
   return cores;
 }
 

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
+#include <string_view>
 
 #include "analysis/local_executor.hpp"
 #include "cli/console.hpp"
@@ -37,13 +39,20 @@ void lead(int argc, char** argv, cluster::Ranks* ranks, analysis::StageClock& cl
   dispatch(invocation, alone, stop);
 }
 
+bool asks_for_help(std::string_view word) {
+  return word == "--help" || word == "-h" || word == "--version";
+}
+
 ExitStatus run(int argc, char** argv) {
   reserve_standard_streams();
+  // A shell inside a job step looks like a rank, but has no others to wait for.
+  const bool only_help = std::any_of(argv + 1, argv + argc, asks_for_help);
+  if (only_help && !cluster::is_first_launched()) return ExitStatus::done;
   const std::atomic<bool>& stop = watch_signals();
   analysis::StageClock clock;
   std::unique_ptr<cluster::Ranks> ranks;
   Failure failure = attempt([&] {
-    if (cluster::has_company()) ranks = cluster::join_ranks(clock, stop);
+    if (!only_help && cluster::has_company()) ranks = cluster::join_ranks(clock, stop);
   });
   if (ranks && !ranks->is_root()) {
     return ranks->serve([&](analysis::RankOptions& rank) { take_own_flags(argc, argv, rank); },

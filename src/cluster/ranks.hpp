@@ -13,6 +13,12 @@ namespace permsea::cluster {
 
 inline constexpr double default_link_timeout = 60;
 
+/// How many ranks the launcher says that it started; 0 if there is none, or it does not say.
+[[nodiscard]] long launched_ranks();
+
+/// Whether this is the launcher's rank 0, or has no launcher.
+[[nodiscard]] bool is_first_launched();
+
 /// Whether a launcher started other ranks beside this process. Throws InputError if srun started
 /// several tasks without a way for them to meet.
 [[nodiscard]] bool has_company();
@@ -38,7 +44,8 @@ class Ranks : public analysis::Executor {
                                          std::vector<analysis::WorkerKind> kinds) = 0;
 };
 
-/// Starts MPI. `clock` and `stop` must outlive the result. Throws InputError in a build without it.
+/// Starts MPI. `clock` and `stop` must outlive the result. Throws InputError in a build without it,
+/// or if the launcher belongs to another MPI.
 [[nodiscard]] std::unique_ptr<Ranks> join_ranks(analysis::StageClock& clock,
                                                 const std::atomic<bool>& stop);
 

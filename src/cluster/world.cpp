@@ -4,13 +4,16 @@
 #include <mpi.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
 #include <numeric>
 #include <set>
 #include <thread>
+#include <utility>
 
+#include "cluster/ranks.hpp"
 #include "core/clock.hpp"
 #include "core/failure.hpp"
 
@@ -50,9 +53,13 @@ template <class Start>
 void complete(double timeout, bool idle, Start start) {
   MPI_Request request = MPI_REQUEST_NULL;
   start(&request);
-  const double began = now();
+  double waited = 0;
+  double last = now();
   for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0;) {
-    const double waited = now() - began;
+    // A longer gap means that this process was suspended, as the others probably were too.
+    constexpr double longest_gap = 0.25;
+    const double before = std::exchange(last, now());
+    waited += std::min(last - before, longest_gap);
     if (waited > timeout) give_up(timeout);
     if (waited > (idle ? 2e-4 : 0.2)) {
       std::this_thread::sleep_for(std::chrono::duration<double>(std::min(waited / 64, 5e-4)));
@@ -83,6 +90,16 @@ World::World() {
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
+  if (size_ > 1 || launched_ranks() <= 1) return;
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text = {};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  MPI_Finalize();
+  const std::string library = text.data();
+  throw InputError(
+      fmt::format("the launcher started {} ranks, but MPI sees each as alone", launched_ranks()),
+      fmt::format("permsea was built with {}. Use its mpirun, or an srun --mpi that it supports.",
+                  library.substr(0, library.find_first_of(",\n"))));
 }
 
 World::~World() { MPI_Finalize(); }

@@ -115,6 +115,25 @@ def test_a_job_with_bad_input_fails_and_is_not_requeued(cluster, tmp_path):
     assert job.log.read_text().count("absent.gmt") == 1
 
 
+@pytest.mark.parametrize(("launcher", "seen"), [("srun", ["0", "1"]), ("mpirun", ["0,1", "0,1"])])
+def test_an_installed_script_finds_its_program_and_every_gpu_is_seen(
+    cluster, launcher, seen, tmp_path
+):
+    scripts = shutil.copytree(SCRIPTS, tmp_path / "share/permsea/slurm")
+    program = tmp_path / "bin/permsea"
+    program.parent.mkdir()
+    program.write_text('#!/bin/sh\necho "$(hostname) $CUDA_VISIBLE_DEVICES"\n')
+    program.chmod(0o755)
+    submit = ["env", "-u", "PERMSEA", "-C", "/", f"PERMSEA_LAUNCHER={launcher}", "sbatch"]
+    log = tmp_path / "log"
+    log.touch()
+    cluster.run(*submit, "-o", log, *SIZES["many-nodes"], scripts / "many-nodes.sbatch", "a/b")
+    wait_until(lambda: log.read_text().count("\n") >= 4, log.read_text)
+    assert sorted(log.read_text().splitlines()) == [
+        f"node{n} {gpus}" for n in "12" for gpus in seen
+    ]
+
+
 def test_tasks_that_cannot_meet_are_refused(cluster, tmp_path):
     words = ["srun", "--mpi=none", "-n", "2", PERMSEA, *PRERANKED, "--out", tmp_path]
     assert "Use srun --mpi=pmix" in cluster.control("run", *words, status=2).stderr
