@@ -21,7 +21,12 @@ case ${PERMSEA_LAUNCHER:-srun} in
     # SLURM 23.02.0 to 23.02.4 may not give the number; mpirun then fills the allocation's slots.
     launcher=(mpirun --bind-to none ${SLURM_NTASKS:+-n "$SLURM_NTASKS"})
     # mpirun starts one task on each other node, whose ranks must see all of that node's GPUs.
-    unset SLURM_GPUS_PER_TASK SLURM_TRES_PER_TASK SLURM_GPU_BIND SLURM_TRES_BIND
+    if [[ -n ${SLURM_GPUS_PER_TASK:-} && -n ${SLURM_NTASKS_PER_NODE:-} ]]; then
+      export SLURM_GPUS_PER_NODE=$SLURM_GPUS_ON_NODE
+      unset SLURM_GPUS_PER_TASK SLURM_TRES_PER_TASK
+    elif [[ -n ${SLURM_GPUS_PER_TASK:-} ]] && ((SLURM_JOB_NUM_NODES > 1)); then
+      echo "warning: without --ntasks-per-node, mpirun gets one task's GPUs on each other node" >&2
+    fi
     ;;
   *)
     echo "error: PERMSEA_LAUNCHER is $PERMSEA_LAUNCHER; use srun or mpirun" >&2
