@@ -1,11 +1,8 @@
 // The public functions: views in, one process at work, values out.
 #include "permsea/permsea.hpp"
 
-#include <fmt/format.h>
-
-#include "analysis/local_executor.hpp"
-#include "analysis/option_checks.hpp"
 #include "analysis/run.hpp"
+#include "api/call.hpp"
 #include "api/views.hpp"
 
 namespace permsea {
@@ -63,23 +60,13 @@ class MemorySink final : public analysis::Sink {
 };
 
 Results analyse(Tables tables, Mode mode, const Options& options, const Control& control) {
-  const std::atomic<bool> not_cancelled = false;
-  const std::atomic<bool>& cancel = control.cancel != nullptr ? *control.cancel : not_cancelled;
-  if (cancel) throw Cancelled();
-  if (control.hardware.threads > analysis::most_threads) {
-    throw InputError(fmt::format("`threads={}` is not allowed", control.hardware.threads),
-                     fmt::format("Give at most {}.", analysis::most_threads));
-  }
-  const analysis::RankOptions rank = {control.hardware.device, control.hardware.threads, {}, {}};
-  analysis::StageClock clock;
-  analysis::LocalExecutor executor(rank, clock, cancel);
+  api::Call call(control);
   Notices notices;
-  const analysis::Source source(std::move(tables), mode, options, analysis::host_threads(rank),
-                                notices);
+  const analysis::Source source(std::move(tables), mode, options, call.threads(), notices);
   Results results;
   MemorySink sink(source.study(), results.contrasts);
-  analysis::run(source, executor, sink, {.stop = cancel, .on_progress = control.on_progress},
-                notices);
+  analysis::run(source, call.executor(), sink,
+                {.stop = call.cancel(), .on_progress = control.on_progress}, notices);
   results.genes = source.study().genes;
   const GeneSets& sets = source.study().sets;
   for (std::uint32_t set = 0; set < sets.names.size(); ++set) {

@@ -1,11 +1,8 @@
 // permsea::score: a view in, one process at work, matrices out.
 #include "permsea/score.hpp"
 
-#include <fmt/format.h>
-
 #include "analysis/cell_run.hpp"
-#include "analysis/local_executor.hpp"
-#include "analysis/option_checks.hpp"
+#include "api/call.hpp"
 #include "api/score_sink.hpp"
 #include "api/views.hpp"
 #include "core/viewed_cells.hpp"
@@ -14,17 +11,8 @@ namespace permsea {
 
 Scores score(const GeneTable& expression, std::span<const GeneSet> sets,
              const ScoreOptions& options, const Control& control) {
-  const std::atomic<bool> not_cancelled = false;
-  const std::atomic<bool>& cancel = control.cancel != nullptr ? *control.cancel : not_cancelled;
-  if (cancel) throw Cancelled();
+  api::Call call(control);
   nulls::require_valid(options);
-  if (control.hardware.threads > analysis::most_threads) {
-    throw InputError(fmt::format("`threads={}` is not allowed", control.hardware.threads),
-                     fmt::format("Give at most {}.", analysis::most_threads));
-  }
-  const analysis::RankOptions rank = {control.hardware.device, control.hardware.threads, {}, {}};
-  analysis::StageClock clock;
-  analysis::LocalExecutor executor(rank, clock, cancel);
 
   Notices notices;
   const study::CellStudy study =
@@ -39,10 +27,10 @@ Scores score(const GeneTable& expression, std::span<const GeneSet> sets,
     last_told = now();
   };
   api::ScoreSink sink(scores, study, expression.columns.size(), options);
-  analysis::score_cells({study, *cells, analysis::host_threads(rank), options.values.has_value(),
+  analysis::score_cells({study, *cells, call.threads(), options.values.has_value(),
                          "AnnData keeps them in raw or a layer."},
-                        nulls::plan_cells(study, options, notices), executor, sink,
-                        {.stop = cancel, .on_progress = tell}, notices);
+                        nulls::plan_cells(study, options, notices), call.executor(), sink,
+                        {.stop = call.cancel(), .on_progress = tell}, notices);
   scores.notices = notices.all();
   return scores;
 }
