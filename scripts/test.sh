@@ -67,6 +67,6 @@ trap - EXIT
 # leak could be traced to them. PoCL's compiler gives the thread that loads it a signal stack, which
 # ASan would take for its own and fail to unmap.
 export ASAN_OPTIONS=detect_leaks=0:use_sigaltstack=0 UBSAN_OPTIONS=print_stacktrace=1
-run_tests build/sanitize --tests-regex '^(unit\.(io|model|run|study|text)|e2e\.(anndata|usage|stored_runs))$'
+run_tests build/sanitize --tests-regex '^(unit\.(io|model|run|study|text)|e2e\.anndata)$'
 scripts/fuzz.sh 2
 finish

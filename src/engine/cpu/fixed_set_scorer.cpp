@@ -54,7 +54,8 @@ class FixedSetScorer final : public CpuScorer {
         key_stride_(round_up(genes_, PANEL) + 16),
         // Counting is cheaper in long batches, but a stop must not wait long for one.
         batch_(CpuKeys::batch * (core_seconds_per_permutation(problem) < 1.2e-3 ? 4 : 1)),
-        keys_(CpuKeys::batch * key_stride_),
+        // A short batch's idle lanes are ranked too, so they must hold the keys of numbers.
+        keys_(CpuKeys::batch * key_stride_, KEY_OF_ZERO),
         sorted_(round_up(genes_, LaneSort::block)),
         hits_(genes_) {
     PERMSEA_REQUIRE(genes_ < 1U << gene_bits);
