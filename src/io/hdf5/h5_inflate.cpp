@@ -54,7 +54,12 @@ bool read_packed(hid_t dataset, hsize_t first, Bytes& packed) {
     return false;
   packed.resize(size);
   std::uint32_t skipped_filters = 0;
-  return H5Dread_chunk(dataset, H5P_DEFAULT, &first, &skipped_filters, packed.data()) >= 0 &&
+#if H5_VERSION_GE(2, 0, 0)
+  const auto read_chunk = H5Dread_chunk1;
+#else
+  const auto read_chunk = H5Dread_chunk;
+#endif
+  return read_chunk(dataset, H5P_DEFAULT, &first, &skipped_filters, packed.data()) >= 0 &&
          skipped_filters == 0;
 }
 
