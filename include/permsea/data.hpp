@@ -54,6 +54,7 @@ struct DesignMatrix {
 struct GeneSet {
   std::string name;
   std::vector<std::string> genes;
+  std::string collection = {};  ///< Such as "hallmark". Empty stands for "sets".
 };
 
 }  // namespace permsea

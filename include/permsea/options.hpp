@@ -24,6 +24,12 @@ enum class Match {
 /// What the numbers of an expression matrix are.
 enum class Values { counts, log };
 
+/// The sets among which p-values are adjusted, always within one contrast.
+enum class Adjust {
+  pooled,      ///< All of them.
+  collection,  ///< Those of one collection.
+};
+
 /// Everything besides the data that can change a result.
 struct Options {
   std::uint64_t permutations = 10000;
@@ -54,6 +60,8 @@ struct Options {
   std::string design;            ///< In R's notation, such as "~ donor + condition".
   std::optional<Values> values;  ///< Unset: told from their distribution.
   std::string split;             ///< A column, each of whose values gets a model of its own.
+
+  Adjust adjust = Adjust::pooled;
 };
 
 /// Where to compute. It never changes a result.

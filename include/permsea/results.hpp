@@ -28,6 +28,8 @@ struct TestedSet {
   std::string pval_method;          ///< "counted", "sampled" or "exact".
   std::string group;                ///< Empty unless the set is significant.
   std::vector<double> null_scores;  ///< Of the first Options::keep_null permutations.
+  std::string collection;
+  std::string theme;  ///< Empty unless the set is significant.
 };
 
 /// One ranked list, or one comparison of samples.

@@ -24,7 +24,7 @@ std::vector<std::pair<const char*, Choice::Value>> in_force(const Study& study,
   // A member that is added to Options stops this compiling, until it is listed or passed over.
   const auto& [permutations, seed, min_size, max_size, weight, alternative, keep_null, refine,
                precision, collapse, duplicates, match, strict, metric, null, class_column, blocks,
-               contrasts, design, values, split] = options;
+               contrasts, design, values, split, adjust] = options;
   const Mode mode = study.mode;
   return {
       {"seed", seed},
@@ -48,6 +48,7 @@ std::vector<std::pair<const char*, Choice::Value>> in_force(const Study& study,
       {"design", design},
       {"values", name_of(values, values_names)},
       {"split", split},
+      {"adjust", std::string(adjust_names[std::size_t(adjust)])},
   };
 }
 

@@ -52,6 +52,13 @@ void warn_of_idle_options(const Options& options, Mode mode, const nulls::Null& 
                    "analysis takes them into account",
                    null.name()));
 
+  const auto& sets = tables.sets.sets;
+  idle(options.adjust == Adjust::collection &&
+           std::ranges::all_of(
+               sets,
+               [&](const ListedSet& set) { return set.collection == sets.front().collection; }),
+       "adjust", "all the sets are of one collection; give each collection in a file of its own");
+
   // The command line has none of these where they do not apply.
   const std::string other = fmt::format("the analysis is {}", mode_names[std::size_t(mode)]);
   idle(mode != Mode::phenotype && options.metric, "metric", other);

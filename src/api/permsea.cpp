@@ -29,7 +29,9 @@ TestedSet spelled_out(const Study& study, const ContrastResult& result, const Se
           .log10_pval = row.log10_pval,
           .pval_method = std::string(pval_method_names[std::size_t(row.pval_method)]),
           .group = row.group < 0 ? "" : study.sets.names[row.group],
-          .null_scores = {null_scores, null_scores + result.kept}};
+          .null_scores = {null_scores, null_scores + result.kept},
+          .collection = study.sets.collections[row.set],
+          .theme = row.theme < 0 ? "" : study.sets.names[row.theme]};
 }
 
 class MemorySink final : public analysis::Sink {

@@ -80,6 +80,7 @@ Tables tables_with(const GeneTable& table, std::span<const GeneSet> sets) {
   for (const GeneSet& set : sets) {
     const std::size_t index =
         tables.sets.add_set("sets", tables.sets.sets.size() + 1, set.name, "");
+    tables.sets.sets[index].collection = printable(set.collection);
     for (const std::string& gene : set.genes) tables.sets.add_member(index, gene);
   }
   if (table.genes.empty()) return tables;

@@ -131,6 +131,9 @@ void add_analysis_flags(CLI::App& command, Mode mode, Invocation& invocation, bo
                "Exponent on the scores; 0 is the unweighted statistic");
   flags.choice<Alternative>("--alternative", options.alternative, alternative_names,
                             "two-sided, greater or less");
+  flags.choice<Adjust>(
+      "--adjust", options.adjust, adjust_names,
+      "pooled adjusts p-values over all the sets; collection, within each file of sets");
   if (mode == Mode::phenotype) {
     flags.choice<Metric>("--metric", options.metric, metric_names,
                          "signal2noise, ttest, diff, ratio, log2ratio, pearson or spearman; a "

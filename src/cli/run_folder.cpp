@@ -1,6 +1,6 @@
 #include "cli/run_folder.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <future>
@@ -8,6 +8,8 @@
 #include "analysis/list_tester.hpp"
 #include "cli/claim.hpp"
 #include "core/clock.hpp"
+#include "engine/checksum.hpp"
+#include "io/record/collect.hpp"
 #include "io/record/layout.hpp"
 #include "report/ownership.hpp"
 #include "report/report.hpp"
@@ -34,6 +36,19 @@ analysis::Identity identity_of(const Invocation& invocation, const Study& study)
   return identity;
 }
 
+/// A screen's checkpoint holds finished rows, with the names that lists and collections take from
+/// their files. So renamed files are other input to it.
+analysis::Identity with_names(analysis::Identity identity, const Study& study) {
+  const auto add = [&](const char* role, const std::vector<std::string>& names) {
+    const std::string text = fmt::format("{}", fmt::join(names, "\n"));
+    identity.inputs.push_back(
+        {role, "", std::to_string(engine::checksum_of(std::as_bytes(std::span(text))))});
+  };
+  add("ranks", io::collect(study.contrasts, &Contrast::name));
+  add("sets", study.sets.collections);
+  return identity;
+}
+
 }  // namespace
 
 RunFolder::RunFolder(const Invocation& invocation, const analysis::Source& source, Notices& notices)
@@ -41,7 +56,8 @@ RunFolder::RunFolder(const Invocation& invocation, const analysis::Source& sourc
       source_(source),
       notices_(notices),
       identity_(identity_of(invocation, source.study())),
-      journal_(invocation.run.out, identity_, invocation.run.overwrite, notices),
+      journal_(invocation.run.out, with_names(identity_, source.study()), invocation.run.overwrite,
+               notices),
       checkpoints_(invocation.run.out, identity_, source.blocks(), invocation.run.overwrite,
                    journal_.was_begun(), notices),
       // A screen that version 0.1 began has the checkpoints of blocks, and goes on with them.

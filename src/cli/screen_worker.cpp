@@ -15,12 +15,12 @@ namespace permsea {
 template <class Archive>
 static void serialize(Archive& archive, Options& options) {
   archive(options.permutations, options.seed, options.min_size, options.max_size,
-          options.alternative, options.refine, options.precision);
+          options.alternative, options.refine, options.precision, options.adjust);
 }
 
 template <class Archive>
 static void serialize(Archive& archive, GeneSets& sets) {
-  archive(sets.names, sets.offsets, sets.members);
+  archive(sets.names, sets.collections, sets.offsets, sets.members);
 }
 
 template <class Archive>

@@ -11,12 +11,16 @@
 
 namespace permsea {
 
+/// The collection of sets that were given none.
+inline constexpr const char* unnamed_collection = "sets";
+
 struct ListedSet {
   std::string name;
   std::string description;
   std::string origin;
   std::size_t line = 0;                ///< Or its place among sets in memory, from 1.
   std::vector<std::uint32_t> members;  ///< Numbers in Collection::ids; some may be repeated.
+  std::string collection = {};         ///< Empty until it is named.
 };
 
 /// The sets of any number of origins. Names may be repeated.

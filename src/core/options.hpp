@@ -19,6 +19,7 @@ enum class Mode { preranked, phenotype, model };
 // The spelling of each enumerator, in order.
 inline constexpr std::array<std::string_view, 3> mode_names = {"preranked", "phenotype", "model"};
 inline constexpr std::array<std::string_view, 2> match_rule_names = {"loose", "exact"};
+inline constexpr std::array<std::string_view, 2> adjust_names = {"pooled", "collection"};
 inline constexpr std::array<std::string_view, 2> values_names = {"counts", "log"};
 inline constexpr std::array<std::string_view, 3> alternative_names = {"two-sided", "greater",
                                                                       "less"};

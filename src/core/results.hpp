@@ -39,6 +39,7 @@ struct SetResult {
   double null_sd = 0;
   double pval_normal = 1;
   std::int32_t group = -1;  ///< The set that represents this one's group; -1 if not significant.
+  std::int32_t theme = -1;  ///< Likewise for its theme, which joins groups.
 };
 
 /// A linear model's findings for each gene, in the order of the ranking, whose score is the t.

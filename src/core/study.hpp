@@ -16,6 +16,7 @@ namespace permsea {
 struct GeneSets {
   std::vector<std::string> names;
   std::vector<std::string> descriptions;
+  std::vector<std::string> collections;
   std::vector<std::uint32_t> listed_sizes;  ///< Distinct members in the file, before matching.
   std::vector<std::uint64_t> offsets = {0};
   std::vector<std::uint32_t> members;  ///< Indices into Study::genes, ascending within a set.

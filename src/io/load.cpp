@@ -6,6 +6,7 @@
 #include <new>
 
 #include "core/digest.hpp"
+#include "io/collections.hpp"
 #include "io/h5ad.hpp"
 #include "io/lists/hdf5_lists.hpp"
 #include "io/samples.hpp"
@@ -80,6 +81,7 @@ class Loader {
     mode == Mode::preranked ? load_ranks(wanted) : load_expression(mode, wanted);
     const Vocabulary genes = genes_of_data();
     for (SetFile& file : set_files) std::move(file).add_sets(genes, tables_.sets);
+    name_collections(tables_.sets);
     if (!unmet_sheets_.empty()) {
       throw InputError(
           fmt::format("--sheet {} is not a sheet of any workbook that was read", unmet_sheets_[0]),

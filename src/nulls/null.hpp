@@ -21,6 +21,8 @@ struct Prepared {
   /// The caller keeps only the rows of significant sets, so the others may have NaN for FDR and
   /// FWER.
   bool significant_only = false;
+  /// Each of the study's sets' collection, if p-values are adjusted within those.
+  std::span<const std::string> collections = {};
 };
 
 struct TailTask {

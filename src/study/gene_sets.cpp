@@ -189,6 +189,8 @@ void match_sets(Assembly& assembly, Study& study) {
     genes_of_set.offsets.push_back(genes_of_set.items.size());
     study.sets.names.push_back(std::move(set->name));
     study.sets.descriptions.push_back(std::move(set->description));
+    study.sets.collections.push_back(set->collection.empty() ? unnamed_collection
+                                                             : set->collection);
     study.sets.listed_sizes.push_back(distinct);
   }
   // Turning it over twice sorts every set, in linear time.

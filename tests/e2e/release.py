@@ -16,6 +16,7 @@ from harness import PHENOTYPE, PRERANKED, ROOT, SETS, permsea, read_table
 
 SUBCOMMANDS = ["preranked", "phenotype", "report", "devices", "generate"]
 FEW = ["--permutations", "500"]
+RELEASED_COLUMNS = 18
 LISTS = ["preranked", "--ranks", "lists/ranks.tsv", "--sets", "lists/sets.gmt", *FEW]
 PROBES = ["preranked", "--ranks", ROOT / "inputs/ranks.rnk", *SETS, "--chip", "map.chip", *FEW]
 TABLE = ["preranked", "--ranks", "table.csv", *SETS, *FEW]
@@ -75,10 +76,17 @@ def digest(content):
 
 
 def tables_of(out):
-    """A digest of each table, and of each column of results.tsv to show where one differs."""
+    """A digest of each table, and of each column of results.tsv to show where one differs.
+
+    Later versions may add columns to results.tsv after the released ones.
+    """
     rows = sorted(read_table(out / "results.tsv"), key=lambda row: (row["contrast"], row["set"]))
-    found = {name: digest("\n".join(row[name] for row in rows).encode()) for name in rows[0]}
-    for name in ("results.tsv", "nes.tsv", "padj.tsv"):
+    names = list(rows[0])[:RELEASED_COLUMNS]
+    found = {name: digest("\n".join(row[name] for row in rows).encode()) for name in names}
+    lines = (out / "results.tsv").read_bytes().splitlines()
+    cut = (b"\t".join(line.split(b"\t")[:RELEASED_COLUMNS]) + b"\n" for line in lines)
+    found["results.tsv"] = digest(b"".join(cut))
+    for name in ("nes.tsv", "padj.tsv"):
         found[name] = digest((out / name).read_bytes())
     return found
 

@@ -21,12 +21,16 @@ struct Row {
 
 /// A cell of text, and the kind of text that its column holds.
 struct Text {
-  enum class Kind : std::uint8_t { contrast, set, word, list };
+  enum class Kind : std::uint8_t { contrast, set, collection, word, list };
   std::string_view value;
   Kind kind;
 };
 
 inline constexpr std::string_view no_null_of_this_sign = "no null score has the sign of es";
+
+inline Text set_or_none(const Row& row, std::int32_t set) {
+  return {set < 0 ? "NA" : std::string_view(row.study->sets.names[set]), Text::Kind::set};
+}
 
 /// Calls visit(name, get) for each column of results.tsv, in order. get(row) is a number or a Text.
 void for_each_column(const auto& visit) {
@@ -53,13 +57,14 @@ void for_each_column(const auto& visit) {
   visit("pval_method", [](const Row& row) {
     return Text{pval_method_names[static_cast<std::size_t>(row.result->pval_method)], Kind::word};
   });
-  visit("group", [](const Row& row) {
-    const auto group = row.result->group;
-    return Text{group < 0 ? "NA" : std::string_view(row.study->sets.names[group]), Kind::set};
-  });
+  visit("group", [](const Row& row) { return set_or_none(row, row.result->group); });
   visit("nes_note", [](const Row& row) {
     return Text{std::isnan(row.result->nes) ? no_null_of_this_sign : "NA", Kind::word};
   });
+  visit("collection", [](const Row& row) {
+    return Text{row.study->sets.collections[row.result->set], Kind::collection};
+  });
+  visit("theme", [](const Row& row) { return set_or_none(row, row.result->theme); });
 }
 
 /// Likewise for the columns that only results.h5 has.
@@ -70,6 +75,7 @@ void for_each_extra_column(const auto& visit) {
   visit("pval_normal", [](const Row& row) { return row.result->pval_normal; });
   visit("set_index", [](const Row& row) { return row.result->set; });
   visit("group_index", [](const Row& row) { return row.result->group; });
+  visit("theme_index", [](const Row& row) { return row.result->theme; });
   visit("leading_edge_size",
         [](const Row& row) { return static_cast<std::uint32_t>(row.result->leading_edge.size()); });
 }

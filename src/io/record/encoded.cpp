@@ -91,6 +91,7 @@ Encoder::Encoder(const Study& study, const RecordLayout& layout, RecordExtent be
       reached_(before),
       join_(std::make_shared<Joiner>(study.genes)),
       set_width_(text_width(study.sets.names, 2)),
+      collection_width_(text_width(study.sets.collections)),
       matrix_columns_(study.sets.names.size(), UINT32_MAX) {
   for (std::size_t column = 0; column < layout.matrix_sets.size(); ++column)
     matrix_columns_[layout.matrix_sets[column]] = column;
@@ -104,9 +105,10 @@ void Encoder::add(const ContrastResult& result) {
   if (layout_.compact) {
     record.append("/contrasts/genes", std::vector{std::uint32_t(result.ranked_genes.size())});
     record.append("/contrasts/tested", std::vector{std::uint32_t(result.rows.size())});
-    // The significant sets are those with a group, and they come first.
-    const auto is_significant = [](const SetResult& row) { return row.group >= 0; };
-    add_rows(result, {result.rows.begin(), std::ranges::find_if_not(result.rows, is_significant)});
+    std::vector<SetResult> significant;
+    std::ranges::copy_if(result.rows, std::back_inserter(significant),
+                         [](const SetResult& row) { return row.group >= 0; });
+    add_rows(result, significant);
   } else {
     record.append("/ranking/gene", result.ranked_genes);
     record.append("/ranking/score", result.ranked_scores);
@@ -139,7 +141,7 @@ void Encoder::add_rows(const ContrastResult& result, std::span<const SetResult> 
   }
   encoded_.table += table.text();
 
-  const std::array<std::size_t, 4> widths = {layout_.name_width, set_width_,
+  const std::array<std::size_t, 5> widths = {layout_.name_width, set_width_, collection_width_,
                                              no_null_of_this_sign.size(), 0};  // By Text::Kind.
   const Row any = row_of(result.rows.at(0));
   const auto add_column = [&](std::string_view name, auto get) {

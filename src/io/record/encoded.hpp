@@ -89,6 +89,7 @@ class Encoder {
   RecordExtent reached_;
   std::shared_ptr<const Joiner> join_;
   std::size_t set_width_;
+  std::size_t collection_width_;
   std::vector<std::uint32_t> matrix_columns_;  ///< By set.
   EncodedResults encoded_;
 };

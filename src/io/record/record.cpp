@@ -129,6 +129,7 @@ void RecordWriter::add_study() {
   file_.write_text("/genes", study_.genes);
   file_.write_text("/sets/name", study_.sets.names);
   file_.write_text("/sets/description", study_.sets.descriptions);
+  file_.write_text("/sets/collection", study_.sets.collections);
   file_.append("/sets/listed_size", study_.sets.listed_sizes);
   file_.append("/sets/offsets", study_.sets.offsets);
   file_.append("/sets/members", study_.sets.members);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/collection.hpp"
 #include "io/record/layout.hpp"
 #include "io/record/settings.hpp"
 #include "permsea/error.hpp"
@@ -92,6 +93,10 @@ ResultsFile::ResultsFile(const std::filesystem::path& folder)
 void ResultsFile::read_sets() {
   sets_.names = h5_.text("/sets/name");
   sets_.descriptions = h5_.text("/sets/description", RowRange{0, sets_.names.size()});
+  // Version 0.1 kept no collections, and no themes.
+  sets_.collections = h5_.has("/sets/collection")
+                          ? h5_.text("/sets/collection", RowRange{0, sets_.names.size()})
+                          : std::vector<std::string>(sets_.names.size(), unnamed_collection);
   sets_.offsets = read_offsets(h5_, "/sets/offsets", sets_.names.size(), "/sets/members");
   sets_.members = read_indices(h5_, "/sets/members", genes_.size());
 }
@@ -128,9 +133,13 @@ std::vector<StoredRow> ResultsFile::brief_rows(const StoredContrast& contrast) c
   fill(rows, &StoredRow::padj, h5_, "/results/padj", first);
   fill(rows, &StoredRow::fdr, h5_, "/results/fdr", first);
   fill(rows, &StoredRow::group, h5_, "/results/group_index", first);
+  fill(rows, &StoredRow::theme, h5_,
+       h5_.has("/results/theme_index") ? "/results/theme_index" : "/results/group_index", first);
   const auto sets = std::ssize(sets_.names);
-  h5_.require(std::ranges::all_of(
-                  rows, [&](const StoredRow& row) { return row.set < sets && row.group < sets; }),
+  h5_.require(std::ranges::all_of(rows,
+                                  [&](const StoredRow& row) {
+                                    return row.set < sets && row.group < sets && row.theme < sets;
+                                  }),
               "/results/set_index");
   return rows;
 }

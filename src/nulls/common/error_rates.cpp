@@ -1,6 +1,7 @@
 #include "nulls/common/error_rates.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "nulls/common/wide_vectors.hpp"
@@ -89,11 +90,17 @@ i32 scaled_observed(const std::vector<double>& scales, const Observed& observed,
 
 }  // namespace
 
-void adjust_p_values(std::span<SetResult> rows) {
-  double least = 1;
-  for (std::size_t rank = rows.size(); rank > 0; --rank) {
-    least = smaller(least, rows[rank - 1].pval * double(rows.size()) / double(rank));
-    rows[rank - 1].padj = larger(least, rows[rank - 1].pval);
+void adjust_p_values(std::span<SetResult> rows, std::span<const std::string> collections) {
+  std::map<std::string_view, std::vector<SetResult*>> families;
+  for (SetResult& row : rows)
+    families[collections.empty() ? std::string_view() : collections[row.set]].push_back(&row);
+  for (const auto& [name, family] : families) {
+    double least = 1;
+    for (std::size_t rank = family.size(); rank > 0; --rank) {
+      SetResult& row = *family[rank - 1];
+      least = smaller(least, row.pval * double(family.size()) / double(rank));
+      row.padj = larger(least, row.pval);
+    }
   }
 }
 

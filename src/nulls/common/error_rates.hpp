@@ -10,7 +10,8 @@
 namespace permsea::nulls {
 
 /// Fills padj by Benjamini and Hochberg's rule. `rows` are in order of ascending pval.
-void adjust_p_values(std::span<SetResult> rows);
+/// `collections` is empty, or names for each set the family that it is adjusted in.
+void adjust_p_values(std::span<SetResult> rows, std::span<const std::string> collections);
 
 /// Fills fdr and fwer from the histograms of the gene-set null, as if each set were drawn anew.
 /// Only the first `wanted` rows get them, and the others NaN.

@@ -40,14 +40,14 @@ void group_one_sign(std::span<SetResult> rows, bool negative) {
       }
       closest = representatives.emplace_back(&row);
     }
-    row.group = static_cast<std::int32_t>(closest->set);
+    row.theme = row.group = static_cast<std::int32_t>(closest->set);
   }
 }
 
 }  // namespace
 
 void group_sets(std::span<SetResult> rows) {
-  for (SetResult& row : rows) row.group = -1;
+  for (SetResult& row : rows) row.theme = row.group = -1;
   group_one_sign(rows, false);
   group_one_sign(rows, true);
 }

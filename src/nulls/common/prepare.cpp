@@ -77,6 +77,8 @@ Observation observe(const Study& study, u32 contrast_index, const Options& optio
   result.contrast = contrast_index;
   result.permutations = options.permutations;
   rank_list(genes, scores, order, result);
+  if (options.adjust == Adjust::collection)
+    observation.prepared.collections = study.sets.collections;
 
   study::Selection selection = study::select_sets(study, contrast, options);
   result.left_out = std::move(selection.left_out);

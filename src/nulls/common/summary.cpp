@@ -76,7 +76,7 @@ ContrastResult finish_summary(Prepared contrast, Tally tally) {
   std::sort(result.rows.begin(), result.rows.end(), [](const SetResult& a, const SetResult& b) {
     return std::tie(a.pval, a.log10_pval, a.set) < std::tie(b.pval, b.log10_pval, b.set);
   });
-  adjust_p_values(result.rows);
+  adjust_p_values(result.rows, contrast.collections);
   group_sets(result.rows);
 
   result.histogram = std::move(tally.histogram);

@@ -166,11 +166,9 @@ class GeneSetNull final : public Null {
     const bool significant_only = contrast.significant_only;
     const u64 permutations = tally.permutations;
     ContrastResult result = finish_summary(std::move(contrast), std::move(tally));
-    const auto is_wanted = [&](const SetResult& row) {
-      return !significant_only || row.group >= 0;
-    };
-    pooled_error_rates(problem, result.histogram, permutations, nulls, result.rows,
-                       std::ranges::count_if(result.rows, is_wanted));
+    std::size_t wanted = result.rows.size();
+    while (significant_only && wanted > 0 && result.rows[wanted - 1].group < 0) --wanted;
+    pooled_error_rates(problem, result.histogram, permutations, nulls, result.rows, wanted);
     return result;
   }
 };

@@ -65,7 +65,12 @@ std::string message_of(const std::function<void()>& action) {
 Study study_of(std::size_t contrasts) {
   Study study;
   study.genes = {"-A", "B", "C", "D"};
-  study.sets = {{"=SUM(A1)", "low\tend", "tiny"}, {"", "", ""}, {2, 3, 1}, {0, 2, 4, 5}, {}};
+  study.sets = {{"=SUM(A1)", "low\tend", "tiny"},
+                {"", "", ""},
+                {"one", "+two", "one"},
+                {2, 3, 1},
+                {0, 2, 4, 5},
+                {}};
   study.sets.members = {0, 1, 2, 3, 1};
   study.tested_sets = {0, 1};
   study.contrasts.resize(contrasts);
@@ -90,7 +95,7 @@ ContrastResult result_of(std::uint32_t contrast) {
   top.padj = 0.01;
   top.n_same_sign = 5'000'000'000;
   top.leading_edge = {0, 1};
-  top.group = 0;
+  top.theme = top.group = 0;
   if (result.rows.size() == 2) {
     result.rows[1].set = 1;
     result.rows[1].es = -0.0;
@@ -124,13 +129,14 @@ TEST_CASE("the tables have 9 digits, NA for undefined, and no formulas", "[outpu
   write_results(folder.path, 2);
   CHECK(folder.read("results.tsv") ==
         "contrast\tset\tsize\tes\tnes\tpval\tpval_log2err\tpadj\tfdr\tfwer\tn_extreme\t"
-        "n_same_sign\trank_at_max\tleading_edge\tlog10_pval\tpval_method\tgroup\tnes_note\n"
+        "n_same_sign\trank_at_max\tleading_edge\tlog10_pval\tpval_method\tgroup\tnes_note\t"
+        "collection\ttheme\n"
         "c0\t'=SUM(A1)\t2\t0.666666667\t1.5\t1.25e-12\t0\t0.01\t1\t1\t0\t5000000000\t0\t'-A,B\t"
-        "-11.9\tsampled\t'=SUM(A1)\tNA\n"
+        "-11.9\tsampled\t'=SUM(A1)\tNA\tone\t'=SUM(A1)\n"
         "c0\tlow end\t0\t0\tNA\t1\t0\t1\t1\t1\t0\t0\t0\t\t0\tcounted\tNA\t"
-        "no null score has the sign of es\n"
+        "no null score has the sign of es\t'+two\tNA\n"
         "c1\t'=SUM(A1)\t2\t0.666666667\t2.5\t1.25e-12\t0\t0.01\t1\t1\t0\t5000000000\t0\t'-A,B\t"
-        "-11.9\tsampled\t'=SUM(A1)\tNA\n");
+        "-11.9\tsampled\t'=SUM(A1)\tNA\tone\t'=SUM(A1)\n");
   CHECK(folder.read("nes.tsv") == "set\tc0\tc1\n'=SUM(A1)\t1.5\t2.5\nlow end\tNA\tNA\n");
   CHECK(folder.read("padj.tsv") == "set\tc0\tc1\n'=SUM(A1)\t0.01\t0.01\nlow end\t1\tNA\n");
 

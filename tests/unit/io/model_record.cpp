@@ -26,7 +26,7 @@ Study paired_study() {
   Study study;
   study.mode = Mode::model;
   study.genes = {"=A", "B", "C"};
-  study.sets = {{"set"}, {""}, {2}, {0, 2}, {0, 1}};
+  study.sets = {{"set"}, {""}, {"sets"}, {2}, {0, 2}, {0, 1}};
   study.tested_sets = {0};
   study.samples = {"s1", "s2", "s3", "s4", "s5"};
   study.expression = {2, 8, 99, 2, 8, /**/ 4, 4, 99, 6, 6, /**/ 1, missing, 99, 1, 1};
