@@ -13,7 +13,6 @@ namespace permsea::report {
 /// Writes report.html beside the results.h5 in `folder`, in place of whatever has that name.
 void write_report(const std::filesystem::path& folder, unsigned threads = 1);
 
-/// With no sets, top or exports, asks for report.html.
 struct ReportRequest {
   std::string folder;
   std::string out;                     ///< Where to write, if not in `folder`.
@@ -23,6 +22,11 @@ struct ReportRequest {
   std::vector<std::string> exports;    ///< "broad" or "fgsea".
   bool overwrite = false;              ///< Replace even files that permsea did not write.
   unsigned threads = 1;
+
+  std::vector<std::string> figures;  ///< "dot", "bar" and so on.
+
+  [[nodiscard]] bool draws() const { return !figures.empty() || !sets.empty() || top > 0; }
+  [[nodiscard]] bool asks_for_page() const { return !draws() && exports.empty(); }
 };
 
 /// Returns the files that it wrote. A name that is not in the results, or a file of the user's in
