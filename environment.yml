@@ -16,6 +16,8 @@ dependencies:
   - hdf5 >=1.10.7 nompi*
   - libboost-headers
   - libhwy
+  - librsvg
+  - libxlsxwriter
   - libzip
   - mujs
   - nlohmann_json
@@ -23,6 +25,8 @@ dependencies:
   - ocl-icd-system
   - opencl-headers
   - openmpi
+  - pango
+  - pkg-config
   - pugixml
   - xxhash
   - zlib

@@ -1,14 +1,16 @@
-# `cmake --install` and the Debian package. The program reads nothing from its prefix, so an
-# installed tree can be moved.
+# `cmake --install` and the Debian package. The program finds its painter by a relative path, and
+# reads nothing else from its prefix, so an installed tree can be moved.
 include(GNUInstallDirs)
 
 # Libraries from environment modules or conda must be found again once those are unloaded.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 # To rewrite the path on installing, CMake would pad it with empty entries, which mean the current folder.
-set_target_properties(permsea permsea_library PROPERTIES
+set_target_properties(permsea permsea_library permsea_painter PROPERTIES
   INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
-set_target_properties(permsea PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+# In the build folder, the painter lies beside the program.
+set_target_properties(permsea PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib};$ORIGIN")
 install(TARGETS permsea)
+install(TARGETS permsea_painter DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/permsea)
@@ -45,5 +47,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 if(PERMSEA_MPI)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
 endif()
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS fonts-liberation2)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd, bash-completion, hdf5-tools")
 include(CPack)

@@ -9,12 +9,14 @@ build_packages=(
   cmake ninja-build g++ pkg-config libopenmpi-dev openmpi-bin ocl-icd-opencl-dev
   opencl-clhpp-headers libhdf5-dev libcli11-dev libfmt-dev libhwy-dev libboost-dev
   nlohmann-json3-dev zlib1g-dev libcereal-dev libxxhash-dev libfast-float-dev
-  libzip-dev libpugixml-dev libmujs-dev
+  libzip-dev libpugixml-dev libmujs-dev librsvg2-dev libpango1.0-dev libxlsxwriter-dev
+  fonts-liberation2
 )
 test_packages=(
   ccache catch2 librandom123-dev pocl-opencl-icd oclgrind hdf5-tools iproute2 procps time
   slurmctld slurmd slurm-client munge
-  python3-pytest python3-numpy python3-scipy python3-h5py python3-matplotlib
+  python3-pytest python3-numpy python3-scipy python3-h5py python3-matplotlib python3-openpyxl
+  poppler-utils
   clang libclang-rt-dev clang-format-14 clang-tidy shellcheck python3-venv
 )
 # Ubuntu has Chromium only as a snap, so the tests of the report's page are skipped there.

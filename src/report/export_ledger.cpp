@@ -1,8 +1,11 @@
 #include "report/export_ledger.hpp"
 
+#include <dirent.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 
 #include <algorithm>
+#include <memory>
 #include <sstream>
 
 #include "io/atomic_file.hpp"
@@ -50,9 +53,8 @@ void ExportLedger::add_listed() {
     listed[line.substr(0, line.find('\t'))] = line;
   for (const fs::path& file : files_below(folder_)) {
     const auto entry = listed.find(file.lexically_relative(folder_).string());
-    if (entry != listed.end() && entry->second == line_for(file, contents_of(file))) {
-      lines_[file] = entry->second;
-    }
+    if (entry == listed.end() || (owns(file) && lines_[file] == entry->second)) continue;
+    if (entry->second == line_for(file, contents_of(file))) lines_[file] = entry->second;
   }
 }
 
@@ -89,7 +91,12 @@ void ExportLedger::add(const fs::path& file, std::string_view text) {
   lines_[file] = line_for(file, text);
 }
 
-void ExportLedger::save() const {
+void ExportLedger::save() {
+  if (lines_.empty()) return;
+  // The lock ends when the folder is closed. Not every file system has locks.
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(folder_.c_str()), closedir);
+  if (folder != nullptr) flock(dirfd(folder.get()), LOCK_EX);
+  if (contents_of(path(), heading.size()) == heading) add_listed();
   std::string text(heading);
   for (const auto& [file, line] : lines_) text.append(line).push_back('\n');
   io::write_file(path(), text);

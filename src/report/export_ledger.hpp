@@ -1,7 +1,7 @@
-// Which files in an export's folder are permsea's.
+// Which files in a folder of exports or figures are permsea's.
 //
 // An export imitates another program, so its look cannot tell it from that program's own output.
-// Each folder of exports therefore has a ledger: a file that lists what was written there, with
+// Each such folder therefore has a ledger: a file that lists what was written there, with
 // checksums.
 #pragma once
 
@@ -30,8 +30,9 @@ class ExportLedger {
   [[nodiscard]] std::vector<std::filesystem::path> files() const;
 
   void add(const std::filesystem::path& file, std::string_view text);
-  /// Throws RunError.
-  void save() const;
+  /// Keeps what other commands have listed meanwhile, as the jobs of a workflow may. Writes no
+  /// ledger that would be empty. Throws RunError.
+  void save();
 
  private:
   [[nodiscard]] std::string line_for(const std::filesystem::path& file,

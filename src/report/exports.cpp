@@ -23,6 +23,8 @@ std::string signal_of(const io::StoredRow& row, double genes) {
 
 std::string broad_report(const GeneSets& sets, const std::vector<io::StoredRow>& rows, bool bottom,
                          std::size_t genes, Formulas formulas) {
+  // EnrichmentMap stops at Broad's own "---", and reads an empty cell as an NES of 0.
+  const char* const undefined = formulas == Formulas::keep ? "---" : "NaN";
   io::Tsv table(formulas);
   table.row("NAME", "GS<br> follow link to MSigDB", "GS DETAILS", "SIZE", "ES", "NES", "NOM p-val",
             "FDR q-val", "FWER p-val", "RANK AT MAX", "LEADING EDGE");
@@ -30,7 +32,7 @@ std::string broad_report(const GeneSets& sets, const std::vector<io::StoredRow>&
     if (row.at_bottom() != bottom) continue;
     table.cells(sets.names[row.set], sets.names[row.set], "", row.size);
     for (const double value : {row.es, row.nes, row.pval, row.fdr, row.fwer}) {
-      std::isnan(value) ? table.verbatim("---") : table.cell(value);
+      std::isnan(value) ? table.verbatim(undefined) : table.cell(value);
     }
     table.row(row.rank_at_max, signal_of(row, genes));
   }

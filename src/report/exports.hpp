@@ -17,11 +17,13 @@ namespace permsea::report {
 /// Cytoscape EnrichmentMap asks for beside them. "fgsea": the table that fgsea() returns.
 inline constexpr std::array<std::string_view, 2> export_formats = {"broad", "fgsea"};
 
+inline constexpr const char* workbook_format = "xlsx";
+
 [[nodiscard]] std::vector<std::string> export_names(std::string_view format,
                                                     const io::ResultsFile& file,
                                                     const io::StoredContrast& contrast);
 
-/// The text of each of export_names().
+/// The text of each of export_names(). With Formulas::keep, it is what version 0.1 wrote.
 [[nodiscard]] std::vector<std::string> export_texts(
     std::string_view format, const io::ResultsFile& file, const io::StoredContrast& contrast,
     io::Tsv::Formulas formulas = io::Tsv::Formulas::defuse);

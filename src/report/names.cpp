@@ -47,7 +47,11 @@ std::vector<std::string> file_names(std::span<const std::string> names) {
 std::vector<std::string> contrast_folders(const io::ResultsFile& file) {
   std::vector<std::string> names;
   for (const auto& contrast : file.contrasts()) names.push_back(contrast.name);
-  return names.size() == 1 ? std::vector<std::string>(1) : file_names(names);
+  return contrast_folders(names);
+}
+
+std::vector<std::string> contrast_folders(std::span<const std::string> contrasts) {
+  return contrasts.size() == 1 ? std::vector<std::string>(1) : file_names(contrasts);
 }
 
 }  // namespace permsea::report

@@ -15,6 +15,7 @@ namespace permsea::report {
 
 /// For each contrast, its folder inside that of the figures or of an export. Empty if it is alone.
 [[nodiscard]] std::vector<std::string> contrast_folders(const io::ResultsFile& file);
+[[nodiscard]] std::vector<std::string> contrast_folders(std::span<const std::string> contrasts);
 
 inline constexpr const char* figures_folder = "figures";
 

@@ -100,6 +100,9 @@ void remove_derived(const fs::path& folder, const Spared& spared) {
     std::error_code error;
     return fs::is_directory(folder / name, error);
   };
+  for (const char* const name : {figures_folder, workbook_format}) {
+    remove_below(folder / name, ExportLedger(folder, name, nullptr).files(), spared);
+  }
   if (!has(figures_folder) && std::ranges::none_of(export_formats, has)) return;
   const auto results = results_in(folder);
   remove_below(folder / figures_folder, own_figures(folder / figures_folder, results.get()),

@@ -9,7 +9,8 @@ namespace permsea::report {
 
 [[nodiscard]] bool is_own_report(const std::filesystem::path& file);
 
-/// Whether it is an enrichment plot that still has the name that permsea gave it.
+/// Whether it is an enrichment plot, as SVG of the usual size, that still has the name that permsea
+/// gave it. Every other figure is in the ledger of its folder.
 [[nodiscard]] bool is_own_figure(const std::filesystem::path& file);
 
 /// Whether a figure or an export must stay.

@@ -22,6 +22,7 @@ constexpr const char* script =
 #include "embedded/data.js.inc"
 #include "embedded/charts.js.inc"
 #include "embedded/heatmaps.js.inc"
+#include "embedded/heatmap_views.js.inc"
 #include "embedded/samples.js.inc"
 #include "embedded/prose.js.inc"
 #include "embedded/methods.js.inc"

@@ -3,195 +3,67 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
-#include <set>
+#include <memory>
 
 #include "core/notices.hpp"
-#include "core/text.hpp"
 #include "io/atomic_file.hpp"
 #include "io/record/layout.hpp"
 #include "permsea/error.hpp"
-#include "report/export_ledger.hpp"
 #include "report/exports.hpp"
-#include "report/figure.hpp"
+#include "report/figures/ranked_figures.hpp"
 #include "report/names.hpp"
 #include "report/ownership.hpp"
 #include "report/page.hpp"
+#include "report/ranked_view.hpp"
+#include "report/workbook.hpp"
 
 namespace permsea::report {
 namespace {
 
 namespace fs = std::filesystem;
 
-// The index of `name` in `names`.
-std::size_t index_of(const std::string& name, const std::vector<std::string>& names,
-                     const char* noun) {
-  if (const auto found = std::ranges::find(names, name); found != names.end()) {
-    return found - names.begin();
-  }
-  std::vector<std::string> near;
-  const auto sought = lower_case(name);
-  for (const auto& candidate : names) {
-    if (lower_case(candidate).find(sought) != std::string::npos) near.push_back(candidate);
-  }
-  throw InputError(fmt::format("the results have no {} named \"{}\"", noun, name),
-                   near.empty() ? "Their names include: " + examples(names)
-                                : "Give the whole name, such as: " + examples(near));
-}
+constexpr const char* how_to_test =
+    "Run the analysis with a --min-size and --max-size that admit it.";
 
-std::vector<std::string> names_of(const std::vector<io::StoredContrast>& contrasts) {
+std::vector<io::StoredContrast> chosen_contrasts(const ReportRequest& request,
+                                                 const io::ResultsFile& file) {
   std::vector<std::string> names;
-  names.reserve(contrasts.size());
-  for (const auto& contrast : contrasts) names.push_back(contrast.name);
-  return names;
-}
-
-std::vector<io::StoredContrast> chosen_contrasts(const io::ResultsFile& file,
-                                                 const std::vector<std::string>& names) {
-  if (names.empty()) return file.contrasts();
-  const auto all = names_of(file.contrasts());
+  for (const auto& contrast : file.contrasts()) names.push_back(contrast.name);
   std::vector<io::StoredContrast> chosen;
-  std::set<std::size_t> seen;
-  for (const auto& name : names) {
-    const std::size_t index = index_of(name, all, "contrast");
-    if (seen.insert(index).second) chosen.push_back(file.contrasts()[index]);
+  for (const std::size_t index : indices_of(request.contrasts, names, "contrast")) {
+    chosen.push_back(file.contrasts()[index]);
   }
   return chosen;
 }
 
-std::set<std::uint32_t> chosen_sets(const io::ResultsFile& file,
-                                    const std::vector<std::string>& names,
-                                    const std::vector<io::StoredContrast>& contrasts) {
-  if (!names.empty()) file.require_full("a plot");
-  std::set<std::uint32_t> chosen;
-  for (const auto& name : names) {
-    const std::uint32_t set = index_of(name, file.sets().names, "set");
-    const bool tested = std::ranges::any_of(contrasts, [&](const io::StoredContrast& contrast) {
-      return std::ranges::count(file.brief_rows(contrast), set, &io::StoredRow::set) > 0;
-    });
-    if (!tested) {
-      throw InputError(fmt::format("set \"{}\" was not tested: the data have {} of it", name,
-                                   counted(file.sets().members_of(set).size(), "gene")),
-                       "Run the analysis with a --min-size and --max-size that admit it.");
-    }
-    chosen.insert(set);
-  }
-  return chosen;
+fs::path write_page(const ReportRequest& request, const io::ResultsFile& file) {
+  const auto contrasts = chosen_contrasts(request, file);
+  fs::path page = root_of(request) / io::report_name;
+  require_free(request, page, is_own_report(page));
+  make_folder_for(page);
+  io::write_file(page, report_page(file, contrasts, request.threads));
+  return page;
 }
 
-// What a request writes, by path. Every path is checked before the first is written.
-class Job {
- public:
-  explicit Job(const ReportRequest& request)
-      : request_(request),
-        file_(request.folder),
-        contrasts_(chosen_contrasts(file_, request.contrasts)),
-        sets_(chosen_sets(file_, request.sets, contrasts_)),
-        root_(request.out.empty() ? request.folder : request.out) {}
-
-  std::vector<fs::path> run() && {
-    if (!draws() && request_.exports.empty()) {
-      const fs::path page = root_ / io::report_name;
-      require_free(page, is_own_report);
-      write(page, report_page(file_, contrasts_, request_.threads));
-      return std::move(written_);
-    }
-    file_.require_full(draws() ? "a plot" : "an export");
-    folders_ = contrast_folders(file_);
-    set_stems_ = file_names(file_.sets().names);
-    for (const auto& format : request_.exports) {
-      ledgers_.try_emplace(format, root_, format, &file_);
-    }
-    for (const io::StoredContrast& contrast : contrasts_) check(contrast);
-    for (const io::StoredContrast& contrast : contrasts_) {
-      write_exports(contrast);
-      if (draws()) write_figures(contrast);
-    }
-    for (const auto& [format, ledger] : ledgers_) ledger.save();
-    return std::move(written_);
-  }
-
- private:
-  [[nodiscard]] bool draws() const { return !sets_.empty() || request_.top > 0; }
-
-  [[nodiscard]] std::vector<io::StoredRow> drawn(const std::vector<io::StoredRow>& rows) const {
-    std::vector<io::StoredRow> chosen;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (i < request_.top || sets_.contains(rows[i].set)) chosen.push_back(rows[i]);
-    }
-    return chosen;
-  }
-
-  [[nodiscard]] fs::path path_of(const std::string& kind, const io::StoredContrast& contrast,
-                                 const std::string& name) const {
-    return root_ / kind / folders_[contrast.index] / name;
-  }
-
-  [[nodiscard]] fs::path figure_path(const io::StoredContrast& contrast,
-                                     const io::StoredRow& row) const {
-    return path_of(figures_folder, contrast, set_stems_[row.set] + ".svg");
-  }
-
-  template <class IsOwn>
-  void require_free(const fs::path& path, IsOwn is_own) const {
-    std::error_code error;
-    if (request_.overwrite || !fs::exists(fs::symlink_status(path, error)) || is_own(path)) return;
-    throw InputError(
-        fmt::format("{} is there already, and is not as permsea wrote it", path.string()),
-        "Move it, choose another folder with --out, or pass --overwrite to replace it.");
-  }
-
-  void check(const io::StoredContrast& contrast) const {
-    for (const auto& entry : ledgers_) {
-      const auto is_own = [&](const fs::path& path) { return entry.second.owns(path); };
-      require_free(entry.second.path(), is_own);
-      for (const auto& name : export_names(entry.first, file_, contrast)) {
-        require_free(path_of(entry.first, contrast, name), is_own);
-      }
-    }
-    if (!draws()) return;
-    for (const io::StoredRow& row : drawn(file_.brief_rows(contrast))) {
-      require_free(figure_path(contrast, row), is_own_figure);
-    }
-  }
-
-  void write(const fs::path& path, std::string_view text) {
-    std::error_code error;
-    fs::create_directories(path.parent_path(), error);
-    if (error) io::fail_to_write(path, error.value());
-    io::write_file(path, text);
-    written_.push_back(path);
-  }
-
-  void write_exports(const io::StoredContrast& contrast) {
-    for (auto& [format, ledger] : ledgers_) {
-      const auto names = export_names(format, file_, contrast);
-      const auto texts = export_texts(format, file_, contrast);
+void plan_text_exports(const ReportRequest& request, const io::ResultsFile& file,
+                       PlannedFiles& files) {
+  const auto folders = contrast_folders(file);
+  for (const io::StoredContrast& contrast : chosen_contrasts(request, file)) {
+    for (const std::string_view format : export_formats) {
+      if (std::ranges::count(request.exports, format) == 0) continue;
+      // A contrast's files are made together, when the first is due.
+      const auto texts = std::make_shared<std::vector<std::string>>();
+      const auto names = export_names(format, file, contrast);
       for (std::size_t i = 0; i < names.size(); ++i) {
-        write(path_of(format, contrast, names[i]), texts[i]);
-        ledger.add(written_.back(), texts[i]);
+        files.add(std::string(format), fs::path(folders[contrast.index]) / names[i],
+                  [&file, texts, format, contrast, i](const fs::path&) {
+                    if (texts->empty()) *texts = export_texts(format, file, contrast);
+                    return (*texts)[i];
+                  });
       }
     }
   }
-
-  void write_figures(const io::StoredContrast& contrast) {
-    const io::Ranking ranking = file_.ranking(contrast);
-    for (const io::StoredRow& row : drawn(file_.rows(contrast))) {
-      write(figure_path(contrast, row), drawer_.draw(contrast, ranking, file_.sets(), row));
-    }
-  }
-
-  const ReportRequest& request_;
-  io::ResultsFile file_;
-  std::vector<io::StoredContrast> contrasts_;
-  std::set<std::uint32_t> sets_;
-  fs::path root_;
-  std::vector<std::string> folders_;
-  std::vector<std::string> set_stems_;
-  std::map<std::string, ExportLedger> ledgers_;  // By format.
-  FigureDrawer drawer_;
-  std::vector<fs::path> written_;
-};
+}
 
 }  // namespace
 
@@ -200,9 +72,57 @@ void write_report(const fs::path& folder, unsigned threads) {
   request.threads = threads;
   request.folder = folder.string();
   request.overwrite = true;
-  fulfil(request);
+  write_page(request, io::ResultsFile(folder));
 }
 
-std::vector<fs::path> fulfil(const ReportRequest& request) { return Job(request).run(); }
+std::vector<fs::path> fulfil(const ReportRequest& request) {
+  const io::ResultsFile file(request.folder);
+  if (request.asks_for_page()) return {write_page(request, file)};
+  if (request.draws() && request.figures != std::vector<std::string>{"heatmap"}) {
+    file.require_full("a plot");
+  }
+  if (!request.exports.empty()) file.require_full("an export");
+
+  const RunView run = view_of(file);
+  PlannedFiles files(request, &file);
+  plan_text_exports(request, file, files);
+  plan_workbook(request, run, files);
+  if (!request.draws()) return files.write();
+
+  SetCharts charts(request, run, files);
+  RankedFigures ranked(request, file, charts);
+  const auto untested = [&](std::uint32_t set) {
+    return InputError(
+        fmt::format("set \"{}\" was not tested: the data have {} of it", run.sets[set],
+                    counted(file.sets().members_of(set).size(), "gene")),
+        how_to_test);
+  };
+  charts.plan(untested, std::bind_front(&RankedFigures::plan, &ranked));
+  return files.write();
+}
+
+std::vector<fs::path> fulfil(const ReportRequest& request, const RunView& run) {
+  for (const char* const kind : {"enrichment", "curves", "ridge", "leading-edge"}) {
+    if (!asks_for(request, kind)) continue;
+    throw InputError(
+        fmt::format("the figure \"{}\" needs a ranked list, which this run lacks", kind),
+        "Ask for --figure dot, bar, network or heatmap.");
+  }
+  for (const std::string& format : request.exports) {
+    if (format == workbook_format) continue;
+    throw InputError(fmt::format("--export {} needs a ranked list, which this run lacks", format),
+                     "Ask for --export xlsx.");
+  }
+  PlannedFiles files(request);
+  plan_workbook(request, run, files);
+  if (!request.draws()) return files.write();
+
+  SetCharts charts(request, run, files);
+  const auto untested = [&](std::uint32_t set) {
+    return InputError(fmt::format("set \"{}\" was not tested", run.sets[set]), how_to_test);
+  };
+  charts.plan(untested, [](const auto&...) {});
+  return files.write();
+}
 
 }  // namespace permsea::report

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,17 +14,31 @@ namespace permsea::report {
 /// Writes report.html beside the results.h5 in `folder`, in place of whatever has that name.
 void write_report(const std::filesystem::path& folder, unsigned threads = 1);
 
+struct FigureStyle {
+  double width = 0;      ///< In millimetres, or 0 for what suits the figure.
+  double height = 0;     ///< Likewise.
+  double font_size = 9;  ///< In points.
+  unsigned dpi = 300;    ///< Of a PNG.
+  std::string positive;  ///< The name of that direction, if not the run's own.
+  std::string negative;
+  bool tidy_names = false;
+};
+
 struct ReportRequest {
   std::string folder;
-  std::string out;                     ///< Where to write, if not in `folder`.
-  std::vector<std::string> contrasts;  ///< All of them, if empty.
-  std::vector<std::string> sets;       ///< To draw.
-  std::size_t top = 0;                 ///< Draw also this many of each contrast's best sets.
-  std::vector<std::string> exports;    ///< "broad" or "fgsea".
-  bool overwrite = false;              ///< Replace even files that permsea did not write.
+  std::string out;                       ///< Where to write, if not in `folder`.
+  std::vector<std::string> contrasts;    ///< All of them, if empty.
+  std::vector<std::string> sets;         ///< To draw.
+  std::size_t top = 0;                   ///< Draw also this many of each contrast's best sets,
+  std::vector<std::string> collections;  ///< of these collections, or of all if empty.
+  std::vector<std::string> figures;      ///< "dot", "bar" and so on. If empty, "enrichment".
+  std::vector<std::string> formats;      ///< "svg", "pdf" or "png". If empty, "svg".
+  FigureStyle style;
+  std::vector<std::string> exports;  ///< "broad", "fgsea" or "xlsx".
+  bool overwrite = false;            ///< Replace even files that permsea did not write.
   unsigned threads = 1;
-
-  std::vector<std::string> figures;  ///< "dot", "bar" and so on.
+  /// Is told whatever could not be done quite as asked.
+  std::function<void(const std::string&)> tell = [](const std::string&) {};
 
   [[nodiscard]] bool draws() const { return !figures.empty() || !sets.empty() || top > 0; }
   [[nodiscard]] bool asks_for_page() const { return !draws() && exports.empty(); }

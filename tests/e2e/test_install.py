@@ -79,7 +79,7 @@ def test_the_shell_completes_subcommands_flags_and_choices(prefix):
     assert offers("''") == set(SUBCOMMANDS)
     assert offers("phenotype", "--") == flags_of("phenotype")
     assert offers("preranked", "--perm") == {"--permutations"}
-    assert offers("report", "run", "--export", "''") == {"broad", "fgsea"}
+    assert offers("report", "run", "--export", "''") == {"broad", "fgsea", "xlsx"}
     assert offers("phenotype", "--metric", "s") == {"signal2noise", "spearman"}
     assert offers("preranked", "--ranks", "''") == set()  # Left to the shell's file names.
 

@@ -1,5 +1,6 @@
-// What the dot plot, the bar chart, the network and the workbook are made from. It says nothing of
-// how the sets were tested, so any kind of run that fills it in has them all.
+// What the dot plot, the bar chart, the network, the heat map of contrasts and the workbook are
+// made from. It says nothing of how the sets were tested, so any kind of run that fills it in has
+// them all.
 #pragma once
 
 #include <cstddef>
@@ -63,7 +64,7 @@ struct RunView {
   std::vector<std::string> notices;
 };
 
-/// Writes the dot plots, bar charts, networks and workbook that `request` asks for, for its choice
+/// Writes whichever of them `request` asks for, for its choice
 /// of contrasts and sets, and returns the files. remove_derived() knows them for permsea's.
 ///
 /// Requires !request.asks_for_page(). Throws InputError, before it writes anything, if the request

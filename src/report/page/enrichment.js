@@ -2,80 +2,53 @@
 // draw with it, so it uses nothing of a browser's, and only the language that basics.js describes.
 // report/ownership.cpp knows a figure by its first tag and its heading.
 
-var PLOT = {
-  width: 620,
-  height: 462,
-  left: 68,
-  right: 604,
-  sumTop: 72,
-  sumBottom: 262,
-  hitsTop: 268,
-  hitsBottom: 294,
-  bandBottom: 302,
-  scoresTop: 326,
-  scoresBottom: 416,
-};
-
-function pixel(value) {
-  return Math.round(10 * value) / 10;
+// Where the panels lie. All the height that they do not need goes to the running sum.
+function plotLayout(width, height) {
+  return {
+    width: width,
+    height: height,
+    left: 68,
+    right: width - 16,
+    sumTop: 72,
+    sumBottom: height - 200,
+    hitsTop: height - 194,
+    hitsBottom: height - 168,
+    bandBottom: height - 160,
+    scoresTop: height - 136,
+    scoresBottom: height - 46,
+  };
 }
 
-function point(x, y) {
-  return pixel(x) + " " + pixel(y);
-}
-
-// The only way by which a user's text enters the figure.
-function escaped(text) {
-  return xmlCharacters(text).replace(/[<>&]/g, function (sign) {
-    return "&#" + sign.charCodeAt(0) + ";";
-  });
-}
-
-// `attributes` is an object, or a list of them where their order matters. Nothing is escaped.
-function markup(name, attributes, content) {
-  var start = "<" + name;
-  [].concat(attributes).forEach(function (some) {
-    for (var key in some) start += " " + key + '="' + some[key] + '"';
-  });
-  return content === undefined ? start + "/>" : start + ">" + content + "</" + name + ">";
-}
-
-function textAt(x, y, anchor, content, style) {
-  return markup("text", [{ x: pixel(x), y: pixel(y) }, { "text-anchor": anchor }, style], content);
-}
-
-function stroke(d, colour, style) {
-  return markup("path", [{ d: d, stroke: colour, fill: "none" }, style]);
-}
+var PLOT = plotLayout(620, 462);
 
 function uprightTitle(top, bottom, content) {
-  var turn = "translate(16 " + (top + bottom) / 2 + ") rotate(-90)";
+  var turn = "translate(16 " + pixel((top + bottom) / 2) + ") rotate(-90)";
   return markup("text", { transform: turn, "text-anchor": "middle", "font-size": 13 }, content);
 }
 
 // The name on one line, or on two if it is long and has a gap near or after its middle.
-function heading(name) {
+function heading(name, plot) {
+  var stretch = plot.width / PLOT.width;
   var from = Math.floor((name.length * 9) / 20);
-  var gap = name.length > 56 ? name.slice(from).search(/[ _]/) : -1;
+  var gap = name.length > 56 * stretch ? name.slice(from).search(/[ _]/) : -1;
   var lines = gap < 0 ? [name] : [name.slice(0, from + gap + 1), name.slice(from + gap + 1)];
-  var size = Math.min(15, 840 / Math.max(lines[0].length, lines[lines.length - 1].length));
+  var letters = Math.max(lines[0].length, lines[lines.length - 1].length);
+  var fitting = (12 * (plot.width - 4)) / (BOLD_WIDENING * widest(lines));
+  var size = Math.min(15, (840 * stretch) / letters, fitting);
   var style = { "font-size": pixel(size), "font-weight": "bold" };
   return lines.map(function (text, i) {
-    return textAt(PLOT.width / 2, 38 - 18 * (lines.length - 1 - i), "middle", escaped(text), style);
+    return textAt(plot.width / 2, 38 - 18 * (lines.length - 1 - i), "middle", escaped(text), style);
   });
 }
 
-function statistics(set) {
-  function power(text) {
-    return markup("tspan", { dy: -5, "font-size": 9 }, text) + markup("tspan", { dy: 5 }, "\u200B");
-  }
+function statistics(set, plot) {
   var parts = [
     "NES = " + fixed(set.nes),
-    "p = " + probability(set.log10p, power).join(""),
-    "adjusted p = " + probability(log10(set.padj), power).join(""),
+    "p = " + probability(set.log10p, raised).join(""),
+    "adjusted p = " + probability(log10(set.padj), raised).join(""),
     counted(set.hits.length, "gene"),
   ];
-  return textAt(PLOT.width / 2, 58, "middle", parts.join(", "), { "font-size": 13, fill: SOFT });
+  return textAt(plot.width / 2, 58, "middle", parts.join(", "), { "font-size": 13, fill: SOFT });
 }
 
 // The running sum just before and just after each hit.
@@ -98,49 +71,67 @@ function runningSum(scores, hits, exponent) {
   });
 }
 
-// The running sum, and below it a tick for each of the set's genes.
-function setPanel(scores, set, exponent, x) {
-  var hits = set.hits;
-  var steps = runningSum(scores, hits, exponent);
+// The axis that holds each of `sums`: its scale `y`, and its `parts` but for the line itself.
+function sumAxis(sums, plot) {
   var low = 0;
   var high = 0;
-  steps.forEach(function (step) {
+  flattened(sums).forEach(function (step) {
     low = Math.min(low, step.before);
     high = Math.max(high, step.after);
   });
   var margin = Math.max(high - low, 0.01) / 20;
-  var y = scale(low - margin, high + margin, PLOT.sumBottom, PLOT.sumTop);
-  var atBottom = set.es < 0;
-  var colour = atBottom ? DOWN : UP;
-
-  var corners = [point(PLOT.left, y(0))];
-  var marks = { leading: [], hits: [] };
-  hits.forEach(function (rank, i) {
-    corners.push(point(x(rank), y(steps[i].before)), point(x(rank + 1), y(steps[i].after)));
-    var leads = (atBottom ? hits.length - 1 - i : i) < set.edgeSize;
-    var mark = "M" + point(x(rank + 0.5), PLOT.hitsTop) + "V" + PLOT.hitsBottom;
-    marks[leads ? "leading" : "hits"].push(mark);
-  });
-  corners.push(point(PLOT.right, y(0)));
-
-  var parts = [uprightTitle(PLOT.sumTop, PLOT.sumBottom, "Running enrichment score")];
-  ticks(low - margin, high + margin, 7).forEach(function (tick) {
+  var y = scale(low - margin, high + margin, plot.sumBottom, plot.sumTop);
+  var parts = [uprightTitle(plot.sumTop, plot.sumBottom, "Running enrichment score")];
+  var most = Math.min(7, Math.floor((plot.sumBottom - plot.sumTop) / 20));
+  ticks(low - margin, high + margin, most).forEach(function (tick) {
     parts.push(
-      stroke("M" + point(PLOT.left, y(tick)) + "H" + PLOT.right, tick === 0 ? GREY : GRID),
-      textAt(PLOT.left - 8, y(tick) + 4, "end", tickText(tick))
+      stroke("M" + point(plot.left, y(tick)) + "H" + plot.right, tick === 0 ? GREY : GRID),
+      textAt(plot.left - 8, y(tick) + 4, "end", tickText(tick))
     );
   });
+  return { y: y, parts: parts };
+}
+
+function sumOutline(hits, steps, x, y, plot) {
+  var corners = [point(plot.left, y(0))];
+  hits.forEach(function (rank, i) {
+    corners.push(point(x(rank), y(steps[i].before)), point(x(rank + 1), y(steps[i].after)));
+  });
+  return "M" + corners.join("L") + "L" + point(plot.right, y(0));
+}
+
+// A tick for each of the set's genes, in `colour` if it is of the leading edge.
+function hitMarks(set, x, top, bottom, colour, otherwise) {
+  var marks = { leading: [], hits: [] };
+  set.hits.forEach(function (rank, i) {
+    var leads = (set.es < 0 ? set.hits.length - 1 - i : i) < set.edgeSize;
+    marks[leads ? "leading" : "hits"].push("M" + point(x(rank + 0.5), top) + "V" + pixel(bottom));
+  });
+  return [
+    stroke(marks.hits.join(""), otherwise, { class: "hits" }),
+    stroke(marks.leading.join(""), colour, { class: "leading" }),
+  ];
+}
+
+// The running sum, and below it a tick for each of the set's genes.
+function setPanel(scores, set, exponent, x, plot) {
+  var hits = set.hits;
+  var steps = runningSum(scores, hits, exponent);
+  var axis = sumAxis([steps], plot);
+  var y = axis.y;
+  var parts = axis.parts;
+  var atBottom = set.es < 0;
+  var colour = atBottom ? DOWN : UP;
   if (set.edgeSize > 0 && set.edgeSize <= hits.length) {
     var peak = atBottom ? hits[hits.length - set.edgeSize] : hits[set.edgeSize - 1] + 1;
-    var drop = "M" + point(x(peak), y(set.es)) + "V" + PLOT.hitsTop;
+    var drop = "M" + point(x(peak), y(set.es)) + "V" + plot.hitsTop;
     parts.push(stroke(drop, colour, { "stroke-dasharray": "4 3" }));
   }
   return parts.concat(
-    stroke("M" + point(PLOT.left, PLOT.sumTop) + "V" + PLOT.sumBottom, INK),
-    textAt(PLOT.left - 8, PLOT.hitsBottom - 9, "end", "Genes"),
-    stroke(marks.hits.join(""), GREY, { class: "hits" }),
-    stroke(marks.leading.join(""), colour, { class: "leading" }),
-    stroke("M" + corners.join("L"), colour, {
+    stroke("M" + point(plot.left, plot.sumTop) + "V" + plot.sumBottom, INK),
+    textAt(plot.left - 8, plot.hitsBottom - 9, "end", "Genes"),
+    hitMarks(set, x, plot.hitsTop, plot.hitsBottom, colour, GREY),
+    stroke(sumOutline(hits, steps, x, y, plot), colour, {
       class: "sum",
       "stroke-width": 2,
       "stroke-linejoin": "round",
@@ -149,9 +140,9 @@ function setPanel(scores, set, exponent, x) {
 }
 
 // A strip that is redder where scores are higher and bluer where they are lower.
-function colourBand(scores) {
+function colourBand(scores, plot) {
   var pieces = 67;
-  var width = (PLOT.right - PLOT.left) / pieces;
+  var width = (plot.right - plot.left) / pieces;
   function scoreOf(piece) {
     return scores[Math.floor(((piece + 0.5) * scores.length) / pieces)];
   }
@@ -159,10 +150,10 @@ function colourBand(scores) {
   var band = "";
   for (var piece = 0; piece < pieces; piece++) {
     band += markup("rect", {
-      x: PLOT.left + piece * width,
-      y: PLOT.hitsBottom,
+      x: plot.left + piece * width,
+      y: plot.hitsBottom,
       width: width,
-      height: PLOT.bandBottom - PLOT.hitsBottom,
+      height: plot.bandBottom - plot.hitsBottom,
       fill: scoreOf(piece) < 0 ? DOWN : UP,
       opacity: Math.round(100 * (Math.abs(scoreOf(piece)) / strongest)) / 100,
     });
@@ -171,7 +162,7 @@ function colourBand(scores) {
 }
 
 // The ranked list, and what its two ends mean.
-function listPanel(scores, contrast, x) {
+function listPanel(scores, contrast, x, plot) {
   var last = scores.length - 1;
   // In units of the largest score, so that no difference of two can overflow.
   var largest = Math.max(Math.abs(scores[0]), Math.abs(scores[last]));
@@ -181,61 +172,69 @@ function listPanel(scores, contrast, x) {
   }
   var low = Math.min(scaled(scores[last]), 0);
   var high = Math.max(scaled(scores[0]), low === 0 ? 1 : 0);
-  var y = scale(low, high, PLOT.scoresBottom, PLOT.scoresTop);
+  var y = scale(low, high, plot.scoresBottom, plot.scoresTop);
 
-  var outline = [point(PLOT.left, y(0))];
-  var points = Math.min(scores.length, PLOT.right - PLOT.left);
+  var outline = [point(plot.left, y(0))];
+  var points = Math.min(scores.length, Math.floor(plot.right - plot.left));
   for (var i = 0; i < points; i++) {
     var rank = Math.floor((i * last) / (points - 1));
     outline.push(point(x(rank + 0.5), y(scaled(scores[rank]))));
   }
-  var area = "M" + outline.join("L") + "H" + PLOT.right + "V" + pixel(y(0)) + "Z";
+  var area = "M" + outline.join("L") + "H" + plot.right + "V" + pixel(y(0)) + "Z";
 
-  var axes = "M" + point(PLOT.left, PLOT.scoresTop) + "V" + PLOT.scoresBottom + "H" + PLOT.right;
+  var axes = "M" + point(plot.left, plot.scoresTop) + "V" + plot.scoresBottom + "H" + plot.right;
   var labels = [];
-  ticks(0, scores.length, Math.min(7, scores.length)).forEach(function (tick) {
-    axes += "M" + point(x(tick), PLOT.scoresBottom) + "v4";
+  var most = Math.min(7, scores.length, Math.floor((plot.right - plot.left) / 70));
+  ticks(0, scores.length, most).forEach(function (tick) {
+    axes += "M" + point(x(tick), plot.scoresBottom) + "v4";
     // A label at the very end is nudged inwards, to stay on the figure.
-    var middle = Math.min(x(tick), PLOT.right - 6);
-    labels.push(textAt(middle, PLOT.scoresBottom + 18, "middle", commas(tick)));
+    var middle = Math.min(x(tick), plot.right - 6);
+    labels.push(textAt(middle, plot.scoresBottom + 18, "middle", commas(tick)));
   });
   ticks(low * unit, high * unit, 5).forEach(function (tick) {
-    axes += "M" + point(PLOT.left, y(tick / unit)) + "h-4";
-    labels.push(textAt(PLOT.left - 8, y(tick / unit) + 4, "end", tickText(tick)));
+    axes += "M" + point(plot.left, y(tick / unit)) + "h-4";
+    labels.push(textAt(plot.left - 8, y(tick / unit) + 4, "end", tickText(tick)));
   });
 
+  var needed = BOLD_WIDENING * widest(["← " + contrast.positive + contrast.negative + " →"]);
+  var shrunk = (plot.right - plot.left - 16) / needed;
   function end(at, anchor, text, colour) {
     var style = { fill: colour, "font-weight": "bold" };
-    return textAt(at, PLOT.bandBottom + 15, anchor, escaped(text), style);
+    if (shrunk < 1) style["font-size"] = Math.floor(120 * shrunk) / 10;
+    return textAt(at, plot.bandBottom + 15, anchor, escaped(text), style);
   }
-  var centre = (PLOT.left + PLOT.right) / 2;
-  return [colourBand(scores), markup("path", { d: area, fill: PALE }), stroke(axes, INK)].concat(
+  var centre = (plot.left + plot.right) / 2;
+  return [colourBand(scores, plot)].concat(
+    markup("path", { d: area, fill: PALE }),
+    stroke(axes, INK),
     labels,
-    uprightTitle(PLOT.scoresTop, PLOT.scoresBottom, "Gene score"),
-    textAt(centre, PLOT.height - 8, "middle", "Rank in the list", { "font-size": 13 }),
-    end(PLOT.left, "start", "← " + contrast.positive, UP),
-    end(PLOT.right, "end", contrast.negative + " →", DOWN)
+    uprightTitle(plot.scoresTop, plot.scoresBottom, "Gene score"),
+    textAt(centre, plot.height - 8, "middle", "Rank in the list", { "font-size": 13 }),
+    end(plot.left, "start", "← " + contrast.positive, UP),
+    end(plot.right, "end", contrast.negative + " →", DOWN)
   );
 }
 
 // contrast  { positive, negative, weight }, which keeps its panel: that is two thirds of the work
 // scores    of the ranked list, from the top
 // set       { name, hits (its ranks, ascending), edgeSize, es, nes, log10p, padj }
-function enrichmentSvg(contrast, scores, set) {
-  var x = scale(0, scores.length, PLOT.left, PLOT.right);
-  contrast.listPanel = contrast.listPanel || listPanel(scores, contrast, x);
-  var parts = [markup("rect", { width: PLOT.width, height: PLOT.height, fill: "#fff" })].concat(
-    heading(set.name),
-    statistics(set),
-    contrast.listPanel,
-    setPanel(scores, set, contrast.weight, x)
+// room      { width, height } to fill, each 0 if it is free
+function enrichmentPicture(contrast, scores, set, room) {
+  var width = Math.max(Math.round(room.width) || PLOT.width, 480);
+  var height = Math.round(room.height || (width * PLOT.height) / PLOT.width);
+  var plot = plotLayout(width, Math.max(height, 380));
+  var x = scale(0, scores.length, plot.left, plot.right);
+  var size = point(plot.width, plot.height);
+  contrast.panels = contrast.panels || {};
+  contrast.panels[size] = contrast.panels[size] || listPanel(scores, contrast, x, plot);
+  var parts = heading(set.name, plot).concat(
+    statistics(set, plot),
+    contrast.panels[size],
+    setPanel(scores, set, contrast.weight, x, plot)
   );
-  var root = [
-    { xmlns: "http://www.w3.org/2000/svg" },
-    { width: PLOT.width },
-    { height: PLOT.height, viewBox: "0 0 " + PLOT.width + " " + PLOT.height },
-    { "font-family": "Helvetica, Arial, sans-serif", "font-size": 12 },
-    { fill: INK },
-  ];
-  return markup("svg", root, "\n" + parts.join("\n") + "\n") + "\n";
+  return { width: plot.width, height: plot.height, parts: parts };
+}
+
+function enrichmentSvg(contrast, scores, set) {
+  return svgDocument(enrichmentPicture(contrast, scores, set, PLOT));
 }

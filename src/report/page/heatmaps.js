@@ -1,135 +1,240 @@
-// The leading edge by sample, and NES by contrast.
+// The heat maps: of a leading edge by sample, of effects by contrast, and of scores by group. The
+// page and `permsea report --figure` both draw with this, in the language that basics.js describes.
 
-const MISSING = "#b9bfc6";
+var MISSING = "#b9bfc6";
+// `usual` is the width to stay within, where that can be done.
+var PAGE_ROOM = { width: 0, height: 0, usual: 1100 };
 
-function colourKey(x, y, reach, title) {
-  const [steps, height] = [25, 4];
-  const colour = (step) => diverging(1 - (2 * step) / (steps - 1));
-  return [
-    label(x, y + 10, "start", title, { "font-weight": "bold" }),
-    svg(
-      "g",
-      { "shape-rendering": "crispEdges" },
-      Array.from({ length: steps }, (_, step) =>
-        svg("rect", { x, y: y + 20 + step * height, width: 14, height, fill: colour(step) }),
-      ),
-    ),
-    [reach, 0, -reach].map((value, i) => label(x + 20, y + 28 + 46 * i, "start", minus(value))),
-  ];
+function known(values) {
+  return values.filter(function (value) {
+    return value !== null;
+  });
+}
+
+function ascending(values) {
+  return known(values).sort(function (a, b) {
+    return a - b;
+  });
+}
+
+function quantile(sorted, share) {
+  return sorted[Math.round(share * (sorted.length - 1))] || 0;
+}
+
+// Each value less their mean, in standard deviations.
+function standardised(values) {
+  function mean(term) {
+    var sum = 0;
+    known(values).forEach(function (value) {
+      sum += term(value);
+    });
+    return sum / known(values).length;
+  }
+  var centre = mean(function (value) {
+    return value;
+  });
+  var variance = mean(function (value) {
+    return (value - centre) * (value - centre);
+  });
+  return values.map(function (value) {
+    return value === null ? null : (value - centre) / (Math.sqrt(variance) || 1);
+  });
+}
+
+function magnitudes(rows) {
+  return flattened(
+    rows.map(function (row) {
+      return known(row.values).map(Math.abs);
+    })
+  );
+}
+
+// `rows`, gathered by the column in which strength(value) is greatest, and then by falling value.
+function byPeak(rows, strength) {
+  var keyed = rows.map(function (row, index) {
+    var strengths = row.values.map(function (value) {
+      return value === null ? null : strength(value);
+    });
+    var peak = strengths.indexOf(greatest(strengths, -Infinity));
+    return { row: row, index: index, peak: peak, value: row.values[peak] || 0 };
+  });
+  keyed.sort(function (a, b) {
+    return a.peak - b.peak || b.value - a.value || a.index - b.index;
+  });
+  return keyed.map(function (one) {
+    return one.row;
+  });
 }
 
 // Cells of one colour share a path, which keeps 10,000 of them quick to draw and small to save.
-function cellGrid(colours, left, top, width, height) {
-  const paths = new Map();
-  colours.forEach((row, i) =>
-    row.forEach((colour, j) => {
-      const cell = `M${left + j * width} ${top + i * height}h${width}v${height}h${-width}z`;
-      paths.set(colour, (paths.get(colour) ?? "") + cell);
-    }),
-  );
-  const cells = [...paths].map(([colour, d]) => svg("path", { d, fill: colour }));
-  return svg("g", { class: "cells", "shape-rendering": "crispEdges" }, cells);
+function cellGrid(map, xs, ys) {
+  var paths = {};
+  var colours = [];
+  var dots = [];
+  map.rows.forEach(function (row, i) {
+    row.values.forEach(function (value, j) {
+      var colour = value === null ? MISSING : blueToRed(value / map.reach);
+      if (!paths[colour]) colours.push(colour);
+      paths[colour] = paths[colour] || [];
+      paths[colour].push("M" + xs[j] + " " + ys[i] + "H" + xs[j + 1] + "V" + ys[i + 1] + "H" + xs[j] + "z");
+      if (!row.significant || !row.significant[j]) return;
+      var centre = { cx: pixel((xs[j] + xs[j + 1]) / 2), cy: pixel((ys[i] + ys[i + 1]) / 2) };
+      var ink = Math.abs(value) > 0.7 * map.reach ? "#fff" : INK;
+      dots.push(markup("circle", [centre, { r: 2.2, fill: ink }]));
+    });
+  });
+  var cells = colours.map(function (colour) {
+    return markup("path", { d: paths[colour].join(""), fill: colour });
+  });
+  return markup("g", { class: "cells", "shape-rendering": "crispEdges" }, cells.join("")) + dots.join("");
 }
 
 // Above the samples: their two classes, or a bar for each value of a continuous phenotype.
-function phenotypeStrip(contrast, labels, left, width) {
-  const x = (sample) => left + sample * width;
-  const bold = { "font-weight": "bold" };
-  const names = [
-    label(x(0), 14, "start", shortened(contrast.positive, 30), bold),
-    label(x(labels.length), 14, "end", shortened(contrast.negative, 30), bold),
-  ];
-  const bar = (from, to, height, colour) =>
-    svg("rect", { x: x(from), y: 32 - height, width: x(to) - x(from), height, fill: colour });
-  if (contrast.phenotype.continuous) {
-    const height = scale(labels.at(-1), labels[0], 1, 14);
-    return [names, labels.map((value, i) => bar(i, i + 1, height(value) || 1, SOFT))];
-  }
-  const split = labels.filter((value) => value === 1).length;
-  return [names, bar(0, split, 11, INK), bar(split, labels.length, 11, "#e0a030")];
-}
-
-// Nothing if the page lacks one of the genes.
-function expressionPlot(contrast, genes) {
-  const { expression } = contrast.plots;
-  expression.byGene ??= new Map(expression.genes.map((gene, i) => [gene, expression.rows[i]]));
-  const rows = genes.map((gene) => expression.byGene.get(gene));
-  if (rows.includes(undefined)) return undefined;
-
-  const count = expression.samples.length;
-  const width = Math.max(4, Math.min(Math.floor(900 / count), Math.max(18, Math.ceil(380 / count))));
-  const [top, pitch] = [36, 14];
-  const names = genes.map((gene) => shortened(data.genes[gene], 30));
-  const samples = width >= 12 ? expression.samples.map((name) => shortened(name, 24)) : [];
-  const left = widest(names) + 12;
-  const right = left + count * width;
-  const bottom = top + pitch * rows.length;
-  const colourOf = (letter) =>
-    letter === " " ? MISSING : diverging((letter.charCodeAt(0) - "m".charCodeAt(0)) / 12);
-  const colours = rows.map((row) => [...row].map(colourOf));
-  const small = { "font-size": 11 };
-  return drawing(
-    right + 80,
-    Math.max(bottom + widest(samples) + 12, top + 130),
-    phenotypeStrip(contrast, expression.labels, left, width),
-    cellGrid(colours, left, top, width, pitch),
-    names.map((name, i) => label(left - 6, top + pitch * i + 11, "end", name, small)),
-    samples.map((name, j) => {
-      const transform = `translate(${left + (j + 0.5) * width + 4} ${bottom + 6}) rotate(-90)`;
-      return label(0, 0, "end", name, { ...small, transform });
-    }),
-    colourKey(right + 18, top, 2.4, "z-score"),
-  );
-}
-
-// The rows of data.nesMap, gathered by the contrast in which each is strongest.
-function nesRows() {
-  const { sets, contrasts, nes, significant } = data.nesMap;
-  const rows = sets.map((set, i) => {
-    const own = (values) => values.slice(i * contrasts.length, (i + 1) * contrasts.length);
-    const sizes = own(nes).map(Math.abs);
-    const strongest = sizes.indexOf(Math.max(...sizes));
-    return { set, nes: own(nes), significant: own(significant), strongest };
+function phenotypeStrip(phenotype, xs) {
+  var labels = phenotype.labels;
+  var last = labels.length;
+  var names = [phenotype.positive, phenotype.negative].map(function (name) {
+    return wrapped(name, (xs[last] - xs[0] - 12) / 2 / BOLD_WIDENING);
   });
-  return rows.sort((a, b) => a.strongest - b.strongest || b.nes[b.strongest] - a.nes[a.strongest]);
+  var tall = LINE_HEIGHT * Math.max(names[0].length, names[1].length);
+  var parts = [
+    textLines(xs[0], tall / 2, "start", names[0], BOLD_TEXT),
+    textLines(xs[last], tall / 2, "end", names[1], BOLD_TEXT),
+  ];
+  function bar(from, to, height, colour) {
+    var place = { x: xs[from], y: pixel(tall + 16 - height), width: pixel(xs[to] - xs[from]) };
+    parts.push(markup("rect", [place, { height: pixel(height), fill: colour }]));
+  }
+  if (phenotype.continuous) {
+    var heightOf = scale(labels[last - 1], labels[0], 1, 14);
+    labels.forEach(function (value, i) {
+      bar(i, i + 1, heightOf(value) || 1, SOFT);
+    });
+  } else {
+    var split = labels.lastIndexOf(1) + 1;
+    bar(0, split, 11, INK);
+    bar(split, last, 11, "#e0a030");
+  }
+  return { height: tall + 20, parts: parts };
 }
 
-function nesPlot(choose) {
-  const { contrasts } = data.nesMap;
-  const rows = nesRows();
-  const names = rows.map((row) => shortened(data.sets[row.set].name, 64));
-  const titles = contrasts.map((index) => shortened(data.contrasts[index].name, 32));
-  const [width, pitch] = [Math.max(20, Math.min(44, Math.floor(640 / contrasts.length))), 17];
-  const slant = Math.ceil(0.72 * widest(titles));
-  const [left, top] = [widest(names) + 14, slant + 22];
-  const right = left + width * contrasts.length;
-  const reach = Math.max(2, Math.round(Math.max(...data.nesMap.nes.map(Math.abs))));
-  const colours = rows.map((row) => row.nes.map((v) => (v === null ? MISSING : diverging(v / reach))));
-
-  const cell = (row, i, index, j) => {
-    const [x, y] = [left + j * width, top + i * pitch];
-    const tip = `${data.sets[row.set].name}\n${data.contrasts[index].name}: NES ${fixed(row.nes[j])}`;
-    const dot = Math.abs(row.nes[j]) > 0.7 * reach ? "#fff" : INK;
-    return svg(
-      "g",
-      { click: () => choose(index, row.set), cursor: "pointer" },
-      svg("title", {}, tip),
-      svg("rect", { x, y, width, height: pitch, "fill-opacity": 0, stroke: "#fff" }),
-      row.significant[j] === 1 &&
-        svg("circle", { cx: x + width / 2, cy: y + pitch / 2, r: 2.2, fill: dot }),
-    );
-  };
-  return drawing(
-    right + Math.max(80, slant),
-    top + Math.max(pitch * rows.length + 6, 130),
-    cellGrid(colours, left, top, width, pitch),
-    rows.map((row, i) => contrasts.map((index, j) => cell(row, i, index, j))),
-    names.map((name, i) => label(left - 8, top + pitch * i + 13, "end", name)),
-    titles.map((title, j) => {
-      const transform = `translate(${left + (j + 0.5) * width} ${top - 6}) rotate(-45)`;
-      const button = pressable(title, () => choose(contrasts[j]));
-      return svg("g", button, label(0, 0, "start", title, { transform }));
+// map  rows       each { name, values, significant }, with null for a value that is missing
+//      columns    their names, which are left out if `leastCell` lets the cells get too narrow
+//      reach      the value that gets the strongest colour
+//      keys(most) the pictures to set below it, each at most that wide
+//      title      { name, numbers }, if it has one. The numbers are markup
+//      phenotype  { labels, continuous, positive, negative }, if the columns are such samples
+// The picture also has the `rows`, and the edges of the cells, `xs` and `ys`.
+function heatMap(map, room) {
+  var count = map.columns.length;
+  var budget = room.width || room.usual;
+  var names = rowNames(
+    map.rows.map(function (row) {
+      return row.name;
     }),
-    colourKey(right + 18, top, reach, "NES"),
+    Math.max(0.5 * budget, 140),
+    map.phenotype ? 14 : 17
   );
+  var left = FIGURE_MARGIN + names.width + 6;
+  var slanted = !map.phenotype && count <= 40;
+  var slant = slanted ? Math.ceil(0.72 * widest(map.columns)) + 10 : 0;
+  var free = (budget - left - FIGURE_MARGIN - Math.max(slant - 10, 0)) / count;
+  var roomy = map.phenotype ? Math.max(18, Math.ceil(380 / count)) : 44;
+  var least = Math.max(slanted ? 20 : map.leastCell || 13, map.phenotype ? Math.ceil(160 / count) : 0);
+  var cell = Math.max(room.width ? free : Math.min(Math.floor(free), roomy), least);
+  var xs = [left];
+  for (var j = 1; j <= count; j++) xs.push(pixel(left + j * cell));
+  var overhangs = map.columns.map(function (name, column) {
+    return slanted ? xs[column] + cell / 2 + 0.72 * widest([name]) + 6 : 0;
+  });
+  var width = Math.max(greatest(overhangs, xs[count]) + FIGURE_MARGIN, 300, room.width);
+  var inner = width - 2 * FIGURE_MARGIN;
+
+  var parts = [];
+  var top = FIGURE_MARGIN;
+  if (map.title) {
+    var lines = wrapped(map.title.name, inner / BOLD_WIDENING);
+    var tall = LINE_HEIGHT * lines.length;
+    parts.push(textLines(width / 2, top + tall / 2, "middle", lines, BOLD_TEXT));
+    parts.push(textAt(width / 2, top + tall + 14, "middle", map.title.numbers, { fill: SOFT }));
+    top += tall + 24;
+  }
+  if (map.phenotype) {
+    var strip = phenotypeStrip(map.phenotype, xs);
+    parts.push(placed(strip, 0, top));
+    top += strip.height;
+  }
+  top += slant;
+
+  var named = cell >= 13;
+  var below = 12 + (named && !slanted ? widest(map.columns) + 4 : 0);
+  var keys = flowed(map.keys(inner), inner, 28);
+  var spare = Math.max(room.height - top - names.height - below - keys.height, 0);
+  var rows = names.draw(left - 6, top, spare);
+  var ys = rows.edges.map(pixel);
+  var bottom = ys[map.rows.length];
+  var heads = (named ? map.columns : []).map(function (name, column) {
+    var x = xs[column] + cell / 2;
+    var turn = slanted
+      ? "translate(" + point(x, top - 5) + ") rotate(-45)"
+      : "translate(" + point(x + 4, bottom + 6) + ") rotate(-90)";
+    var text = textAt(0, 0, slanted ? "start" : "end", escaped(name), { transform: turn });
+    return markup("g", { class: "column" }, text);
+  });
+  parts = parts.concat(cellGrid(map, xs, ys), rows.parts, heads, placed(keys, FIGURE_MARGIN, bottom + below));
+  var height = bottom + below + keys.height;
+  return { width: width, height: height, parts: parts, rows: map.rows, xs: xs, ys: ys };
+}
+
+// The key of the colours, then one for each of `notes` and for missing values.
+function heatMapKeys(rows, bar, notes) {
+  var missing = rows.some(function (row) {
+    return row.values.indexOf(null) >= 0;
+  });
+  var swatch = markup("rect", { y: 1, width: 12, height: 12, fill: MISSING });
+  return function (most) {
+    var keys = (notes || []).map(function (note) {
+      return keyNote(note, most);
+    });
+    return [bar].concat(keys, missing ? [keyNote("No value", most, swatch)] : []);
+  };
+}
+
+// given  { genes, rows, samples } as in heat_maps.hpp, a `phenotype`, and any `title` and `notes`
+function expressionPicture(given, room) {
+  var rows = given.rows.map(function (letters, i) {
+    var values = letters.split("").map(function (letter) {
+      return letter === " " ? null : (letter.charCodeAt(0) - "m".charCodeAt(0)) / 5;
+    });
+    return { name: given.genes[i], values: values };
+  });
+  var keys = heatMapKeys(rows, signedBar("Expression (z-score)", 2.4, true), given.notes);
+  var map = { rows: rows, columns: given.samples, reach: 2.4, keys: keys, leastCell: 2 };
+  map.title = given.title;
+  map.phenotype = given.phenotype;
+  return heatMap(map, room);
+}
+
+// given  { rows, columns, keyTitle, notes, signed }. Effects that are not signed start from 0.
+function contrastsPicture(given, room) {
+  var reach = Math.max(2, Math.ceil(2 * greatest(magnitudes(given.rows), 0)) / 2);
+  var bar = given.signed
+    ? signedBar(given.keyTitle, reach)
+    : colourBar(given.keyTitle, blueToRed, [[0, "0"], [1, tickText(reach)]]);
+  var keys = heatMapKeys(given.rows, bar, given.notes);
+  var rows = byPeak(given.rows, Math.abs);
+  return heatMap({ rows: rows, columns: given.columns, reach: reach, keys: keys }, room);
+}
+
+// given  { rows, columns, keyTitle, notes, leastCell }
+function scorePicture(given, room) {
+  var sizes = ascending(magnitudes(given.rows));
+  var reach = Math.max(Math.ceil(quantile(sizes, 0.98)), 1);
+  var bar = signedBar(given.keyTitle, reach, quantile(sizes, 1) > reach);
+  var rows = byPeak(given.rows, function (value) {
+    return value;
+  });
+  var map = { rows: rows, columns: given.columns, reach: reach, leastCell: given.leastCell };
+  map.keys = heatMapKeys(rows, bar, given.notes);
+  return heatMap(map, room);
 }

@@ -11,46 +11,24 @@ function decoded({ low, high, steps }) {
   });
 }
 
-const known = (values) => values.filter((value) => value !== null);
-const ascending = (values) => known(values).sort((a, b) => a - b);
-const quantile = (sorted, share) => sorted[Math.round(share * (sorted.length - 1))] ?? 0;
 const brief = (value) => (value === null ? "NA" : minus(Number(value.toPrecision(3))));
 
-// Each value less their mean, in standard deviations.
-function standardised(values) {
-  const mean = (some) => some.reduce((sum, value) => sum + value, 0) / some.length;
-  const centre = mean(known(values));
-  const deviation = Math.sqrt(mean(known(values).map((value) => (value - centre) ** 2)));
-  return values.map((value) => (value === null ? null : (value - centre) / (deviation || 1)));
-}
-
-// `rows` has a name, values and an action for each set. They are put in order of their peaks.
+// `rows` has a name, values and an action for each set.
 function scoreHeatMap(rows, columns, keyTitle) {
-  const peak = (row) => row.values.indexOf(Math.max(...known(row.values)));
-  const sorted = [...rows].sort((a, b) => peak(a) - peak(b));
-  const sizes = ascending(rows.flatMap((row) => known(row.values).map(Math.abs)));
-  const reach = Math.max(Math.ceil(quantile(sizes, 0.98)), 1);
-  const names = sorted.map((row) => shortened(row.name, 60));
-  const heads = columns.map((name) => shortened(name, 28));
-  const [width, height] = [Math.min(Math.max(Math.floor(760 / columns.length), 4), 44), 16];
-  const hasHeads = width >= 11;
-  const [left, top] = [widest(names) + 16, hasHeads ? 0.87 * widest(heads) + 20 : 8];
-  const right = left + width * columns.length;
-  const colour = (value) => (value === null ? MISSING : diverging(value / reach));
-  const head = (name, j) => {
-    const [x, y] = [left + (j + 0.5) * width + 3, top - 6];
-    return label(x, y, "start", name, { transform: `rotate(-60 ${x} ${y})` });
-  };
-  return drawing(
-    right + Math.max(120, widest([keyTitle]) + 40),
-    top + Math.max(height * rows.length, 130) + 8,
-    cellGrid(sorted.map((row) => row.values.map(colour)), left, top, width, height),
-    hasHeads && heads.map(head),
-    sorted.map((row, i) =>
-      svg("g", pressable(row.name, row.choose), label(left - 8, top + 16 * i + 12, "end", names[i])),
-    ),
-    colourKey(right + 20, top, reach, keyTitle),
+  const picture = scorePicture(
+    {
+      rows: rows.map((row) => ({ ...row, name: shortened(row.name, 60) })),
+      columns: columns.map((name) => shortened(name, 28)),
+      keyTitle,
+      leastCell: 4,
+    },
+    PAGE_ROOM,
   );
+  const element = svgElement(svgDocument(picture));
+  element.querySelectorAll(".name").forEach((name, i) => {
+    build(name, pressable(picture.rows[i].name, picture.rows[i].choose), []);
+  });
+  return element;
 }
 
 // z is blue below 0 and red above. A score has no such middle, and runs from grey to red.

@@ -1,11 +1,9 @@
-#include "report/figure.hpp"
+#include "report/figures/drawer.hpp"
 
 #include <mujs.h>
 
 #include <cmath>
 #include <cstring>
-#include <nlohmann/json.hpp>
-#include <span>
 
 #include "core/text.hpp"
 #include "permsea/error.hpp"
@@ -17,19 +15,24 @@ namespace {
 constexpr const char* script =
 #include "embedded/basics.js.inc"
 #include "embedded/enrichment.js.inc"
-    R"(Math.log10 = hostLog10;
-       var contrast = {};
-       function draw(json, scores) {
-         var given = JSON.parse(json);
-         if (contrast.index !== given.contrast.index) contrast = given.contrast;
-         return enrichmentSvg(contrast, scores, given.set);
-       })";
+#include "embedded/heatmaps.js.inc"
+#include "embedded/keys.js.inc"
+#include "embedded/row_charts.js.inc"
+#include "embedded/curves.js.inc"
+#include "embedded/network.js.inc"
+#include "embedded/sizing.js.inc"
+    ;
 // clang-format on
 
 using Scores = std::span<const double>;
 
-// MuJS leaves the next two by longjmp when it fails, so nothing in them may have a destructor.
+// MuJS leaves the next three by longjmp when it fails, so nothing in them may have a destructor.
 void host_log10(js_State* state) { js_pushnumber(state, std::log10(js_tonumber(state, 1))); }
+
+void host_width(js_State* state) {
+  const TextWidth width = *static_cast<TextWidth*>(js_getcontext(state));
+  js_pushnumber(state, width(js_tostring(state, 1)));
+}
 
 /// The scores are lent, not copied: there may be millions, of which the script reads a few.
 int push_property(js_State* state, void* lent, const char* name) {
@@ -58,41 +61,36 @@ std::string call(js_State* state, int arguments) {
 
 }  // namespace
 
-FigureDrawer::FigureDrawer()
-    : interpreter_(js_newstate(nullptr, nullptr, JS_STRICT), js_freestate) {
+FigureDrawer::FigureDrawer(TextWidth text_width)
+    : text_width_(text_width),
+      interpreter_(js_newstate(nullptr, nullptr, JS_STRICT), js_freestate) {
   js_State* const state = interpreter_.get();
   if (state == nullptr) fail("there is not enough memory");
   js_newcfunction(state, host_log10, "hostLog10", 1);
   js_setglobal(state, "hostLog10");
-  if (js_ploadstring(state, "enrichment.js", script) != 0) fail(js_trystring(state, -1, ""));
+  js_setcontext(state, &text_width_);
+  js_newcfunction(state, host_width, "hostWidth", 1);
+  js_setglobal(state, "hostWidth");
+  if (js_ploadstring(state, "figures", script) != 0) fail(js_trystring(state, -1, ""));
   js_pushundefined(state);
   call(state, 0);
 }
 
-std::string FigureDrawer::draw(const io::StoredContrast& contrast, const io::Ranking& ranking,
-                               const GeneSets& sets, const io::StoredRow& row) {
-  const nlohmann::json given = {{"contrast",
-                                 {{"index", contrast.index},
-                                  {"positive", contrast.positive},
-                                  {"negative", contrast.negative},
-                                  {"weight", contrast.weight}}},
-                                {"set",
-                                 {{"name", sets.names[row.set]},
-                                  {"hits", ranking.hits(sets.members_of(row.set))},
-                                  {"edgeSize", row.leading_edge_size},
-                                  {"es", row.es},
-                                  {"nes", row.nes},
-                                  {"log10p", row.log10_pval},
-                                  {"padj", row.padj}}}};
-  Scores scores = ranking.scores();
+FigureDrawer::Drawn FigureDrawer::draw(const FigureData& data, const FigureStyle& style) {
+  Scores scores = data.scores;
   js_State* const state = interpreter_.get();
   js_getglobal(state, "draw");
   js_pushundefined(state);
-  js_pushstring(state,
-                given.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace).c_str());
+  js_pushstring(state, data.kind);
+  js_pushstring(state, data.json.c_str());
   js_pushnull(state);  // its prototype
   js_newuserdatax(state, "scores", &scores, push_property, nullptr, nullptr, nullptr);
-  return call(state, 2);
+  for (const double size : {style.width, style.height, style.font_size}) js_pushnumber(state, size);
+  std::string svg = call(state, 6);
+  js_getglobal(state, "usedPoints");
+  const double font_size = js_tonumber(state, -1);
+  js_pop(state, 1);
+  return {std::move(svg), font_size};
 }
 
 }  // namespace permsea::report

@@ -1,0 +1,78 @@
+// The keys that the charts of sets share. Like every script in this folder it runs only in MuJS:
+// see page/basics.js. A set here is { name, effect, padj, significant, genes (their number) }.
+
+function plucked(items, key) {
+  return items.map(function (item) {
+    return item[key];
+  });
+}
+
+function circleAt(x, y, radius, style) {
+  return markup("circle", [{ cx: pixel(x), cy: pixel(y), r: pixel(radius) }, style]);
+}
+
+var HOLLOW = { fill: "#fff", stroke: GREY, "stroke-width": 1.2 };
+// Yellow through green to purple. It darkens steadily, so it also reads in grey.
+var P_COLOURS = [[240, 229, 66], [94, 201, 98], [33, 145, 140], [59, 82, 139], [68, 1, 84]];
+
+// colourOf(set) and its `keys`, for adjusted p from 0.05 down to the smallest of `sets`.
+function pColours(sets) {
+  function depth(set) {
+    return -Math.log10(Math.max(set.padj, 1e-308));
+  }
+  var deepest = Math.ceil(greatest(sets.map(depth), 2));
+  var share = scale(-Math.log10(0.05), deepest, 0, 1);
+  function mark(power) {
+    return [share(power), power <= 3 ? fixed(Math.pow(10, -power), power) : "10" + raised("−" + power)];
+  }
+  var labels = [[0, "0.05"], mark(deepest)];
+  if (deepest > 2) labels.push(mark(Math.round((deepest + 1.3) / 2)));
+  var colourAt = blended.bind(null, P_COLOURS);
+  var needed = plucked(sets, "significant").indexOf(true) >= 0;
+  return {
+    colourOf: function (set) {
+      return colourAt(share(depth(set)));
+    },
+    keys: needed ? [colourBar("Adjusted p", colourAt, labels)] : [],
+  };
+}
+
+// radiusOf(set), which makes areas proportional to numbers of genes, and its `key`.
+function geneCounts(sets, title, greatestRadius) {
+  var most = greatest(plucked(sets, "genes"), 1);
+  function radius(genes) {
+    return Math.max(greatestRadius * Math.sqrt(genes / most), 1.5);
+  }
+  var counts = ticks(0, most, 4).filter(function (count) {
+    return count > 0 && count % 1 === 0;
+  });
+  var width = Math.max(44 * counts.length, BOLD_WIDENING * widest([title]));
+  var parts = [textAt(width / 2, 12, "middle", escaped(title), BOLD_TEXT)];
+  var below = Math.max(2 * greatestRadius + 29, 44);
+  counts.forEach(function (count, i) {
+    var x = width / 2 + 44 * (i - (counts.length - 1) / 2);
+    parts.push(circleAt(x, (below + 5) / 2, radius(count), { fill: GREY }));
+    parts.push(textAt(x, below, "middle", commas(count)));
+  });
+  return {
+    radiusOf: function (set) {
+      return radius(set.genes);
+    },
+    key: { width: width, height: below + 4, parts: parts },
+  };
+}
+
+// Says what `symbol` means, if any of `sets` is not significant.
+function significanceKeys(sets, most, symbol) {
+  var flags = plucked(sets, "significant");
+  if (flags.indexOf(false) < 0) return [];
+  var some = flags.indexOf(true) >= 0 || sets.length === 1;
+  var text = some ? "Not significant" : "None of these sets is significant";
+  return [keyNote(text + " (adjusted p > 0.05)", most, symbol)];
+}
+
+// "NES 2.10, adj. p 0.003". See probability() for `power`.
+function setNumbers(set, power) {
+  var p = probability(log10(set.padj), power).join("");
+  return "NES " + fixed(set.effect) + ", adj. p " + p + (set.significant ? "" : ", not significant");
+}

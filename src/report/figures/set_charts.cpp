@@ -1,0 +1,181 @@
+#include "report/figures/set_charts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/text.hpp"
+#include "report/names.hpp"
+
+namespace permsea::report {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+
+// How many sets a figure has unless told.
+constexpr std::size_t usual_rows = 20;
+constexpr std::size_t usual_nodes = 30;
+constexpr std::size_t usual_heat_map_rows = 40;
+
+constexpr std::size_t most_nodes = 200;
+constexpr double least_jaccard = 0.2;
+
+json links_of(std::vector<FoundSet> sets) {
+  for (FoundSet& set : sets) std::ranges::sort(set.genes);
+  json links = json::array();
+  for (std::size_t to = 0; to < sets.size(); ++to) {
+    for (std::size_t from = 0; from < to; ++from) {
+      std::vector<std::uint32_t> shared;
+      std::ranges::set_intersection(sets[from].genes, sets[to].genes, std::back_inserter(shared));
+      if (shared.empty()) continue;
+      const double jaccard = double(shared.size()) / double(sets[from].genes.size() +
+                                                            sets[to].genes.size() - shared.size());
+      if (jaccard >= least_jaccard)
+        links.push_back({{"from", from}, {"to", to}, {"strength", jaccard}});
+    }
+  }
+  return links;
+}
+
+// Puts the contrasts' sets in one order: each one's best, then each one's second best, and so on.
+class Turns {
+ public:
+  void add(const std::vector<FoundSet>& sets) {
+    for (std::size_t place = 0; place < sets.size(); ++place) {
+      const FoundSet& set = sets[place];
+      const Turn turn = {!is_significant(set), place, set.padj, set.set};
+      Turn& earliest = turns_.try_emplace(set.set, turn).first->second;
+      earliest = std::min(earliest, turn);
+    }
+  }
+
+  [[nodiscard]] std::vector<FoundSet> in_order() const {
+    std::set<Turn> sorted;
+    for (const auto& entry : turns_) sorted.insert(entry.second);
+    std::vector<FoundSet> sets;
+    sets.reserve(sorted.size());
+    for (const auto& [is_weak, place, padj, set] : sorted) sets.push_back({set, 0, padj, {}});
+    return sets;
+  }
+
+ private:
+  using Turn = std::tuple<bool, std::size_t, double, std::uint32_t>;
+  std::map<std::uint32_t, Turn> turns_;
+};
+
+}  // namespace
+
+SetCharts::SetCharts(const ReportRequest& request, const RunView& run, PlannedFiles& files)
+    : request_(request), run_(run), choice_(request, run), figures_(request, files) {}
+
+void SetCharts::plan(const std::function<InputError(std::uint32_t)>& untested,
+                     const MoreFigures& more) {
+  const auto folders = contrast_folders(run_.contrasts);
+  std::set<std::uint32_t> unseen = choice_.named_sets();
+  std::vector<std::size_t> empty;
+  Turns turns;
+  for (const std::size_t contrast : choice_.contrasts()) {
+    const Findings all = choice_.findings(contrast);
+    const auto sets = choice_.among(all.sets, usual_heat_map_rows);
+    for (const FoundSet& set : sets) unseen.erase(set.set);
+    turns.add(sets);
+    if (sets.empty()) {
+      empty.push_back(contrast);
+      continue;
+    }
+    plan_contrast(folders[contrast], all);
+    more(contrast, folders[contrast], all);
+  }
+  if (!unseen.empty()) throw untested(*unseen.begin());
+  if (empty.size() == choice_.contrasts().size()) {
+    throw InputError("none of the chosen sets was tested, so there is nothing to draw",
+                     "Choose another --collection or --contrast.");
+  }
+  for (const std::size_t contrast : empty) {
+    request_.tell(
+        fmt::format("contrast {} has no figures: none of the chosen sets was tested in it",
+                    quote(run_.contrasts[contrast])));
+  }
+  if (!asks_for(request_, "heatmap")) return;
+  figures_.add("heatmap", [this, sets = choice_.among(turns.in_order(), usual_heat_map_rows)] {
+    return heat_map(sets);
+  });
+}
+
+Findings SetCharts::chosen(const Findings& all, std::size_t usual) const {
+  return {all.positive, all.negative, choice_.among(all.sets, usual)};
+}
+
+json SetCharts::described(const Findings& chosen) const {
+  json sets = json::array();
+  for (const FoundSet& set : chosen.sets) {
+    sets.push_back({{"name", choice_.label_of(set.set)},
+                    {"effect", set.effect},
+                    {"padj", set.padj},
+                    {"significant", is_significant(set)},
+                    {"genes", set.genes.size()}});
+  }
+  return {{"sets", sets},
+          {"effectName", run_.effect_name},
+          {"effectTitle", run_.effect_title},
+          {"genesTitle", run_.genes_title},
+          {"positive", chosen.positive},
+          {"negative", chosen.negative}};
+}
+
+void SetCharts::plan_contrast(const fs::path& folder, const Findings& all) {
+  for (const char* const kind : {"dot", "bar"}) {
+    if (!asks_for(request_, kind)) continue;
+    figures_.add(folder / kind, [this, kind, drawn = chosen(all, usual_rows)] {
+      return FigureData{kind, json_text(described(drawn))};
+    });
+  }
+  if (!asks_for(request_, "network")) return;
+  const Findings drawn = chosen(all, usual_nodes);
+  if (drawn.sets.size() > most_nodes) {
+    throw InputError(
+        fmt::format("a network has room for {} sets, not {}", most_nodes, drawn.sets.size()),
+        "Lower --top, or take --export broad to Cytoscape's EnrichmentMap.");
+  }
+  figures_.add(folder / "network", [this, drawn] {
+    json given = described(drawn);
+    given["links"] = links_of(drawn.sets);
+    return FigureData{"network", json_text(given)};
+  });
+}
+
+FigureData SetCharts::heat_map(const std::vector<FoundSet>& sets) {
+  json rows = json::array();
+  for (const FoundSet& set : sets) rows.push_back({{"name", choice_.label_of(set.set)}});
+  json columns = json::array();
+  std::set<std::pair<std::string, std::string>> directions;
+  bool has_dots = false;
+  for (const std::size_t contrast : choice_.contrasts()) {
+    const Findings all = choice_.findings(contrast);
+    columns.push_back(run_.contrasts[contrast]);
+    directions.emplace(all.positive, all.negative);
+    for (std::size_t i = 0; i < sets.size(); ++i) {
+      const auto found = std::ranges::find(all.sets, sets[i].set, &FoundSet::set);
+      rows[i]["values"].push_back(found == all.sets.end() ? json() : json(found->effect));
+      const bool has_dot = found != all.sets.end() && is_significant(*found);
+      rows[i]["significant"].push_back(has_dot);
+      has_dots |= has_dot;
+    }
+  }
+  std::vector<std::string> notes = {has_dots
+                                        ? "A dot marks adjusted p ≤ 0.05."
+                                        : "None of these sets is significant (adjusted p > 0.05)."};
+  const auto& [positive, negative] = *directions.begin();
+  if (directions.size() == 1 && !positive.empty()) {
+    notes.push_back(fmt::format("Red: {}. Blue: {}.", positive, negative));
+  }
+  return {"heatmap", json_text({{"rows", rows},
+                                {"columns", columns},
+                                {"keyTitle", run_.effect_name},
+                                {"notes", notes},
+                                {"signed", !positive.empty()}})};
+}
+
+}  // namespace permsea::report

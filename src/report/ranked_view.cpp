@@ -1,0 +1,127 @@
+#include "report/ranked_view.hpp"
+
+#include <map>
+#include <string_view>
+
+#include "io/record/columns.hpp"
+
+namespace permsea::report {
+namespace {
+
+std::string meaning_of(std::string_view column) {
+  static const std::map<std::string_view, const char*> meanings = {
+      {"contrast", "The ranked list, or the comparison of samples"},
+      {"set", "The gene set"},
+      {"size", "How many of its genes are in the list"},
+      {"es",
+       "Enrichment score, from -1 to 1. Positive is towards the top of the list, or the first "
+       "group"},
+      {"nes", "Normalised enrichment score. Use this one to compare sets"},
+      {"pval", "The chance of a score at least as extreme, among null scores of its sign"},
+      {"pval_log2err", "The standard error of log2 pval. 1 means a factor of two"},
+      {"padj", "pval adjusted by Benjamini and Hochberg's method. At most 0.05 is significant"},
+      {"fdr", "Broad GSEA's false discovery rate, which comes from the null NES"},
+      {"fwer", "Broad GSEA's family-wise error rate"},
+      {"n_extreme", "Null scores at least as extreme as es"},
+      {"n_same_sign", "Null scores with the sign of es"},
+      {"rank_at_max", "Where the running sum peaks, counted from the nearer end of the list"},
+      {"leading_edge", "The genes that account for the score, the outermost first"},
+      {"log10_pval", "The logarithm of the p-value, which goes on where pval stops"},
+      {"pval_method", "Whether the p-value was counted, sampled or exact"},
+      {"group", "The best set with much the same leading edge. NA if this set is not significant"},
+      {"nes_note", "Why nes is empty, if it is"},
+      {"collection", "The collection that the set came from"},
+      {"theme", "Like group, but broader"}};
+  return meanings.contains(column) ? meanings.at(column) : "";
+}
+
+/// Those of results.tsv, less any that the version which wrote the file did not have.
+std::vector<TableColumn> result_columns(const io::H5Reader& h5, io::RowRange rows) {
+  std::vector<TableColumn> columns;
+  const auto add = [&](const std::string& name) {
+    const std::string path = "/results/" + name;
+    if (!h5.has(path)) return;
+    if (h5.layout(path).kind == io::H5Layout::Kind::text) {
+      columns.push_back({name, meaning_of(name), h5.text(path, rows)});
+    } else {
+      columns.push_back({name, meaning_of(name), h5.numbers<double>(path, rows)});
+    }
+  };
+  io::for_each_column([&](const char* name, const auto&) { add(name); });
+  return columns;
+}
+
+/// Those of genes.tsv.
+std::vector<TableColumn> gene_columns(const io::ResultsFile& file,
+                                      const io::StoredContrast& contrast) {
+  const io::Ranking ranking = file.ranking(contrast);
+  std::vector<std::string> genes;
+  for (const auto gene : ranking.genes()) genes.push_back(file.genes()[gene]);
+  const auto stored = [&](const char* path) {
+    return file.h5().numbers<double>(path, contrast.ranking);
+  };
+  return {{"contrast", meaning_of("contrast"), std::vector(genes.size(), contrast.name)},
+          {"gene", "A gene that the contrast ranks", genes},
+          {"logFC", "The contrast's estimate: for counts, a log2 fold change",
+           stored("/ranking/log_fold_change")},
+          {"t", "The moderated t, by which the genes are ranked", ranking.scores()},
+          {"pval", "Its two-sided p-value", stored("/ranking/pval")},
+          {"padj", "pval adjusted by Benjamini and Hochberg's method", stored("/ranking/padj")}};
+}
+
+Findings findings_of(const io::ResultsFile& file, const io::StoredContrast& contrast) {
+  Findings findings = {contrast.positive, contrast.negative, {}};
+  if (file.is_compact()) {
+    for (const io::StoredRow& row : file.tested_rows(contrast)) {
+      findings.sets.push_back({row.set, row.nes, row.padj, {}});
+    }
+    return findings;
+  }
+  const io::Ranking ranking = file.ranking(contrast);
+  for (const io::StoredRow& row : file.rows(contrast)) {
+    findings.sets.push_back({row.set, row.nes, row.padj, ranking.leading_edge(file.sets(), row)});
+  }
+  return findings;
+}
+
+Settings settings_of(const io::ResultsFile& file) {
+  const io::H5Reader& h5 = file.h5();
+  Settings settings;
+  for (const auto& text : h5.text_attribute("program_version"))
+    settings.emplace_back("permsea", text);
+  for (const auto& text : h5.text_attribute("command_line")) settings.emplace_back("command", text);
+  const auto names = h5.text_attribute("input_names");
+  const auto checksums = h5.text_attribute("input_checksums");
+  for (std::size_t i = 0; i < std::min(names.size(), checksums.size()); ++i) {
+    settings.emplace_back("input", names[i] + " (" + checksums[i] + ")");
+  }
+  settings.insert(settings.end(), file.settings().begin(), file.settings().end());
+  return settings;
+}
+
+}  // namespace
+
+RunView view_of(const io::ResultsFile& file) {
+  RunView run;
+  for (const io::StoredContrast& contrast : file.contrasts())
+    run.contrasts.push_back(contrast.name);
+  run.sets = file.sets().names;
+  run.collections = file.sets().collections;
+  run.genes = file.genes();
+  run.effect_name = "NES";
+  run.effect_title = "Normalised enrichment score (NES)";
+  run.genes_title = "Leading-edge genes";
+  run.findings = [&file](std::size_t i) { return findings_of(file, file.contrasts()[i]); };
+  run.tables.push_back({"Results", [&file](std::size_t i) {
+                          return result_columns(file.h5(), file.contrasts()[i].rows);
+                        }});
+  if (file.has_model()) {
+    run.tables.push_back(
+        {"Genes", [&file](std::size_t i) { return gene_columns(file, file.contrasts()[i]); }});
+  }
+  run.settings = settings_of(file);
+  run.notices = file.h5().text("/run/notices");
+  return run;
+}
+
+}  // namespace permsea::report
