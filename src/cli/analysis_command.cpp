@@ -76,8 +76,8 @@ void run_analysis(const Invocation& invocation, analysis::Executor& executor,
                    "to resume, on other devices if need be.");
   }
   folder.finish(executor.records());
-  console.say(fmt::format("wrote {} to {} in {:.2f} s", counted(folder.rows(), "result"), run.out,
-                          now() - executor.clock().started()));
+  console.say(fmt::format("wrote {} to {} in {:.2f} s{}", counted(folder.rows(), "result"), run.out,
+                          now() - executor.clock().started(), folder.findings()));
   // The results are in the folder, so a reader that has gone away is no failure.
   if (!run.quiet && !try_to_print(folder.top_sets().table()))
     console.say("the best sets are not shown, as standard output cannot be written");

@@ -100,11 +100,19 @@ void RunFolder::add(const io::EncodedResults& results, std::span<const TopSets::
 void RunFolder::add(std::vector<ContrastResult> results) {
   writer().add(results);
   top_.consider(source_.study(), results);
-  const auto is_written = [&](const SetResult& row) {
-    return !invocation_.run.compact || row.group >= 0;
-  };
-  for (const ContrastResult& result : results)
-    rows_ += std::ranges::count_if(result.rows, is_written);
+  for (const ContrastResult& result : results) {
+    const std::size_t significant =
+        std::ranges::count_if(result.rows, [](const SetResult& row) { return row.group >= 0; });
+    significant_ += significant;
+    tested_ += result.rows.size();
+    rows_ += invocation_.run.compact ? significant : result.rows.size();
+  }
+}
+
+std::string RunFolder::findings() const {
+  if (is_screen_) return {};
+  return fmt::format("; {} of {} have padj at most 0.05", with_commas(significant_),
+                     counted(tested_, "test"));
 }
 
 /// Every flag of the subcommand, spelled as the identity does where it is part of that.

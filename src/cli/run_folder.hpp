@@ -37,6 +37,8 @@ class RunFolder final : public analysis::Sink {
   void finish(std::vector<RankRecord> ranks);
 
   [[nodiscard]] std::size_t rows() const { return rows_; }
+  /// A clause on how many sets are significant. A screen has none.
+  [[nodiscard]] std::string findings() const;
   [[nodiscard]] const TopSets& top_sets() const { return top_; }
 
  private:
@@ -53,6 +55,8 @@ class RunFolder final : public analysis::Sink {
   std::optional<io::ResultWriter> writer_;
   TopSets top_;
   std::size_t rows_ = 0;
+  std::size_t tested_ = 0;
+  std::size_t significant_ = 0;
 };
 
 }  // namespace permsea::cli

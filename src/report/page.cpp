@@ -26,7 +26,9 @@ constexpr const char* script =
 #include "embedded/samples.js.inc"
 #include "embedded/prose.js.inc"
 #include "embedded/methods.js.inc"
+#include "embedded/significance.js.inc"
 #include "embedded/table.js.inc"
+#include "embedded/themes.js.inc"
 #include "embedded/screen.js.inc"
 #include "embedded/main.js.inc"
     ;

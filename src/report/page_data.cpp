@@ -9,6 +9,7 @@
 
 #include "core/parallel.hpp"
 #include "report/heat_maps.hpp"
+#include "report/machine_notices.hpp"
 #include "report/model_data.hpp"
 #include "report/rounded.hpp"
 #include "report/screen_survey.hpp"
@@ -43,24 +44,72 @@ json column(std::span<const io::StoredRow> rows, Value Owner::*member) {
   return array;
 }
 
-json summary_of(const io::StoredContrast& contrast, std::span<const io::StoredRow> rows) {
+/// The distinct collections in byte order, and each set's place among them.
+struct Collections {
+  explicit Collections(const GeneSets& sets) {
+    const std::set<std::string> distinct(sets.collections.begin(), sets.collections.end());
+    names.assign(distinct.begin(), distinct.end());
+    for (const std::string& name : sets.collections)
+      of_set.push_back(std::ranges::lower_bound(names, name) - names.begin());
+  }
+
+  std::vector<std::string> names;
+  std::vector<std::uint32_t> of_set;
+};
+
+struct Counts {
+  std::size_t tested = 0;
+  std::size_t up = 0;  ///< Significant, like `down`.
+  std::size_t down = 0;
+
+  void add(const io::StoredRow& row) {
+    ++tested;
+    if (row.group >= 0) ++(row.at_bottom() ? down : up);
+  }
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, tested, up, down)
+
+json summary_of(const io::StoredContrast& contrast, std::span<const io::StoredRow> rows,
+                const Collections& collections) {
+  Counts all;
+  std::vector<Counts> by_collection(collections.names.size());
+  for (const io::StoredRow& row : rows) {
+    all.add(row);
+    by_collection[collections.of_set[row.set]].add(row);
+  }
   const auto count = [&](auto test) { return std::ranges::count_if(rows, test); };
-  return {
-      {"name", contrast.name},
-      {"positive", contrast.positive},
-      {"negative", contrast.negative},
-      {"weight", contrast.weight},
-      {"permutations", contrast.permutations},
-      {"exhaustive", contrast.exhaustive},
-      {"genes", contrast.ranking.count},
-      {"tested", rows.size()},
-      {"significant", count([](const io::StoredRow& row) { return row.group >= 0; })},
-      {"up", count([](const io::StoredRow& row) { return row.group >= 0 && !row.at_bottom(); })},
-      {"down", count([](const io::StoredRow& row) { return row.group >= 0 && row.at_bottom(); })},
-      {"lowFdr", count([](const io::StoredRow& row) { return row.fdr <= 0.25; })},
-      {"groups", count([](const io::StoredRow& row) {
-         return row.group == static_cast<std::int32_t>(row.set);
-       })}};
+  const double log10_usual_p = std::log10(0.05);
+  return {{"name", contrast.name},
+          {"positive", contrast.positive},
+          {"negative", contrast.negative},
+          {"weight", contrast.weight},
+          {"permutations", contrast.permutations},
+          {"exhaustive", contrast.exhaustive},
+          {"genes", contrast.ranking.count},
+          {"tested", all.tested},
+          {"significant", all.up + all.down},
+          {"up", all.up},
+          {"down", all.down},
+          {"collections", by_collection},
+          {"themes", count([](const auto& row) { return row.theme == std::int32_t(row.set); })},
+          {"lowFdr", count([](const auto& row) { return row.fdr <= 0.25; })},
+          {"lowFdrHighP", count([&](const auto& row) {
+             return row.fdr <= 0.25 && row.log10_pval > log10_usual_p;
+           })},
+          {"lowFwer", count([](const auto& row) { return row.fwer <= 0.05; })}};
+}
+
+/// Version 0.1 stored no codes, so its notices all count as being about the data.
+json notices_of(const io::H5Reader& h5, bool of_machines) {
+  const auto lines = h5.text("/run/notices");
+  const auto codes = h5.has("/run/notice_codes")
+                         ? h5.text("/run/notice_codes", io::RowRange{0, lines.size()})
+                         : std::vector<std::string>(lines.size());
+  json chosen = json::array();
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (is_about_machines(codes[i]) == of_machines) chosen.push_back(lines[i]);
+  }
+  return chosen;
 }
 
 json run_of(const io::ResultsFile& file) {
@@ -76,7 +125,8 @@ json run_of(const io::ResultsFile& file) {
           {"inputRoles", h5.text_attribute("input_roles")},
           {"inputNames", h5.text_attribute("input_names")},
           {"inputChecksums", h5.text_attribute("input_checksums")},
-          {"notices", h5.text("/run/notices")},
+          {"notices", notices_of(h5, false)},
+          {"machineNotices", notices_of(h5, true)},
           {"skipped", h5.text("/contrasts/skipped/name")},
           {"skippedReasons", h5.text("/contrasts/skipped/reason")},
           {"hosts", h5.text("/run/host")},
@@ -108,6 +158,7 @@ class PageBuilder {
         contrasts_(contrasts),
         named_(file.sets().names.size()),
         drawn_(file.sets().names.size()),
+        collections_(file.sets()),
         nes_map_(file) {
     if (file.is_compact()) plotted_ = 0;
     std::size_t ranked = contrasts.front().ranking.count;
@@ -123,6 +174,7 @@ class PageBuilder {
                  {"allContrasts", file_.contrasts().size()},
                  {"allSets", file_.sets().names.size()},
                  {"compact", file_.is_compact()},
+                 {"collections", collections_.names},
                  {"genes", file_.genes()},
                  {"nullBins", null_bins},
                  {"heatMapGenes", heat_map_genes},
@@ -172,7 +224,7 @@ class PageBuilder {
                                  const std::vector<io::StoredRow>& all,
                                  std::optional<std::size_t> plotted_rows) const {
     const auto rows = listed(all);
-    json out = summary_of(contrast, all);
+    json out = summary_of(contrast, all, collections_);
     out["rows"] = {{"set", column(rows, &io::StoredRow::set)},
                    {"size", column(rows, &io::StoredRow::size)},
                    {"es", column(rows, &io::StoredRow::es)},
@@ -180,7 +232,8 @@ class PageBuilder {
                    {"log10p", column(rows, &io::StoredRow::log10_pval)},
                    {"padj", column(rows, &io::StoredRow::padj)},
                    {"fdr", column(rows, &io::StoredRow::fdr)},
-                   {"group", column(rows, &io::StoredRow::group)}};
+                   {"fwer", column(rows, &io::StoredRow::fwer)},
+                   {"theme", column(rows, &io::StoredRow::theme)}};
     std::vector<double> labels;
     if (file_.has_samples()) {
       labels = file_.h5().numbers<double>("/contrasts/labels", io::RowRange{contrast.index, 1});
@@ -234,7 +287,6 @@ class PageBuilder {
                   {"rows",
                    {{"log2err", column(rows, &io::StoredRow::pval_log2err)},
                     {"method", column(rows, &io::StoredRow::pval_method)},
-                    {"fwer", column(rows, &io::StoredRow::fwer)},
                     {"extreme", column(rows, &io::StoredRow::n_extreme)},
                     {"sameSign", column(rows, &io::StoredRow::n_same_sign)},
                     {"edgeSize", column(rows, &io::StoredRow::leading_edge_size)},
@@ -282,7 +334,8 @@ class PageBuilder {
     json array = json::array();
     for (std::size_t set = 0; set < named_.size(); ++set) {
       json entry;
-      if (named_[set]) entry["name"] = sets.names[set];
+      if (named_[set])
+        entry = {{"name", sets.names[set]}, {"collection", collections_.of_set[set]}};
       if (drawn_[set]) {
         entry["description"] = sets.descriptions[set];
         entry["members"] = std::vector(sets.members_of(set).begin(), sets.members_of(set).end());
@@ -296,6 +349,7 @@ class PageBuilder {
   std::span<const io::StoredContrast> contrasts_;
   std::vector<bool> named_;
   std::vector<bool> drawn_;
+  Collections collections_;
   NesMapBuilder nes_map_;
   std::size_t plotted_ = 1;  // The first contrasts have plots: this many,
   std::size_t done_ = 0;     // of which this many have taken their share.

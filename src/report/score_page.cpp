@@ -5,10 +5,20 @@
 #include <cmath>
 #include <numeric>
 
+#include "report/machine_notices.hpp"
 #include "report/score_outputs.hpp"
 
 namespace permsea::report {
 namespace {
+
+/// Each line ends with its code, in brackets.
+std::vector<std::string> notices_of(std::vector<std::string> lines, bool of_machines) {
+  std::erase_if(lines, [&](std::string_view line) {
+    const std::string_view code = line.substr(line.rfind('[') + 1);
+    return is_about_machines(code.substr(0, code.size() - 1)) != of_machines;
+  });
+  return lines;
+}
 
 using Names = std::vector<std::string>;
 
@@ -158,7 +168,8 @@ std::string data_of(const io::ScoreFile& file, const ScoreSummary& summary) {
                         [](const auto& s) {
                           return texts({s.first, s.second});
                         })},
-      {"notices", texts(record.notices)},
+      {"notices", texts(notices_of(record.notices, false))},
+      {"machineNotices", texts(notices_of(record.notices, true))},
       {"ranks", texts(record.ranks)},
       {"leftOut", whole(record.left_out.size())},
       {"column", json_text(groups.column)},

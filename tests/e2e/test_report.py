@@ -1,6 +1,7 @@
 """report.html, used in headless Chromium."""
 
 import base64
+import itertools
 import re
 import shutil
 import time
@@ -20,6 +21,7 @@ from report_inputs import (
     phenotype,
     preranked,
     screen,
+    write_lines,
 )
 
 try:
@@ -98,7 +100,7 @@ def test_it_opens_with_the_comparison_the_counts_and_the_notices(page, run):
     assert "400 genes from list.rnk" in page.text("#compared")
     assert page.each("#counts strong")[:4] == ["4 of 24", "▲ 3", "▼ 1", "3"]
     assert "1 of 25 sets left out" in page.text("#notes")
-    assert page.each("#top title") == ["up", "up elsewhere", "down"]
+    assert page.each("#top title") == ["up", "up too", "up elsewhere", "down"]
     assert page.each("#omissions") == []
     assert "the 24 with 15 to 500 genes" in page.text("#methods")
     assert "10,000 random gene sets of the same size (seed 1)" in page.text("#methods")
@@ -133,6 +135,54 @@ def test_the_table_folds_sorts_filters_and_searches(page, run):
     assert page.listed() == ["down"]
 
 
+def test_broads_error_rates_are_one_step_away(page, run):
+    table = results(run).values()
+    page.open(run)
+    assert "FDR" not in page.one("main header").text + page.one("#sets").text
+    page.one("#broad-note summary").click()
+    low = [row for row in table if float(row["fdr"]) <= 0.25]
+    assert f"FDR is at most 0.25 for {len(low)} sets" in page.one("#broad-rates").text
+    page.one("#broad").click()
+    assert page.one("#sets thead").text.split()[-2:] == ["FDR", "FWER"]
+    page.one("#fold").click()
+    Select(page.one("#show")).select_by_value("fdr")
+    assert page.listed() == [row["set"] for row in low]
+
+
+def test_each_collection_has_its_counts_its_top_sets_and_a_filter(page, tmp_path):
+    own = ["up too", "down", "spread 00"]
+    more = write_lines(tmp_path / "<i>.gmt", [(name, "na", *SETS[name]) for name in own])
+    rest = {name: genes for name, genes in SETS.items() if name not in own}
+    page.open(preranked(tmp_path, "--sets", more, "--adjust", "collection", sets=rest))
+    assert page.each("#collections td") == ["<i>", "3", "2", "1", "1", "sets", "21", "2", "2", "0"]
+    assert page.each("#overview h3") == ["<i>", "sets"]
+    assert page.each("#top-0 title") == ["up too", "down"]
+    assert page.each("#top-1 title") == ["up", "up elsewhere"]
+    assert "within each collection" in page.text("#methods")
+    Select(page.one("#collection")).select_by_visible_text("<i>")
+    assert sorted(page.listed()) == sorted(own)
+
+    # "up" and "up too" first share the gene G004.
+    assert page.each("#themes td")[:3] == ["up", "G004, G006, G008, G010, G012, G014", "2"]
+    page.one("#themes button").click()
+    assert page.listed()[:2] == ["up", "up too"]
+
+
+def test_the_headings_of_the_top_sets_stand_clear_of_each_other(page, run):
+    boxes = page.open(run).each(
+        "#top svg > text[font-weight]", "[e.getBBox().x, e.getBBox().width]"
+    )
+    assert len(boxes) == 5
+    assert all(x + width + 8 < after for (x, width), (after, _) in itertools.pairwise(boxes))
+
+
+def test_notes_on_the_machines_are_apart_from_those_on_the_data(page, tmp_path):
+    preranked(tmp_path, "--permutations", 1000)
+    page.open(preranked(tmp_path, "--permutations", 2000))
+    assert "resuming" in page.text("#machine-notes") and "resuming" not in page.text("header")
+    assert "sets left out" in page.text("#notes") and "left out" not in page.text("#machine-notes")
+
+
 def test_the_page_draws_what_the_command_line_draws(page, run, tmp_path):
     def numbers(path):
         return [float(number) for number in re.findall(r"[\d.]+", path)]
@@ -157,7 +207,7 @@ def test_it_works_by_keyboard(page, run):
     page.open(run)
     page.one("#top [role=button]:last-of-type").send_keys(Keys.ENTER)
     assert page.drawn() == "down"
-    page.one("#fold").send_keys(Keys.TAB * 7, Keys.ENTER)  # Past the six headings.
+    page.one("#fold").send_keys(Keys.TAB * 6, Keys.ENTER)  # Past the five headings.
     assert page.drawn() == page.listed()[0]
     page.driver.switch_to.active_element.send_keys(Keys.DOWN)
     assert page.drawn() == page.listed()[1]

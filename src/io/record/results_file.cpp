@@ -132,6 +132,7 @@ std::vector<StoredRow> ResultsFile::brief_rows(const StoredContrast& contrast) c
   fill(rows, &StoredRow::log10_pval, h5_, "/results/log10_pval", first);
   fill(rows, &StoredRow::padj, h5_, "/results/padj", first);
   fill(rows, &StoredRow::fdr, h5_, "/results/fdr", first);
+  fill(rows, &StoredRow::fwer, h5_, "/results/fwer", first);
   fill(rows, &StoredRow::group, h5_, "/results/group_index", first);
   fill(rows, &StoredRow::theme, h5_,
        h5_.has("/results/theme_index") ? "/results/theme_index" : "/results/group_index", first);
@@ -170,7 +171,7 @@ std::vector<StoredRow> ResultsFile::tested_rows(const StoredContrast& contrast) 
     row.nes = nes[column];
     row.log10_pval = std::log10(p);
     row.padj = padj[column];
-    row.fdr = std::nan("");
+    row.fdr = row.fwer = std::nan("");
   }
   h5_.require(!rows.empty(), "/matrix/pval");
   return rows;
@@ -189,7 +190,7 @@ std::vector<StoredRow> ResultsFile::rows(const StoredContrast& contrast) const {
   const std::size_t first = contrast.rows.first;
   fill(rows, &StoredRow::pval, h5_, "/results/pval", first);
   fill(rows, &StoredRow::pval_log2err, h5_, "/results/pval_log2err", first);
-  fill(rows, &StoredRow::fwer, h5_, "/results/fwer", first);
+
   fill(rows, &StoredRow::n_extreme, h5_, "/results/n_extreme", first);
   fill(rows, &StoredRow::n_same_sign, h5_, "/results/n_same_sign", first);
   fill(rows, &StoredRow::rank_at_max, h5_, "/results/rank_at_max", first);

@@ -70,10 +70,11 @@ class ResultsFile {
   /// Throws InputError if it is compact, saying that `purpose` needs what it lacks.
   void require_full(const std::string& purpose) const;
 
-  /// Best first, with only set, size, es, nes, log10_pval, padj, fdr, group and theme filled in.
+  /// Best first, with only set, size, es, nes, log10_pval, padj, fdr, fwer, group and theme filled
+  /// in.
   [[nodiscard]] std::vector<StoredRow> brief_rows(const StoredContrast& contrast) const;
-  /// The same, with the other tested sets if the results are compact. Those have NaN for fdr, and
-  /// a size of 0 if it is not known.
+  /// The same, with the other tested sets if the results are compact. Those have NaN for fdr and
+  /// fwer, and a size of 0 if it is not known.
   [[nodiscard]] std::vector<StoredRow> tested_rows(const StoredContrast& contrast) const;
   /// Best first, with every column of results.tsv.
   [[nodiscard]] std::vector<StoredRow> rows(const StoredContrast& contrast) const;

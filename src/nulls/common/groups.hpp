@@ -13,9 +13,9 @@ inline constexpr double significant_padj = 0.05;
 /// Fills SetResult::group. `rows` are one contrast's, best first.
 ///
 /// In turn, each significant set joins the representative of its own sign whose leading edge is
-/// most like its own, or becomes a representative if none is alike enough. Likeness is the mean of
-/// the Jaccard index and the overlap coefficient, and must reach 0.375. Every member therefore
-/// resembles its representative directly, and no group grows by a chain of neighbours.
+/// most like its own, or becomes a representative if none is alike enough. The likeness must reach
+/// 0.375. Every member therefore resembles its representative directly, and no group grows by a
+/// chain of neighbours.
 void group_sets(std::span<SetResult> rows);
 
 }  // namespace permsea::nulls

@@ -9,6 +9,7 @@
 
 #include "nulls/common/error_rates.hpp"
 #include "nulls/common/groups.hpp"
+#include "nulls/common/themes.hpp"
 
 namespace permsea::nulls {
 namespace {
@@ -78,6 +79,7 @@ ContrastResult finish_summary(Prepared contrast, Tally tally) {
   });
   adjust_p_values(result.rows, contrast.collections);
   group_sets(result.rows);
+  find_themes(result.rows);
 
   result.histogram = std::move(tally.histogram);
   result.null_scores.resize(result.kept * problem.rows());

@@ -1,15 +1,23 @@
 // The overview of the top sets, and a set's enrichment plot and null distribution.
 
 const OVERVIEW_SETS_EACH_WAY = 10;
+const NEAREST_SETS_EACH_WAY = 5;
 
-// Each way, the best sets that no better one represents: only significant ones, if there are any.
-function overviewRows(contrast) {
-  const rows = rowsOf(contrast).filter((row) => row.nes !== null && !row.representative);
+// Each way, the best of `candidates`: only significant ones, if there are any. Every theme gets a
+// place before any gets a second.
+function overviewRows(candidates) {
+  const rows = candidates.filter((row) => row.nes !== null);
   const significant = rows.filter((row) => row.significant);
+  const themes = new Set();
+  const [firsts, seconds] = [[], []];
+  for (const row of significant.length > 0 ? significant : rows) {
+    const theme = row.representative ?? row;
+    (themes.has(theme) ? seconds : firsts).push(row);
+    themes.add(theme);
+  }
+  const most = significant.length > 0 ? OVERVIEW_SETS_EACH_WAY : NEAREST_SETS_EACH_WAY;
   const best = (sign) =>
-    (significant.length > 0 ? significant : rows)
-      .filter((row) => Math.sign(row.nes) === sign)
-      .slice(0, OVERVIEW_SETS_EACH_WAY);
+    [...firsts, ...seconds].filter((row) => Math.sign(row.nes) === sign).slice(0, most);
   return [...best(1), ...best(-1)].sort((a, b) => b.nes - a.nes);
 }
 
@@ -22,13 +30,18 @@ function overviewPlot(contrast, rows, choose) {
   const bottom = top + pitch * rows.length + 4;
   const reach = 1.08 * Math.max(1, ...rows.map((row) => Math.abs(row.nes)));
   const x = scale(-reach, reach, left, right);
-  const columns = [right + 84, right + 140, right + 234];
+  const titles = ["Adjusted p", "Genes", "Sets in theme"];
+  // Each column is as wide as its title, in bold, and a gap.
+  const columns = titles.map((_, i) =>
+    titles.slice(0, i + 1).reduce((end, title) => end + 1.15 * widest([title]) + 22, right),
+  );
   const bold = { "font-weight": "bold" };
 
   const bars = rows.map((row, i) => {
     const y = top + pitch * i;
     const colour = row.nes < 0 ? DOWN : UP;
-    const cells = [probability(log10(row.padj), svgPower), row.size ?? "NA", row.similar.length || "–"];
+    const inTheme = row.significant ? commas(1 + (row.representative ?? row).similar.length) : "–";
+    const cells = [probability(log10(row.padj), svgPower), row.size ?? "NA", inTheme];
     return svg(
       "g",
       pressable(`${row.name}, NES ${fixed(row.nes)}`, () => choose(row)),
@@ -51,9 +64,7 @@ function overviewPlot(contrast, rows, choose) {
     bottom + 44,
     label(x(0) - 8, 20, "end", `← ${shortened(contrast.negative, 32)}`, { ...bold, fill: DOWN }),
     label(x(0) + 8, 20, "start", `${shortened(contrast.positive, 32)} →`, { ...bold, fill: UP }),
-    ["Adjusted p", "Genes", "Similar sets"].map((title, column) =>
-      label(columns[column], 20, "end", title, bold),
-    ),
+    titles.map((title, column) => label(columns[column], 20, "end", title, bold)),
     bars,
     line(`M${x(0)} ${top}V${bottom}`, INK),
     bottomAxis(x, bottom, -reach, reach, "Normalised enrichment score (NES)"),

@@ -6,10 +6,10 @@ const settings = new Map(data.run.settings);
 const rowAt = (columns, index) =>
   Object.fromEntries(Object.entries(columns).map(([name, values]) => [name, values[index]]));
 
-// Best first. A representative lists the rest of its group in `similar`.
+// Best first. A representative lists the rest of its theme in `similar`.
 function rowsOf(contrast) {
   if (contrast.unpacked) return contrast.unpacked;
-  const { set, size, es, nes, log10p, padj, fdr, group } = contrast.rows;
+  const { set, size, es, nes, log10p, padj, fdr, fwer, theme } = contrast.rows;
   const representatives = new Map();
   contrast.unpacked = set.map((id, index) => {
     const row = {
@@ -23,18 +23,20 @@ function rowsOf(contrast) {
       log10p: log10p[index],
       padj: padj[index],
       fdr: fdr[index],
-      significant: group[index] >= 0,
-      representative: representatives.get(group[index]),
+      fwer: fwer[index],
+      collection: data.sets[id].collection,
+      significant: theme[index] >= 0,
+      representative: representatives.get(theme[index]),
       similar: [],
     };
     row.representative?.similar.push(row);
-    if (group[index] === id) representatives.set(id, row);
+    if (theme[index] === id) representatives.set(id, row);
     return row;
   });
   return contrast.unpacked;
 }
 
-const plottedRows = (contrast) => contrast.plots?.rows.fwer.length ?? 0;
+const plottedRows = (contrast) => contrast.plots?.rows.extreme.length ?? 0;
 
 // `row` with what its plots need, or nothing if the page has no room for that.
 function detailOf(contrast, row) {

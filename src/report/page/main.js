@@ -50,7 +50,8 @@ function showSet(row) {
     byId("plots"),
     figure("enrichment", `Enrichment of ${set.name}`, enrichmentPlot(current, set), [
       "The sum rises at each gene of the set. Coloured ticks are the leading edge. ",
-      set.representative && `Grouped under ${set.representative.name}. `,
+      set.representative && `In the theme of ${set.representative.name}. `,
+      data.collections.length > 1 && `From ${data.collections[set.collection]}. `,
       description && description !== set.name && `Description: ${description}`,
     ]),
     figure("null", `Null distribution of ${set.name}`, nullPlot(current, set), evidence(set)),
@@ -63,31 +64,53 @@ function jumpToSet(row) {
   byId("detail").scrollIntoView();
 }
 
-function overview() {
-  const rows = overviewRows(current);
+function topSets(id, title, candidates) {
+  const rows = overviewRows(candidates);
   if (rows.length === 0) return html("p", {}, "No set has a normalised score.");
-  const best = detailOf(current, rowsOf(current)[0]);
+  const best = detailOf(current, candidates[0]);
   const atTheFloor = best?.extreme === 0 && data.pvalMethods[best.method] === "counted";
   const draw = drawOf(current);
   const caption = rows.some((row) => row.significant)
-    ? `Up to ${OVERVIEW_SETS_EACH_WAY} significant sets each way, by p-value. Each stands for the ` +
-      "similar sets that share much of its leading edge. Choose one to see its plots."
+    ? `Up to ${OVERVIEW_SETS_EACH_WAY} significant sets each way, by p-value, from as many themes as ` +
+      "there are. Choose one to see its plots."
     : [
         "No set is significant. These came nearest. ",
         atTheFloor && `No ${draw} reached the best score, so more ${draw}s may change that.`,
       ];
-  return figure("top", `Top sets of ${current.name}`, overviewPlot(current, rows, jumpToSet), caption);
+  return figure(id, title, overviewPlot(current, rows, jumpToSet), caption);
+}
+
+// With several collections, each has its own figure, the smallest first.
+function overview() {
+  const title = `Top sets of ${titleOf(current)}`;
+  if (data.collections.length < 2) return topSets("top", title, rowsOf(current));
+  return current.collections
+    .map(({ tested }, index) => ({ tested, index, name: data.collections[index] }))
+    .sort((a, b) => a.tested - b.tested)
+    .flatMap(({ index, name }) => {
+      const rows = rowsOf(current).filter((row) => row.collection === index);
+      if (rows.length === 0) return [];
+      return [html("h3", {}, name), topSets(`top-${index}`, `${title} in ${name}`, rows)];
+    });
+}
+
+function jumpToTheme(row) {
+  table.openTheme(row);
+  jumpToSet(row);
 }
 
 function showContrast(index) {
   current = data.contrasts[index];
-  document.title = `${current.name}: gene set enrichment`;
+  document.title = `${titleOf(current)}: gene set enrichment`;
   byId("contrast").value = index;
-  fill(byId("title"), current.name);
+  fill(byId("title"), titleOf(current));
   fill(byId("compared"), comparison(current));
   byId("assumption").hidden = nullOf(current) !== "genes";
   fill(byId("assumption"), nullOf(current) === "genes" && assumption());
   fill(byId("counts"), countCards(current));
+  fill(byId("collections"), collectionCounts(current));
+  fill(byId("broad-rates"), broadRates(current));
+  fill(byId("themes"), themeTable(current, jumpToTheme));
   fill(byId("notices"), noticeBoxes(current));
   fill(byId("overview"), overview());
   fill(byId("samples"), current.plots?.pca && sampleViews(current));
@@ -104,8 +127,8 @@ function chooseCell(index, set) {
 }
 
 function showAllContrasts() {
-  const options = data.contrasts.map(({ name, significant }, value) =>
-    html("option", { value }, `${name} (${commas(significant)} significant)`),
+  const options = data.contrasts.map((contrast, value) =>
+    html("option", { value }, `${titleOf(contrast)} (${commas(contrast.significant)} significant)`),
   );
   build(byId("contrast"), { change: (event) => showContrast(event.target.value) }, options);
   const { sets, contrasts } = data.nesMap;
@@ -122,6 +145,8 @@ function showAllContrasts() {
   byId("chooser").hidden = byId("across").hidden = false;
 }
 
+build(byId("collection"), {}, data.collections.map((name, value) => html("option", { value }, name)));
+byId("collection").hidden = data.collections.length < 2;
 if (data.screen) showScreen();
 if (data.nesMap) showAllContrasts();
 showContrast(0);

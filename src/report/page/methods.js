@@ -116,8 +116,12 @@ function methods(contrast) {
       (contrast.weight === 0
         ? "P-values were computed exactly, by counting lattice paths."
         : "P-values too small to count reliably were estimated by importance sampling."),
-    "P-values were adjusted by the Benjamini-Hochberg method, and sets with an adjusted p-value " +
-      "of at most 0.05 were called significant and grouped by the overlap of their leading edges.",
+    "P-values were adjusted by the Benjamini-Hochberg method" +
+      (data.collections.length < 2
+        ? ""
+        : ` ${adjustsByCollection() ? "within each collection" : "over all collections together"}`) +
+      ", and sets with an adjusted p-value of at most 0.05 were called significant and clustered " +
+      "into themes by the overlap of their leading edges.",
   ]
     .flat()
     .filter(Boolean)

@@ -29,6 +29,12 @@ function rankedBy({ phenotype, model, positive, negative }) {
 
 const towards = (end) => (end.endsWith(" of the list") ? "towards the " : "towards ");
 
+// A bare number, such as a cluster's, is no title until it says what it is.
+function titleOf({ name }) {
+  if (!/^[\d.]+$/.test(name)) return name;
+  return `${capitalised(data.listColumn || "list")} ${name}`;
+}
+
 function comparison(contrast) {
   const source = inputsNamed(contrast.phenotype ? "expression" : "ranks");
   const design = data.model?.formula ? ` under the design ${data.model.formula}` : "";
@@ -41,19 +47,6 @@ function comparison(contrast) {
     `; a negative score, ${towards(contrast.negative)}`,
     html("strong", { class: "down" }, contrast.negative),
     ".",
-  ];
-}
-
-function countCards(contrast) {
-  const card = (number, text, style) =>
-    html("div", {}, html("strong", { class: style }, number), html("span", {}, text));
-  const { significant, tested, groups, up, down, lowFdr } = contrast;
-  return [
-    card(`${commas(significant)} of ${commas(tested)}`, "sets have adjusted p ≤ 0.05"),
-    card(`▲ ${commas(up)}`, towards(contrast.positive) + contrast.positive, "up"),
-    card(`▼ ${commas(down)}`, towards(contrast.negative) + contrast.negative, "down"),
-    card(commas(groups), `${groups === 1 ? "group" : "groups"} of similar sets`),
-    !data.compact && card(commas(lowFdr), "pass Broad's FDR ≤ 0.25"),
   ];
 }
 
@@ -80,31 +73,32 @@ function omissions(contrast) {
   ].filter(Boolean);
 }
 
-function noticeBoxes(contrast) {
+function noticeBox(id, title, lines, warning) {
   const most = 200;
-  const box = (id, title, lines, warning) => {
-    const items = lines.slice(0, most);
-    if (lines.length > most) items.push(`And ${commas(lines.length - most)} more, in results.h5.`);
-    return (
-      lines.length > 0 &&
-      html(
-        "details",
-        { id, class: warning ? "notices warning" : "notices", open: lines.length <= 8 && "" },
-        html("summary", {}, title),
-        html("ul", {}, items.map((text) => html("li", {}, text))),
-      )
-    );
-  };
+  const items = lines.slice(0, most);
+  if (lines.length > most) items.push(`And ${commas(lines.length - most)} more, in results.h5.`);
+  return (
+    lines.length > 0 &&
+    html(
+      "details",
+      { id, class: warning ? "notices warning" : "notices", open: lines.length <= 8 && "" },
+      html("summary", {}, title),
+      html("ul", {}, items.map((text) => html("li", {}, text))),
+    )
+  );
+}
+
+function noticeBoxes(contrast) {
   const { notices, skipped, skippedReasons } = data.run;
   const starting = (start) =>
     notices.filter((text) => text.startsWith(start)).map((text) => text.slice(start.length));
   const [warnings, notes] = [starting("warning: "), starting("note: ")];
   const reasons = skipped.map((name, i) => `${name}: ${skippedReasons[i]}`);
   return [
-    box("warnings", counted(warnings.length, "warning"), warnings, true),
-    box("skipped", `${counted(skipped.length, "contrast")} could not be tested`, reasons, true),
-    box("notes", `${counted(notes.length, "note")} on the input and the run`, notes),
-    box("omissions", "What this page leaves out", omissions(contrast)),
+    noticeBox("warnings", counted(warnings.length, "warning"), warnings, true),
+    noticeBox("skipped", `${counted(skipped.length, "contrast")} could not be tested`, reasons, true),
+    noticeBox("notes", `${counted(notes.length, "note")} on the data`, notes),
+    noticeBox("omissions", "What this page leaves out", omissions(contrast)),
   ];
 }
 
@@ -123,7 +117,7 @@ function evidence(set) {
     counts,
     how[data.pvalMethods[set.method]],
     set.nes === null && " With no null score of its sign, the score cannot be normalised.",
-    [" FDR ", htmlProbability(log10(set.fdr)), ", FWER ", htmlProbability(log10(set.fwer)), "."],
+    [" Adjusted p is ", htmlProbability(log10(set.padj)), "."],
   ];
 }
 
@@ -150,6 +144,7 @@ function runRecord() {
   const inputs = run.inputNames.map((name, i) => [run.inputRoles[i], name, run.inputChecksums[i]]);
   return [
     html("pre", {}, run.command),
+    noticeBox("machine-notes", "Notes on the machines, which change no result", run.machineNotices),
     plainTable(["Rank", "Host", "Device", "Threads", draws, ...stages], ranks, 3),
     plainTable(["Input", "File", "Checksum"], inputs),
     html("p", {}),

@@ -80,6 +80,7 @@ function showHead() {
   const flag = ([name, value]) => html("tr", {}, html("td", {}, name), html("td", {}, value));
   fill(
     byId("run"),
+    data.machineNotices.map((text) => html("p", {}, text)),
     html("pre", {}, settings.command),
     html("ul", {}, data.ranks.map((text) => html("li", {}, text))),
     html("details", {}, html("summary", {}, "Settings"), html("table", {}, data.settings.map(flag))),

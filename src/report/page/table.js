@@ -1,8 +1,18 @@
-// The table of sets: sorted, filtered, searched, folded by group, and shown a page at a time.
+// The table of sets: sorted, filtered, searched, folded by theme, and shown a page at a time.
 
 const PAGE_ROWS = 15;
 
 const nesCell = (row) => html("span", { class: row.atBottom ? "down" : "up" }, fixed(row.nes));
+
+const breakable = (name) => name.split(/(?<=_)/).map((word) => [word, html("wbr", {})]);
+
+const broadColumn = (title, key) => ({
+  title,
+  key,
+  first: 1,
+  cell: (row) => htmlProbability(log10(key(row))),
+  style: "broad",
+});
 
 // `key` sorts, and `first` is the direction of the first press.
 const COLUMNS = [
@@ -17,7 +27,8 @@ const COLUMNS = [
     cell: (row) =>
       html("span", { class: row.significant && "significant" }, htmlProbability(log10(row.padj))),
   },
-  { title: "FDR", key: (row) => row.fdr, first: 1, cell: (row) => htmlProbability(log10(row.fdr)) },
+  broadColumn("FDR", (row) => row.fdr),
+  broadColumn("FWER", (row) => row.fwer),
 ];
 
 const FILTERS = {
@@ -42,13 +53,14 @@ class SetTable {
     this.headers = COLUMNS.map((column, i) => {
       const click = () => this.sortBy(column);
       const button = html("button", { type: "button", class: "plain", click }, column.title);
-      return html("th", { scope: "col", class: i > 0 && "number" }, button);
+      return html("th", { scope: "col", class: i > 0 && `number ${column.style ?? ""}` }, button);
     });
     fill(byId("sets").tHead.rows[0], this.headers);
     byId("search").addEventListener("input", () => this.arrange(0));
-    for (const id of ["show", "direction", "fold"]) {
+    for (const id of ["show", "collection", "direction", "fold"]) {
       byId(id).addEventListener("change", () => this.arrange(0));
     }
+    byId("broad").addEventListener("change", () => this.offerBroad(byId("broad").checked));
     byId("previous").addEventListener("click", () => this.turnTo(this.page - 1));
     byId("next").addEventListener("click", () => this.turnTo(this.page + 1));
     this.body.addEventListener("keydown", (event) => this.step(event));
@@ -58,6 +70,26 @@ class SetTable {
     this.rows = rows;
     this.opened.clear();
     this.arrange(0);
+  }
+
+  offerBroad(isWanted) {
+    byId("sets").classList.toggle("with-broad", isWanted);
+    const option = byId("show").querySelector("[value=fdr]");
+    option.hidden = option.disabled = !isWanted;
+    if (!isWanted && option.selected) byId("show").value = "all";
+    this.arrange(0);
+  }
+
+  // Clears the filters, and turns to the sets of the theme that `row` leads.
+  openTheme(row) {
+    byId("search").value = "";
+    byId("collection").value = "";
+    byId("direction").value = "0";
+    byId("show").value = "all";
+    byId("fold").checked = true;
+    this.opened = new Set([row]);
+    this.arrange(0);
+    this.turnTo(Math.floor(this.lines.findIndex((entry) => entry.row === row) / PAGE_ROWS));
   }
 
   sortBy(column) {
@@ -76,7 +108,9 @@ class SetTable {
   // A row is folded under its representative only if that passes the filters too.
   arrange(page) {
     const sign = Number(byId("direction").value);
+    const collection = byId("collection").value;
     const passing = this.rows
+      .filter((row) => collection === "" || row.collection === Number(collection))
       .filter(FILTERS[byId("show").value])
       .filter((row) => sign === 0 || Math.sign(row.es) === sign)
       .filter(matcher(byId("search").value));
@@ -108,7 +142,7 @@ class SetTable {
       lines.length === 0
         ? "No set matches."
         : `${commas(first + 1)} to ${commas(first + lines.length)} of ${commas(this.lines.length)}` +
-          (hidden > 0 ? `, with ${counted(hidden, "similar set")} folded` : "");
+          (hidden > 0 ? `, with ${counted(hidden, "set")} folded into themes` : "");
     byId("previous").disabled = page === 0;
     byId("next").disabled = first + PAGE_ROWS >= this.lines.length;
   }
@@ -121,8 +155,8 @@ class SetTable {
       this.arrange(this.page);
       this.body.querySelector(`[data-set="${row.set}"] .small`).focus();
     };
-    const words = row.name.split(/(?<=_)/).map((word) => [word, html("wbr", {})]);
-    const name = html("button", { type: "button", class: "plain" }, words);
+    
+    const name = html("button", { type: "button", class: "plain" }, breakable(row.name));
     const group =
       folded > 0 &&
       html(
@@ -130,8 +164,8 @@ class SetTable {
         {
           type: "button",
           class: "small",
-          title: counted(folded, "similar set"),
-          "aria-label": counted(folded, "similar set"),
+          title: `${counted(folded, "other set")} of this theme`,
+          "aria-label": `${counted(folded, "other set")} of this theme`,
           "aria-expanded": String(open),
           click: toggle,
         },
@@ -141,7 +175,7 @@ class SetTable {
       "tr",
       { "data-set": row.set, class: member && "member", click: () => this.choose(row) },
       html("td", {}, html("div", {}, name, group)),
-      COLUMNS.slice(1).map((column) => html("td", { class: "number" }, column.cell(row))),
+      COLUMNS.slice(1).map((column) => html("td", { class: `number ${column.style ?? ""}` }, column.cell(row))),
     );
   }
 

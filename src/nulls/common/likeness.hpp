@@ -1,0 +1,27 @@
+// How alike the leading edges of two sets are.
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "core/results.hpp"
+
+namespace permsea::nulls {
+
+/// The leading edges of some sets, indexed by gene.
+class LeadingEdges {
+ public:
+  void add(const SetResult& row);
+
+  /// The likeness of `row` to each that was added, from 0 to 1: the mean of the Jaccard index and
+  /// the overlap coefficient. Sets of opposite signs have 0.
+  [[nodiscard]] std::vector<double> likeness_to(const SetResult& row) const;
+
+ private:
+  std::vector<double> sizes_;
+  /// By twice the gene's index, plus 1 for negative sets.
+  std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> edges_of_gene_;
+};
+
+}  // namespace permsea::nulls

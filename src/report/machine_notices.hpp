@@ -1,0 +1,18 @@
+// Reports keep notices about the machines apart from those about the data.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+namespace permsea::report {
+
+/// Whether the notice with this code says only where or how fast the run went.
+[[nodiscard]] inline bool is_about_machines(std::string_view code) {
+  constexpr std::array<std::string_view, 8> codes = {"small-job",  "no-gpu",      "idle-gpus",
+                                                     "idle-cores", "device-lost", "cells-sent",
+                                                     "resuming",   "large-output"};
+  return std::ranges::find(codes, code) != codes.end();
+}
+
+}  // namespace permsea::report

@@ -1,0 +1,53 @@
+// How many sets are significant: in all, in each collection, and by Broad GSEA's two rules.
+
+function countCards(contrast) {
+  const card = (number, text, style) =>
+    html("div", {}, html("strong", { class: style }, number), html("span", {}, text));
+  const { significant, tested, themes, up, down } = contrast;
+  return [
+    card(`${commas(significant)} of ${commas(tested)}`, "sets have adjusted p ≤ 0.05"),
+    card(`▲ ${commas(up)}`, towards(contrast.positive) + contrast.positive, "up"),
+    card(`▼ ${commas(down)}`, towards(contrast.negative) + contrast.negative, "down"),
+    card(commas(themes), `${themes === 1 ? "theme" : "themes"} of sets that share genes`),
+  ];
+}
+
+const adjustsByCollection = () => settings.get("adjust") === "collection";
+
+function collectionCounts(contrast) {
+  if (data.collections.length < 2) return false;
+  const rows = contrast.collections.map(({ tested, up, down }, i) => [
+    data.collections[i],
+    ...[tested, up + down, up, down].map(commas),
+  ]);
+  const how = adjustsByCollection()
+    ? [
+        "P-values are adjusted within each collection, so the 5 % limit on false findings holds for ",
+        "each of them, and not for all together.",
+      ]
+    : [
+        "P-values are adjusted over all the collections together, so a large one can cost a small ",
+        "one its findings. ",
+        html("code", {}, "--adjust collection"),
+        " adjusts each on its own.",
+      ];
+  return [
+    plainTable(["Collection", "Sets tested", "Significant", "▲", "▼"], rows, 1),
+    html("p", { class: "aside" }, how),
+  ];
+}
+
+function broadRates({ lowFdr, lowFdrHighP, lowFwer }) {
+  return [
+    `This report calls a set significant by one rule: its adjusted p is at most 0.05. `,
+    !data.compact && [
+      `Broad GSEA's FDR is at most 0.25 for ${counted(lowFdr, "set")}`,
+      lowFdrHighP > 0 && `, of which ${commas(lowFdrHighP)} have p > 0.05 even before adjustment`,
+      `, and its FWER is at most 0.05 for ${commas(lowFwer)}. `,
+    ],
+    "The counts differ because adjusted p comes from each set's own null, whereas Broad's FDR ",
+    "compares a set's NES with the null NES of all the sets, and its customary 0.25 lets one finding ",
+    "in four be false. FWER is the chance that any set at all would reach such an NES, so it is the ",
+    "strictest.",
+  ];
+}
