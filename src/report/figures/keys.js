@@ -7,13 +7,17 @@ function plucked(items, key) {
   });
 }
 
+function anySignificant(sets) {
+  return plucked(sets, "significant").indexOf(true) >= 0;
+}
+
 function circleAt(x, y, radius, style) {
   return markup("circle", [{ cx: pixel(x), cy: pixel(y), r: pixel(radius) }, style]);
 }
 
 var HOLLOW = { fill: "#fff", stroke: GREY, "stroke-width": 1.2 };
-// Yellow through green to purple. It darkens steadily, so it also reads in grey.
-var P_COLOURS = [[240, 229, 66], [94, 201, 98], [33, 145, 140], [59, 82, 139], [68, 1, 84]];
+// Green through blue to purple. It darkens steadily, so it also reads in grey.
+var P_COLOURS = [[149, 216, 64], [41, 175, 127], [40, 125, 142], [64, 71, 136], [68, 1, 84]];
 
 // colourOf(set) and its `keys`, for adjusted p from 0.05 down to the smallest of `sets`.
 function pColours(sets) {
@@ -28,12 +32,11 @@ function pColours(sets) {
   var labels = [[0, "0.05"], mark(deepest)];
   if (deepest > 2) labels.push(mark(Math.round((deepest + 1.3) / 2)));
   var colourAt = blended.bind(null, P_COLOURS);
-  var needed = plucked(sets, "significant").indexOf(true) >= 0;
   return {
     colourOf: function (set) {
       return colourAt(share(depth(set)));
     },
-    keys: needed ? [colourBar("Adjusted p", colourAt, labels)] : [],
+    keys: anySignificant(sets) ? [colourBar("Adjusted p", colourAt, labels)] : [],
   };
 }
 
@@ -43,9 +46,10 @@ function geneCounts(sets, title, greatestRadius) {
   function radius(genes) {
     return Math.max(greatestRadius * Math.sqrt(genes / most), 1.5);
   }
-  var counts = ticks(0, most, 4).filter(function (count) {
+  var counts = ticks(0, most, 8).filter(function (count) {
     return count > 0 && count % 1 === 0;
   });
+  if (counts.length > 3) counts = [counts[0], counts[(counts.length - 1) >> 1], counts[counts.length - 1]];
   var width = Math.max(44 * counts.length, BOLD_WIDENING * widest([title]));
   var parts = [textAt(width / 2, 12, "middle", escaped(title), BOLD_TEXT)];
   var below = Math.max(2 * greatestRadius + 29, 44);
@@ -64,9 +68,8 @@ function geneCounts(sets, title, greatestRadius) {
 
 // Says what `symbol` means, if any of `sets` is not significant.
 function significanceKeys(sets, most, symbol) {
-  var flags = plucked(sets, "significant");
-  if (flags.indexOf(false) < 0) return [];
-  var some = flags.indexOf(true) >= 0 || sets.length === 1;
+  if (plucked(sets, "significant").indexOf(false) < 0) return [];
+  var some = anySignificant(sets) || sets.length === 1;
   var text = some ? "Not significant" : "None of these sets is significant";
   return [keyNote(text + " (adjusted p > 0.05)", most, symbol)];
 }

@@ -146,7 +146,7 @@ function nodeColours(given, most) {
     colourOf: function (set) {
       return set.effect === null ? MISSING : blueToRed(set.effect / reach);
     },
-    keys: [signedBar(given.effectName, reach)],
+    keys: anySignificant(given.sets) ? [signedBar(given.effectName, reach)] : [],
     notes: [keyNote("Red: " + given.positive + ". Blue: " + given.negative + ".", most)],
   };
 }
@@ -180,12 +180,16 @@ function networkPicture(given, room) {
     var at = centre(index);
     var tall = LINE_HEIGHT * box.lines.length;
     var top = at.y + box.radius + 2;
-    var style = { fill: colours.colourOf(sets[index]), stroke: INK, "stroke-width": 0.6 };
+    var set = sets[index];
+    var rim = !given.positive || set.effect === null ? GREY : set.effect < 0 ? DOWN : UP;
+    var style = set.significant
+      ? { fill: colours.colourOf(set), stroke: INK, "stroke-width": 0.6 }
+      : { fill: "#fff", stroke: rim, "stroke-width": 1.2 };
     // Links fade where they pass behind a name.
     var veil = { x: pixel(box.left + 3), y: pixel(top), width: pixel(box.width - 6), height: tall };
     var parts = [
       markup("rect", [veil, { fill: "#fff", "fill-opacity": 0.7 }]),
-      circleAt(at.x, at.y, box.radius, sets[index].significant ? style : HOLLOW),
+      circleAt(at.x, at.y, box.radius, style),
       markup("g", { class: "name" }, textLines(at.x, top + tall / 2, "middle", box.lines)),
     ];
     return markup("g", { class: "set" }, parts.join(""));

@@ -102,7 +102,12 @@ json RankedFigures::with_hits(const Loaded& loaded, const Findings& drawn) const
 }
 
 FigureData RankedFigures::enrichment(const Loaded& loaded, const Findings& drawn) const {
-  return {"enrichment", json_text(with_hits(loaded, drawn)), loaded.ranking.scores()};
+  json given = with_hits(loaded, drawn);
+  // --plot and --top alone draw just what the page does.
+  if (!request_.figures.empty() && !is_significant(drawn.sets.front())) {
+    given["sets"][0]["remark"] = " (not significant)";
+  }
+  return {"enrichment", json_text(given), loaded.ranking.scores()};
 }
 
 FigureData RankedFigures::curves(const Loaded& loaded, const Findings& drawn) const {

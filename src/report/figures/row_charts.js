@@ -13,7 +13,7 @@ function byFallingEffect(sets) {
   return plucked(order, "set");
 }
 
-// From 0 or the lowest effect to 0 or the highest.
+// From 0 or the lowest effect to 0 or the highest, widened to round numbers.
 function effectRange(sets) {
   var low = 0;
   var high = 0;
@@ -21,7 +21,9 @@ function effectRange(sets) {
     low = Math.min(low, effect);
     high = Math.max(high, effect);
   });
-  return [low, high > low ? high : 1];
+  if (high === low) return [0, 1];
+  var marks = ticks(0, high - low, 10);
+  return [marks[1] * Math.floor(low / marks[1]), marks[1] * Math.ceil(high / marks[1])];
 }
 
 // Above the chart, what each side of 0 means.

@@ -41,14 +41,15 @@ function heading(name, plot) {
   });
 }
 
-function statistics(set, plot) {
+// See probability() for `power`.
+function statistics(set, power) {
   var parts = [
     "NES = " + fixed(set.nes),
-    "p = " + probability(set.log10p, raised).join(""),
-    "adjusted p = " + probability(log10(set.padj), raised).join(""),
+    "p = " + probability(set.log10p, power).join(""),
+    "adjusted p = " + probability(log10(set.padj), power).join("") + (set.remark || ""),
     counted(set.hits.length, "gene"),
   ];
-  return textAt(plot.width / 2, 58, "middle", parts.join(", "), { "font-size": 13, fill: SOFT });
+  return parts.join(", ");
 }
 
 // The running sum just before and just after each hit.
@@ -217,18 +218,19 @@ function listPanel(scores, contrast, x, plot) {
 
 // contrast  { positive, negative, weight }, which keeps its panel: that is two thirds of the work
 // scores    of the ranked list, from the top
-// set       { name, hits (its ranks, ascending), edgeSize, es, nes, log10p, padj }
+// set       { name, hits (its ranks, ascending), edgeSize, es, nes, log10p, padj, remark (on that) }
 // room      { width, height } to fill, each 0 if it is free
 function enrichmentPicture(contrast, scores, set, room) {
-  var width = Math.max(Math.round(room.width) || PLOT.width, 480);
-  var height = Math.round(room.height || (width * PLOT.height) / PLOT.width);
+  var least = Math.ceil((13 / 12) * widest([statistics(set, String)])) + 8;
+  var width = Math.max(Math.round(room.width) || PLOT.width, 400, least);
+  var height = Math.round(room.height || Math.max((width * PLOT.height) / PLOT.width, 430));
   var plot = plotLayout(width, Math.max(height, 380));
   var x = scale(0, scores.length, plot.left, plot.right);
   var size = point(plot.width, plot.height);
   contrast.panels = contrast.panels || {};
   contrast.panels[size] = contrast.panels[size] || listPanel(scores, contrast, x, plot);
   var parts = heading(set.name, plot).concat(
-    statistics(set, plot),
+    textAt(width / 2, 58, "middle", statistics(set, raised), { "font-size": 13, fill: SOFT }),
     contrast.panels[size],
     setPanel(scores, set, contrast.weight, x, plot)
   );
