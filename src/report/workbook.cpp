@@ -38,6 +38,19 @@ std::string xml_safe(std::string text) {
   return text;
 }
 
+/// Excel reads _x0041_ as A, unless its first underscore is itself spelt in that way.
+std::string without_escapes(std::string_view text) {
+  std::string spelt;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    spelt += text[at];
+    if (text.substr(at).starts_with("_x") &&
+        text.find_first_not_of("0123456789ABCDEFabcdef", at + 2) == at + 6 && text[at + 6] == '_') {
+      spelt += "x005F_";
+    }
+  }
+  return spelt;
+}
+
 std::size_t rows_of(const Columns& columns) {
   return std::visit([](const auto& cells) { return cells.size(); }, columns.front().cells);
 }
@@ -145,7 +158,7 @@ class Workbook {
   }
 
   void write(lxw_col_t column, const std::string& given) {
-    std::string text = xml_safe(given);
+    std::string text = without_escapes(xml_safe(given));
     if (text.size() > longest_cell) {
       // After a whole gene of a list, and otherwise after a whole character.
       const std::size_t room = longest_cell - cut_mark.size() - 3;

@@ -264,6 +264,26 @@ def test_the_broad_export_has_its_columns_where_enrichmentmap_reads_them(run, tm
     assert {row[0]: set(row[2:]) for row in gmt} == {name: set(SETS[name]) for name in table}
 
 
+def test_the_broad_export_has_no_number_that_enrichmentmap_would_refuse_or_misread(tmp_path):
+    # With one permutation, about half of the sets have no null score of their sign.
+    out = preranked(tmp_path, "--permutations", 1, "--no-report")
+    permsea("report", out, "--export", "broad")
+    undefined = {name for name, row in results(out).items() if row["nes"] == "NA"}
+    reports = sorted(out.glob("broad/gsea_report_*"))
+    rows = [row for report in reports for row in read_table(report)]
+    assert {row["NAME"] for row in rows if row["NES"] == "NaN"} == undefined != set()
+    # What Java's Double.parseDouble takes. An empty cell would be read as 0 or 1.
+    for column in ["ES", "NES", "NOM p-val", "FDR q-val", "FWER p-val"]:
+        assert all(re.fullmatch(r"NaN|-?[\d.]+(e[-+]\d+)?", row[column]) for row in rows)
+
+    # Version 0.1 wrote --- and kept no checksums. Its files are still known, and renewed.
+    (out / "broad/permsea-checksums").unlink()
+    for report in reports:
+        report.write_text(report.read_text().replace("NaN", "---"))
+    permsea("report", out, "--export", "broad")
+    assert not any("---" in report.read_text() for report in reports)
+
+
 def test_the_broad_export_is_named_for_the_classes(tmp_path):
     out = phenotype(tmp_path, "--no-report")
     permsea("report", out, "--export", "broad")

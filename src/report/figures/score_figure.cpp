@@ -36,7 +36,7 @@ ScoreMap map_of(const io::ScoreFile& file, std::size_t layer) {
   }
   if (file.cells() > most_samples) {
     throw InputError(fmt::format("a heat map of more than {} cells needs groups", most_samples),
-                     "Run permsea score again with --group. It keeps the scores.");
+                     "Run permsea score again with --group.");
   }
   map.columns = file.names({0, file.cells()});
   std::vector<float> values;

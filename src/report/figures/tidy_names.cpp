@@ -23,7 +23,8 @@ constexpr std::string_view spellings =
     "DNA RNA mRNA tRNA rRNA miRNA ncRNA snRNA snoRNA lncRNA ssDNA dsDNA dsRNA ATP ADP AMP cAMP "
     "cGMP NAD NADH NADP NADPH CoA ATPase GTPase GTPases UV ROS ER ECM EMT TCA HIV EBV AML ESC MAPK "
     "ERK MEK AKT JAK STAT RAS RAF RHO RAC NOTCH SMAD EGF VEGF IGF IFN IFNA IFNB IL TNFA HIF AMPK "
-    "PPAR NMDA GABA GPI APC HDAC SUMO ABC NFAT CREB PKA HOX Golgi I II III IV VI A B T "
+    "PPAR NMDA GABA GPI APC HDAC SUMO ABC NFAT CREB PKA HOX MYC KRAS UTR NK Golgi I II III IV VI A "
+    "B T "
     "cell set rest impact large clock was cat max mice tank pigs gap coil fat fate mars camp "
     "she sun son spin tube wars ache by cyst lymph";
 
