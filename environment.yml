@@ -11,13 +11,14 @@ dependencies:
   - cereal
   - cli11
   - clhpp
+  - expat
   - fast_float
   - fmt
   - hdf5 >=1.10.7 nompi*
   - libboost-headers
   - libhwy
   - librsvg
-  - libxlsxwriter
+  - libxml2-devel
   - libzip
   - mujs
   - nlohmann_json

@@ -9,8 +9,7 @@ build_packages=(
   cmake ninja-build g++ pkg-config libopenmpi-dev openmpi-bin ocl-icd-opencl-dev
   opencl-clhpp-headers libhdf5-dev libcli11-dev libfmt-dev libhwy-dev libboost-dev
   nlohmann-json3-dev zlib1g-dev libcereal-dev libxxhash-dev libfast-float-dev
-  libzip-dev libpugixml-dev libmujs-dev librsvg2-dev libpango1.0-dev libxlsxwriter-dev
-  fonts-liberation2
+  libzip-dev libpugixml-dev libmujs-dev librsvg2-dev libpango1.0-dev fonts-liberation2
 )
 test_packages=(
   ccache catch2 librandom123-dev pocl-opencl-icd oclgrind hdf5-tools iproute2 procps time

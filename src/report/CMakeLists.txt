@@ -1,10 +1,8 @@
 find_library(MUJS_LIBRARY mujs REQUIRED)
 find_path(MUJS_INCLUDE_DIR mujs.h REQUIRED)
-find_library(XLSXWRITER_LIBRARY xlsxwriter REQUIRED)
-find_path(XLSXWRITER_INCLUDE_DIR xlsxwriter.h REQUIRED)
-permsea_module(report permsea_io ${MUJS_LIBRARY} ${XLSXWRITER_LIBRARY} nlohmann_json::nlohmann_json
+permsea_module(report permsea_io ${MUJS_LIBRARY} ${LIBZIP_LIBRARY} nlohmann_json::nlohmann_json
                ${CMAKE_DL_LIBS})
-target_include_directories(permsea_report SYSTEM PRIVATE ${MUJS_INCLUDE_DIR} ${XLSXWRITER_INCLUDE_DIR})
+target_include_directories(permsea_report SYSTEM PRIVATE ${MUJS_INCLUDE_DIR} ${LIBZIP_INCLUDE_DIR})
 file(GLOB page CONFIGURE_DEPENDS page/* figures/*.js)
 permsea_embed(permsea_report ${page})
 
