@@ -79,8 +79,11 @@ void run_analysis(const Invocation& invocation, analysis::Executor& executor,
   console.say(fmt::format("wrote {} to {} in {:.2f} s{}", counted(folder.rows(), "result"), run.out,
                           now() - executor.clock().started(), folder.findings()));
   // The results are in the folder, so a reader that has gone away is no failure.
-  if (!run.quiet && !try_to_print(folder.top_sets().table()))
-    console.say("the best sets are not shown, as standard output cannot be written");
+  if (run.quiet) return;
+  console.say(try_to_print(folder.top_sets().table())
+                  ? "judge by padj; fdr is Broad GSEA's rate, which compares NES across sets and "
+                    "can differ widely"
+                  : "the best sets are not shown, as standard output cannot be written");
 }
 
 void run_check(const Invocation& invocation) {
