@@ -34,7 +34,6 @@ requirements:
     - libboost-headers
     - libhwy
     - librsvg
-    - libxlsxwriter
     - libzip
     - mujs
     - nlohmann_json
