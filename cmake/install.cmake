@@ -32,7 +32,7 @@ install(FILES packaging/permsea.bash RENAME permsea
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(DIRECTORY scripts/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/permsea USE_SOURCE_PERMISSIONS)
 install(DIRECTORY inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/permsea)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CONTRIBUTING.md CITATION.cff TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 set(CPACK_GENERATOR DEB)

@@ -15,7 +15,7 @@ test_packages=(
   ccache catch2 librandom123-dev pocl-opencl-icd oclgrind hdf5-tools iproute2 procps time
   slurmctld slurmd slurm-client munge
   python3-pytest python3-numpy python3-scipy python3-h5py python3-matplotlib python3-openpyxl
-  poppler-utils fonts-dejavu-core
+  poppler-utils snakemake fonts-dejavu-core
   clang libclang-rt-dev clang-format-14 clang-tidy shellcheck python3-venv
 )
 # Ubuntu has Chromium only as a snap, so the tests of the report's page are skipped there.

@@ -4,7 +4,7 @@ import re
 
 from harness import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "inputs/README.md", *(ROOT / "docs").glob("*.md")]
+PAGES = [*ROOT.glob("*.md"), ROOT / "inputs/README.md", *(ROOT / "docs").glob("*.md")]
 
 
 def test_the_listed_notices_are_those_that_the_program_gives():
