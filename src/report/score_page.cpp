@@ -33,6 +33,7 @@ constexpr const char* score_script =
 #include "embedded/basics.js.inc"
 #include "embedded/draw.js.inc"
 #include "embedded/heatmaps.js.inc"
+#include "embedded/panels.js.inc"
 #include "embedded/score_figures.js.inc"
 #include "embedded/score_main.js.inc"
     ;

@@ -5,8 +5,8 @@ const settings = Object.fromEntries(data.settings);
 const controls = Number(settings.permutations);
 const METHOD = { ucell: "UCell", aucell: "AUCell", ssgsea: "ssGSEA" }[settings.method];
 const UNIT = data.names ? "sample" : "cell";
-const [PAGE, HEAT_MAP_ROWS, NAMED_GROUPS] = [25, 40, 40];
-const state = { set: data.sets[0], layer: controls > 0 ? 1 : 0, page: 0, by: "spread", sign: -1 };
+const [HEAT_MAP_ROWS, NAMED_GROUPS] = [40, 40];
+const state = { set: data.sets[0], layer: controls > 0 ? 1 : 0 };
 
 const percent = (share) => (share === null ? "NA" : `${(100 * share).toFixed(1)} %`);
 const MEANS = [
@@ -14,7 +14,6 @@ const MEANS = [
   ["Mean z", (means) => fixed(means[1])],
   ["p ≤ 0.05", (means) => percent(means[2])],
 ].slice(0, controls > 0 ? 3 : 1);
-const numberCell = (text, tag = "td") => html(tag, { class: "number" }, text);
 
 function methodsText() {
   const ranks = commas(settings["max-rank"]);
@@ -59,32 +58,15 @@ function showHead() {
     html("code", {}, "permsea model --pseudobulk"),
     ".",
   );
-  const counts = [
+  showCounts([
     [data.cells, `${UNIT}s`],
     [data.sets.length, `sets scored; ${commas(data.leftOut)} left out for their size`],
     [controls, "controls for each set"],
     data.column && [data.groups.length, `groups by ${data.column}`],
-  ];
-  const count = ([value, text]) =>
-    html("div", {}, html("strong", {}, commas(value)), html("span", {}, text));
-  fill(byId("counts"), counts.filter(Boolean).map(count));
-  const notices = (level) => {
-    const lines = data.notices.filter((text) => text.startsWith(`${level}: `));
-    const items = lines.map((text) => html("li", {}, text.slice(level.length + 2)));
-    const attributes = { class: `notices ${level}`, open: level === "warning" && "" };
-    const title = html("summary", {}, counted(lines.length, level));
-    return lines.length > 0 && html("details", attributes, title, html("ul", {}, items));
-  };
-  fill(byId("notices"), notices("warning"), notices("note"));
+  ]);
+  showNotices(data.notices);
   fill(byId("methods"), methodsText());
-  const flag = ([name, value]) => html("tr", {}, html("td", {}, name), html("td", {}, value));
-  fill(
-    byId("run"),
-    data.machineNotices.map((text) => html("p", {}, text)),
-    html("pre", {}, settings.command),
-    html("ul", {}, data.ranks.map((text) => html("li", {}, text))),
-    html("details", {}, html("summary", {}, "Settings"), html("table", {}, data.settings.map(flag))),
-  );
+  showRun(settings.command, data.ranks, data.settings, data.machineNotices);
 }
 
 function choose(set) {
@@ -160,59 +142,34 @@ function showSet() {
   );
 }
 
-function showTable() {
-  const columns = [
-    ["name", "Set", (set) => set.name],
-    ["size", "Size", (set) => set.size],
-    ...MEANS.map(([title], i) => [title, title, (set) => set.means[i]]),
-    ["spread", "Spread", (set) => set.spread],
-  ];
-  const [, , key] = columns.find(([name]) => name === state.by);
-  const query = byId("search").value.trim().toLowerCase();
-  const sets = data.sets.filter((set) => set.name.toLowerCase().includes(query));
-  sets.sort((a, b) => state.sign * (key(a) > key(b) ? 1 : key(a) < key(b) ? -1 : 0));
-  const first = state.page * PAGE;
+const between = data.groups.length > 1 ? "groups" : `${UNIT}s`;
+const showTable = setTable({
+  columns: [
+    { title: "Set", key: (set) => set.name, cell: (set) => set.name },
+    {
+      title: "Size",
+      key: (set) => set.size,
+      cell: (set) => (set.down > 0 ? `${set.size - set.down} up, ${set.down} down` : set.size),
+    },
+    ...MEANS.map(([title, text], i) => ({
+      title,
+      key: (set) => set.means[i],
+      cell: (set) => text(set.means),
+    })),
+    {
+      title: "Spread",
+      hint: `Standard deviation of ${controls > 0 ? "z" : "the score"} between ${between}`,
+      key: (set) => set.spread,
+      cell: (set) => brief(set.spread),
+    },
+  ],
+  sortedBy: "Spread",
+  pageLength: 25,
+  rows: (query) => data.sets.filter((set) => set.name.toLowerCase().includes(query)),
+  isChosen: (set) => set === state.set,
+  choose,
+}).show;
 
-  const between = data.groups.length > 1 ? "groups" : `${UNIT}s`;
-  const spreadTitle = `Standard deviation of ${controls > 0 ? "z" : "the score"} between ${between}`;
-  const head = ([name, title]) => {
-    const click = () => {
-      const sign = name === state.by ? -state.sign : name === "name" ? 1 : -1;
-      Object.assign(state, { by: name, sign, page: 0 });
-      showTable();
-    };
-    const attributes = {
-      class: name !== "name" && "number",
-      title: name === "spread" && spreadTitle,
-      "aria-sort": name === state.by && (state.sign > 0 ? "ascending" : "descending"),
-    };
-    return html("th", attributes, html("button", { type: "button", class: "plain", click }, title));
-  };
-  const row = (set) =>
-    html(
-      "tr",
-      { "aria-current": set === state.set && "true", click: () => choose(set) },
-      html("td", {}, html("button", { type: "button", class: "plain" }, set.name)),
-      numberCell(set.down > 0 ? `${set.size - set.down} up, ${set.down} down` : set.size),
-      MEANS.map(([, text]) => numberCell(text(set.means))),
-      numberCell(brief(set.spread)),
-    );
-  fill(document.querySelector("#sets thead tr"), columns.map(head));
-  fill(document.querySelector("#sets tbody"), sets.slice(first, first + PAGE).map(row));
-  const end = Math.min(first + PAGE, sets.length);
-  fill(byId("shown"), end > 0 ? `${first + 1} to ${end} of ${commas(sets.length)}` : "No set matches");
-  byId("previous").disabled = first === 0;
-  byId("next").disabled = end === sets.length;
-}
-
-function turnTo(page) {
-  state.page = page;
-  showTable();
-}
-
-byId("search").addEventListener("input", () => turnTo(0));
-byId("previous").addEventListener("click", () => turnTo(state.page - 1));
-byId("next").addEventListener("click", () => turnTo(state.page + 1));
 byId("chooser").hidden = controls === 0;
 byId("layer").addEventListener("change", (event) => {
   state.layer = Number(event.target.value);
