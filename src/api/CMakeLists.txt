@@ -1,5 +1,5 @@
 # The public interface. Its objects also go into the tests, and libpermsea shows nothing else.
-add_library(permsea_api OBJECT permsea.cpp score.cpp views.cpp)
+add_library(permsea_api OBJECT overlap.cpp permsea.cpp score.cpp views.cpp)
 target_link_libraries(permsea_api PUBLIC permsea_analysis)
 
 add_library(permsea_library SHARED)

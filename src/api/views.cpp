@@ -168,4 +168,24 @@ Tables tables_of_names(const GeneTable& expression, std::span<const GeneSet> set
   return tables;
 }
 
+ListTables tables_of_lists(std::span<const GeneList> lists, const Background& background,
+                           std::span<const GeneSet> sets) {
+  const std::string origin = "genes";
+  if (lists.empty())
+    throw InputError("genes: there is no list", "Give at least one list of genes.");
+  require(background.genes.size() == background.probes.size(), "background",
+          "it has not as many genes as probes");
+  Tables shared = tables_with({background.probes, {}, {}, background.genes}, sets);
+  if (shared.chip) shared.chip->origin = "chip";
+  ListTable table = {origin, origin, {}};
+  for (const GeneList& list : lists)
+    table.lists.push_back(
+        {list.name.empty() ? origin : printable(list.name), printable_names(list.genes)});
+  return {std::move(shared.sets),
+          std::move(shared.chip),
+          {"background", printable_names(background.ids)},
+          {std::move(table)},
+          {}};
+}
+
 }  // namespace permsea::api

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "core/overlap.hpp"
 #include "core/tables.hpp"
 #include "permsea/data.hpp"
 
@@ -16,5 +17,9 @@ namespace permsea::api {
 
 /// The sets, the map from probes to genes, and of the matrix only its ids and origin.
 [[nodiscard]] Tables tables_of_names(const GeneTable& expression, std::span<const GeneSet> sets);
+
+[[nodiscard]] ListTables tables_of_lists(std::span<const GeneList> lists,
+                                         const Background& background,
+                                         std::span<const GeneSet> sets);
 
 }  // namespace permsea::api

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "io/overlap/identity.hpp"
 #include "io/record/layout.hpp"
 #include "io/run/checkpoints.hpp"
 #include "io/run/folder.hpp"
@@ -28,7 +29,8 @@ bool starts_with(const fs::path& file, std::string_view text) {
 bool is_own_table(const fs::path& file) {
   const fs::path folder = file.parent_path();
   if (file.filename() == "results.tsv")
-    return starts_with(file, "contrast\tset\tsize\tes\tnes\tpval\tpval_log2err\t");
+    return starts_with(file, "contrast\tset\tsize\tes\tnes\tpval\tpval_log2err\t") ||
+           starts_with(file, "contrast\tset\tsize\toverlap\texpected\todds_ratio\tpval\tpadj\t");
   if (file.filename() == "genes.tsv") return starts_with(file, "contrast\tgene\tlogFC\tt\tpval\t");
   return starts_with(file, "set\t") &&
          (is_own_table(folder / "results.tsv") || io::settings_if_readable(folder));
@@ -41,9 +43,14 @@ bool is_own(const fs::path& file) {
   return is_own_table(file);
 }
 
+/// Whether it writes nes.tsv and padj.tsv.
+bool has_matrices(const Invocation& invocation) {
+  return !invocation.run.compact && !invocation.overlap;
+}
+
 std::vector<fs::path> outputs_of(const Invocation& invocation) {
   std::vector<fs::path> files;
-  for (const std::string& name : io::result_files(invocation.mode, invocation.run.compact))
+  for (const std::string& name : io::result_files(invocation.mode, !has_matrices(invocation)))
     files.push_back(fs::path(invocation.run.out) / name);
   if (invocation.run.report) files.push_back(fs::path(invocation.run.out) / io::report_name);
   return files;
@@ -79,10 +86,12 @@ void claim_outputs(const Invocation& invocation, const Study& study) {
 }
 
 void clear_old_analysis(const Invocation& invocation, const Study& study) {
-  // Full results that compact ones replace have two more tables, which would then mislead.
+  // Full results that compact ones or overlaps replace have two more tables, which would then
+  // mislead.
   const auto old =
-      invocation.run.compact ? io::settings_if_readable(invocation.run.out) : std::nullopt;
-  if (old && std::ranges::count(*old, Settings::value_type("compact", "true")) == 0) {
+      has_matrices(invocation) ? std::nullopt : io::settings_if_readable(invocation.run.out);
+  if (old && !io::holds_overlaps(invocation.run.out) &&
+      std::ranges::count(*old, Settings::value_type("compact", "true")) == 0) {
     for (const char* name : {io::nes_name, io::padj_name}) {
       const fs::path table = fs::path(invocation.run.out) / name;
       if (is_own_table(table) && !is_input(table, study)) fs::remove(table);

@@ -33,6 +33,14 @@ class InputFlags {
     return add(flag, value, "KIND", help)->check(CLI::IsMember(words));
   }
 
+  void number(const char* flag, std::optional<double>& value, const char* type, double most,
+              const char* help) {
+    const auto parse = [flag, most, &value](const std::string& text) {
+      value = parse_number(flag, text, 0, most);
+    };
+    command_.add_option_function<std::string>(flag, parse, help)->type_name(type)->group("Input");
+  }
+
   void toggle(const char* flag, bool& value, const char* help) {
     command_.add_flag(flag, value, help)->group("Input");
   }
@@ -163,7 +171,7 @@ void add_pseudobulk(InputFlags& flags, io::InputOptions& input) {
             "Sum the cells of an AnnData file by this column of obs, which names their sample");
 }
 
-void add_identifiers(InputFlags& flags, Mode mode, io::InputOptions& input, Options& options) {
+void add_matching(InputFlags& flags, io::InputOptions& input, Options& options) {
   flags.add("--id-column", input.id_column, "NAME",
             "Column of genes, by name or position (default: the best match to the sets)");
   flags.add("--chip", input.chip, "FILE", "Map from probes or other identifiers to genes");
@@ -175,6 +183,10 @@ void add_identifiers(InputFlags& flags, Mode mode, io::InputOptions& input, Opti
       ->default_str("loose");
   flags.word("--joined-names", input.joined_names, {"split", "keep", "drop"},
              "What to do with cells such as A///B or A;B (default: split if a part matches)");
+}
+
+void add_identifiers(InputFlags& flags, Mode mode, io::InputOptions& input, Options& options) {
+  add_matching(flags, input, options);
   flags
       .choice<Merge>("--collapse", options.collapse, merge_names, "RULE",
                      mode == Mode::model
@@ -229,6 +241,46 @@ void add_score_input_flags(CLI::App& command, io::InputOptions& input, Options& 
       "What the expression values are; either word lets values that look scaled be ranked");
   add_matrix(flags, input);
   add_identifiers(flags, Mode::phenotype, input, options);
+  add_set_layout(flags, input);
+  add_text(flags, input);
+}
+
+void add_overlap_input_flags(CLI::App& command, io::ListInputs& lists, io::InputOptions& input,
+                             Options& options) {
+  InputFlags flags(command);
+  flags
+      .add("--genes", lists.genes, "FILE",
+           "The chosen genes: a list, a list in each column, or a table of results or of each "
+           "cluster's markers. Repeatable")
+      ->required();
+  flags
+      .add("--background", lists.background, "FILE",
+           "Every gene that could have been chosen: a list, a table of results, a matrix or "
+           "AnnData .h5ad")
+      ->required();
+  add_sets(flags, input);
+  flags.number("--max-padj", lists.max_padj, "P", 1,
+               "Take only the rows of --genes whose adjusted p-value is at most P");
+  flags.number("--min-logfc", lists.min_logfc, "X", 1e9,
+               "Take only those whose log fold change is at least X from 0");
+  flags.word("--direction", lists.direction, {"up", "down"},
+             "Take only those whose log fold change is above 0, or below it");
+  flags.toggle("--all-columns", input.all_columns,
+               "Test every column of --genes as a list of its own, named by its first row");
+  flags.repeatable("--list-column", input.list_columns, "NAME",
+                   "Column whose values part the table into lists, or none. Repeatable (default: "
+                   "one headed cluster, group or the like)");
+  flags.add("--background-column", lists.background_column, "NAME",
+            "Column of genes in the background, by name or position (default: the best match to "
+            "the sets)");
+  flags.toggle("--drop-untested", lists.drop_untested,
+               "Leave out of the background the rows with no adjusted p-value, or only zeros");
+  flags.add("--layer", input.layer, "NAME", "Layer of an AnnData file to read (default: X)");
+  add_matching(flags, input, options);
+  command.get_option("--id-column")
+      ->description(
+          "Column of genes in --genes, by name or position (default: the best match to the "
+          "background)");
   add_set_layout(flags, input);
   add_text(flags, input);
 }

@@ -9,6 +9,7 @@
 #include "core/options.hpp"
 #include "core/results.hpp"
 #include "io/input_options.hpp"
+#include "io/list_inputs.hpp"
 #include "permsea/score.hpp"
 
 namespace permsea::cli {
@@ -33,7 +34,8 @@ struct Invocation {
   Mode mode = Mode::preranked;
   io::InputOptions input;
   Options options;
-  std::optional<ScoreOptions> score;  ///< Set for `score`, in place of `mode` and `options`.
+  std::optional<ScoreOptions> score;      ///< Set for `score`, in place of `mode` and `options`.
+  std::optional<io::ListInputs> overlap;  ///< Set for `overlap`, in place of `mode`.
   std::string group;
   RunOptions run;
   analysis::RankOptions rank;

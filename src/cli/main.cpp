@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "analysis/local_executor.hpp"
+#include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/rank_commands.hpp"
 #include "cli/signals.hpp"
@@ -27,10 +28,13 @@ void dispatch(const Invocation& invocation, analysis::Executor& executor,
 /// What rank 0 does. `ranks` is null if it is alone.
 void lead(int argc, char** argv, cluster::Ranks* ranks, analysis::StageClock& clock,
           const std::atomic<bool>& stop) {
-  Invocation invocation = parse_command_line(argc, argv);
+  Invocation invocation = argc > 1 && argv[1] == std::string_view("overlap")
+                              ? parse_overlap(argc, argv)
+                              : parse_command_line(argc, argv);
   invocation.alone = ranks == nullptr;
   if (invocation.command != Invocation::Command::analysis) end_on_signals();
   if (invocation.command == Invocation::Command::serial) return invocation.serial();
+  if (invocation.overlap) return run_overlap(invocation, stop);
   if (ranks != nullptr) {
     ranks->open(invocation.rank, invocation.inherited, invocation.run.link_timeout);
     return dispatch(invocation, *ranks, stop);

@@ -20,6 +20,9 @@ void run_score(const Invocation& invocation, analysis::Executor& executor,
                const std::atomic<bool>& stop);
 void run_score_check(const Invocation& invocation);
 
+/// `overlap`, with or without --check. The other ranks only wait for it.
+void run_overlap(const Invocation& invocation, const std::atomic<bool>& stop);
+
 /// Of the flags for hardware that change nothing in this run.
 void warn_of_idle_flags(const Invocation& invocation, Notices& notices);
 

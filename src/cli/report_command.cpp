@@ -6,8 +6,10 @@
 
 #include "cli/commands.hpp"
 #include "core/text.hpp"
+#include "io/overlap/identity.hpp"
 #include "io/record/layout.hpp"
 #include "report/figures/score_figure.hpp"
+#include "report/overlap_outputs.hpp"
 #include "report/score_outputs.hpp"
 
 namespace permsea::cli {
@@ -28,7 +30,7 @@ std::vector<std::filesystem::path> carry_out(const report::ReportRequest& reques
     if (request.figures.empty()) return {report::rebuild_score_report(request)};
     return report::draw_scores(request);
   }
-  return report::fulfil(request);
+  return io::holds_overlaps(folder) ? report::fulfil_overlap(request) : report::fulfil(request);
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 namespace permsea {
 
 void for_each_input(std::size_t count, Notices& notices,
-                    const std::function<void(std::size_t, Notices&)>& work) {
+                    const std::function<void(std::size_t, Notices&)>& work, const char* noun) {
   constexpr std::size_t inputs_in_full = 5;
   struct Kind {
     Notice first;
@@ -29,7 +29,7 @@ void for_each_input(std::size_t count, Notices& notices,
     }
   }
   for (auto& [notice, others] : kinds) {
-    notice.text += likewise(others, "file");
+    notice.text += likewise(others, noun);
     notices.add(notice);
   }
 }

@@ -16,6 +16,9 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+constexpr const char* write_again =
+    "Write it again with AnnData 0.7 or later: adata.write_h5ad(path, compression=\"gzip\").";
+
 // A matrix that `layer` can choose.
 struct Layer {
   std::string name;
@@ -115,9 +118,7 @@ Matrix read_h5ad(const ByteStream& bytes, const InputOptions& input, const Optio
                  Notices& notices) {
   const std::string& origin = bytes.name();
   require_seekable(bytes);
-  const H5Reader file(
-      origin,
-      "Write it again with AnnData 0.7 or later: adata.write_h5ad(path, compression=\"gzip\").");
+  const H5Reader file(origin, write_again);
   AnnDataMatrix chosen = choose_matrix(file, origin, input, notices);
   Matrix matrix;
   matrix.origin = matrix.annotations.origin = origin;
@@ -129,6 +130,11 @@ Matrix read_h5ad(const ByteStream& bytes, const InputOptions& input, const Optio
     sum_cells(cell_table(x), input.pseudobulk, options, chosen.advice, matrix, notices);
   }
   return matrix;
+}
+
+Names read_h5ad_genes(const ByteStream& bytes, const InputOptions& input, Notices& notices) {
+  require_seekable(bytes);
+  return choose_matrix(H5Reader(bytes.name(), write_again), bytes.name(), input, notices).genes;
 }
 
 }  // namespace permsea::io

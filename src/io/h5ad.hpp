@@ -31,4 +31,8 @@ struct AnnDataMatrix {
 [[nodiscard]] Matrix read_h5ad(const ByteStream& bytes, const InputOptions& input,
                                const Options& options, Notices& notices);
 
+/// Only the names of that matrix's genes.
+[[nodiscard]] std::vector<std::string> read_h5ad_genes(const ByteStream& bytes,
+                                                       const InputOptions& input, Notices& notices);
+
 }  // namespace permsea::io

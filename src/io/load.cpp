@@ -10,7 +10,9 @@
 #include "io/h5ad.hpp"
 #include "io/lists/hdf5_lists.hpp"
 #include "io/samples.hpp"
+#include "io/text/background.hpp"
 #include "io/text/chip.hpp"
+#include "io/text/gene_lists.hpp"
 #include "io/text/matrix.hpp"
 #include "io/text/ranks.hpp"
 #include "io/text/sets.hpp"
@@ -18,6 +20,17 @@
 
 namespace permsea::io {
 namespace {
+
+/// Of standard input. `paths` are those that `input` does not name.
+void require_one_reader(const InputOptions& input, std::vector<std::string> paths) {
+  paths.insert(paths.end(), {input.chip, input.expression, input.classes, input.design_matrix});
+  paths.insert(paths.end(), input.sets.begin(), input.sets.end());
+  paths.insert(paths.end(), input.ranks.begin(), input.ranks.end());
+  if (std::ranges::count(paths, "-") > 1) {
+    throw InputError("standard input (-) is given for two files",
+                     "Use it for one, and <(command) for the other.");
+  }
+}
 
 void require_files(const InputOptions& input, const HeldInputs& held, Mode mode) {
   const bool preranked = mode == Mode::preranked;
@@ -31,14 +44,13 @@ void require_files(const InputOptions& input, const HeldInputs& held, Mode mode)
     throw InputError("--all-columns clashes with --score-column and --score",
                      "Give only one of them.");
   }
-  std::vector<std::string> paths = {input.chip, input.expression, input.classes,
-                                    input.design_matrix};
-  paths.insert(paths.end(), input.sets.begin(), input.sets.end());
-  paths.insert(paths.end(), input.ranks.begin(), input.ranks.end());
-  if (std::ranges::count(paths, "-") > 1) {
-    throw InputError("standard input (-) is given for two files",
-                     "Use it for one, and <(command) for the other.");
-  }
+  require_one_reader(input, {});
+}
+
+std::string replaced(std::string text, std::string_view old, std::string_view fresh) {
+  for (std::size_t at = 0; (at = text.find(old, at)) != text.npos; at += fresh.size())
+    text.replace(at, old.size(), fresh);
+  return text;
 }
 
 /// --match exact also leaves cells with several names whole, unless --joined-names says otherwise.
@@ -60,13 +72,53 @@ class Loader {
         scratch_(std::move(scratch)) {}
 
   Loaded load(Mode mode) && {
+    const Vocabulary wanted = open_sets();
+    mode == Mode::preranked ? load_ranks(wanted) : load_expression(mode, wanted);
+    close_sets();
+    return {std::move(tables_), std::move(files_)};
+  }
+
+  ListTables load_lists(const ListInputs& inputs) && {
+    const Vocabulary wanted = open_sets();
+    load_background(inputs, wanted);
+    Vocabulary background(options_.match);
+    background.is_of_probes = wanted.is_of_probes;
+    for (const std::string& id : tables_.expression.ids) background.add(id);
+
+    std::vector<ListTable> lists = std::move(held_.lists);
+    for (ListTable& table : lists) {
+      if (inputs.chooses_rows()) {
+        throw InputError(
+            table.origin + ": it is only names, so no rows can be chosen from it",
+            "Pass the whole table, or leave out `max_padj`, `min_logfc` and `direction`.");
+      }
+      for (GeneList& list : table.lists)
+        resolve_joined_names({table.origin, input_, notices_}, list.genes, background);
+      record_held("genes", table.origin);
+    }
+    for_each_input(inputs.genes.size(), notices_, [&](std::size_t index, Notices& notices) {
+      read_text("genes", inputs.genes[index], notices, [&](TextFile& file) {
+        lists.push_back({file.name(), stem_of(file.name(), "genes"),
+                         read_gene_lists(file, inputs, background)});
+      });
+    });
+    close_sets();
+    return {std::move(tables_.sets),
+            std::move(tables_.chip),
+            {tables_.expression.origin, std::move(tables_.expression.ids)},
+            std::move(lists),
+            std::move(files_)};
+  }
+
+ private:
+  /// Reads the files of sets, and the chip. Returns the identifiers that the data should match.
+  Vocabulary open_sets() {
     tables_.sets = std::move(held_.sets);
     for (const std::string& origin : tables_.sets.origins.names()) record_held("sets", origin);
-    std::vector<SetFile> set_files;
     Vocabulary wanted(options_.match);
     for (const std::string& path : input_.sets) {
       read_text("sets", path, notices_, [&](TextFile& file) {
-        set_files.emplace_back(file, tables_.sets).add_names(wanted);
+        set_files_.emplace_back(file, tables_.sets).add_names(wanted);
       });
     }
     for (const std::string& id : tables_.sets.ids.names()) wanted.add(id);
@@ -78,9 +130,13 @@ class Loader {
         for (const std::string& probe : chip.probes.names()) wanted.add(probe);
       });
     }
-    mode == Mode::preranked ? load_ranks(wanted) : load_expression(mode, wanted);
+    return wanted;
+  }
+
+  /// Requires the data.
+  void close_sets() {
     const Vocabulary genes = genes_of_data();
-    for (SetFile& file : set_files) std::move(file).add_sets(genes, tables_.sets);
+    for (SetFile& file : set_files_) std::move(file).add_sets(genes, tables_.sets);
     name_collections(tables_.sets);
     if (!unmet_sheets_.empty()) {
       throw InputError(
@@ -88,10 +144,8 @@ class Loader {
           "Check its name, or leave --sheet out.");
     }
     warn_of_idle_flags();
-    return {std::move(tables_), std::move(files_)};
   }
 
- private:
   void record_held(const std::string& role, const std::string& name) {
     files_.push_back({role, name, "in memory"});
   }
@@ -122,8 +176,9 @@ class Loader {
   }
 
   template <typename Read>
-  void read_as_text(const std::string& role, ByteStream& bytes, Notices& notices, Read read) {
-    TextFile file(bytes, input_, notices, role);
+  void read_as_text(const std::string& role, ByteStream& bytes, Notices& notices, Read read,
+                    const InputOptions* how = nullptr) {
+    TextFile file(bytes, how != nullptr ? *how : input_, notices, role);
     std::erase_if(unmet_sheets_, [&](const std::string& request) {
       return names_sheet(request, role, file.sheet());
     });
@@ -209,6 +264,46 @@ class Loader {
     std::move(samples).finish(tables_);
   }
 
+  /// As the genes of a matrix with no samples. The flags that name the lists' columns pass it by.
+  void load_background(const ListInputs& inputs, const Vocabulary& wanted) {
+    InputOptions how = input_;
+    how.id_column = inputs.background_column;
+    how.list_columns.clear();
+    how.all_columns = false;
+    Matrix& genes = tables_.expression;
+    const auto read_file = [&](ByteStream& bytes) {
+      genes.origin = bytes.name();
+      if (bytes.is_hdf5()) {
+        genes.ids = read_h5ad_genes(bytes, how, notices_);
+      } else if (!how.layer.empty()) {
+        throw InputError(bytes.name() + ": --layer applies only to AnnData",
+                         "Leave it out, or give an .h5ad file as --background.");
+      } else {
+        const auto read = [&](TextFile& file) {
+          genes.ids = read_background(file, inputs, wanted, threads_);
+        };
+        read_as_text("background", bytes, notices_, read, &how);
+      }
+    };
+    if (held_.background) {
+      genes.origin = "background";
+      genes.ids = std::move(*held_.background);
+      resolve_joined_names({genes.origin, how, notices_}, genes.ids, wanted);
+      record_held("background", genes.origin);
+    } else {
+      try {
+        read_bytes("background", inputs.background, read_file);
+      } catch (const InputError& error) {
+        throw InputError(replaced(error.what(), "--id-column", "--background-column"), "");
+      }
+    }
+    if (inputs.drop_untested && !how.applied.contains("--drop-untested")) {
+      notices_.warn("no-effect", {},
+                    "--drop-untested has no effect, as the background is no table of results or of "
+                    "expression");
+    }
+  }
+
   [[nodiscard]] Vocabulary genes_of_data() const {
     Vocabulary genes(options_.match);
     const auto add = [&](const Names& ids) {
@@ -230,6 +325,7 @@ class Loader {
   Notices& notices_;
   Names unmet_sheets_;
   std::filesystem::path scratch_;
+  std::vector<SetFile> set_files_;
   Tables tables_;
   std::vector<InputFile> files_;
 };
@@ -245,6 +341,18 @@ Loaded load(const InputOptions& input, Mode mode, const Options& options, unsign
     throw RunError("there is not enough memory to hold the inputs",
                    "A table takes 8 bytes a value. Give the job more memory, or use a part of it.");
   }
+}
+
+ListTables load_lists(const InputOptions& input, const ListInputs& lists, const Options& options,
+                      unsigned threads, Notices& notices, HeldInputs held) {
+  std::vector<std::string> paths = lists.genes;
+  paths.push_back(lists.background);
+  require_one_reader(input, std::move(paths));
+  if (input.all_columns && (!input.id_column.empty() || !input.list_columns.empty())) {
+    throw InputError("--all-columns clashes with --id-column and --list-column",
+                     "Give only one of them.");
+  }
+  return Loader(input, options, threads, notices, std::move(held), {}).load_lists(lists);
 }
 
 }  // namespace permsea::io

@@ -9,9 +9,11 @@
 #include <vector>
 
 #include "core/notices.hpp"
+#include "core/overlap.hpp"
 #include "core/study.hpp"
 #include "core/tables.hpp"
 #include "io/input_options.hpp"
+#include "io/list_inputs.hpp"
 #include "io/text/vocabulary.hpp"
 
 namespace permsea::io {
@@ -31,6 +33,8 @@ struct HeldInputs {
   std::function<Matrix(const Origin&, const Vocabulary&)> expression;
   Sheet samples;              ///< A sheet that names no sample, but follows their order.
   bool needs_classes = true;  ///< Whether the samples must be described.
+  std::vector<ListTable> lists;
+  std::optional<std::vector<std::string>> background;
 };
 
 /// Throws InputError if a file is missing or unusable. Many ranked lists are left in their file, or
@@ -38,5 +42,10 @@ struct HeldInputs {
 [[nodiscard]] Loaded load(const InputOptions& input, Mode mode, const Options& options,
                           unsigned threads, Notices& notices, HeldInputs held = {},
                           const std::filesystem::path& scratch = {});
+
+/// The same for `overlap`.
+[[nodiscard]] ListTables load_lists(const InputOptions& input, const ListInputs& lists,
+                                    const Options& options, unsigned threads, Notices& notices,
+                                    HeldInputs held = {});
 
 }  // namespace permsea::io

@@ -34,7 +34,8 @@ constexpr const char* script =
     ;
 // clang-format on
 
-// JSON has "<" only inside strings, and without it no name can end the element that holds the data.
+}  // namespace
+
 std::string without_tags(std::string_view json) {
   std::string text;
   for (std::size_t at = 0; (at = json.find('<')) != std::string_view::npos;) {
@@ -43,8 +44,6 @@ std::string without_tags(std::string_view json) {
   }
   return text.append(json);
 }
-
-}  // namespace
 
 std::string report_page(const io::ResultsFile& file, std::span<const io::StoredContrast> contrasts,
                         unsigned threads) {

@@ -12,4 +12,8 @@ namespace permsea::report {
                                       std::span<const io::StoredContrast> contrasts,
                                       unsigned threads);
 
+/// JSON has "<" only inside strings, and without it no name can end the element that holds the
+/// data.
+[[nodiscard]] std::string without_tags(std::string_view json);
+
 }  // namespace permsea::report

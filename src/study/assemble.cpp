@@ -15,18 +15,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-std::string left_out_text(const Study& study, const Selection& selection, const Options& options) {
-  std::string text;
-  for (const LeftOut reason : reasons) {
-    const std::size_t count = std::ranges::count(selection.left_out, reason, &LeftOutSet::reason);
-    if (count == 0) continue;
-    text += fmt::format("{}{} with {}", text.empty() ? "" : ", ", with_commas(count),
-                        reason_text(reason, options));
-  }
-  return fmt::format("{} of {} left out: {}", with_commas(selection.left_out.size()),
-                     counted(study.sets.names.size(), "set"), text);
-}
-
 /// Skips the contrasts that have no set to test, and says what the others leave out.
 void check_selections(Study& study, const Assembly& assembly) {
   struct Outcome {
@@ -84,8 +72,8 @@ void check_selections(Study& study, const Assembly& assembly) {
                         study.contrasts[fewest - outcomes.begin()].name, fewest->left_out));
 }
 
-/// Throws the first reason if nothing is left to test or nothing may be skipped, and otherwise
-/// warns of what was.
+}  // namespace
+
 void report_skipped(Study& study, const Options& options, Notices& notices) {
   if (study.contrasts.empty()) {
     const auto& [name, reason] = study.skipped.at(0);
@@ -115,8 +103,6 @@ void report_skipped(Study& study, const Options& options, Notices& notices) {
         fmt::format("{} skipped: {}", counted(others.size(), "more contrast"), examples(others)));
   }
 }
-
-}  // namespace
 
 Study assemble(Tables tables, Purpose purpose, const Options& options, unsigned threads,
                Notices& notices) {

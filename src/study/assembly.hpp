@@ -24,6 +24,7 @@ struct Assembly {
   Collection collection;
   std::optional<Chip> chip;
   std::vector<NamedGenes> named = {};
+  bool has_values = true;  ///< The genes have scores or expression, which may need merging.
 };
 
 /// Fills the genes and contrasts of `study`.
@@ -45,5 +46,9 @@ void match_sets(Assembly& assembly, Study& study);
 inline void skip(Study& study, const std::string& name, const InputError& why) {
   study.skipped.push_back({name, why.what()});
 }
+
+/// Throws the first reason if nothing is left to test or nothing may be skipped, and otherwise
+/// warns of what was.
+void report_skipped(Study& study, const Options& options, Notices& notices);
 
 }  // namespace permsea::study

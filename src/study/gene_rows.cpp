@@ -158,10 +158,11 @@ GeneRows::GeneRows(const Names& ids, const Assembly& assembly, const std::string
     gene_of_id[id] = genes_.size() - 1;
   }
   if (chip) {
+    const std::string rule = fmt::format(", with `collapse={}`", name_of(collapse_));
     notices.note("mapped-ids", origin,
-                 fmt::format("{} mapped to {}, with `collapse={}`",
+                 fmt::format("{} mapped to {}{}",
                              counted(names.size() - std::ranges::count(names, ""), "identifier"),
-                             counted(genes_.size(), "gene"), name_of(collapse_)));
+                             counted(genes_.size(), "gene"), assembly.has_values ? rule : ""));
   }
 
   group_rows(gene_of_id);

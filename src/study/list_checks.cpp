@@ -26,7 +26,8 @@ std::string doubt_of_order(std::span<const double> scores) {
   const double steps = rises + falls;
   if (steps < 20 || std::max(rises, falls) < 0.75 * steps) return {};
   return "the genes seem to be in alphabetical order, and not ranked by any result, so enrichment "
-         "would only find families of names. Give each gene its score";
+         "would only find families of names. Give each gene its score, or test chosen genes "
+         "with permsea overlap";
 }
 
 // A whole list of n genes comes within about 1/n of its typical size of zero. One that is still as
@@ -48,7 +49,8 @@ std::string doubt_of_completeness(std::span<const double> scores) {
   if (!(gap > (count < 10'000 ? std::max(20 / double(count), 0.05) : 0.3))) return {};
   return fmt::format(
       "none of its {} scores between {:.3g} and {:.3g}, so the list seems to be cut to the "
-      "significant ones. The test needs every gene that was measured",
+      "significant ones. The test needs every gene that was measured; permsea overlap tests only "
+      "the chosen ones",
       counted(count, "gene"), -least_below, least_above);
 }
 

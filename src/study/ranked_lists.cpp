@@ -15,6 +15,7 @@
 #include "study/assembly.hpp"
 #include "study/gene_rows.hpp"
 #include "study/list_checks.hpp"
+#include "study/list_names.hpp"
 #include "study/match.hpp"
 #include "study/selection.hpp"
 
@@ -111,7 +112,8 @@ void judge(List& list) {
     throw InputError(
         fmt::format("{}: {}, so there is nothing to rank", list.subject,
                     count == 0 ? "no gene has a score" : "every gene has the same score"),
-        "Check the scores, or choose another column with `score_column`.");
+        "Check the scores, or choose another column with `score_column`. For chosen genes with no "
+        "scores, use permsea overlap.");
   }
   if (count - distinct > heavy_ties * count) {
     list.warnings[tied] = fmt::format(
@@ -226,35 +228,6 @@ void warn_once(const std::vector<List>& lists, Notices& notices) {
   }
 }
 
-/// Lists that share a name get their table's origin before it and then, if need be, a number after.
-void name_uniquely(std::vector<List>& lists, const Assembly& assembly) {
-  NameIndex names;
-  std::vector<std::size_t> uses(lists.size());
-  for (const List& list : lists) ++uses[names.add(list.contrast.name)];
-  NameIndex taken = names;
-  Names renamed;
-  for (List& list : lists) {
-    std::string& name = list.contrast.name;
-    std::size_t& count = uses[names.add(name)];
-    if (count == 1) continue;
-    const std::string& origin = assembly.named[list.table].origin;
-    const std::string base = assembly.named.size() == 1 ? name
-                             : name == assembly.named[list.table].stem
-                                 ? origin
-                                 : fmt::format("{}:{}", origin, name);
-    name = base;
-    for (std::size_t number = 1; taken.find(name); ++number)
-      name = fmt::format("{}.{}", base, number);
-    taken.add(name);
-    renamed.push_back(name);
-  }
-  if (!renamed.empty()) {
-    assembly.notices.note("renamed-lists", {},
-                          fmt::format("{} renamed, as they shared a name: {}",
-                                      counted(renamed.size(), "list"), examples(renamed)));
-  }
-}
-
 /// Moves a list from the genes of its table to the study's `genes`.
 void lay_out(std::vector<double>& scores, const AdoptedTable& table, std::size_t genes) {
   if (table.places.empty()) return;
@@ -317,7 +290,10 @@ void adopt_ranked_lists(std::vector<RankTable> tables, Assembly& assembly, Study
   for_each_input(tables.size(), assembly.notices, [&](std::size_t index, Notices& notices) {
     adopted->push_back(adopt_table(std::move(tables[index]), assembly, notices, lists));
   });
-  name_uniquely(lists, assembly);
+  std::vector<ListName> names;
+  names.reserve(lists.size());
+  for (List& list : lists) names.push_back({&list.contrast.name, list.table});
+  name_uniquely(names, assembly.named, assembly.notices);
   for (const List& list : lists) {
     if (list.flaw) skip(study, list.contrast.name, *list.flaw);
   }

@@ -59,16 +59,29 @@ std::vector<std::string> sets_left_out(const Study& study, const std::vector<Lef
   return names;
 }
 
-std::string reason_text(LeftOut reason, const Options& options) {
+std::string reason_text(LeftOut reason, const Options& options, const char* genes) {
   switch (reason) {
     case LeftOut::too_small:
-      return fmt::format("fewer than {} in the list",
-                         counted(std::max(options.min_size, 1U), "gene"));
+      return fmt::format("fewer than {} in the {}", counted(std::max(options.min_size, 1U), "gene"),
+                         genes);
     case LeftOut::too_large:
-      return fmt::format("more than {} in the list", counted(options.max_size, "gene"));
+      return fmt::format("more than {} in the {}", counted(options.max_size, "gene"), genes);
     default:
-      return "every gene of the list";
+      return fmt::format("every gene of the {}", genes);
   }
+}
+
+std::string left_out_text(const Study& study, const Selection& selection, const Options& options,
+                          const char* genes) {
+  std::string text;
+  for (const LeftOut reason : reasons) {
+    const std::size_t count = std::ranges::count(selection.left_out, reason, &LeftOutSet::reason);
+    if (count == 0) continue;
+    text += fmt::format("{}{} with {}", text.empty() ? "" : ", ", with_commas(count),
+                        reason_text(reason, options, genes));
+  }
+  return fmt::format("{} of {} left out: {}", with_commas(selection.left_out.size()),
+                     counted(study.sets.names.size(), "set"), text);
 }
 
 }  // namespace permsea::study

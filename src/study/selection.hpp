@@ -30,7 +30,12 @@ struct Selection {
                                                      LeftOut reason);
 
 /// What a set left out for `reason` has: "fewer than 15 genes in the list".
-[[nodiscard]] std::string reason_text(LeftOut reason, const Options& options);
+[[nodiscard]] std::string reason_text(LeftOut reason, const Options& options,
+                                      const char* genes = "list");
+
+/// "3 of 50 sets left out: 2 with ..., 1 with ...".
+[[nodiscard]] std::string left_out_text(const Study& study, const Selection& selection,
+                                        const Options& options, const char* genes = "list");
 
 inline constexpr std::array reasons = {LeftOut::too_small, LeftOut::too_large, LeftOut::whole_list};
 

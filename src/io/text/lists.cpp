@@ -215,6 +215,13 @@ Indices list_candidates(const Origin& file, const Layout& layout) {
   return candidates;
 }
 
+std::string name_of_list(const Names& values) {
+  std::string name;
+  for (const std::string& value : values)
+    name.append(name.empty() ? "" : "_").append(value.empty() ? "NA" : value);
+  return name;
+}
+
 Indices choose_lists(const Origin& file, const Layout& layout, const Indices& texts,
                      const Table& table, std::size_t genes) {
   const auto text_of = [&](std::size_t column) -> std::size_t {

@@ -20,4 +20,7 @@ namespace permsea::io {
 [[nodiscard]] Indices choose_lists(const Origin& file, const Layout& layout, const Indices& texts,
                                    const Table& table, std::size_t genes);
 
+/// The name of the list that has `values` in those columns. Empty if there are none.
+[[nodiscard]] std::string name_of_list(const Names& values);
+
 }  // namespace permsea::io

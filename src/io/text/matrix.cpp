@@ -154,23 +154,6 @@ std::size_t count_known(const Names& names, const Vocabulary& known) {
   return std::ranges::count_if(names, [&](const std::string& name) { return known.has(name); });
 }
 
-/// Whether the genes are along the header, and not down a column.
-bool has_genes_across(const Layout& layout, const Vocabulary& known) {
-  std::size_t across = 0;
-  std::size_t down = 0;
-  for (std::size_t index = 0; index < layout.columns.size(); ++index) {
-    const Column& column = layout.columns[index];
-    across += known.has(column.heading) ? 1 : 0;
-    if (column.holds == Column::Holds::text || index == 0 || is_gene_heading(column.heading)) {
-      down = std::max(down, known_in_sample(column, known));
-    }
-  }
-  // Samples may be numbered like Entrez ids, or named after the genes that they lack.
-  const std::size_t rows = layout.columns[0].sample.size();
-  return across > 2 * down + 2 &&
-         (layout.columns.size() > rows || 10 * across > layout.columns.size());
-}
-
 /// A row for each sample. Columns of text beside its name describe it.
 TextMatrix read_turned(TextFile& file, const Layout& layout, const Vocabulary& known,
                        unsigned threads) {
@@ -292,6 +275,22 @@ bool mentions(const Line& line, std::string_view word) {
   return lower_case(line.text).find(word) != std::string::npos;
 }
 
+/// Its first line may have been lost as a comment.
+bool is_gct_without_version(const std::vector<Line>& lines) {
+  return lines.size() > 2 && counts_in(lines[0]).size() == 2 && mentions(lines[1], "description");
+}
+
+/// Which of `lines` counts the rows, if they begin a RES file.
+std::optional<std::size_t> res_count(const std::vector<Line>& lines) {
+  // The line of sample descriptions between the header and the count is often blank.
+  for (std::size_t i = 1; i <= 2 && i + 1 < lines.size(); ++i) {
+    if ((mentions(lines[0], "accession") || mentions(lines[0], "\t\t")) &&
+        counts_in(lines[i]).size() == 1)
+      return i;
+  }
+  return std::nullopt;
+}
+
 TextMatrix read_any(TextFile& file, const Vocabulary& known, unsigned threads) {
   const Preamble preamble = skip_preamble(file);
   const std::vector<Line> lines = content_ahead(file, 24);
@@ -303,21 +302,39 @@ TextMatrix read_any(TextFile& file, const Vocabulary& known, unsigned threads) {
       file.note("skipped-lines", "skipped the lines above its GCT version line");
     return read_gct(file, *next, known, threads);
   }
-  // A GCT file whose version line was lost as a comment.
-  if (lines.size() > 2 && counts_in(lines[0]).size() == 2 && mentions(lines[1], "description")) {
-    return read_gct(file, lines[0], known, threads);
-  }
-  // The line of sample descriptions between the header and the count is often blank.
-  for (std::size_t i = 1; i <= 2 && i + 1 < lines.size(); ++i) {
-    if ((mentions(lines[0], "accession") || mentions(lines[0], "\t\t")) &&
-        counts_in(lines[i]).size() == 1) {
-      return read_res(file, lines[0], lines[i], known, threads);
-    }
-  }
+  if (is_gct_without_version(lines)) return read_gct(file, lines[0], known, threads);
+  if (const auto count = res_count(lines))
+    return read_res(file, lines[0], lines[*count], known, threads);
   return read_plain(file, preamble, known, threads);
 }
 
 }  // namespace
+
+bool has_genes_across(const Layout& layout, const Vocabulary& known) {
+  std::size_t across = 0;
+  std::size_t down = 0;
+  for (std::size_t index = 0; index < layout.columns.size(); ++index) {
+    const Column& column = layout.columns[index];
+    across += known.has(column.heading) ? 1 : 0;
+    if (column.holds == Column::Holds::text || index == 0 || is_gene_heading(column.heading)) {
+      down = std::max(down, known_in_sample(column, known));
+    }
+  }
+  // Samples may be numbered like Entrez ids, or named after the genes that they lack.
+  const std::size_t rows = layout.columns[0].sample.size();
+  return across > 2 * down + 2 &&
+         (layout.columns.size() > rows || 10 * across > layout.columns.size());
+}
+
+bool has_matrix_format(TextFile& file) {
+  const std::vector<Line> lines = content_ahead(file, 4);
+  const auto opens_one = [](const Line& line) {
+    return is_gct_version(line) || mentions(line, "!series_");
+  };
+  const auto ahead = file.peek();
+  return std::ranges::any_of(ahead.first(std::min<std::size_t>(ahead.size(), 24)), opens_one) ||
+         is_gct_without_version(lines) || (res_count(lines) && mentions(lines[0], "\t"));
+}
 
 void TextMatrix::keep(const Indices& kept) {
   const std::size_t width = matrix.samples.size();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/tables.hpp"
+#include "io/text/layout.hpp"
 #include "io/text/text_file.hpp"
 #include "io/text/vocabulary.hpp"
 
@@ -22,5 +23,11 @@ struct TextMatrix {
 
 /// `known` holds the identifiers of the sets, or of the chip.
 [[nodiscard]] TextMatrix read_matrix(TextFile& file, const Vocabulary& known, unsigned threads);
+
+/// Whether `file` is GCT, RES or a GEO series, and not a plain table. It reads nothing.
+[[nodiscard]] bool has_matrix_format(TextFile& file);
+
+/// Whether the genes of a plain table are along its header, and not down a column.
+[[nodiscard]] bool has_genes_across(const Layout& layout, const Vocabulary& known);
 
 }  // namespace permsea::io

@@ -21,7 +21,15 @@ RankTable read_order(TextFile& file, const Layout& layout, std::size_t genes,
   ScoreColumn list = {stem_of(file.name(), "ranks"), 0, {}, {}};
   for (std::size_t row = 0; row < table.rows; ++row) list.scores.push_back(table.rows - row);
   file.note("ordered-list",
-            "there are no scores, so it is an ordered list, top first, scored unweighted");
+            "there are no scores, so it is an ordered list, top first, scored unweighted. For "
+            "chosen genes in no order, use permsea overlap");
+  constexpr std::size_t fewest_measured = 2000;
+  if (table.rows < fewest_measured) {
+    file.warn("unranked-list",
+              fmt::format("its {} seem to be chosen ones, and not all that were measured, best "
+                          "first. Test such a list against its background with permsea overlap",
+                          counted(table.rows, "gene")));
+  }
   return {std::move(table.texts[0]), {list}, true};
 }
 
@@ -146,9 +154,7 @@ class RanksReader {
                                       : stem_of(file_.name(), "ranks");
     RankTable ranks;
     for (const auto& [values, rows] : rows_of_lists()) {
-      std::string name = values.empty() ? only_name : "";
-      for (const std::string& value : values)
-        name.append(name.empty() ? "" : "_").append(value.empty() ? "NA" : value);
+      const std::string name = values.empty() ? only_name : name_of_list(values);
       ranks.lists.push_back({name, ranks.ids.size(), scores.of(table_, ids, rows), flaw});
       for (const std::size_t row : rows) ranks.ids.push_back(std::move(ids[row]));
     }

@@ -14,22 +14,6 @@
 namespace permsea::io {
 namespace {
 
-bool is_fold_change(const std::string& heading) {
-  return heading_is(heading, {"log2foldchange", "logfc", "log2fc", "avglog2fc", "avglogfc",
-                              "logfoldchange", "logfoldchanges", "lfc", "avgdiff"});
-}
-
-/// "log2FoldChange_shrunk", or edgeR's "logFC.day3" among others.
-bool is_qualified_fold_change(const std::string& heading) {
-  return says_any(heading,
-                  {"logfc", "log2fc", "log2foldchange", "log2 fold change", "log2_fold_change"}) &&
-         !is_fold_change(heading);
-}
-
-bool is_p_value(const std::string& heading) {
-  return heading_is(heading, {"pvalue", "pval", "pvals", "p"});
-}
-
 /// The statistics that are the square of a signed one.
 bool is_squared(const std::string& heading) {
   return heading_is(heading, {"f", "lr", "lrt", "fstatistic", "fvalue", "chisq"});
@@ -51,6 +35,21 @@ const Question which_score = {
     "Name one with --score-column, or test each of them with --all-columns."};
 
 }  // namespace
+
+bool is_fold_change(const std::string& heading) {
+  return heading_is(heading, {"log2foldchange", "logfc", "log2fc", "avglog2fc", "avglogfc",
+                              "logfoldchange", "logfoldchanges", "lfc", "avgdiff"});
+}
+
+bool is_qualified_fold_change(const std::string& heading) {
+  return says_any(heading,
+                  {"logfc", "log2fc", "log2foldchange", "log2 fold change", "log2_fold_change"}) &&
+         !is_fold_change(heading);
+}
+
+bool is_p_value(const std::string& heading) {
+  return heading_is(heading, {"pvalue", "pval", "pvals", "p"});
+}
 
 double with_infinity(double score) {
   constexpr double largest_written = 1.79769e308;
@@ -80,7 +79,8 @@ Scores::Scores(const Origin& file, const Layout& layout, const Indices& numeric)
     });
   } else if (numeric.empty()) {
     throw file.error("no column holds scores",
-                     "Give a gene and a number on each line, or only genes, the best first.");
+                     "Give a gene and a number on each line, or only genes, the best first. For "
+                     "chosen genes in no order, use permsea overlap.");
   } else {
     columns_ = headed(standing_of);
     if (columns_.empty()) columns_ = {Choice(numeric).decide(file, which_score, layout.namer())};

@@ -54,6 +54,12 @@ class Scores {
   std::size_t chosen_ = 0;                  ///< Into columns_.
 };
 
+// What a heading says that its column holds.
+[[nodiscard]] bool is_fold_change(const std::string& heading);
+/// "log2FoldChange_shrunk", or edgeR's "logFC.day3" among others.
+[[nodiscard]] bool is_qualified_fold_change(const std::string& heading);
+[[nodiscard]] bool is_p_value(const std::string& heading);
+
 /// Some programs write the largest double, to six digits, in place of infinity.
 [[nodiscard]] double with_infinity(double score);
 
