@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/collection.hpp"
+#include "core/portable_math.hpp"
 #include "io/record/layout.hpp"
 #include "io/record/settings.hpp"
 #include "permsea/error.hpp"
@@ -169,7 +170,7 @@ std::vector<StoredRow> ResultsFile::tested_rows(const StoredContrast& contrast) 
     row.size = contrast.ranking.count == genes_.size() ? sets_.members_of(row.set).size() : 0;
     row.es = es[column];
     row.nes = nes[column];
-    row.log10_pval = std::log10(p);
+    row.log10_pval = portable_log10(p);
     row.padj = padj[column];
     row.fdr = row.fwer = std::nan("");
   }

@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "core/names.hpp"
+#include "core/portable_math.hpp"
 #include "io/text/column_choice.hpp"
 
 namespace permsea::io {
@@ -199,7 +200,7 @@ std::vector<double> Scores::of(const Table& table, const Names& ids, const Indic
   const bool of_p = kind_ == "signed-p";
   // A fit that did not converge leaves the odd statistic just below 0.
   const std::size_t negatives = std::ranges::count_if(scores, [](double x) { return x < 0; });
-  double strongest = 0;
+  double least_p = 1;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (of_p ? scores[i] < 0 || scores[i] > 1 : scores[i] < -0.01 && 10 * negatives > rows.size()) {
       throw file_.error(
@@ -208,14 +209,15 @@ std::vector<double> Scores::of(const Table& table, const Names& ids, const Indic
           of_p ? "Name a column of values from 0 to 1 with --score-column."
                : "A statistic that has a sign needs no --score signed-root.");
     }
-    if (of_p && scores[i] > 0) strongest = std::max(strongest, -std::log10(scores[i]));
+    if (of_p && scores[i] > 0) least_p = std::min(least_p, scores[i]);
   }
+  const double strongest = -portable_log10(least_p);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const double change = at(table, rows[i], *fold_change_);
     // A p of 0 lands within 1 beyond the smallest other p, further for a larger change.
     const double size = !of_p            ? std::sqrt(std::max(scores[i], 0.0))
                         : scores[i] == 0 ? strongest + 1 - 1 / (1 + std::abs(change))
-                                         : -std::log10(scores[i]);
+                                         : -portable_log10(scores[i]);
     scores[i] = change > 0 ? size : change < 0 ? -size : change * size;
   }
   return scores;

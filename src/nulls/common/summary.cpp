@@ -7,6 +7,7 @@
 #include <numbers>
 #include <tuple>
 
+#include "core/portable_math.hpp"
 #include "nulls/common/error_rates.hpp"
 #include "nulls/common/groups.hpp"
 #include "nulls/common/themes.hpp"
@@ -27,7 +28,7 @@ void count_against(const NullRow& null, i32 score, Alternative alternative, bool
   row.nes = score == 0 ? 0 : side.mean > 0 ? row.es / side.mean : NAN;
   const double deviations = (fabs(row.es) - side.mean) / side.sd;
   row.pval_normal =
-      side.sd > 0 ? larger(0.5 * std::erfc(deviations / std::numbers::sqrt2), least_p) : NAN;
+      side.sd > 0 ? larger(0.5 * portable_erfc(deviations / std::numbers::sqrt2), least_p) : NAN;
   if (exhaustive) {
     // The true labeling is among those counted.
     const auto at_least_one = [](u64 count) { return double(std::max<u64>(count, 1)); };
