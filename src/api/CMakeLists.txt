@@ -4,7 +4,7 @@ target_link_libraries(permsea_api PUBLIC permsea_analysis)
 
 add_library(permsea_library SHARED)
 target_link_libraries(permsea_library PRIVATE permsea_api)
-target_link_options(permsea_library PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(permsea_library PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
 target_compile_features(permsea_library PUBLIC cxx_std_20)
 target_include_directories(permsea_library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(permsea_library PROPERTIES OUTPUT_NAME permsea EXPORT_NAME permsea

@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <memory>
 
-#include "analysis/survey.hpp"
 #include "cli/commands.hpp"
 #include "cli/synthetic.hpp"
 #include "core/limits.hpp"
+#include "core/platform.hpp"
 #include "io/atomic_file.hpp"
 #include "permsea/error.hpp"
 
@@ -20,7 +20,7 @@ struct Request {
 };
 
 void generate(const Request& request) {
-  const auto files = synthetic_files(request.recipe, analysis::allowed_cores().size());
+  const auto files = synthetic_files(request.recipe, platform::allowed_cores().size());
   std::error_code failure;
   std::filesystem::create_directories(request.out, failure);
   if (failure) {

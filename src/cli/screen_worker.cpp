@@ -1,12 +1,11 @@
 #include "cli/screen_worker.hpp"
 
-#include <malloc.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "analysis/list_tester.hpp"
 #include "core/bytes.hpp"
+#include "core/platform.hpp"
 #include "io/run/journal.hpp"
 
 // Of these, only what a screen uses.
@@ -107,8 +106,7 @@ std::unique_ptr<analysis::BlockWorker> make_worker(const Parcel& setup,
                                                    const analysis::Workplace& place) {
   // Each list takes megabytes and frees them. Giving those back to the system, only to fault them
   // in again, would take a fifth of the host's time.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  platform::keep_freed_memory();
   Study study;
   Options options;
   io::RecordLayout layout;

@@ -7,7 +7,6 @@
 #include <array>
 #include <csignal>
 #include <cstdlib>
-#include <fstream>
 #include <numeric>
 #include <set>
 #include <thread>
@@ -16,6 +15,7 @@
 #include "cluster/ranks.hpp"
 #include "core/clock.hpp"
 #include "core/failure.hpp"
+#include "core/platform.hpp"
 
 namespace permsea::cluster {
 namespace {
@@ -36,8 +36,7 @@ constexpr std::size_t piece_bytes = 16 << 20;
           .c_str(),
       stderr);
   const pid_t parent = getppid();
-  std::string name;
-  std::ifstream(fmt::format("/proc/{}/comm", parent)) >> name;
+  const std::string name = platform::name_of_process(parent);
   const std::set<std::string> launchers = {"mpirun", "mpiexec", "orterun", "prterun"};
   if (launchers.contains(name.substr(0, name.find('.')))) {
     for (int request = 0; request < 2; ++request) {

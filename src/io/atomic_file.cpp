@@ -8,6 +8,7 @@
 #include <system_error>
 #include <utility>
 
+#include "core/platform.hpp"
 #include "permsea/error.hpp"
 
 namespace permsea::io {
@@ -53,7 +54,7 @@ void AtomicFile::append(std::string_view bytes) {
 
 void AtomicFile::start_sync() const {
   // Only a hint: a failure here is met again, and reported, by sync().
-  ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+  platform::start_writing(descriptor_, 0, 0);
 }
 
 void AtomicFile::sync() {

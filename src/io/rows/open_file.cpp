@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "core/platform.hpp"
 #include "io/atomic_file.hpp"
 
 namespace permsea::io {
@@ -58,20 +59,16 @@ void OpenFile::resize(std::uint64_t bytes) const {
 }
 
 void OpenFile::discard(std::uint64_t offset, std::uint64_t bytes) const {
-  ::fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, bytes);
+  platform::discard(descriptor_, offset, bytes);
 }
 
 void OpenFile::start_sync(std::uint64_t offset, std::uint64_t bytes) const {
-  ::sync_file_range(descriptor_, offset, bytes, SYNC_FILE_RANGE_WRITE);
+  platform::start_writing(descriptor_, offset, bytes);
 }
 
 void OpenFile::uncache(std::uint64_t offset, std::uint64_t bytes) const {
-  // A failed write that this call reports would not be reported again by sync().
-  if (::sync_file_range(descriptor_, offset, bytes, SYNC_FILE_RANGE_WRITE_AND_WAIT) != 0 &&
-      (errno == EIO || errno == ENOSPC)) {
-    fail_to_write(path_, errno);
-  }
-  ::posix_fadvise(descriptor_, offset, bytes, POSIX_FADV_DONTNEED);
+  const int failure = platform::write_and_uncache(descriptor_, offset, bytes);
+  if (failure != 0) fail_to_write(path_, failure);
 }
 
 void OpenFile::sync() const {

@@ -2,7 +2,6 @@
 
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
@@ -13,6 +12,7 @@
 #include "core/limits.hpp"
 #include "core/number.hpp"
 #include "core/parallel.hpp"
+#include "core/platform.hpp"
 #include "io/lists/turned_table.hpp"
 
 namespace permsea::io {
@@ -76,13 +76,7 @@ bool scan_numbers(std::string_view text, char delimiter, std::size_t count, Stor
 /// Page faults would otherwise take a third of the time of loading a large matrix.
 void reserve_in_huge_pages(std::vector<double>& values, std::size_t count) {
   values.reserve(count);
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  void* start = values.data();
-  std::size_t bytes = count * sizeof(double);
-  if (std::align(huge_page, huge_page, start, bytes) != nullptr)
-    madvise(start, bytes, MADV_HUGEPAGE);
-#endif
+  platform::prefer_huge_pages(values.data(), count * sizeof(double));
 }
 
 class TableReader {
