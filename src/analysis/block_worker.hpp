@@ -35,8 +35,9 @@ class BlockWorker {
   /// The result must depend on the block alone. Calls with different lanes may run at once.
   [[nodiscard]] virtual Parcel work(const Parcel& block, unsigned lane) = 0;
 
-  // For the run's record. They are called while no block is worked on.
+  /// For the run's record, like the next. It may be called at any time.
   [[nodiscard]] virtual std::uint64_t permutations() const { return 0; }
+  /// It is called while no block is worked on.
   [[nodiscard]] virtual engine::DeviceTimes times() const { return {}; }
 };
 

@@ -1,9 +1,7 @@
 // The threads of one rank that work on whole blocks, while its own thread stays free to talk.
 #pragma once
 
-#include <condition_variable>
-#include <deque>
-#include <mutex>
+#include <memory>
 #include <thread>
 
 #include "analysis/block_worker.hpp"
@@ -14,7 +12,8 @@ namespace permsea::analysis {
 class Crew {
  public:
   /// `host` names the rank's machine in messages. `place.abandon` is set here.
-  Crew(const WorkerKind& kind, Parcel setup, Workplace place, std::string host);
+  Crew(const WorkerKind& kind, Parcel setup, Workplace place, std::string host,
+       double device_timeout);
   ~Crew() { disband(); }
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
@@ -22,7 +21,7 @@ class Crew {
   /// Queues `blocks`, and returns what has happened since the last call. It does not wait.
   [[nodiscard]] Receipt exchange(std::vector<NumberedParcel> blocks);
 
-  /// Abandons what is unfinished, and waits for the threads.
+  /// Abandons what is unfinished, and waits for the threads, except those of a device that hung.
   void disband();
 
   struct Account {
@@ -32,29 +31,20 @@ class Crew {
     engine::DeviceTimes times;
   };
   /// Requires disband().
-  [[nodiscard]] const Account& account() const { return account_; }
+  [[nodiscard]] const Account& account() const;
 
  private:
-  void run();
-  void work_until_failure();
-  void work_in_lane(BlockWorker& worker, unsigned lane);
-  void lose_device(const std::string& cause);
-  void set_busy(bool busy);
+  struct Desk;
+  class Shift;
 
-  WorkerKind kind_;
-  Parcel setup_;
+  void run();
+  void work_a_shift();
+  void lose_device(const std::string& cause);
+
+  std::shared_ptr<Desk> desk_;
   Workplace place_;
   std::string host_;
-  std::atomic<bool> abandon_ = false;
-
-  std::mutex mutex_;  ///< Guards the rest.
-  std::condition_variable changed_;
-  std::deque<NumberedParcel> queue_;
-  Receipt receipt_;
-  bool lane_failed_ = false;
-  unsigned busy_lanes_ = 0;
-  double busy_since_ = 0;
-  Account account_;
+  double device_timeout_;
   std::thread thread_;
 };
 

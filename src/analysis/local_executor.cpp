@@ -12,17 +12,30 @@
 #include "permsea/error.hpp"
 
 namespace permsea::analysis {
+namespace {
+
+template <class Value>
+void keep_for_good(Value value) {
+  [[maybe_unused]] static std::atomic<const Value*> latest;
+  latest = new Value(std::move(value));
+}
+
+}  // namespace
 
 LocalExecutor::LocalExecutor(RankOptions options, StageClock& clock, const std::atomic<bool>& stop)
-    : options_(std::move(options)), clock_(clock), stop_(stop) {
+    : options_(std::move(options)),
+      clock_(clock),
+      stop_(stop),
+      watch_(std::make_shared<engine::DriverWatch>(options_.device_timeout)) {
   static_cast<void>(engine::shape_for({}, options_.kernel_shape));
   drivers_ = load_drivers(options_);
 }
 
+LocalExecutor::~LocalExecutor() { close_engine(); }
+
 std::vector<RankView> LocalExecutor::survey(Listing listing) {
   const During during(clock_, Stage::startup);
-  drivers_.wait();
-  const RankView view = analysis::survey(options_, listing);
+  const RankView view = analysis::survey(options_, listing, drivers_);
   host_ = view.host;
   return {view};
 }
@@ -54,12 +67,48 @@ void LocalExecutor::begin(Pass pass) {
   outcome_ = {std::vector<Tally>(problems_.size()), {}};
 }
 
+void LocalExecutor::watched(const std::function<void()>& work) {
+  if (placement_.kind != Placement::Kind::opencl) return work();
+  try {
+    watch_->run(work);
+  } catch (const engine::DriverHung&) {
+    keep_for_good(std::move(engine_));
+    keep_for_good(std::exchange(problems_, std::vector(problems_)));
+    throw;
+  }
+}
+
+// Nothing is lost if the device hangs as it closes.
+void LocalExecutor::close_engine() {
+  choosing_ = nullptr;
+  if (engine_) static_cast<void>(attempt([&] { watched([&] { engine_.reset(); }); }));
+}
+
 void LocalExecutor::open_engine() {
+  if (placement_.kind == Placement::Kind::cpu) {
+    engine_ = engine::make_cpu_engine(placement_.threads);
+    return;
+  }
   const DeviceInfo& device = placement_.device;
-  engine_ = placement_.kind == Placement::Kind::cpu
-                ? engine::make_cpu_engine(placement_.threads)
-                : engine::self_checking(engine::make_opencl_engine(
-                      device, engine::shape_for(device, options_.kernel_shape, small_job_)));
+  engine_ = engine::self_checking(engine::make_opencl_engine(
+      device, engine::shape_for(device, options_.kernel_shape, small_job_)));
+  if (!placement_.may_fall_back) return;
+  auto choosing = std::make_unique<AutoEngine>(std::move(engine_), placement_.threads);
+  choosing_ = choosing.get();
+  engine_ = std::move(choosing);
+}
+
+std::string LocalExecutor::news_of_choice() {
+  using Choice = AutoEngine::Choice;
+  const Choice choice = choosing_ != nullptr ? choosing_->choice() : Choice::undecided;
+  if (choice != Choice::both && choice != Choice::cores) return {};
+  const bool both = choice == Choice::both;
+  std::string news =
+      fmt::format("{} on {} does the work of {:.2f} cores, so `device=auto` uses the CPU {}",
+                  placement_.description, host_, std::exchange(choosing_, nullptr)->gpu_in_cores(),
+                  both ? "beside it" : "instead");
+  placement_.description += both ? ", with cpu" : " (slow), then cpu";
+  return news;
 }
 
 u64 LocalExecutor::count(const Piece& piece, Deadline deadline) {
@@ -90,6 +139,16 @@ u64 LocalExecutor::refine(const Piece& piece, Deadline deadline) {
   return done.size();
 }
 
+void LocalExecutor::work_through(const Hand& hand, Deadline deadline, u64& done) {
+  if (!engine_) open_engine();
+  for (const Piece& piece : hand.pieces) {
+    const u64 of_piece =
+        pass_.kind == Pass::Kind::refine ? refine(piece, deadline) : count(piece, deadline);
+    done += of_piece;
+    if (of_piece < piece.range.size() || deadline.passed()) break;
+  }
+}
+
 std::vector<Report> LocalExecutor::play(const std::vector<Hand>& hands) {
   PERMSEA_REQUIRE(hands.size() == 1);
   const During during(clock_, Stage::compute);
@@ -98,21 +157,16 @@ std::vector<Report> LocalExecutor::play(const std::vector<Hand>& hands) {
   const double began = now();
   const double building = device_times().building;
   try {
-    if (!engine_ && !hand.pieces.empty()) open_engine();
-    const Deadline deadline = {began + hand.seconds, &stop_};
-    for (const Piece& piece : hand.pieces) {
-      const u64 done =
-          pass_.kind == Pass::Kind::refine ? refine(piece, deadline) : count(piece, deadline);
-      report.done += done;
-      if (done < piece.range.size() || deadline.passed()) break;
-    }
+    if (!hand.pieces.empty())
+      watched([&] { work_through(hand, {began + hand.seconds, &stop_}, report.done); });
     report.seconds = now() - began - (device_times().building - building);
+    report.choice = news_of_choice();
   } catch (const RunError& error) {
     if (placement_.kind != Placement::Kind::opencl) throw;
+    close_engine();
     report.failure = give_up_device(placement_, host_, error.what());
     report.seconds = now() - began;
     report.dropped = placement_.kind == Placement::Kind::none;
-    engine_.reset();
   }
   report.stop = stop_;
   return {report};
@@ -123,8 +177,9 @@ Outcome LocalExecutor::collect() {
 }
 
 void LocalExecutor::hire(const WorkerKind& kind, const Parcel& setup) {
-  crew_ = std::make_unique<Crew>(kind, setup,
-                                 Workplace{placement_, options_.kernel_shape, small_job_}, host_);
+  crew_ =
+      std::make_unique<Crew>(kind, setup, Workplace{placement_, options_.kernel_shape, small_job_},
+                             host_, options_.device_timeout);
 }
 
 std::vector<Receipt> LocalExecutor::exchange(std::vector<std::vector<NumberedParcel>> hands,

@@ -5,6 +5,7 @@
 #include <future>
 #include <memory>
 
+#include "analysis/auto_engine.hpp"
 #include "analysis/crew.hpp"
 #include "analysis/executor.hpp"
 #include "nulls/null.hpp"
@@ -16,6 +17,7 @@ class LocalExecutor final : public Executor {
   /// Starts to load the OpenCL drivers, if they are sure to be needed. `clock` and `stop` must
   /// outlive this. Throws InputError if `options` cannot be understood.
   LocalExecutor(RankOptions options, StageClock& clock, const std::atomic<bool>& stop);
+  ~LocalExecutor() override;
 
   [[nodiscard]] StageClock& clock() override { return clock_; }
   [[nodiscard]] std::vector<RankView> survey(Listing listing) override;
@@ -31,7 +33,13 @@ class LocalExecutor final : public Executor {
   [[nodiscard]] std::vector<RankRecord> records() override;
 
  private:
+  /// Calls `work`, under the watch if it may use a device.
+  void watched(const std::function<void()>& work);
   void open_engine();
+  void close_engine();
+  /// Says, only once, that the GPU has proved slow.
+  [[nodiscard]] std::string news_of_choice();
+  void work_through(const Hand& hand, Deadline deadline, u64& done);
   /// These do things from the start of a piece until the deadline, and return how many.
   [[nodiscard]] u64 count(const Piece& piece, Deadline deadline);
   [[nodiscard]] u64 refine(const Piece& piece, Deadline deadline);
@@ -40,11 +48,13 @@ class LocalExecutor final : public Executor {
   RankOptions options_;
   StageClock& clock_;
   const std::atomic<bool>& stop_;
-  std::future<void> drivers_;
+  std::shared_future<DeviceList> drivers_;
   std::string host_;
   Placement placement_;
   bool small_job_ = false;
   std::unique_ptr<engine::Engine> engine_;  ///< Opened when there is first work for it.
+  const AutoEngine* choosing_ = nullptr;    ///< `engine_`, until its choice has been told.
+  std::shared_ptr<engine::DriverWatch> watch_;
 
   const nulls::Null* null_ = nullptr;
   std::vector<Problem> loaded_;

@@ -40,6 +40,14 @@ bool same_card(const DeviceInfo& a, const DeviceInfo& b) {
   return a.platform == b.platform && a.index == b.index;
 }
 
+/// Whether `device` is integrated, while the rank also sees a GPU with memory of its own.
+bool is_lesser(const RankView& view, const DeviceInfo& device) {
+  const auto is_discrete = [&](const DeviceInfo& any) {
+    return any.is_gpu && any.refusal.empty() && std::ranges::count(view.integrated, any.index) == 0;
+  };
+  return !is_discrete(device) && std::ranges::any_of(view.devices, is_discrete);
+}
+
 std::string why_none(const RankView& view) {
   std::string reasons;
   for (const DeviceInfo& device : view.devices) {
@@ -119,8 +127,8 @@ class Node {
     std::vector<DeviceInfo> idle;
     for (const std::size_t rank : ranks_) {
       for (const DeviceInfo& device : views_[rank].devices) {
-        if (device.is_gpu && device.refusal.empty() && load(device) == 0 &&
-            count_in(idle, device) == 0) {
+        if (device.is_gpu && device.refusal.empty() && !is_lesser(views_[rank], device) &&
+            load(device) == 0 && count_in(idle, device) == 0) {
           idle.push_back(device);
         }
       }
@@ -160,6 +168,8 @@ class Node {
     if (request.kind != Asked::opencl || std::any_of(usable.begin(), usable.end(), is_gpu)) {
       std::erase_if(usable, std::not_fn(is_gpu));
     }
+    std::ranges::stable_partition(
+        usable, [&](const DeviceInfo& device) { return !is_lesser(view, device); });
     if (!usable.empty() || request.kind == Asked::automatic) return usable;
     const std::string wanted = request.index ? fmt::format("device opencl:{}", *request.index)
                                : request.kind == Asked::gpu ? "GPU"

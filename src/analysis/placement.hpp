@@ -38,11 +38,12 @@ struct RankView {
   std::string simd;                       ///< The instruction set in use,
   std::vector<std::string> simd_targets;  ///< and all that it could use.
   std::vector<DeviceInfo> devices;
+  std::vector<std::uint32_t> integrated;  ///< The index of each that uses the host's memory.
   std::string driver_problem;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(host, requests, threads, cores, host_cores, simd, simd_targets, devices,
+    archive(host, requests, threads, cores, host_cores, simd, simd_targets, devices, integrated,
             driver_problem);
   }
 };
@@ -62,8 +63,8 @@ struct Placement {
 };
 
 /// One placement for each of `views`, which are in rank order. No card gets a second rank until
-/// each that the rank sees has one. With `small_job`, `auto` means the CPU. If every rank asks for
-/// `none`, that holds for rank 0, and the others take `auto`.
+/// each that the rank sees has one, and integrated GPUs are taken last. With `small_job`, `auto`
+/// means the CPU. If every rank asks for `none`, that holds for rank 0, and the others take `auto`.
 ///
 /// Tells `notices` of fallbacks and of idle GPUs and cores. Throws InputError if a rank cannot have
 /// what it asks for.

@@ -83,6 +83,7 @@ void Rounds::play_round(Dealer& dealer, Speeds& speeds) {
     const Report& report = reports[rank];
     dealer.settle(rank, hands[rank], report.done, report.seconds);
     stop_heard_ |= report.stop;
+    if (!report.choice.empty()) notices_.note("slow-gpu", {}, report.choice);
     if (report.failure.empty()) continue;
     last_failure_ = device_loss(rank, report.failure);
     working_[rank] = !report.dropped;

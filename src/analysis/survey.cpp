@@ -1,16 +1,13 @@
 #include "analysis/survey.hpp"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <csignal>
-#include <filesystem>
-#include <fstream>
-#include <limits>
 #include <mutex>
 
+#include "core/platform.hpp"
 #include "engine/cpu/cpu_engine.hpp"
 #include "engine/opencl/devices.hpp"
 
@@ -32,21 +29,21 @@ std::vector<DeviceInfo> list_devices() {
   return engine::list_devices();
 }
 
-/// How many cores' time a control group may use, rounded up, by either version of the interface.
-std::size_t quota_of(const std::filesystem::path& group) {
-  long quota = 0;  // stays 0 for "max"
-  long period = 0;
-  if (!(std::ifstream(group / "cpu.max") >> quota >> period)) {
-    std::ifstream(group / "cpu.cfs_quota_us") >> quota;
-    std::ifstream(group / "cpu.cfs_period_us") >> period;
+DeviceList list_within(double timeout) {
+  using engine::DriverWatch;
+  const auto list = std::make_shared<DeviceList>();
+  const auto watch = std::make_shared<DriverWatch>(timeout);
+  try {
+    watch->run([list, watch] {
+      const DriverWatch::Call call(watch.get(), DriverWatch::Pace::slow);
+      list->devices = list_devices();
+      list->integrated = engine::integrated_devices();
+      list->driver_problem = engine::diagnose_driver(list->devices);
+    });
+  } catch (const engine::DriverHung& error) {
+    return {{}, {}, std::string("OpenCL could not list them, as ") + error.what() + "."};
   }
-  return quota > 0 && period > 0 ? (quota + period - 1) / period
-                                 : std::numeric_limits<std::size_t>::max();
-}
-
-/// A container's CPU limit. Inside one, its own group is the root.
-std::size_t cpu_quota() {
-  return std::min(quota_of("/sys/fs/cgroup"), quota_of("/sys/fs/cgroup/cpu"));
+  return *list;
 }
 
 bool needs_devices(const std::vector<DeviceRequest>& requests, Listing listing) {
@@ -60,43 +57,35 @@ bool needs_devices(const std::vector<DeviceRequest>& requests, Listing listing) 
 
 }  // namespace
 
-std::vector<std::uint32_t> allowed_cores() {
-  std::array<cpu_set_t, 8> mask = {};  // one holds 1,024 cores
-  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) return {0};
-  std::vector<std::uint32_t> cores;
-  for (std::uint32_t core = 0; core < 8 * sizeof mask; ++core) {
-    if (CPU_ISSET_S(core, sizeof mask, mask.data())) cores.push_back(core);
-  }
-  cores.resize(std::min(cores.size(), cpu_quota()));
-  return cores;
-}
-
 unsigned host_threads(const RankOptions& options) {
-  return options.threads > 0 ? options.threads : allowed_cores().size();
+  return options.threads > 0 ? options.threads : platform::allowed_cores().size();
 }
 
-std::future<void> load_drivers(const RankOptions& options) {
-  if (!needs_devices(parse_device_requests(options.device), Listing::unless_auto))
-    return std::async(std::launch::deferred, [] {});
-  return std::async(std::launch::async, [] { static_cast<void>(list_devices()); });
+std::shared_future<DeviceList> load_drivers(const RankOptions& options) {
+  const bool sure = needs_devices(parse_device_requests(options.device), Listing::unless_auto);
+  return std::async(sure ? std::launch::async : std::launch::deferred, list_within,
+                    options.device_timeout);
 }
 
-RankView survey(const RankOptions& options, Listing listing) {
+RankView survey(const RankOptions& options, Listing listing,
+                const std::shared_future<DeviceList>& drivers) {
   RankView view;
   std::array<char, 256> host = {};
   gethostname(host.data(), host.size() - 1);
   view.host = host.data();
   view.requests = parse_device_requests(options.device);
   view.threads = options.threads;
-  view.cores = allowed_cores();
+  view.cores = platform::allowed_cores();
   view.host_cores = sysconf(_SC_NPROCESSORS_ONLN);
   if (!options.simd.empty()) engine::use_simd_target(options.simd);
   view.simd = engine::simd_target();
   view.simd_targets = engine::simd_targets();
 
   if (needs_devices(view.requests, listing)) {
-    view.devices = list_devices();
-    view.driver_problem = engine::diagnose_driver(view.devices);
+    const DeviceList& list = drivers.get();
+    view.devices = list.devices;
+    view.integrated = list.integrated;
+    view.driver_problem = list.driver_problem;
   }
   return view;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/placement.hpp"
+#include "engine/opencl/driver_watch.hpp"
 
 namespace permsea::analysis {
 
@@ -15,26 +16,31 @@ struct RankOptions {
   std::uint32_t threads = 0;
   std::string simd;
   std::string kernel_shape;
+  double device_timeout = engine::default_device_timeout;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(device, threads, simd, kernel_shape);
+    archive(device, threads, simd, kernel_shape, device_timeout);
   }
 };
-
-/// The cores in this process's affinity mask, which a launcher may have narrowed.
-[[nodiscard]] std::vector<std::uint32_t> allowed_cores();
 
 /// For reading, preparing and writing.
 [[nodiscard]] unsigned host_threads(const RankOptions& options);
 
-/// Loads the OpenCL drivers in the background, if `options` is sure to need them. Wait for it
-/// before a survey.
-[[nodiscard]] std::future<void> load_drivers(const RankOptions& options);
+struct DeviceList {
+  std::vector<DeviceInfo> devices;
+  std::vector<std::uint32_t> integrated;
+  std::string driver_problem;
+};
+
+/// Lists the OpenCL devices in the background if `options` is sure to need them, and otherwise
+/// once they are asked for. There are none if a driver hangs.
+[[nodiscard]] std::shared_future<DeviceList> load_drivers(const RankOptions& options);
 
 enum class Listing { always, if_asked_for, unless_auto };
 
 /// Loading OpenCL drivers takes time and memory, so `listing` says when to.
-[[nodiscard]] RankView survey(const RankOptions& options, Listing listing);
+[[nodiscard]] RankView survey(const RankOptions& options, Listing listing,
+                              const std::shared_future<DeviceList>& drivers);
 
 }  // namespace permsea::analysis

@@ -45,10 +45,11 @@ struct Report {
   bool stop = false;     ///< It has been asked to stop.
   std::string failure;   ///< Why it lost its device; empty if it did not.
   bool dropped = false;  ///< It has nothing to fall back on.
+  std::string choice;    ///< What `auto` has just made of a slow GPU; empty if nothing.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(done, seconds, stop, failure, dropped);
+    archive(done, seconds, stop, failure, dropped, choice);
   }
 };
 

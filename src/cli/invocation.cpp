@@ -94,6 +94,8 @@ void add_rank_flags(Flags& flags, analysis::RankOptions& rank) {
              "Instruction set of the CPU engine, as `devices` lists them [default: the best]");
   flags.text("--kernel-shape", "LIST", rank.kernel_shape,
              "Kernel tunables, such as keys=16,set-group=128 [default: by device]");
+  flags.number("--device-timeout", "S", rank.device_timeout, 0.1, 1e9,
+               "Give up on a GPU that is silent for S seconds, or ten times that while it starts");
 }
 
 void add_long_run_flags(Flags& flags, Invocation& invocation) {
@@ -357,6 +359,7 @@ Invocation parse_command_line(int argc, char** argv) {
   inherit("--threads", &analysis::RankOptions::threads);
   inherit("--simd", &analysis::RankOptions::simd);
   inherit("--kernel-shape", &analysis::RankOptions::kernel_shape);
+  inherit("--device-timeout", &analysis::RankOptions::device_timeout);
   return invocation;
 }
 

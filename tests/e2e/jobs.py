@@ -132,5 +132,5 @@ class Job:
         self.process.wait()
 
 
-def start(*args, ranks=None, **options):
-    return Job(command(*args, ranks=ranks), **options)
+def start(*args, ranks=None, wrapper=(), **options):
+    return Job(command(*args, ranks=ranks, wrapper=wrapper), **options)

@@ -1,43 +1,16 @@
 """Devices that fail, lie or are not set up. PoCL plays them, through faulty_device.c."""
 
 import os
-import subprocess
-from pathlib import Path
 
-import h5py
 import pytest
 from harness import PHENOTYPE, PRERANKED, permsea
-from jobs import STOPPED, long_run, long_table, resumed_from, table, undisturbed
+from jobs import STOPPED, long_run, long_table, resumed_from, start, table, undisturbed
+from stand_ins import QUICK_KERNELS, beside_a_cpu, build_library, fault
 
 REFINED = [*PRERANKED, "--permutations", "2000"]
 
 
-def build_library(path, source):
-    compiler = ["cc", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", "-xc", "-", "-o", path]
-    subprocess.run(compiler, input=source, text=True, check=True)
-
-
-@pytest.fixture(scope="module")
-def fault(tmp_path_factory):
-    """Gives the wrapper that makes every OpenCL device fail in the named way."""
-    library = tmp_path_factory.mktemp("shim") / "faulty_device.so"
-    build_library(library, Path(__file__).with_name("faulty_device.c").read_text())
-    return lambda name, *more: ["env", f"LD_PRELOAD={library}", f"FAULT={name}", *more]
-
-
-def beside_a_cpu(args, out, wrapper):
-    """Runs a CPU rank and an OpenCL rank. Returns the messages, and the latter's permutations."""
-    flags = ["--device", "cpu,opencl", "--threads", "1", "--out", out]
-    said = permsea(*args, *flags, ranks=2, wrapper=wrapper).stderr
-    assert said.count("rank 1 lost its device") == 1
-    assert "The other ranks take over" in said
-    with h5py.File(out / "results.h5") as file:
-        assert file["run/device"].asstr()[1].endswith("(failed)")
-        assert any("lost its device" in line for line in file["run/notices"].asstr())
-        return said, file["run/permutations"][1]
-
-
-def test_the_work_of_a_device_that_fails_midway_is_done_by_the_others(fault, tmp_path):
+def test_the_work_of_a_device_that_fails_midway_is_done_by_the_others(tmp_path):
     said, share = beside_a_cpu(long_run(), tmp_path, fault("midway"))
     assert "clEnqueueNDRangeKernel failed" in said
     assert share > 0
@@ -49,19 +22,19 @@ def test_the_work_of_a_device_that_fails_midway_is_done_by_the_others(fault, tmp
     [([*PHENOTYPE, "--permutations", "3000"], "midway"), (REFINED, "refining")],
     ids=["phenotype", "refinement"],
 )
-def test_a_device_may_fail_in_any_stage(args, name, fault, tmp_path):
+def test_a_device_may_fail_in_any_stage(args, name, tmp_path):
     beside_a_cpu(args, tmp_path / "failed", fault(name))
     assert table(tmp_path / "failed") == undisturbed(tmp_path / "alone", *args)
 
 
-def test_a_device_with_wrong_answers_contributes_nothing(fault, tmp_path):
+def test_a_device_with_wrong_answers_contributes_nothing(tmp_path):
     said, share = beside_a_cpu(REFINED, tmp_path / "failed", fault("wrong"))
     assert "failed its self-check" in said
     assert share == 0
     assert table(tmp_path / "failed") == undisturbed(tmp_path / "alone", *REFINED)
 
 
-def test_losing_the_last_device_saves_the_work_for_another(fault, tmp_path):
+def test_losing_the_last_device_saves_the_work_for_another(tmp_path):
     args = [*long_run(), "--out", tmp_path]
     failed = permsea(*args, "--device", "opencl", wrapper=fault("midway"), status=1)
     assert "No device is left" in failed.stderr
@@ -69,7 +42,7 @@ def test_losing_the_last_device_saves_the_work_for_another(fault, tmp_path):
     assert table(tmp_path) == long_table()
 
 
-def test_a_screen_loses_no_list_with_a_device(fault, tmp_path):
+def test_a_screen_loses_no_list_with_a_device(tmp_path):
     permsea("generate", "--out", tmp_path, "--genes", 3000, "--sets", 12, "--lists", 40)
     args = ["preranked", "--ranks", tmp_path / "ranks.tsv", "--sets", tmp_path / "sets.gmt"]
     args += ["--all-columns", "--permutations", "200", "--no-refine", "--no-report"]
@@ -82,7 +55,7 @@ def test_a_screen_loses_no_list_with_a_device(fault, tmp_path):
     assert table(tmp_path / "last") == expected
 
 
-def test_auto_falls_back_from_a_broken_gpu_and_says_so_but_gpu_does_not(fault, tmp_path):
+def test_auto_falls_back_from_a_broken_gpu_and_says_so_but_gpu_does_not(tmp_path):
     args = [*PRERANKED, "--permutations", "1e12", "--out", tmp_path, "--time-limit", "0.01"]
     refused = permsea(*args, "--device", "gpu", wrapper=fault("gpu"), status=1)
     assert "a kernel did not build" in refused.stderr
@@ -92,7 +65,13 @@ def test_auto_falls_back_from_a_broken_gpu_and_says_so_but_gpu_does_not(fault, t
     assert "It falls back to the CPU" in fell_back.stderr
 
 
-def test_ranks_take_distinct_gpus_and_idle_ones_are_reported(fault):
+def test_auto_leaves_a_slow_gpu_for_the_cpu_and_says_so(tmp_path):
+    args = [*PRERANKED, "--permutations", "1e12", *QUICK_KERNELS, "--out", tmp_path]
+    with start(*args, wrapper=fault("slow", "AS_GPU=1")) as job:
+        job.wait_for(lambda: "so --device auto uses the CPU" in job.said)
+
+
+def test_ranks_take_distinct_gpus_and_idle_ones_are_reported():
     three_gpus = fault("gpu", "POCL_DEVICES=basic basic basic")
     said = permsea("devices", "--device", "gpu", ranks=2, wrapper=three_gpus).stdout
     plan = said.partition("would use")[2]

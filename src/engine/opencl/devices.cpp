@@ -108,6 +108,17 @@ std::vector<DeviceInfo> list_devices() {
   return list;
 }
 
+std::vector<std::uint32_t> integrated_devices() {
+  const std::vector<cl::Device> all = all_devices();
+  std::vector<std::uint32_t> integrated;
+  for (std::uint32_t index = 0; index < all.size(); ++index) {
+    cl_bool unified = CL_FALSE;
+    query(all[index], CL_DEVICE_HOST_UNIFIED_MEMORY, unified);
+    if (unified != CL_FALSE) integrated.push_back(index);
+  }
+  return integrated;
+}
+
 std::string refusal_of(const DeviceInfo& device, const Capabilities& capabilities) {
   if (!capabilities.available) return "its driver says that it is not available";
   if (!capabilities.has_compiler) return "its driver has no compiler";

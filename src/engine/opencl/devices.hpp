@@ -11,6 +11,9 @@ namespace permsea::engine {
 /// Empty, without error, if no platform is installed.
 [[nodiscard]] std::vector<DeviceInfo> list_devices();
 
+/// The index of each device that has no memory of its own, such as a GPU inside the processor.
+[[nodiscard]] std::vector<std::uint32_t> integrated_devices();
+
 /// What a driver reports, as far as it decides whether a device is usable.
 struct Capabilities {
   bool available = true;

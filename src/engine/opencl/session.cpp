@@ -34,20 +34,7 @@ constexpr const char* shared_headers =
 #include "embedded/tilted.h.inc"
     ;
 
-template <class Action>
-auto checked(Action action) {
-  try {
-    return action();
-  } catch (const cl::BuildError& error) {
-    const auto logs = error.getBuildLog();
-    throw RunError("a kernel did not build. The compiler said:\n" +
-                   (logs.empty() ? "nothing" : logs.front().second));
-  } catch (const cl::Error& error) {
-    const bool memory = error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    throw RunError(fmt::format("{} failed with OpenCL error {}{}", error.what(), error.err(),
-                               memory ? " (out of memory)" : ""));
-  }
-}
+using Pace = DriverWatch::Pace;
 
 double seconds_of(const cl::Event& event) {
   return 1e-9 * double(event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
@@ -84,10 +71,30 @@ struct Session::Handles {
   std::size_t pinned_in_use = 0;  ///< By uploads that may still be queued.
 };
 
+template <class Action>
+auto Session::checked(Pace pace, Action action) {
+  const DriverWatch::Call call(watch_.get(), pace);
+  try {
+    return action();
+  } catch (const cl::BuildError& error) {
+    const auto logs = error.getBuildLog();
+    throw RunError("a kernel did not build. The compiler said:\n" +
+                   (logs.empty() ? "nothing" : logs.front().second));
+  } catch (const cl::Error& error) {
+    const bool memory = error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    throw RunError(fmt::format("{} failed with OpenCL error {}{}", error.what(), error.err(),
+                               memory ? " (out of memory)" : ""));
+  }
+}
+
 Session::Session(const DeviceInfo& device, const Session* sibling)
-    : device_(device), handles_(new Handles) {
+    : device_(device),
+      watch_(DriverWatch::of_this_thread()),
+      // Drivers for CPUs finish compiling a kernel when it is launched.
+      pace_(device.is_gpu ? Pace::quick : Pace::slow),
+      handles_(new Handles) {
   const Timed timed(times_.building);
-  checked([&] {
+  checked(Pace::slow, [&] {
     handles_->device = all_devices().at(device.index);
     handles_->context =
         sibling != nullptr ? sibling->handles_->context : cl::Context(handles_->device);
@@ -100,17 +107,19 @@ Session::Session(const DeviceInfo& device, const Session* sibling)
 
 // Launches may still be running if an error cut a batch short.
 Session::~Session() {
+  const DriverWatch::Call call(watch_.get(), Pace::slow);  // a build may be under way
   if (!handles_->pinned.empty()) {
     clEnqueueUnmapMemObject(handles_->queue(), handles_->pinned_buffer(), handles_->pinned.data(),
                             0, nullptr, nullptr);
   }
   clFinish(handles_->queue());
+  handles_.reset();
 }
 
 void Session::pin_transfers() {
   constexpr std::size_t bytes = std::size_t{4} << 20;
   const Timed timed(times_.building);
-  checked([&] {
+  checked(pace_, [&] {
     cl::Buffer& buffer = handles_->pinned_buffer;
     buffer = cl::Buffer(handles_->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
     void* const mapped =
@@ -157,23 +166,26 @@ void Session::reserve_bytes(const std::string& name, u64 bytes) {
     throw RunError(fmt::format("the {} need {} MB, and one buffer holds at most {} MB", name,
                                bytes / 1000000, device_.largest_buffer / 1000000));
   }
-  buffer = cl::Buffer();
   size = 0;
-  buffer = checked([&] { return cl::Buffer(handles_->context, CL_MEM_READ_WRITE, bytes); });
+  checked(pace_, [&, &replaced = buffer] {
+    replaced = cl::Buffer();
+    replaced = cl::Buffer(handles_->context, CL_MEM_READ_WRITE, bytes);
+  });
   size = bytes;
 }
 
 void Session::clear_bytes(const std::string& name, u64 bytes) {
   reserve_bytes(name, bytes);
   if (bytes == 0) return;
-  checked([&] { handles_->queue.enqueueFillBuffer(handles_->buffers[name].first, 0U, 0, bytes); });
+  checked(pace_,
+          [&] { handles_->queue.enqueueFillBuffer(handles_->buffers[name].first, 0U, 0, bytes); });
 }
 
 void Session::write_bytes(const std::string& name, const void* data, u64 bytes) {
   reserve_bytes(name, bytes);
   if (bytes == 0) return;
   const Timed timed(times_.transfers);
-  checked([&] {
+  checked(pace_, [&] {
     const cl::Buffer& buffer = handles_->buffers[name].first;
     const std::span<std::byte> unused = handles_->pinned.subspan(handles_->pinned_in_use);
     if (bytes > unused.size()) {
@@ -190,7 +202,7 @@ void Session::read_bytes(const std::string& name, void* data, u64 bytes) {
   if (bytes == 0) return;
   finish();
   const Timed timed(times_.transfers);
-  checked([&] {
+  checked(pace_, [&] {
     const cl::Buffer& buffer = handles_->buffers.at(name).first;
     if (bytes > handles_->pinned.size()) {
       handles_->queue.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes, data);
@@ -212,11 +224,12 @@ void Session::enqueue(Program program, const char* name, const Grid& grid,
   cl::Kernel& kernel = handles_->kernels[{program.index, name}];
   if (kernel() == nullptr) {
     const Timed timed(times_.building);
-    kernel = checked([&] { return cl::Kernel(handles_->programs->built(program.index), name); });
-    const cl_uint parameters = checked([&] { return kernel.getInfo<CL_KERNEL_NUM_ARGS>(); });
+    kernel = checked(Pace::slow,
+                     [&] { return cl::Kernel(handles_->programs->built(program.index), name); });
+    const cl_uint parameters = checked(pace_, [&] { return kernel.getInfo<CL_KERNEL_NUM_ARGS>(); });
     PERMSEA_REQUIRE(parameters == arguments.size());
   }
-  checked([&] {
+  checked(pace_, [&] {
     cl_uint position = 0;
     for (const Argument& argument : arguments) {
       if (argument.buffer != nullptr) {
@@ -238,7 +251,7 @@ std::size_t Session::queued() const { return handles_->launches.size(); }
 double Session::finish(std::size_t count) {
   PERMSEA_REQUIRE(count <= queued());
   double total = 0;
-  checked([&] {
+  checked(pace_, [&] {
     auto& launches = handles_->launches;
     handles_->queue.flush();
     if (count > 0) launches[count - 1].second.wait();  // the queue keeps its order

@@ -1,5 +1,5 @@
 // An open OpenCL device: the one place that builds programs, holds buffers and launches kernels.
-// Every failure is a RunError.
+// Every failure is a RunError, and every call is known to the DriverWatch that it was opened under.
 #pragma once
 
 #include <array>
@@ -12,6 +12,7 @@
 
 #include "core/device.hpp"
 #include "engine/engine.hpp"
+#include "engine/opencl/driver_watch.hpp"
 
 namespace permsea::engine {
 
@@ -140,8 +141,14 @@ class Session {
   void enqueue(Program program, const char* name, const Grid& grid,
                std::initializer_list<Argument> arguments);
 
+  /// Calls `action`, which may use the driver.
+  template <class Action>
+  auto checked(DriverWatch::Pace pace, Action action);
+
   struct Handles;
   DeviceInfo device_;
+  std::shared_ptr<DriverWatch> watch_;
+  DriverWatch::Pace pace_;  ///< Of its launches and copies.
   DeviceTimes times_;
   std::unique_ptr<Handles> handles_;
 };

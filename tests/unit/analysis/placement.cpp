@@ -127,3 +127,12 @@ TEST_CASE("a list of devices mixes GPU and CPU ranks, which share the cores", "[
   CHECK(Outcome(std::vector(3, rank_on("a", cards(2), "none"))).loads == std::vector(2, 1));
   CHECK_THROWS_AS(Outcome({rank_on("a", {}, "none")}), InputError);
 }
+
+TEST_CASE("a GPU inside the processor is taken last, and not missed when idle", "[placement]") {
+  RankView laptop = rank_on("a", cards(2));
+  laptop.integrated = {0};
+  const Outcome one({laptop});
+  CHECK(one.placements[0].device.index == 1);
+  CHECK(one.said.empty());
+  CHECK(Outcome({laptop, laptop}).placements[1].device.index == 0);
+}
