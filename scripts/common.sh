@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# What quickstart.sh, test.sh and lint.sh share: the packages of Debian 12 and Ubuntu 24.04, and how
-# to build. Sourcing it enters the top of the repository.
+# What quickstart.sh, test.sh and lint.sh share: the packages of Debian 12, and how to build.
+# Sourcing it enters the top of the repository.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# On Debian 12 or Ubuntu 24.04, as root or with sudo: installs the packages that are missing, builds
+# On Debian 12, as root or with sudo: installs the packages that are missing, builds
 # build/permsea, and runs the example in inputs/ under mpirun.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"

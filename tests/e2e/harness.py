@@ -10,7 +10,16 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 PERMSEA = os.environ.get("PERMSEA", str(ROOT / "build" / "permsea"))
 HAS_MPI = os.environ.get("PERMSEA_MPI") != "OFF"
-MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
+
+
+def launcher(mpirun):
+    """The words that start any number of unbound ranks. MPICH's launcher needs no flags for it."""
+    is_mpich = Path(mpirun).with_name("mpiexec.hydra").exists()
+    unbound = ["--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
+    return [mpirun] if is_mpich else [mpirun, *unbound]
+
+
+MPIRUN = launcher(os.environ.get("PERMSEA_MPIRUN", "mpirun"))
 
 # The example in inputs/.
 SETS = ["--sets", ROOT / "inputs/sets.gmt"]
@@ -25,8 +34,8 @@ PHENOTYPE = [
 def command(*args, ranks=None, wrapper=()):
     if ranks and not HAS_MPI:
         pytest.skip("needs a build with MPI")
-    launcher = [*MPIRUN, "-n", str(ranks)] if ranks else []
-    return [*launcher, *wrapper, PERMSEA, *map(str, args)]
+    launch = [*MPIRUN, "-n", str(ranks)] if ranks else []
+    return [*launch, *wrapper, PERMSEA, *map(str, args)]
 
 
 def permsea(*args, ranks=None, wrapper=(), status=0, timeout=300, **options):
