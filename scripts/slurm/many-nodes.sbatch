@@ -3,7 +3,7 @@
 #
 #   sbatch scripts/slurm/many-nodes.sbatch preranked --ranks F --sets F --permutations 1e12 --out DIR
 #
-# A copy of this script needs job.sh beside it, or PERMSEA_HOME. See docs/cluster.md.
+# A copy of this script needs job.sh beside it, or PERMSEA_HOME. See docs/slurm.md.
 #SBATCH --job-name=permsea
 #SBATCH --nodes=8 --ntasks-per-node=4 --gpus-per-task=1 --cpus-per-task=4
 #SBATCH --time=04:00:00 --signal=B:USR1@120 --requeue --open-mode=append
