@@ -35,6 +35,7 @@ requirements:
     - libhwy
     - librsvg
     - libzip
+    - libxml2-devel
     - mujs
     - nlohmann_json
     - ocl-icd
@@ -42,6 +43,7 @@ requirements:
     - openmpi
     - pango
     - pugixml
+    - xorg-xorgproto
     - xxhash
     - zlib
   run:
