@@ -33,7 +33,7 @@ AWKWARD = [
     "W" * 90,
     "</text><script>&\"' ]]>",
     "Реакция на стресс, и ещё несколько слов, чтобы строка перенеслась",
-    "not XML \uffff",
+    "not XML \uffff" + "é" * 1500,
 ]
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
 

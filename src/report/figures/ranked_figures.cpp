@@ -117,8 +117,8 @@ FigureData RankedFigures::curves(const Loaded& loaded, const Findings& drawn) co
 FigureData RankedFigures::ridge(const Loaded& loaded, const Findings& drawn) const {
   const Scores& all = loaded.ranking.scores();
   // A few extreme genes would squeeze every ridge into the middle, so the axis may leave them out.
-  double low = from_top(all, 0.995);
-  double high = from_top(all, 0.005);
+  double low = std::min(from_top(all, 0.995), 0.0);
+  double high = std::max(from_top(all, 0.005), 0.0);
   std::vector<Scores> of_set;
   for (const FoundSet& set : drawn.sets) {
     Scores& scores = of_set.emplace_back();

@@ -161,11 +161,16 @@ function wrapped(text, width) {
   function add(piece) {
     var last = lines[lines.length - 1];
     // The second half of a surrogate pair stays with the first.
-    var mayBreak = last !== "" && piece.charCodeAt(0) >> 10 !== 0x37;
+    var mayBreak = last !== "" && piece.trim() !== "" && piece.charCodeAt(0) >> 10 !== 0x37;
     if (mayBreak && widest([(last + piece).trim()]) > width) lines.push(piece);
     else lines[lines.length - 1] += piece;
   }
-  text.match(/[^ _\/-]*[ _\/-]+|[^ _\/-]+/g).forEach(function (word) {
+  var words = [""];
+  text.split("").forEach(function (letter) {
+    words[words.length - 1] += letter;
+    if (" _/-".indexOf(letter) >= 0) words.push("");
+  });
+  words.forEach(function (word) {
     if (widest([word.trim()]) <= width) add(word);
     else word.split("").forEach(add);
   });
