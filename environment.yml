@@ -14,7 +14,6 @@ dependencies:
   - expat
   - fast_float
   - fmt
-  - glib
   - hdf5 >=1.10.7 nompi*
   - libboost-headers
   - libhwy

@@ -21,7 +21,7 @@ stored <- function(file, path, size = 8) {
 program_table <- function(out) {
   table <- read.delim(file.path(out, "results.tsv"), quote = "", encoding = "UTF-8", colClasses = c(
     n_extreme = "double", n_same_sign = "double", group = "character", nes_note = "character",
-    leading_edge = "character"
+    leading_edge = "character", theme = "character"
   ))
   for (column in c("es", "nes", "pval", "pval_log2err", "padj", "fdr", "fwer", "log10_pval")) {
     table[[column]] <- stored(file.path(out, "results.h5"), paste0("/results/", column))
@@ -46,6 +46,34 @@ expect_identical(
 )
 expect_identical(preranked(ranks, sets, refine = FALSE, device = "opencl", quiet = TRUE)$table,
                  analysed(preranked_flags, "--no-refine", "--device", "cpu"))
+
+halves <- file.path(tempdir(), c("few.gmt", "many.gmt"))
+writeLines(readLines(sets)[1:20], halves[1])
+writeLines(readLines(sets)[-(1:20)], halves[2])
+pairs <- stats::setNames(utils::stack(read_gmt(halves[2])), c("gene", "set"))
+collections <- list(halves, list(few = read_gmt(halves[1]), many = pairs),
+                    c(few = halves[1], many = halves[2]))
+ranked <- analysed("preranked", "--ranks", input("ranks.rnk"), "--sets", halves, "--adjust",
+                   "collection")
+expect_identical(sort(unique(ranked$collection)), c("few", "many"))
+
+markers <- data.frame(cluster = ifelse(ranks$V2 > 0, 10, 2), gene = ranks$V1,
+                      p_val_adj = ifelse(abs(ranks$V2) > 1.5, 0.01, 1))
+marker_file <- tempfile(fileext = ".csv")
+write.csv(markers, marker_file)
+out <- run_program("overlap", "--genes", marker_file, "--background", input("ranks.rnk"), "--sets",
+                   halves, "--adjust", "collection", "--max-padj", 0.05, "--no-report")
+listed <- read.delim(file.path(out, "results.tsv"), colClasses = c(contrast = "character"))
+for (column in c("expected", "odds_ratio", "pval", "padj", "log10_pval")) {
+  listed[[column]] <- stored(file.path(out, "results.h5"), paste0("/results/", column))
+}
+for (given in collections) {
+  expect_identical(preranked(ranks, given, adjust = "collection", quiet = TRUE)$table, ranked)
+  expect_identical(
+    overlap(markers, ranks, given, max_padj = 0.05, adjust = "collection", quiet = TRUE)$table,
+    listed
+  )
+}
 
 values <- read.delim(input("expression.gct"), skip = 2)
 samples <- data.frame(sample = names(values)[-(1:2)], class = rep(c("A", "B"), each = 10),

@@ -11,6 +11,8 @@ from . import gseapy
 from ._analyses import load, model, phenotype, preranked
 from ._core import version as __version__
 from ._messages import Error, InputError, Notice, PermseaWarning, RunError
+from ._overlapping import overlap
+from ._overlaps import Overlaps
 from ._result import Result
 from ._scores import Scores
 from ._scoring import score
@@ -19,6 +21,7 @@ __all__ = [
     "Error",
     "InputError",
     "Notice",
+    "Overlaps",
     "PermseaWarning",
     "Result",
     "RunError",
@@ -27,6 +30,7 @@ __all__ = [
     "gseapy",
     "load",
     "model",
+    "overlap",
     "phenotype",
     "preranked",
     "score",

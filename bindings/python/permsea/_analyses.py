@@ -16,6 +16,7 @@ from ._call import Call
 from ._inputs import is_path, path_of
 from ._messages import refusal
 from ._options import (
+    Adjust,
     Alternative,
     MatrixReading,
     Metric,
@@ -24,6 +25,7 @@ from ._options import (
     RanksReading,
     Values,
 )
+from ._overlaps import Overlaps
 from ._record import InMemory, OnDisk
 from ._result import Result
 from ._scores import scores_of
@@ -33,13 +35,23 @@ if TYPE_CHECKING:
 
 File = str | os.PathLike[str]
 Collection = File | Mapping[Any, Iterable[Any]] | pd.DataFrame | pd.Series
-Sets = Collection | Sequence[Collection]
+Sets = Collection | Sequence[Collection] | Mapping[Any, Collection]
 Chip = File | Mapping[Any, Any] | pd.Series | pd.DataFrame
 Samples = File | pd.DataFrame | pd.Series | Mapping[Any, Any] | npt.ArrayLike
 # SciPy's matrices and AnnData have no type that can be named without importing them.
 Data = Any
 
-_DATA = {"ranks", "expression", "classes", "samples", "sets", "genes", "chip", "design_matrix"}
+_DATA = {
+    "ranks",
+    "expression",
+    "classes",
+    "samples",
+    "sets",
+    "genes",
+    "background",
+    "chip",
+    "design_matrix",
+}
 
 
 def start(function: Callable[..., Any], arguments: dict[str, Any], reading: type) -> Call:
@@ -49,15 +61,20 @@ def start(function: Callable[..., Any], arguments: dict[str, Any], reading: type
     return Call({name: value for name, value in arguments.items() if name not in _DATA} | others)
 
 
-def analyse(function: Callable[..., Result], call: Call) -> Result:
-    inputs, options = call.gatherer.inputs, call.options
+def as_typed(function: Callable[..., Any], options: dict[str, Any]) -> str:
+    """What a run folder shows in place of a command line."""
     defaults = inspect.signature(function).parameters
     changed = [
         f"{name}={value!r}"
         for name, value in options.items()
         if name not in defaults or value != defaults[name].default
     ]
-    typed = f"permsea.{function.__name__}({', '.join(['...', *changed])})"
+    return f"permsea.{function.__name__}({', '.join(['...', *changed])})"
+
+
+def analyse(function: Callable[..., Result], call: Call) -> Result:
+    inputs, options = call.gatherer.inputs, call.options
+    typed = as_typed(function, options)
     run = call.run(lambda: _core.analyse(call.job, function.__name__, inputs, options, typed))
     return Result(run.parts(), InMemory(run))
 
@@ -84,6 +101,7 @@ def preranked(
     max_size: int = 500,
     weight: float = 1,
     alternative: Alternative = "two-sided",
+    adjust: Adjust = "pooled",
     refine: bool = True,
     precision: float = 0.5,
     keep_null: float = 0,
@@ -101,7 +119,8 @@ def preranked(
             first. For several lists, a list or a dict of Series, `all_columns=True`, or an
             AnnData with a list in each row.
         sets: A dict from each set's name to its genes, a DataFrame with a row for each set and
-            gene, a path such as a GMT file's, or a list of these.
+            gene, a path such as a GMT file's, or a list of these. For several collections, a
+            dict of these, such as {"hallmark": "h.all.gmt", "mine": my_sets}.
         genes: The name of each row, if `ranks` is an array.
         chip: A map from probes or other identifiers to genes.
         layer: The matrix of an AnnData to read, or "raw". By default X.
@@ -111,6 +130,7 @@ def preranked(
         max_size: The largest.
         weight: The exponent on the scores. 0 is the unweighted statistic.
         alternative: "two-sided", "greater" or "less".
+        adjust: "pooled" adjusts p-values over all the sets, and "collection" within each.
         refine: Estimate p-values that are too small to count.
         precision: The standard error of such a log2 p, at p = 1e-6.
         keep_null: Keep the scores of this many permutations, for Result.null_scores().
@@ -156,6 +176,7 @@ def phenotype(
     max_size: int = 500,
     weight: float = 1,
     alternative: Alternative = "two-sided",
+    adjust: Adjust = "pooled",
     refine: bool = True,
     precision: float = 0.5,
     keep_null: float = 0,
@@ -219,6 +240,7 @@ def model(
     max_size: int = 500,
     weight: float = 1,
     alternative: Alternative = "two-sided",
+    adjust: Adjust = "pooled",
     keep_null: float = 0,
     strict: bool = False,
     device: str = "auto",
@@ -259,7 +281,9 @@ def model(
 
 
 def load(folder: File, *, contrast: str | Sequence[str] | None = None) -> Result | Any:
-    """Opens a run folder that the command or Result.save() wrote. One of `score` gives Scores.
+    """Opens a run folder that the command or Result.save() wrote.
+
+    That of `score` gives Scores, and that of `overlap` gives Overlaps.
 
     Args:
         folder: The folder that holds results.h5, or scores.h5ad.
@@ -275,4 +299,6 @@ def load(folder: File, *, contrast: str | Sequence[str] | None = None) -> Result
         return scores_of(_core.read_scores(path_of(path)))
     record = OnDisk(path)
     names = _options.checked({"contrast": contrast}).get("contrast", [])
+    if _core.holds_overlaps(path_of(path)):
+        return Overlaps(_core.read_overlaps(path_of(path), names), record)
     return Result(_core.read_folder(path_of(path), list(dict.fromkeys(names))), record)

@@ -89,24 +89,38 @@ def enrichment(
     return figure
 
 
-def best_sets(
-    rows: pd.DataFrame, positive: str, negative: str, level: float, axes: Axes | None
-) -> Figure:
-    rows = rows.sort_values("nes")
+def _bars(rows: pd.DataFrame, column: str, level: float, axes: Axes | None) -> Axes:
+    """The first row is at the bottom."""
     names = [_plain(name, 55) for name in rows["set"]]
     if axes is None:
         pitch = 0.1 + 0.14 * max(name.count("\n") + 1 for name in names)
         _, axes = plt.subplots(figsize=(8, 1.3 + pitch * len(rows)), layout="constrained")
-    colours = np.where(rows["nes"] < 0, DOWN, UP)
+    colours = np.where(rows[column] < 0, DOWN, UP)
     fills = np.where(rows["padj"] <= level, colours, "white")
     places = np.arange(len(rows))
-    axes.barh(places, rows["nes"], height=0.7, color=fills, edgecolor=colours)
+    axes.barh(places, rows[column], height=0.7, color=fills, edgecolor=colours)
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.set_yticks(places, names, fontsize="small")
     axes.set_ylim(-0.6, len(rows) - 0.4)
     axes.tick_params(left=False)
     axes.spines[["left", "top", "right"]].set_visible(False)
-    axes.set_xlabel(_plain(f"NES (positive: {positive}; negative: {negative})", 45))
     title = _plain(rows["contrast"].iloc[0], 40)
     axes.set_title(f"{title}\nFilled bars have padj ≤ {level}", fontsize="medium")
+    return axes
+
+
+def best_sets(
+    rows: pd.DataFrame, positive: str, negative: str, level: float, axes: Axes | None
+) -> Figure:
+    axes = _bars(rows.sort_values("nes"), "nes", level, axes)
+    axes.set_xlabel(_plain(f"NES (positive: {positive}; negative: {negative})", 45))
+    return cast(Figure, axes.figure)
+
+
+def best_overlaps(rows: pd.DataFrame, level: float, axes: Axes | None) -> Figure:
+    rows = rows.iloc[::-1]
+    axes = _bars(rows, "overlap", level, axes)
+    places = np.arange(len(rows))
+    axes.vlines(rows["expected"], places - 0.45, places + 0.45, color="black")
+    axes.set_xlabel("Genes of the list in the set (black: expected by chance)")
     return cast(Figure, axes.figure)

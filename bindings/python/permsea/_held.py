@@ -59,6 +59,9 @@ class Inputs:
     paths: dict[str, list[bytes]] = field(default_factory=dict)  # By role.
     texts: dict[tuple[str, str], bytes] = field(default_factory=dict)  # By role and "path".
     sets: list[Sets] = field(default_factory=list)
+    collections: dict[bytes, str] = field(default_factory=dict)  # By the origin of their sets.
+    lists: list[tuple[str, list[str]]] = field(default_factory=list)
+    background: list[str] | None = None
     ranks: list[Table] = field(default_factory=list)
     negate_ranks: bool = False
     expression: Table | None = None

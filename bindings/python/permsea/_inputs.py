@@ -84,6 +84,16 @@ def _members(origin: str, name: object, genes: Any) -> list[str]:
     return names_of(genes)
 
 
+def _is_collection(value: Any) -> bool:
+    """Whether a value of a dict is many sets, and not the genes of one."""
+    if isinstance(value, str):
+        return "/" in value or os.path.isfile(value) or ".gmt" in value
+    if isinstance(value, Mapping | pd.Series) and "geneSymbols" not in value:
+        inner = value if isinstance(value, pd.Series) else value.values()
+        return len(value) > 0 and all(map(types.is_list_like, inner))
+    return isinstance(value, os.PathLike | pd.DataFrame)
+
+
 def _follows_order(sheet: pd.DataFrame) -> bool:
     """Whether a sheet has nothing that could name the samples."""
     if not _convert.counts_rows(sheet.index) or not sheet.index.is_monotonic_increasing:
@@ -103,12 +113,12 @@ class Gatherer:
         self._job = job
         self._unnamed_samples = False
 
-    def _add_path(self, role: str, path: Any) -> None:
+    def add_path(self, role: str, path: Any) -> None:
         if not os.fspath(path):
             raise refusal(f"`{role}` is an empty path", "Give the name of a file.")
         self.inputs.paths.setdefault(role, []).append(path_of(path))
 
-    def _add_text(self, role: str, origin: str, frame: pd.DataFrame) -> None:
+    def add_text(self, role: str, origin: str, frame: pd.DataFrame) -> None:
         if frame.empty:
             raise refusal(f"`{origin}` is empty", "Check the step that made it.")
         headings = [_heading(c) if role in _COLUMN_OPTIONS else name_of(c) for c in frame.columns]
@@ -118,7 +128,7 @@ class Gatherer:
         has_index = is_only_labels or not _convert.counts_rows(frame.index)
         text = frame.set_axis(headings, axis=1).to_csv(sep="\t", index=has_index)
         self.inputs.texts[role, origin] = text.encode(self._options.get("encoding", "utf-8"))
-        self._add_path(role, origin)
+        self.add_path(role, origin)
 
     def _follow_headings(self, option: str, frame: pd.DataFrame) -> None:
         def heading(label: object) -> object:
@@ -134,33 +144,43 @@ class Gatherer:
                 f"`sets` is a list of files, but there is no file {given[0]!r}",
                 'If these are the genes of one set, pass {"its name": genes}.',
             )
-        for origin, collection in _several("sets", given):
-            sets = _plain_sets(collection)
-            if is_path(sets):
-                self._add_path("sets", sets)
-            elif isinstance(sets, pd.DataFrame):
-                self._add_text("sets", origin, sets)
-            elif isinstance(sets, Mapping | pd.Series):
-                if len(sets) == 0:
-                    raise refusal(f"`{origin}` is empty", "Give at least one gene set.")
-                members = [_members(origin, name, genes) for name, genes in sets.items()]
-                self.inputs.sets.append(_held.Sets(origin, names_of(sets.keys()), members))
-            else:
-                raise TypeError(
-                    f"`{origin}` must be a dict, a DataFrame or a path, not {kind_of(sets)}"
-                )
+        if not isinstance(given, Mapping) or not any(map(_is_collection, given.values())):
+            for origin, collection in _several("sets", given):
+                self._add_collection(origin, collection)
+            return
+        for name, collection in given.items():
+            origin = f"sets[{name!r}]"
+            self._add_collection(origin, collection)
+            source = path_of(collection) if is_path(collection) else origin.encode()
+            self.inputs.collections[source] = name_of(name)
+
+    def _add_collection(self, origin: str, collection: Any) -> None:
+        sets = _plain_sets(collection)
+        if is_path(sets):
+            self.add_path("sets", sets)
+        elif isinstance(sets, pd.DataFrame):
+            self.add_text("sets", origin, sets)
+        elif isinstance(sets, Mapping | pd.Series):
+            if len(sets) == 0:
+                raise refusal(f"`{origin}` is empty", "Give at least one gene set.")
+            members = [_members(origin, name, genes) for name, genes in sets.items()]
+            self.inputs.sets.append(_held.Sets(origin, names_of(sets.keys()), members))
+        else:
+            raise TypeError(
+                f"`{origin}` must be a dict, a DataFrame or a path, not {kind_of(sets)}"
+            )
 
     def add_chip(self, chip: Any) -> None:
         if chip is None:
             return
         if is_path(chip):
-            self._add_path("chip", chip)
+            self.add_path("chip", chip)
         elif isinstance(chip, pd.DataFrame):
-            self._add_text("chip", "chip", chip)
+            self.add_text("chip", "chip", chip)
         elif isinstance(chip, Mapping | pd.Series):
             genes = chip if isinstance(chip, pd.Series) else chip.values()
             columns = {"Probe Set ID": names_of(chip.keys()), "Gene Symbol": names_of(genes)}
-            self._add_text("chip", "chip", pd.DataFrame(columns))
+            self.add_text("chip", "chip", pd.DataFrame(columns))
         else:
             raise TypeError(
                 f"`chip` must be a dict, a Series, a DataFrame or a path, not {kind_of(chip)}"
@@ -169,7 +189,7 @@ class Gatherer:
     def add_ranks(self, given: Any, genes: Any) -> None:
         if _anndata.is_anndata(given):
             self._refuse_genes(genes, "ranks")
-            table = self._layer_of(given, "ranks").table(self._options.pop("id_column", None))
+            table = self.layer_of(given, "ranks").table(self._options.pop("id_column", None))
             table.columns = names_of(given.obs_names)
             return self._add_lists(table)
         if "layer" in self._options and not all(
@@ -186,7 +206,8 @@ class Gatherer:
         if _names_no_file(given):
             raise refusal(
                 f"`ranks` is a list of files, but there is no file {given[0]!r}",
-                "If these are genes in order, best first, pass pandas.Index(genes).",
+                "If these are genes in order, best first, pass pandas.Index(genes). For chosen "
+                "genes in no order, use permsea.overlap().",
             )
         if isinstance(given, Mapping) and any(map(types.is_list_like, given.values())):
             for name, scores in given.items():
@@ -194,22 +215,22 @@ class Gatherer:
             return
         for origin, ranks in _several("ranks", given):
             if is_path(ranks):
-                self._add_path("ranks", ranks)
+                self.add_path("ranks", ranks)
             elif isinstance(ranks, pd.DataFrame):
                 self._add_rank_frame(origin, ranks)
             elif isinstance(ranks, pd.Index):
-                self._add_text("ranks", origin, pd.DataFrame({"gene": names_of(ranks)}))
+                self.add_text("ranks", origin, pd.DataFrame({"gene": names_of(ranks)}))
             elif isinstance(ranks, Mapping | pd.Series):
                 self._add_series(origin, _as_series(ranks))
             else:
                 raise TypeError(
                     f"`{origin}` must be a Series, a DataFrame, a dict, an array or a path, "
-                    f"not {kind_of(ranks)}"
+                    f"not {kind_of(ranks)}. For chosen genes in no order, use permsea.overlap()"
                 )
 
     def _add_series(self, origin: str, scores: pd.Series) -> None:
         if scores.index.nlevels > 1:
-            return self._add_text("ranks", origin, scores.to_frame(scores.name or "score"))
+            return self.add_text("ranks", origin, scores.to_frame(scores.name or "score"))
         if not _convert.holds_numbers(scores):
             raise refusal(
                 f"`{origin}` does not hold numbers",
@@ -250,14 +271,14 @@ class Gatherer:
         narrow = {
             name: float for name, dtype in frame.dtypes.items() if types.is_float_dtype(dtype)
         }
-        self._add_text("ranks", origin, frame.astype(narrow))
+        self.add_text("ranks", origin, frame.astype(narrow))
 
     def add_expression(self, given: Any, genes: Any, with_samples: bool = True) -> None:
         options = self._options
         if not isinstance(given, np.ndarray) and not _convert.is_sparse(given):
             self._refuse_genes(genes, "expression")
         if is_path(given):
-            return self._add_path("expression", given)
+            return self.add_path("expression", given)
         if _anndata.is_anndata(given):
             return self._add_anndata(given, with_samples)
         if "layer" in options or "pseudobulk" in options:
@@ -280,14 +301,14 @@ class Gatherer:
                 f"not {kind_of(given)}"
             )
 
-    def _layer_of(self, adata: Any, origin: str) -> _anndata.Layer:
+    def layer_of(self, adata: Any, origin: str) -> _anndata.Layer:
         layer = _anndata.layer_of(adata, self._options.get("layer"), origin)
         if layer.others:
             self._job.note("layer", origin, f"reading {layer.path}. {layer.advice}")
         return layer
 
     def _add_anndata(self, adata: Any, with_samples: bool) -> None:
-        layer = self._layer_of(adata, "expression")
+        layer = self.layer_of(adata, "expression")
         self.inputs.expression = layer.table(self._options.get("id_column"))
         if with_samples and "pseudobulk" not in self._options:
             self.inputs.expression.columns = names_of(adata.obs_names)
@@ -303,7 +324,7 @@ class Gatherer:
         if given is None:
             return
         if is_path(given):
-            return self._add_path(role, given)
+            return self.add_path(role, given)
         if isinstance(given, pd.Series | pd.DataFrame) and self._numbers_samples(given):
             given = given.rename_axis("sample")
         if isinstance(given, Mapping) and any(map(types.is_list_like, given.values())):
@@ -342,7 +363,7 @@ class Gatherer:
         self._name_samples_after(sheet)
         is_named = "sample_id_column" in self._options or not _follows_order(sheet)
         if sheet.empty or (is_named and not self._unnamed_samples):
-            return self._add_text(role, role, sheet)
+            return self.add_text(role, role, sheet)
         if sheet.shape[1] > 1 and not self._unnamed_samples:
             self._job.note(
                 "sample-id-column", role, "it names no sample, so its rows are taken in their order"
@@ -359,7 +380,7 @@ class Gatherer:
     def add_design_matrix(self, given: Any) -> None:
         """Call it after add_samples()."""
         if is_path(given):
-            self._add_path("design-matrix", given)
+            self.add_path("design-matrix", given)
         elif isinstance(given, pd.DataFrame):
             self._name_samples_after(given)
             table = self.inputs.expression
@@ -371,7 +392,7 @@ class Gatherer:
             flags = {
                 name: int for name, dtype in given.dtypes.items() if types.is_bool_dtype(dtype)
             }
-            self._add_text("design-matrix", "design_matrix", given.astype(flags))
+            self.add_text("design-matrix", "design_matrix", given.astype(flags))
         elif given is not None:
             raise TypeError(f"`design_matrix` must be a DataFrame or a path, not {kind_of(given)}")
 

@@ -68,7 +68,7 @@ _FLAG = re.compile(
 )
 _WORD_VALUE = re.compile(r"`([a-z_]+)=([^`\"]*)`")
 _LITERAL = re.compile(r"True|False|[-+.\de]+|nan|inf")
-_SUBCOMMAND = re.compile(r"\bpermsea (model|preranked|phenotype|score)\b")
+_SUBCOMMAND = re.compile(r"\bpermsea (model|preranked|phenotype|score|overlap)\b")
 _RENAMED = {"`no_refine`": "`refine=False`", "`contrasts`": "`contrast`", " with `out`": ""}
 
 

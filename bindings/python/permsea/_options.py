@@ -10,6 +10,8 @@ import numpy as np
 from ._messages import refusal
 
 Alternative = Literal["two-sided", "greater", "less"]
+Adjust = Literal["pooled", "collection"]
+Direction = Literal["up", "down"]
 Metric = Literal["signal2noise", "ttest", "diff", "ratio", "log2ratio", "pearson", "spearman"]
 Null = Literal["labels", "genes"]
 Values = Literal["counts", "log"]
@@ -26,15 +28,13 @@ YesOrNo = Literal["yes", "no"]
 Column = str | int
 
 
-class Reading(TypedDict, total=False):
+class Matching(TypedDict, total=False):
     """How to read and match the inputs. Each is the flag of its name."""
 
     id_column: Column
     chip_column: Column
     match: Match
     joined_names: JoinedNames
-    collapse: Merge
-    duplicates: Merge
     set_format: SetFormat
     set_column: Column | Sequence[Column]
     member_column: Column
@@ -42,6 +42,17 @@ class Reading(TypedDict, total=False):
     sheet: str | Sequence[str]
     hash_rows: HashRows
     encoding: str
+
+
+class ListsReading(Matching, total=False):
+    all_columns: bool
+    list_column: Column | Sequence[Column]
+    background_column: Column
+
+
+class Reading(Matching, total=False):
+    collapse: Merge
+    duplicates: Merge
 
 
 class RanksReading(Reading, total=False):
@@ -64,6 +75,8 @@ class PhenotypeReading(MatrixReading, total=False):
 
 _CHOICES = {
     "alternative": Alternative,
+    "adjust": Adjust,
+    "direction": Direction,
     "metric": Metric,
     "null": Null,
     "values": Values,
@@ -89,8 +102,8 @@ _COUNTS = {
     "bins": (1, 2**32 - 1),
     "threads": (1, 4096),
 }
-_REALS = {"weight", "precision"}
-_SWITCHES = {"refine", "no_refine", "strict", "all_columns", "quiet"}
+_REALS = {"weight", "precision", "max_padj", "min_logfc"}
+_SWITCHES = {"refine", "no_refine", "strict", "all_columns", "drop_untested", "quiet"}
 _REPEATABLE = {"contrast", "set_column", "list_column", "sheet", "sample_columns"}
 # What people who know other programs may type.
 _OTHER_NAMES = {
@@ -101,6 +114,7 @@ _OTHER_NAMES = {
     "random_state": "seed",
     "formula": "design",
     "verbose": "quiet",
+    "universe": "background",
 }
 
 

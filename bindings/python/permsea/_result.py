@@ -58,6 +58,28 @@ def _unknown(noun: str, name: object, names: Sequence[str], remedy: str = "") ->
     return refusal(f"the results have no {noun} named {name!r}", f"{advice} {remedy}".strip())
 
 
+def chosen_contrast(name: str | None, names: Sequence[str]) -> str:
+    if name is None and len(names) > 1:
+        raise refusal(
+            f"there are {len(names):,} contrasts",
+            f"Choose one with `contrast`, such as {names[0]!r}.",
+        )
+    if name is not None and str(name) not in names:
+        raise _unknown("contrast", name, names)
+    return names[0] if name is None else str(name)
+
+
+def summary_of(
+    lines: list[str], notices: Sequence[Notice], rows: pd.DataFrame, effect: str
+) -> tuple[list[str], pd.DataFrame]:
+    """`lines` with the number of warnings, and the best of `rows` with their numbers rounded."""
+    if warnings := sum(notice.level == "warning" for notice in notices):
+        lines = [*lines, f"{warnings} warning{'s' * (warnings > 1)}: see .notices"]
+    best = rows.sort_values("pval", kind="stable").head(_SHOWN_ROWS)
+    formats = {effect: "{:.2f}", "pval": "{:.2g}", "padj": "{:.2g}"}
+    return lines, best.assign(**{n: best[n].map(form.format) for n, form in formats.items()})
+
+
 class Result:
     """The outcome of preranked(), phenotype() or model(), or what load() finds in a folder.
 
@@ -75,8 +97,9 @@ class Result:
     def __init__(self, parts: dict[str, Any], record: Record) -> None:
         columns = parts["table"]
         columns["nes_note"] = [None if note == "NA" else note for note in columns["nes_note"]]
-        grouped = zip(columns["group"], parts["extra"]["group_index"] >= 0, strict=True)
-        columns["group"] = [name if has_group else None for name, has_group in grouped]
+        for kind in ("group", "theme"):
+            named = zip(columns[kind], parts["extra"][f"{kind}_index"] >= 0, strict=True)
+            columns[kind] = [name if has_one else None for name, has_one in named]
         self.table: pd.DataFrame = pd.DataFrame(columns)
         self.notices: list[Notice] = [notice_of(raw) for raw in parts["notices"]]
         self.settings: dict[str, str] = parts["settings"]
@@ -222,16 +245,7 @@ class Result:
         )
 
     def _contrast(self, name: str | None) -> Contrast:
-        names = list(self._contrasts)
-        if name is None and len(names) > 1:
-            raise refusal(
-                f"there are {len(names):,} contrasts",
-                f"Choose one with `contrast`, such as {names[0]!r}.",
-            )
-        key = names[0] if name is None else str(name)
-        if key not in self._contrasts:
-            raise _unknown("contrast", name, names)
-        return self._contrasts[key]
+        return self._contrasts[chosen_contrast(name, list(self._contrasts))]
 
     def _find(self, name: str, contrast: str | None) -> tuple[Contrast, int]:
         chosen = self._contrast(contrast)
@@ -267,12 +281,8 @@ class Result:
             f"{(frame['padj'] <= SIGNIFICANT).sum():,} have padj <= {SIGNIFICANT}"
             + ("" if others else f"; a positive NES means {first.positive}"),
         ]
-        if warnings := sum(notice.level == "warning" for notice in self.notices):
-            lines.append(f"{warnings} warning{'s' * (warnings > 1)}: see .notices")
-        best = frame.sort_values("pval", kind="stable").head(_SHOWN_ROWS)
-        shown = best[["contrast"] * bool(others) + _SHOWN_COLUMNS]
-        formats = {"nes": "{:.2f}", "pval": "{:.2g}", "padj": "{:.2g}"}
-        return lines, shown.assign(**{n: shown[n].map(form.format) for n, form in formats.items()})
+        columns = ["contrast"] * bool(others) + _SHOWN_COLUMNS
+        return summary_of(lines, self.notices, frame[columns], "nes")
 
     def __repr__(self) -> str:
         lines, best = self._summary()

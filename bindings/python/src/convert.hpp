@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "inputs.hpp"
+#include "overlap.hpp"
 #include "run.hpp"
 #include "score.hpp"
 
@@ -29,6 +30,7 @@ namespace nb = nanobind;
 /// `options` has the flags' names with underscores. Those that it lacks keep their defaults.
 [[nodiscard]] Options options_of(const nb::dict& options);
 [[nodiscard]] ScoreOptions score_options_of(const nb::dict& options);
+[[nodiscard]] io::ListInputs list_inputs_of(nb::handle inputs, const nb::dict& options);
 
 [[nodiscard]] nb::str to_str(std::string_view text);
 [[nodiscard]] nb::list to_list(std::span<const std::string> texts);
@@ -46,6 +48,8 @@ template <class Number>
 [[nodiscard]] nb::list to_tuples(std::span<const Notice> notices);
 /// What permsea/_result.py makes a Result of.
 [[nodiscard]] nb::dict to_dict(const Run& run);
+/// What permsea/_overlaps.py makes Overlaps of.
+[[nodiscard]] nb::dict overlaps_to_dict(const OverlapRun& run);
 /// What permsea/_scores.py makes Scores of. The matrices are moved, and not copied.
 [[nodiscard]] nb::dict scores_to_dict(NamedScores named);
 

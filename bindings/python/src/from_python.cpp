@@ -178,6 +178,14 @@ Inputs inputs_of(nb::handle given, const nb::dict& options) {
     inputs.held.texts[{text_of(key[0]), text_of(key[1])}] = text_of(text);
 
   for (const nb::handle sets : given.attr("sets")) add_sets(sets, inputs.held.sets);
+  for (const auto [origin, name] : nb::cast<nb::dict>(given.attr("collections")))
+    inputs.collections[text_of(origin)] = printable(trimmed(name));
+  for (const nb::handle list : given.attr("lists")) {
+    if (inputs.held.lists.empty()) inputs.held.lists.push_back({"genes", "genes", {}});
+    inputs.held.lists[0].lists.push_back({printable(trimmed(list[0])), names_of(list[1])});
+  }
+  if (!given.attr("background").is_none())
+    inputs.held.background = names_of(given.attr("background"));
   for (const nb::handle table : given.attr("ranks")) inputs.ranks.push_back(table_of(table));
   if (!given.attr("expression").is_none()) inputs.expression = table_of(given.attr("expression"));
   if (const nb::object cells = given.attr("cells"); !cells.is_none()) {
@@ -202,6 +210,7 @@ Options options_of(const nb::dict& given) {
   take(given, "precision", options.precision);
   take(given, "strict", options.strict);
   take_choice<Metric>(given, "metric", metric_names, options.metric);
+  take_choice<Adjust>(given, "adjust", adjust_names, options.adjust);
   take(given, "null", options.null);
   take(given, "class_column", options.class_column);
   take(given, "blocks", options.blocks);
@@ -210,6 +219,19 @@ Options options_of(const nb::dict& given) {
 
   take(given, "split", options.split);
   return options;
+}
+
+io::ListInputs list_inputs_of(nb::handle inputs, const nb::dict& options) {
+  io::ListInputs lists;
+  const auto paths = nb::cast<nb::dict>(inputs.attr("paths"));
+  take(paths, "genes", lists.genes);
+  if (paths.contains("background")) lists.background = texts_of(paths["background"]).at(0);
+  take(options, "background_column", lists.background_column);
+  take(options, "drop_untested", lists.drop_untested);
+  take(options, "max_padj", lists.max_padj);
+  take(options, "min_logfc", lists.min_logfc);
+  take(options, "direction", lists.direction);
+  return lists;
 }
 
 ScoreOptions score_options_of(const nb::dict& given) {

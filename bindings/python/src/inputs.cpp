@@ -128,6 +128,13 @@ Matrix matrix_of_cells(HeldTable held, const HeldCells& cells, const std::string
 
 }  // namespace
 
+void Inputs::name_collections(Collection& sets) const {
+  for (ListedSet& set : sets.sets) {
+    if (const auto named = collections.find(set.origin); named != collections.end())
+      set.collection = named->second;
+  }
+}
+
 io::Loaded Inputs::load(Mode mode, const Options& options, unsigned threads, Notices& notices) && {
   for (HeldTable& table : ranks) held.ranks.push_back(rank_table(std::move(table)));
   if (expression) {
@@ -138,6 +145,7 @@ io::Loaded Inputs::load(Mode mode, const Options& options, unsigned threads, Not
     };
   }
   io::Loaded loaded = io::load(reading, mode, options, threads, notices, std::move(held));
+  name_collections(loaded.tables.sets);
   for (SheetColumn& column : loaded.tables.expression.annotations.columns) {
     const auto stated = classes.find(column.name);
     if (stated == classes.end()) continue;

@@ -44,6 +44,10 @@ struct Inputs {
   /// The columns of the sample sheet whose type says that they hold classes, and their order.
   std::map<std::string, Names> classes;
   bool negate_ranks = false;
+  std::map<std::string, std::string>
+      collections;  ///< Those that were named, by their sets' origin.
+
+  void name_collections(Collection& sets) const;
 
   /// Throws InputError.
   [[nodiscard]] io::Loaded load(Mode mode, const Options& options, unsigned threads,

@@ -3,6 +3,7 @@
 
 #include "convert.hpp"
 #include "core/require.hpp"
+#include "io/overlap/identity.hpp"
 #include "nulls/common/observed_score.hpp"
 
 namespace permsea::python {
@@ -43,6 +44,33 @@ nb::dict run_score(Job& job, nb::handle given, const nb::dict& chosen) {
   Inputs inputs = inputs_of(given, chosen);
   const ScoreOptions options = score_options_of(chosen);
   return scores_to_dict(without_gil([&] { return score_cells(job, std::move(inputs), options); }));
+}
+
+OverlapRun run_overlap(Job& job, nb::handle given, const nb::dict& chosen, nb::handle call) {
+  Inputs inputs = inputs_of(given, chosen);
+  const io::ListInputs lists = list_inputs_of(given, chosen);
+  const Options options = options_of(chosen);
+  OverlapRun run =
+      without_gil([&] { return test_overlaps(job, std::move(inputs), lists, options); });
+  run.record.command_line = text_of(call);
+  return run;
+}
+
+void bind_overlaps(nb::module_& module) {
+  nb::class_<OverlapRun>(module, "OverlapRun")
+      .def("parts", overlaps_to_dict)
+      .def("save", [](const OverlapRun& run, nb::handle folder, bool overwrite, bool report) {
+        without_gil(std::bind_front(save_overlaps, std::cref(run),
+                                    Destination{text_of(folder), overwrite, report}));
+      });
+  module.def("overlap", run_overlap);
+  module.def("holds_overlaps", [](nb::handle folder) {
+    return without_gil(std::bind_front(io::holds_overlaps, text_of(folder)));
+  });
+  module.def("read_overlaps", [](nb::handle folder, nb::handle lists) {
+    return overlaps_to_dict(
+        without_gil(std::bind_front(read_overlaps, text_of(folder), texts_of(lists))));
+  });
 }
 
 void bind_folders(nb::module_& module) {
@@ -127,6 +155,7 @@ NB_MODULE(_core, module) {
   module.attr("version") = PERMSEA_VERSION;
   bind_job(module);
   bind_run(module);
+  bind_overlaps(module);
   bind_folders(module);
   module.def("analyse", run_analysis);
   module.def("score", run_score);

@@ -8,15 +8,6 @@
 namespace permsea::python {
 namespace {
 
-std::vector<Notice> notices_of(const io::H5Reader& h5) {
-  const Names lines = h5.text("/run/notices");
-  Names codes = h5.has("/run/notice_codes") ? h5.text("/run/notice_codes") : Names();
-  codes.resize(lines.size());
-  std::vector<Notice> notices;
-  for (std::size_t i = 0; i < lines.size(); ++i) notices.push_back(notice_of(lines[i], codes[i]));
-  return notices;
-}
-
 /// Also makes each row's null_row count within the contrast.
 void read_null_scores(const io::H5Reader& h5, ContrastResult& result) {
   if (!h5.has("/null/scores") || result.rows.empty()) return;
@@ -98,6 +89,15 @@ void read_compact(const io::ResultsFile& file, const Contrasts& contrasts, Run& 
 }
 
 }  // namespace
+
+std::vector<Notice> notices_of(const io::H5Reader& h5) {
+  const Names lines = h5.text("/run/notices");
+  Names codes = h5.has("/run/notice_codes") ? h5.text("/run/notice_codes") : Names();
+  codes.resize(lines.size());
+  std::vector<Notice> notices;
+  for (std::size_t i = 0; i < lines.size(); ++i) notices.push_back(notice_of(lines[i], codes[i]));
+  return notices;
+}
 
 StoredMatrix read_matrix(const std::filesystem::path& folder, const std::string& column,
                          const Names& contrasts) {

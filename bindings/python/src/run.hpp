@@ -30,6 +30,9 @@ struct Run {
   return {level, code, {}, line.substr(line.find(' ') + 1)};
 }
 
+/// Those in a results.h5.
+[[nodiscard]] std::vector<Notice> notices_of(const io::H5Reader& h5);
+
 /// The named contrasts of a run folder, or all. It has what Python shows, and cannot be saved.
 [[nodiscard]] Run read_run(const std::filesystem::path& folder, const Names& contrasts);
 

@@ -5,14 +5,17 @@
 
 #include "cli/claim.hpp"
 #include "io/atomic_file.hpp"
+#include "io/overlap/identity.hpp"
+#include "io/overlap/writer.hpp"
 #include "io/record/layout.hpp"
 #include "io/record/results_file.hpp"
 #include "io/record/writer.hpp"
 #include "io/run/checkpoints.hpp"
 #include "io/run/folder.hpp"
 #include "io/run/journal.hpp"
+#include "overlap.hpp"
+#include "report/overlap_outputs.hpp"
 #include "report/report.hpp"
-#include "run.hpp"
 
 namespace permsea::python {
 namespace {
@@ -21,12 +24,14 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t contrasts_per_write = 32;
 
+enum class Form : std::uint8_t { full, compact, overlaps };
+
 /// A folder that is held, and whose files of a run's names may be replaced.
 class Claim {
  public:
   /// The command line lets a run replace its own results. Data in memory has no checksum to show
   /// that they are its own, so nothing is replaced unasked.
-  Claim(const Destination& to, const Study& study, bool compact)
+  Claim(const Destination& to, const Study& study, Form form)
       : to_(to), study_(study), lock_(to.folder) {
     const Names outputs = io::result_files(study.mode);
     for (const fs::directory_entry& entry : fs::directory_iterator(to.folder)) {
@@ -44,7 +49,8 @@ class Claim {
     as_command_.run.out = to.folder.string();
     as_command_.run.overwrite = to.overwrite;
     as_command_.run.report = to.report;
-    as_command_.run.compact = compact;
+    as_command_.run.compact = form == Form::compact;
+    if (form == Form::overlaps) as_command_.overlap.emplace();
     cli::claim_outputs(as_command_, study);
   }
 
@@ -53,7 +59,9 @@ class Claim {
     cli::clear_old_analysis(as_command_, study_);
     commit();
     for (const fs::path& file : checkpoints_) fs::remove(file);
-    if (to_.report) report::write_report(to_.folder);
+    if (!to_.report) return;
+    as_command_.overlap ? report::write_overlap_report(to_.folder)
+                        : report::write_report(to_.folder);
   }
 
  private:
@@ -67,7 +75,7 @@ class Claim {
 }  // namespace
 
 void save_run(const Run& run, const Destination& to) {
-  const Claim claim(to, *run.study, false);
+  const Claim claim(to, *run.study, Form::full);
   io::ResultWriter writer(to.folder, *run.study, run.options, run.threads);
   for (std::span rest = run.results; !rest.empty();) {
     const std::size_t count = std::min(contrasts_per_write, rest.size());
@@ -77,13 +85,26 @@ void save_run(const Run& run, const Destination& to) {
   claim.replace([&] { writer.finish([&] { return run.record; }); });
 }
 
+void save_overlaps(const OverlapRun& run, const Destination& to) {
+  const Claim claim(to, run.study, Form::overlaps);
+  io::OverlapWriter writer(to.folder, run.study, run.threads);
+  for (std::size_t first = 0; first < run.results.size(); first += contrasts_per_write)
+    writer.add(std::span(run.results)
+                   .subspan(first, std::min(contrasts_per_write, run.results.size() - first)));
+  claim.replace([&] { writer.finish(run.record); });
+}
+
 void copy_run(const fs::path& from, const Destination& to) {
   Study study;
-  const io::ResultsFile source(from);
-  if (source.has_model()) study.mode = Mode::model;
-  const Claim claim(to, study, source.is_compact());
+  Form form = Form::overlaps;
+  if (!io::holds_overlaps(from)) {
+    const io::ResultsFile source(from);
+    if (source.has_model()) study.mode = Mode::model;
+    form = source.is_compact() ? Form::compact : Form::full;
+  }
+  const Claim claim(to, study, form);
   std::deque<io::AtomicFile> copies;
-  for (const std::string& name : io::result_files(study.mode)) {
+  for (const std::string& name : io::result_files(study.mode, form == Form::overlaps)) {
     if (!fs::exists(from / name)) continue;
     io::AtomicFile& copy = copies.emplace_back(to.folder / name);
     std::error_code error;

@@ -1,6 +1,7 @@
 #include <type_traits>
 
 #include "convert.hpp"
+#include "io/overlap/columns.hpp"
 #include "io/record/columns.hpp"
 
 namespace permsea::python {
@@ -19,18 +20,27 @@ std::vector<io::Row> rows_of(const Run& run) {
   return rows;
 }
 
+std::string_view text_in(const io::Text& cell) { return cell.value; }
+std::string_view text_in(std::string_view cell) { return cell; }
+
+nb::dict settings_dict(const Settings& given) {
+  nb::dict settings;
+  for (const auto& [name, value] : given) settings[to_str(name)] = to_str(value);
+  return settings;
+}
+
 /// A list of str, or an array of float64 or int64.
-template <class Get>
-nb::object column_of(const std::vector<io::Row>& rows, Get get) {
+template <class Row, class Get>
+nb::object column_of(const std::vector<Row>& rows, Get get) {
   using Cell = decltype(get(rows.front()));
-  if constexpr (std::is_same_v<Cell, io::Text>) {
+  if constexpr (!std::is_arithmetic_v<Cell>) {
     nb::list texts;
-    for (const io::Row& row : rows) texts.append(to_str(get(row).value));
+    for (const Row& row : rows) texts.append(to_str(text_in(get(row))));
     return texts;
   } else {
     std::vector<std::conditional_t<std::is_integral_v<Cell>, std::int64_t, double>> numbers;
     numbers.reserve(rows.size());
-    for (const io::Row& row : rows) numbers.push_back(get(row));
+    for (const Row& row : rows) numbers.push_back(get(row));
     return to_array(std::move(numbers));
   }
 }
@@ -87,8 +97,6 @@ nb::dict to_dict(const Run& run) {
   nb::list contrasts;
   for (const ContrastResult& result : run.results)
     contrasts.append(contrast_of(study.contrasts[result.contrast], result));
-  nb::dict settings;
-  for (const auto& [name, value] : run.record.settings) settings[to_str(name)] = to_str(value);
 
   nb::dict parts;
   parts["table"] = table;
@@ -98,7 +106,34 @@ nb::dict to_dict(const Run& run) {
   parts["genes"] = to_list(study.genes);
   parts["offsets"] = to_array(study.sets.offsets);
   parts["members"] = to_array(study.sets.members);
-  parts["settings"] = settings;
+  parts["settings"] = settings_dict(run.record.settings);
+  parts["notices"] = to_tuples(run.record.notices);
+  return parts;
+}
+
+nb::dict overlaps_to_dict(const OverlapRun& run) {
+  const ListStudy& study = run.study;
+  std::vector<io::SpelledOverlap> rows;
+  nb::list lists;
+  for (std::size_t list = 0; list < run.results.size(); ++list) {
+    for (const OverlapRow& row : run.results[list].rows)
+      rows.push_back({study, list, run.results[list], row});
+    const Contrast& contrast = study.contrasts[list];
+    lists.append(nb::make_tuple(to_str(contrast.name), to_array(contrast.genes),
+                                to_list(study.outside[list])));
+  }
+  nb::dict table;
+  io::for_each_overlap_column([&](const char* name, const char* /*meaning*/, auto get) {
+    table[name] = column_of(rows, get);
+  });
+
+  nb::dict parts;
+  parts["table"] = table;
+  parts["has_theme"] =
+      column_of(rows, [](const io::SpelledOverlap& one) { return one.row.theme >= 0; });
+  parts["lists"] = lists;
+  parts["background"] = to_list(study.genes);
+  parts["settings"] = settings_dict(run.record.settings);
   parts["notices"] = to_tuples(run.record.notices);
   return parts;
 }

@@ -11,7 +11,7 @@ preranked <- function(ranks, sets, permutations = 10000, seed = 1, min_size = 15
                       keep_null = 0, id_column = NULL, score_column = NULL, list_column = NULL,
                       all_columns = FALSE, set_column = NULL, member_column = NULL, chip = NULL,
                       collapse = NULL, duplicates = NULL, match = "loose", strict = FALSE,
-                      device = "auto", threads = 0, quiet = FALSE) {
+                      device = "auto", threads = 0, quiet = FALSE, adjust = "pooled") {
   with_notices(quiet, {
     options <- checked_options(environment())
     make_table <- function(known) {
@@ -28,7 +28,8 @@ phenotype <- function(expression, classes = NULL, sets, class_column = NULL, con
                       alternative = "two-sided", refine = TRUE, precision = 0.5, keep_null = 0,
                       layer = NULL, id_column = NULL, set_column = NULL, member_column = NULL,
                       chip = NULL, collapse = NULL, duplicates = NULL, match = "loose",
-                      strict = FALSE, device = "auto", threads = 0, quiet = FALSE) {
+                      strict = FALSE, device = "auto", threads = 0, quiet = FALSE,
+                      adjust = "pooled") {
   if (missing(sets)) {
     sets <- classes
     classes <- NULL
@@ -55,7 +56,7 @@ model <- function(expression, samples = NULL, design = NULL, sets, contrast = NU
                   weight = 1, alternative = "two-sided", keep_null = 0, layer = NULL,
                   id_column = NULL, set_column = NULL, member_column = NULL, chip = NULL,
                   collapse = NULL, duplicates = NULL, match = "loose", strict = FALSE,
-                  device = "auto", threads = 0, quiet = FALSE) {
+                  device = "auto", threads = 0, quiet = FALSE, adjust = "pooled") {
   # The sets come last, also where the samples or the design are left out.
   if (missing(sets) && !is.null(design) && !is_design(design) && !is_formula_text(design)) {
     sets <- design

@@ -46,7 +46,8 @@ in_r_terms <- function(text) {
   text <- gsub("`([a-z_]+)=([^`]*)`", "`\\1 = \"\\2\"`", text)
   text <- gsub("\\bpermsea (preranked|phenotype|model|score|overlap)\\b", "permsea::\\1()", text)
   text <- sub("^sets:[0-9]+: (.* with other genes), on line [0-9]+", "sets: \\1", text)
-  replaced(sub("^genes: ", "chip: ", text), c(
+  # The map from probes is `genes` to the library, as are the lists of overlap().
+  replaced(sub("^genes: (none of its probes)", "chip: \\1", text), c(
     "`no_refine`" = "`refine = FALSE`",
     "no gene in genes:" = "no gene in `chip`:",
     "a `design_matrix`" = "a matrix as `design`",

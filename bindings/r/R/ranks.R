@@ -117,7 +117,7 @@ is_scores <- function(value) is.numeric(value) && length(dim(value)) < 2 && !is.
 table_of_vectors <- function(ranks) {
   if (length(ranks) == 0 || !all(vapply(ranks, is_scores, NA))) {
     refuse("ranks: a list must hold numeric vectors that are named by their genes",
-           "Make each with setNames(scores, genes).")
+           "Make each with setNames(scores, genes). For chosen genes, use permsea::overlap().")
   }
   names <- if (is.null(names(ranks))) seq_along(ranks) else names(ranks)
   table_of_lists(as_text(unlist(lapply(ranks, names), use.names = FALSE), "ranks"),
@@ -138,6 +138,11 @@ rank_table <- function(ranks, known, id_column, score_column, list_column, all_c
                     subject = "ranks")
   if (is_scores(ranks)) return(gene_table(ranks, names(ranks), "ranks", "ranks"))
   if (is.list(ranks) && !is.object(ranks)) return(table_of_vectors(ranks))
+  if (is_text_column(ranks)) {
+    refuse("`ranks` is only names of genes", paste(
+      "Give setNames(scores, genes). For chosen genes in no order, use permsea::overlap()."
+    ))
+  }
   if (!is.matrix(ranks) && !is_a(ranks, "Matrix")) {
     refuse(paste("`ranks` is", if (is.numeric(ranks)) "without names" else described(ranks)),
            paste("Give setNames(scores, genes), a matrix with a list in each column, or a table",

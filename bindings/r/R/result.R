@@ -5,8 +5,9 @@ gathered <- function(parts, name) do.call(c, unname(lapply(parts, `[[`, name)))
 result_table <- function(contrasts) {
   rows <- lapply(contrasts, `[[`, "rows")
   table <- lapply(stats::setNames(nm = names(rows[[1]])), gathered, parts = rows)
-  table$group[table$group == ""] <- NA
-  table$nes_note <- ifelse(is.na(table$nes), "no null score has the sign of es", NA_character_)
+  for (name in c("group", "theme")) table[[name]][table[[name]] == ""] <- NA
+  nes_note <- ifelse(is.na(table$nes), "no null score has the sign of es", NA_character_)
+  table <- append(table, list(nes_note = nes_note), match("group", names(table)))
   counts <- vapply(rows, function(columns) length(columns$set), 0)
   list2DF(c(list(contrast = rep(gathered(contrasts, "name"), counts)), table))
 }

@@ -1,4 +1,4 @@
-# Gene sets: a named list, a data frame of sets and genes, or GMT files.
+# Gene sets: a named list, a data frame of sets and genes, GMT files, or collections of these.
 
 check_file <- function(path, subject) {
   if (!file.exists(path) || dir.exists(path)) {
@@ -36,11 +36,42 @@ read_gmt <- function(path) {
   stats::setNames(lapply(sets, function(genes) genes[nzchar(genes)]), vapply(cells, `[`, "", 1))
 }
 
+# As the program names them: after their files, but files of one set each are one collection.
+collection_names <- function(paths, set_counts) {
+  stems <- sub("(.)[.][^.]*$", "\\1", sub("[.]gz$", "", basename(paths)))
+  is_shared <- stems %in% stems[duplicated(stems) & !duplicated(paths)]
+  names <- ifelse(is_shared, paths, stems)
+  if (sum(set_counts[!duplicated(paths)] == 1) > 1) names[set_counts == 1] <- "single sets"
+  as_text(names, "sets")
+}
+
+holds_collections <- function(sets) {
+  is_collection <- function(one) {
+    is_frame(one) || is.list(one) && !is.null(names(one)) ||
+      is_one(one, is.character) && grepl("[.]gmt([.]gz)?$", one, ignore.case = TRUE)
+  }
+  (is.list(sets) || is.character(sets)) && any(vapply(as.list(sets), is_collection, NA))
+}
+
+# Each of `parts` is what open_sets() returned.
+collections_of <- function(parts, names) {
+  structure(stats::setNames(parts, names), class = "collections")
+}
+
 # A list becomes what src/from_r.hpp reads. A data frame must wait for the data's genes.
 open_sets <- function(sets, subject = "sets") {
   if (is_frame(sets)) return(plain_frame(sets))
   if (is.character(sets) && length(sets) > 0 && is.null(names(sets))) {
-    sets <- do.call(c, lapply(sets, read_gmt))
+    files <- lapply(sets, read_gmt)
+    return(collections_of(lapply(files, flat_sets, subject), collection_names(sets, lengths(files))))
+  }
+  if (holds_collections(sets)) {
+    names <- as_text(names(sets), subject)
+    if (length(names) < length(sets) || !all(nzchar(names))) {
+      refuse(paste0(subject, ": a collection has no name"),
+             "Name each, as in list(hallmark = \"h.all.gmt\", mine = my_sets).")
+    }
+    return(collections_of(Map(open_sets, as.list(sets), paste0(subject, "$", names)), names))
   }
   if (!is.list(sets)) {
     refuse(sprintf("`%s` is %s", subject, described(sets)),
@@ -75,6 +106,7 @@ id_columns <- function(frame, subject) {
 
 # All that may be a gene, in what open_sets() returned.
 genes_of_sets <- function(sets) {
+  if (inherits(sets, "collections")) return(unlist(lapply(sets, genes_of_sets), use.names = FALSE))
   if (!is.data.frame(sets)) return(sets$members)
   unlist(lapply(id_columns(sets, "sets"), unique), use.names = FALSE)
 }
@@ -92,6 +124,7 @@ choose_set_column <- function(others) {
 
 # Finishes what open_sets() began, given the data's `genes`.
 close_sets <- function(sets, genes, set_column, member_column) {
+  if (inherits(sets, "collections")) return(close_collections(sets, genes, set_column, member_column))
   if (!is.data.frame(sets)) {
     idle_unless_frame(set_column = set_column, member_column = member_column, subject = "sets")
     return(sets)
@@ -118,6 +151,19 @@ close_sets <- function(sets, genes, set_column, member_column) {
   }
   owners <- factor(owners, setdiff(owners, ""))
   flat_sets(split(as_text(sets[[member]], "sets"), owners), "sets")
+}
+
+close_collections <- function(parts, genes, set_column, member_column) {
+  if (!any(vapply(parts, is.data.frame, NA))) {
+    idle_unless_frame(set_column = set_column, member_column = member_column, subject = "sets")
+  }
+  flat <- lapply(parts, function(part) {
+    if (!is.data.frame(part)) return(close_sets(part, genes, NULL, NULL))
+    close_sets(part, genes, set_column, member_column)
+  })
+  list(names = gathered(flat, "names"), sizes = gathered(flat, "sizes"),
+       members = gathered(flat, "members"),
+       collections = rep(names(parts), lengths(lapply(flat, `[[`, "names"))))
 }
 
 idle_unless_frame <- function(..., subject) {

@@ -13,6 +13,7 @@
     \code{\link{model}} \tab Counts or log values and a design, with as few as 3 samples a group \cr
     \code{\link{phenotype}} \tab Normalised values, with 7 or more samples in each class \cr
     \code{\link{score}} \tab A score of each set in each cell or sample \cr
+    \code{\link{overlap}} \tab Chosen genes with no scores, or each cluster's markers \cr
     \code{\link{fgsea}} \tab A script that was written for the fgsea package
   }
 }

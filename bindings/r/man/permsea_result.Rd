@@ -45,6 +45,8 @@
     \item{\code{pval_method}}{\code{"counted"}, \code{"sampled"} or \code{"exact"}.}
     \item{\code{group}}{For a significant set, the best set with a leading edge like its own.}
     \item{\code{nes_note}}{Why \code{nes} is \code{NA}, if it is.}
+    \item{\code{collection}}{Where the set came from.}
+    \item{\code{theme}}{Like \code{group}, but broader.}
   }
 }
 \examples{

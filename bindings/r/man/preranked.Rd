@@ -13,14 +13,15 @@ preranked(ranks, sets, permutations = 10000, seed = 1, min_size = 15,
           score_column = NULL, list_column = NULL, all_columns = FALSE,
           set_column = NULL, member_column = NULL, chip = NULL,
           collapse = NULL, duplicates = NULL, match = "loose", strict = FALSE,
-          device = "auto", threads = 0, quiet = FALSE)
+          device = "auto", threads = 0, quiet = FALSE, adjust = "pooled")
 }
 \arguments{
   \item{ranks}{A score for every measured gene, in any order: a named vector, a list of those, a
     matrix with a list in each column, or a table of results from DESeq2, limma, edgeR or Seurat.
     A gene whose score is \code{NA} is left out.}
   \item{sets}{A named list of vectors of genes, a data frame with a row for each set and gene, or
-    the paths of GMT files.}
+    the paths of GMT files. Each file is a collection, as is each element of a named list of these,
+    such as \code{list(hallmark = "h.all.gmt", mine = my_sets)}.}
   \item{permutations}{The size of the null.}
   \item{seed}{The seed of the random numbers. \code{set.seed} has no effect.}
   \item{min_size, max_size}{The smallest and largest sets to test, counting the genes that the data
@@ -53,6 +54,8 @@ preranked(ranks, sets, permutations = 10000, seed = 1, min_size = 15,
     It never changes a result.}
   \item{threads}{How many threads to use; 0 for every core that R may use.}
   \item{quiet}{Whether to hide notes and progress. Warnings are always given.}
+  \item{adjust}{\code{"pooled"} adjusts p-values over all the sets, and \code{"collection"} within
+    each collection.}
 }
 \value{A \code{\link{permsea_result}}, whose \code{table} has a row for each list and tested set.}
 \examples{

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "permsea/overlap.hpp"
 #include "permsea/permsea.hpp"
 #include "permsea/score.hpp"
 
@@ -80,16 +81,26 @@ class Samples {
   std::vector<SampleColumn> columns_;
 };
 
-/// What flat_sets() makes in R.
-inline std::vector<GeneSet> sets_of(const cpp11::list& flat) {
+/// What flat_sets() makes in R, as GeneSets or GeneLists.
+template <class Group>
+std::vector<Group> groups_of(const cpp11::list& flat) {
   Names names = texts_of(flat["names"]);
   Names members = texts_of(flat["members"]);
-  std::vector<GeneSet> sets;
+  std::vector<Group> groups;
   auto next = std::make_move_iterator(members.begin());
   for (const int size : integers_of(flat["sizes"])) {
-    sets.push_back({std::move(names[sets.size()]), Names(next, next + size)});
+    groups.push_back({std::move(names[groups.size()]), Names(next, next + size)});
     next += size;
   }
+  return groups;
+}
+
+/// What close_sets() makes in R.
+inline std::vector<GeneSet> sets_of(const cpp11::list& flat) {
+  std::vector<GeneSet> sets = groups_of<GeneSet>(flat);
+  const Names collections = texts_of(flat["collections"]);
+  for (std::size_t set = 0; set < collections.size(); ++set)
+    sets.at(set).collection = collections[set];
   return sets;
 }
 
@@ -138,18 +149,30 @@ class GivenOptions {
   cpp11::list options_;
 };
 
-/// Those that Options and ScoreOptions share.
-void read_common_options(const GivenOptions& given, auto& options) {
-  given.read("permutations", options.permutations);
-  given.read("seed", options.seed);
+/// Those that every analysis has.
+void read_matching_options(const GivenOptions& given, auto& options) {
   given.read("min_size", options.min_size);
   given.read("max_size", options.max_size);
+  given.choose<Match>("match", options.match, {{"loose", Match::loose}, {"exact", Match::exact}});
+}
+
+/// Those that Options and OverlapOptions share.
+void read_testing_options(const GivenOptions& given, auto& options) {
+  given.read("strict", options.strict);
+  given.choose<Adjust>("adjust", options.adjust,
+                       {{"pooled", Adjust::pooled}, {"collection", Adjust::collection}});
+}
+
+/// Those that Options and ScoreOptions share.
+void read_common_options(const GivenOptions& given, auto& options) {
+  read_matching_options(given, options);
+  given.read("permutations", options.permutations);
+  given.read("seed", options.seed);
   given.read("weight", options.weight);
   given.choose<Alternative>("alternative", options.alternative,
                             {{"two-sided", Alternative::two_sided},
                              {"greater", Alternative::greater},
                              {"less", Alternative::less}});
-  given.choose<Match>("match", options.match, {{"loose", Match::loose}, {"exact", Match::exact}});
   const auto choose_merge = [&](const char* name, std::optional<Merge>& rule) {
     given.choose<Merge>(name, rule,
                         {{"absmax", Merge::absmax},
@@ -170,7 +193,7 @@ inline Options options_of(const GivenOptions& given) {
   given.read("keep_null", options.keep_null);
   given.read("refine", options.refine);
   given.read("precision", options.precision);
-  given.read("strict", options.strict);
+  read_testing_options(given, options);
   given.read("null", options.null);
   given.read("class_column", options.class_column);
   given.read("blocks", options.blocks);
@@ -187,6 +210,13 @@ inline Options options_of(const GivenOptions& given) {
                         {"log2ratio", Metric::log2ratio},
                         {"pearson", Metric::pearson},
                         {"spearman", Metric::spearman}});
+  return options;
+}
+
+inline OverlapOptions overlap_options_of(const GivenOptions& given) {
+  OverlapOptions options;
+  read_matching_options(given, options);
+  read_testing_options(given, options);
   return options;
 }
 

@@ -53,6 +53,16 @@ cpp11::sexp analyse(const cpp11::list& request, const cpp11::function& show) {
   const std::vector<GeneSet> sets = sets_of(request["sets"]);
   const auto run = [&](const auto& analysis) { return to_r(supervised(analysis, given, show)); };
 
+  if (kind == "overlap") {
+    const auto lists = groups_of<GeneList>(request["lists"]);
+    const Names ids = texts_of(request["background"]);
+    const Names probes = texts_of(request["probes"]);
+    const Names genes = texts_of(request["genes"]);
+    const OverlapOptions options = overlap_options_of(given);
+    return run([&](const Control& control) {
+      return overlap(lists, {ids, probes, genes}, sets, options, control);
+    });
+  }
   const Table table(request["table"]);
   if (kind == "score") {
     const ScoreOptions options = score_options_of(given);

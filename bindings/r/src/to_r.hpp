@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "permsea/overlap.hpp"
 #include "permsea/permsea.hpp"
 #include "permsea/score.hpp"
 
@@ -88,7 +89,9 @@ inline cpp11::sexp rows_of(const std::vector<TestedSet>& rows) {
                   {"leading_edge", vector_of(rows, &TestedSet::leading_edge)},
                   {"log10_pval", vector_of(rows, &TestedSet::log10_pval)},
                   {"pval_method", vector_of(rows, &TestedSet::pval_method)},
-                  {"group", vector_of(rows, &TestedSet::group)}});
+                  {"group", vector_of(rows, &TestedSet::group)},
+                  {"collection", vector_of(rows, &TestedSet::collection)},
+                  {"theme", vector_of(rows, &TestedSet::theme)}});
 }
 
 inline cpp11::sexp contrast_of(const TestedContrast& contrast) {
@@ -112,6 +115,30 @@ inline cpp11::sexp to_r(const Results& results) {
                   {"set_members", vector_of(results.sets, &MatchedSet::members)},
                   {"contrasts", vector_of(results.contrasts, contrast_of)},
                   {"notices", to_r(results.notices)}});
+}
+
+inline cpp11::sexp tested_list_of(const TestedList& list) {
+  const std::vector<SetOverlap>& rows = list.sets;
+  return list_of({{"name", scalar_of(list.name)},
+                  {"size", scalar_of(list.size)},
+                  {"outside", vector_of(list.outside)},
+                  {"rows", list_of({{"set", vector_of(rows, &SetOverlap::set)},
+                                    {"size", vector_of(rows, &SetOverlap::size)},
+                                    {"overlap", vector_of(rows, &SetOverlap::overlap)},
+                                    {"expected", vector_of(rows, &SetOverlap::expected)},
+                                    {"odds_ratio", vector_of(rows, &SetOverlap::odds_ratio)},
+                                    {"pval", vector_of(rows, &SetOverlap::pval)},
+                                    {"padj", vector_of(rows, &SetOverlap::padj)},
+                                    {"genes", vector_of(rows, &SetOverlap::genes)},
+                                    {"log10_pval", vector_of(rows, &SetOverlap::log10_pval)},
+                                    {"collection", vector_of(rows, &SetOverlap::collection)},
+                                    {"theme", vector_of(rows, &SetOverlap::theme)}})}});
+}
+
+inline cpp11::sexp to_r(const Overlaps& overlaps) {
+  return list_of({{"background", scalar_of(overlaps.background)},
+                  {"lists", vector_of(overlaps.lists, tested_list_of)},
+                  {"notices", to_r(overlaps.notices)}});
 }
 
 /// Of cells by sets, from values that have a cell's together. NULL if there are none.

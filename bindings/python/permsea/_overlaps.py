@@ -1,0 +1,99 @@
+"""What overlap() returns."""
+
+import html
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from ._messages import Notice, notice_of, refusal
+from ._record import Record
+from ._result import SIGNIFICANT, chosen_contrast, summary_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+class Overlaps:
+    """The outcome of overlap(), or what load() finds in the folder of one.
+
+    Attributes:
+        table: A row for each list and tested set, best first, with the columns of results.tsv.
+        lists: Each list's genes that were tested.
+        outside: Each list's genes that were left out, not being in the background.
+        background: Its distinct genes.
+        notices: Everything that was dropped, merged, chosen or doubted.
+        settings: The options that were in force, as text, under the names of their flags.
+    """
+
+    __module__ = "permsea"
+
+    def __init__(self, parts: dict[str, Any], record: Record) -> None:
+        columns = parts["table"]
+        columns["theme"] = np.where(parts["has_theme"], np.array(columns["theme"], object), None)
+        # The caller may sort or cut `table`, so the methods use this instead.
+        self._table = pd.DataFrame(columns)
+        self.table: pd.DataFrame = self._table.copy()
+        genes = np.array(parts["background"], dtype=object)
+        self.lists: dict[str, list[str]] = {n: list(genes[own]) for n, own, _ in parts["lists"]}
+        self.outside: dict[str, list[str]] = {name: lost for name, _, lost in parts["lists"]}
+        self.background: list[str] = parts["background"]
+        self.notices: list[Notice] = [notice_of(raw) for raw in parts["notices"]]
+        self.settings: dict[str, str] = parts["settings"]
+        self._names = list(self.lists)
+        self._record = record
+
+    def matrix(
+        self, column: Literal["overlap", "odds_ratio", "pval", "padj"] = "padj"
+    ) -> pd.DataFrame:
+        """One column as sets by lists, as for a heat map."""
+        if column not in ("overlap", "odds_ratio", "pval", "padj"):
+            raise refusal(
+                f"there is no matrix of {column!r}", "Choose from: overlap, odds_ratio, pval, padj."
+            )
+        return self._table.pivot(index="set", columns="contrast", values=column)[self._names]
+
+    def plot_top(
+        self, n: int = 20, contrast: str | None = None, *, ax: "Axes | None" = None
+    ) -> "Figure":
+        """Draws the overlaps of a list's `n` best sets, in `ax` if it is given.
+
+        `contrast` names the list, and may be left out if there is only one.
+        """
+        from . import _figures
+
+        name = chosen_contrast(contrast, self._names)
+        rows = self._table[self._table["contrast"] == name].head(max(n, 0))
+        if rows.empty:
+            raise refusal("there is no set to draw", "Give an `n` of 1 or more.")
+        return _figures.best_overlaps(rows, SIGNIFICANT, ax)
+
+    def save(
+        self, folder: str | os.PathLike[str], *, overwrite: bool = False, report: bool = True
+    ) -> Path:
+        """Writes the run folder that the command would, as Result.save() does."""
+        path = Path(folder).expanduser()
+        self._record.save(path, bool(overwrite), bool(report))
+        return path
+
+    def _summary(self) -> tuple[list[str], pd.DataFrame]:
+        several = len(self._names) > 1
+        subject = f"{len(self._names):,} lists" if several else self._names[0]
+        lines = [
+            f"permsea overlap: {subject}, against {len(self.background):,} genes",
+            f"{len(self._table):,} {'rows' if several else 'sets'}, of which "
+            f"{(self._table['padj'] <= SIGNIFICANT).sum():,} have padj <= {SIGNIFICANT}",
+        ]
+        columns = ["contrast"] * several + ["set", "size", "overlap", "expected", "pval", "padj"]
+        return summary_of(lines, self.notices, self._table[columns], "expected")
+
+    def __repr__(self) -> str:
+        lines, best = self._summary()
+        return "\n".join([*lines, best.to_string(index=False, max_colwidth=60)])
+
+    def _repr_html_(self) -> str:
+        lines, best = self._summary()
+        return f"<p>{'<br>'.join(map(html.escape, lines))}</p>{best.to_html(index=False)}"
