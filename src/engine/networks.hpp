@@ -2,8 +2,6 @@
 // comparators in turn.
 #pragma once
 
-#include <array>
-
 namespace permsea::engine {
 
 /// Batcher's odd-even merge sort.
@@ -30,16 +28,31 @@ constexpr void merging_steps(unsigned keys, Order order) {
   }
 }
 
-/// Either network as a table, for up to 16 keys.
+/// A network as a table, for up to 16 keys.
 struct Network {
-  std::array<std::array<unsigned, 2>, 64> steps{};
+  unsigned steps[64][2] = {};
   unsigned size = 0;
+
+  constexpr void add(unsigned i, unsigned j) {
+    steps[size][0] = i;
+    steps[size++][1] = j;
+  }
 };
 
-constexpr Network network_of(unsigned keys, bool merging) {
+constexpr Network sorting_table(unsigned keys) {
   Network network;
-  const auto add = [&](unsigned i, unsigned j) { network.steps[network.size++] = {i, j}; };
-  merging ? merging_steps(keys, add) : sorting_steps(keys, add);
+  sorting_steps(keys, [&](unsigned i, unsigned j) { network.add(i, j); });
+  return network;
+}
+
+/// Leaves out the keys from `present` on, which count as infinite. If `mirrored`, it merges two
+/// ascending halves, by comparing them from the middle outwards in its first stage.
+constexpr Network merging_table(unsigned keys, unsigned present, bool mirrored) {
+  Network network;
+  merging_steps(keys, [&](unsigned i, unsigned j) {
+    if (mirrored && j - i == keys / 2) j = keys - 1 - i;
+    if (j < present) network.add(i, j);
+  });
   return network;
 }
 

@@ -1,12 +1,26 @@
+// Plain loops, compiled for each instruction set. What can be vectorised has a loop of its own,
+// apart from the scattered increments.
+
 #include "engine/cpu/count.hpp"
 
 #include <algorithm>
 #include <climits>
+#include <utility>
 
 #include "core/require.hpp"
 
-namespace permsea::engine {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/cpu/count.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace permsea::engine::HWY_NAMESPACE {
 namespace {
+
+/// Up to this many cuts are quicker to compare with every value than to search.
+constexpr std::size_t most_cuts_compared = 16 + 8 * HWY_LANES(i32);
 
 /// cuts_at_most() for many values, each among the `window` cuts from where `reached` stands.
 /// Searching for all in step keeps the processor from waiting.
@@ -21,35 +35,44 @@ void search_all(const i32* cuts, u32 window, const i32* values, std::vector<u32>
   for (std::size_t i = 0; i < count; ++i) found[i] += cuts[found[i]] <= values[i] ? 1 : 0;
 }
 
-void search_row(std::span<const i32> cuts, const i32* values, std::vector<u32>& reached) {
-  u32* found = reached.data();
-  const std::size_t count = reached.size();
-  std::fill_n(found, count, 0);
-  // A few cuts are quicker to compare with every value than to search.
-  if (cuts.size() > 16) return search_all(cuts.data(), cuts.size(), values, reached);
-  for (const i32 cut : cuts) {
-    for (std::size_t i = 0; i < count; ++i) found[i] += cut <= values[i] ? 1 : 0;
+/// Adds each value to between[cuts_at_most(value)].
+void count_between(std::span<const i32> cuts, const i32* values, std::vector<u32>& reached,
+                   u32* between) {
+  const u32 count = reached.size();
+  if (cuts.size() > most_cuts_compared) {
+    std::ranges::fill(reached, 0);
+    search_all(cuts.data(), cuts.size(), values, reached);
+    for (const u32 cuts_reached : reached) ++between[cuts_reached];
+    return;
   }
+  u32 below_last = 0;
+  for (const i32 cut : cuts) {
+    u32 below = 0;
+    for (u32 i = 0; i < count; ++i) below += values[i] < cut ? 1 : 0;
+    *between++ += below - std::exchange(below_last, below);
+  }
+  *between += count - below_last;
 }
 
 void count_rows(const Problem& problem, const i32* scores, std::size_t stride, u32 count,
                 PartialTally& tally) {
   const u32 bins = problem.bins;
   std::vector<u32> reached(count);
+  std::vector<u32> score_bins(count);
   for (u32 row = 0; row < problem.rows(); ++row, scores += stride) {
     u32* histogram = &tally.histogram[std::size_t{row} * bins];
-    u32* between = &tally.between[problem.between_offset(row)];
-    search_row(problem.cuts_of(row), scores, reached);
-    for (u32 i = 0; i < count && row + 1 < problem.rows(); ++i) {
-      PREFETCH(histogram + bins + bin_of_score(scores[stride + i], bins));
-    }
+    for (u32 i = 0; i < count; ++i) score_bins[i] = bin_of_score(scores[i], bins);
+      // The histograms outgrow the cache, so other work is done while these counters arrive.
+#pragma GCC unroll 4
+    for (const u32 bin : score_bins) PREFETCH(histogram + bin);
+
     u64 sums[SUMS_PER_ROW] = {};
-    for (u32 i = 0; i < count; ++i) {
-      add_to_sums(scores[i], sums);
-      ++histogram[bin_of_score(scores[i], bins)];
-      ++between[reached[i]];
-    }
+    for (u32 i = 0; i < count; ++i) add_to_sums(scores[i], sums);
     for (u32 s = 0; s < SUMS_PER_ROW; ++s) tally.sums[row * SUMS_PER_ROW + s] += sums[s];
+    count_between(problem.cuts_of(row), scores, reached,
+                  &tally.between[problem.between_offset(row)]);
+#pragma GCC unroll 4
+    for (const u32 bin : score_bins) ++histogram[bin];
   }
 }
 
@@ -63,7 +86,7 @@ void count_jointly(const Problem& problem, const i32* scores, std::size_t stride
   std::vector<u32> reached(rows);
   for (u32 i = 0; i < count; ++i) {
     for (u32 row = 0; i % together == 0 && row < rows; ++row) {
-      for (u32 j = 0; j < std::min(together, count - i); ++j) {
+      for (std::size_t j = 0, end = std::min(together, count - i); j < end; ++j) {
         transposed[j * rows + row] =
             scaled_score(scores[row * stride + i + j], &joint.scales[2 * row]);
       }
@@ -92,13 +115,27 @@ void count_jointly(const Problem& problem, const i32* scores, std::size_t stride
 
 }  // namespace
 
+void add_scores(const Problem& problem, const i32* scores, std::size_t stride, u32 count,
+                PartialTally& tally) {
+  count_rows(problem, scores, stride, count, tally);
+  if (!problem.joint.empty()) count_jointly(problem, scores, stride, count, tally);
+}
+
+}  // namespace permsea::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace permsea::engine {
+
+HWY_EXPORT(add_scores);
+
 void count_scores(const Problem& problem, const i32* scores, std::size_t stride, u32 count,
                   PartialTally& tally) {
   PERMSEA_REQUIRE(tally.histogram.size() == std::size_t{problem.rows()} * problem.bins);
   PERMSEA_REQUIRE(tally.permutations + count <= most_in_partial_tally);
   tally.permutations += count;
-  count_rows(problem, scores, stride, count, tally);
-  if (!problem.joint.empty()) count_jointly(problem, scores, stride, count, tally);
+  HWY_DYNAMIC_DISPATCH(add_scores)(problem, scores, stride, count, tally);
 }
 
 }  // namespace permsea::engine
+#endif

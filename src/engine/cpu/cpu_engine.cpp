@@ -72,7 +72,7 @@ class CpuEngine final : public Engine {
       const std::lock_guard lock(mutex);
       const bool late = next > range.begin && deadline.passed();
       const double in_time = std::clamp((deadline.time - now()) / seconds_each, 1.0, double(batch));
-      const u64 count = late ? 0 : std::min(round_up(u64(in_time), 8), batch);
+      const u64 count = late ? 0 : std::min(round_up(u64(in_time), CpuKeys::batch), batch);
       const Range claimed = {next, std::min(next + count, range.end)};
       next = claimed.end;
       return claimed;

@@ -1,5 +1,6 @@
 // Every gene's sort key under shuffled labels, with SIMD lanes across the genes of a tile.
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <vector>
@@ -58,20 +59,21 @@ struct LaneSums {
   Vector xy, second, y;
 };
 
-/// Two vectors are summed side by side, so that one addition need not wait for the last.
+/// Several vectors are summed side by side, so that one addition need not wait for the last.
 template <bool correlated, bool missing>
 HWY_INLINE void add_tile(const double* tile, const Labeling& labeling, TileSums& sums) {
+  // Missing values need three sums, and four vectors of each would leave too few registers.
+  constexpr u32 vectors = std::min(missing ? 2U : 4U, TILE / lanes);
   const Vector zero = hn::Zero(doubles);
-  for (u32 lane = 0; lane < TILE; lane += 2 * lanes) {
-    LaneSums<correlated, missing> low{zero, zero, zero};
-    LaneSums<correlated, missing> high = low;
+  for (u32 lane = 0; lane < TILE; lane += vectors * lanes) {
+    LaneSums<correlated, missing> held[vectors];
+    for (auto& lane_sums : held) lane_sums = {zero, zero, zero};
     for (const std::size_t sample : labeling.labelled) {
       const Vector label = hn::Set(doubles, correlated ? labeling.labels[sample] : 1.0);
-      low.add(tile + sample * TILE + lane, label);
-      high.add(tile + sample * TILE + lane + lanes, label);
+      const double* values = tile + sample * TILE + lane;
+      for (u32 v = 0; v < vectors; ++v) held[v].add(values + v * lanes, label);
     }
-    low.store(sums, lane);
-    high.store(sums, lane + lanes);
+    for (u32 v = 0; v < vectors; ++v) held[v].store(sums, lane + v * lanes);
   }
 }
 

@@ -1,6 +1,5 @@
 // Sorts a column of keys in every SIMD lane at once, by a bitonic network whose comparators all
-// ascend, so that absent keys count as infinite. Keys are the bits of positive normal doubles,
-// which every instruction set can compare. Included once for each of Highway's targets.
+// ascend, so that absent keys count as infinite. Included once for each of Highway's targets.
 
 #if defined(PERMSEA_LANE_SORT) == defined(HWY_TARGET_TOGGLE)
 #ifdef PERMSEA_LANE_SORT
@@ -11,7 +10,9 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <bit>
+#include <limits>
 #include <utility>
 
 #include "core/arithmetic.hpp"
@@ -22,32 +23,38 @@ namespace permsea::engine::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// One value for each of `width` permutations.
+template <class Value, std::size_t width>
+struct alignas(std::min<std::size_t>(width * sizeof(Value), 64)) PerLane {
+  Value lane[width];
+};
+
+/// Keys that are sorted in registers.
+constexpr std::size_t sort_block = 16;
+
+/// Sorts the columns that one vector spans, in a table that is `width` keys wide.
+template <class Key, std::size_t width>
 class LaneSort {
  public:
-  using Doubles = hn::CappedTag<double, 8>;
-  using Words = hn::RebindToUnsigned<Doubles>;
-  using Vector = hn::Vec<Doubles>;
-  static constexpr u32 lanes = hn::MaxLanes(Doubles());
-  static constexpr std::size_t block = 16;  ///< Keys that are sorted in registers.
+  using Tag = hn::CappedTag<Key, width>;
 
-  struct alignas(8 * lanes) Keys {
-    u64 lane[lanes];
-  };
+  /// Fills one block of `keys` with those at source(0), source(1) and so on, sorted.
+  template <class Source>
+  static HWY_INLINE void sort_one_block(Key* keys, Source source) {
+    in_registers<sorting_table(sort_block), sort_block>(
+        source, [&](std::size_t i) { return keys + i * width; });
+  }
 
-  /// Overwrites what follows the keys, up to a whole number of blocks.
-  static void sort(Keys* keys, std::size_t count) {
-    const std::size_t padded = round_up(count, block);
-    for (std::size_t i = count; i < padded; ++i) store(hn::Set(Doubles(), 1e308), keys + i);
-    sort_blocks(keys, padded);
+  /// Sorts `count` keys: two or more whole blocks, each of which is sorted.
+  static void merge_blocks(Key* keys, std::size_t count) {
+    const std::size_t half = std::bit_ceil(count) / 2;
+    if (half > sort_block) merge_blocks(keys, half);
+    if (count - half > sort_block) merge_blocks(keys + half * width, count - half);
+    merge<true>(keys, count);
   }
 
  private:
-  static HWY_INLINE Vector load(const Keys* keys) {
-    return hn::BitCast(Doubles(), hn::Load(Words(), keys->lane));
-  }
-  static HWY_INLINE void store(Vector vector, Keys* keys) {
-    hn::Store(hn::BitCast(Words(), vector), Words(), keys->lane);
-  }
+  using Vector = hn::Vec<Tag>;
 
   static HWY_INLINE void order(Vector& low, Vector& high) {
     const Vector least = hn::Min(low, high);
@@ -57,59 +64,97 @@ class LaneSort {
     low = least;
   }
 
-  template <std::size_t count, bool merging, std::size_t... step>
-  static HWY_INLINE void apply(Vector* held, std::index_sequence<step...> /*steps*/) {
-    constexpr auto steps = network_of(count, merging).steps;
-    (order(held[steps[step][0]], held[steps[step][1]]), ...);
+  template <Network network, std::size_t... step>
+  static HWY_INLINE void apply([[maybe_unused]] Vector* held,
+                               std::index_sequence<step...> /*steps*/) {
+    (order(held[network.steps[step][0]], held[network.steps[step][1]]), ...);
   }
 
-  /// Sorts or merges `count` keys that lie `stride` apart.
-  template <std::size_t count, bool merging>
-  static HWY_INLINE void in_registers(Keys* keys, std::size_t stride) {
+  /// Takes key i from source(i), through a network, to target(i).
+  template <Network network, std::size_t count, class Source, class Target>
+  static HWY_INLINE void in_registers(Source source, Target target) {
     Vector held[count];
 #pragma GCC unroll 16
-    for (std::size_t i = 0; i < count; ++i) held[i] = load(keys + i * stride);
-    apply<count, merging>(held, std::make_index_sequence<network_of(count, merging).size>());
+    for (std::size_t i = 0; i < count; ++i) held[i] = hn::Load(Tag(), source(i));
+    apply<network>(held, std::make_index_sequence<network.size>());
 #pragma GCC unroll 16
-    for (std::size_t i = 0; i < count; ++i) store(held[i], keys + i * stride);
+    for (std::size_t i = 0; i < count; ++i) hn::Store(held[i], Tag(), target(i));
   }
 
-  /// The first stages of merging `count` keys, which leave `parts` parts to merge.
-  template <std::size_t parts>
-  static HWY_INLINE void split(Keys* keys, std::size_t count) {
-    const std::size_t part = count / parts;
-    for (std::size_t i = 0; i < part; ++i) in_registers<parts, true>(keys + i, part);
-    for (std::size_t i = 0; i < count; i += part) {
-      part == block ? in_registers<block, true>(keys + i, 1) : merge(keys + i, part);
+  static HWY_INLINE void merge_one_block(Key* keys) {
+    const auto place = [&](std::size_t i) { return keys + i * width; };
+    in_registers<merging_table(sort_block, sort_block, false), sort_block>(place, place);
+  }
+
+  /// The stages of a merge that compare keys of different parts, for the keys from `begin` to `end`
+  /// of each part. Only the first `parts_with_keys` have them. The recursion makes that number the
+  /// constant `present`, which chooses the network.
+  template <bool mirrored, std::size_t parts, std::size_t present = parts>
+  static HWY_INLINE void across_parts(Key* keys, std::size_t part, std::size_t begin,
+                                      std::size_t end, std::size_t parts_with_keys) {
+    if constexpr (present > parts / 2) {
+      if (parts_with_keys < present)
+        return across_parts<mirrored, parts, present - 1>(keys, part, begin, end, parts_with_keys);
+    }
+    for (std::size_t i = begin; i < end; ++i) {
+      const auto place = [&](std::size_t p) {
+        return keys + (p * part + (mirrored && p < parts / 2 ? part - 1 - i : i)) * width;
+      };
+      in_registers<merging_table(parts, present, mirrored), present>(place, place);
     }
   }
 
-  /// Sorts keys that rise and then fall, or the reverse. Two or three stages share a pass through
-  /// memory where they can.
-  static void merge(Keys* keys, std::size_t count) {
-    if (count == block) return in_registers<block, true>(keys, 1);
-    if (count >= 4 * block && std::has_single_bit(count)) {
-      return count == 4 * block || count == 16 * block ? split<4>(keys, count)
-                                                       : split<8>(keys, count);
+  /// `part` is a power of two of keys. More than half of the `parts` have keys.
+  template <bool mirrored, std::size_t parts>
+  static HWY_INLINE void merge_in_parts(Key* keys, std::size_t count, std::size_t part) {
+    const std::size_t whole_parts = count >> std::countr_zero(part);
+    const std::size_t keys_in_last = count - whole_parts * part;
+    if (keys_in_last > 0)
+      across_parts<mirrored, parts>(keys, part, 0, keys_in_last, whole_parts + 1);
+    across_parts<mirrored, parts>(keys, part, keys_in_last, part, whole_parts);
+    for (std::size_t first = 0; first < count; first += part) {
+      const std::size_t size = std::min(part, count - first);
+      size == sort_block ? merge_one_block(keys + first * width)
+                         : merge<false>(keys + first * width, size);
     }
-    const std::size_t half = std::bit_ceil(count) / 2;
-    for (std::size_t i = 0; i < count - half; ++i) in_registers<2, true>(keys + i, half);
-    merge(keys, half);
-    merge(keys + half, count - half);
   }
 
-  static void sort_blocks(Keys* keys, std::size_t count) {
-    if (count == block) return in_registers<block, false>(keys, 1);
-    const std::size_t half = std::bit_ceil(count) / 2;
-    sort_blocks(keys, half);
-    sort_blocks(keys + half, count - half);
-    // Comparing the halves from the middle outwards leaves each to be merged by itself.
-    for (std::size_t i = 0; i < count - half; ++i)
-      in_registers<2, true>(keys + half - 1 - i, 2 * i + 1);
-    merge(keys, half);
-    merge(keys + half, count - half);
+  /// Sorts two ascending halves if `mirrored`, and otherwise keys that rise and then fall, or the
+  /// reverse. Stores are the bound, so up to three stages share a pass through memory.
+  template <bool mirrored>
+  static void merge(Key* keys, std::size_t count) {
+    const std::size_t blocks = std::bit_ceil(count) / sort_block;
+    if (blocks == 2) return merge_in_parts<mirrored, 2>(keys, count, sort_block);
+    if (blocks == 4 || blocks == 16)
+      return merge_in_parts<mirrored, 4>(keys, count, blocks / 4 * sort_block);
+    merge_in_parts<mirrored, 8>(keys, count, blocks / 8 * sort_block);
   }
 };
+
+/// Fills `sorted` with each lane of the rows row_at(0) to row_at(count - 1), in ascending order.
+/// `count` is a multiple of sort_block. Row i may be sorted[i] itself.
+template <class Key, std::size_t width, class RowAt>
+HWY_INLINE void sort_lanes(RowAt row_at, std::size_t count, PerLane<Key, width>* sorted) {
+  using Sort = LaneSort<Key, width>;
+  constexpr std::size_t lanes = hn::MaxLanes(typename Sort::Tag());
+  for (std::size_t first = 0; first < count; first += sort_block) {
+#pragma GCC unroll 1
+    for (std::size_t lane = 0; lane < width; lane += lanes) {
+      Sort::sort_one_block(sorted[first].lane + lane,
+                           [&](std::size_t i) { return row_at(first + i).lane + lane; });
+    }
+  }
+  for (std::size_t lane = 0; count > sort_block && lane < width; lane += lanes)
+    Sort::merge_blocks(sorted->lane + lane, count);
+}
+
+/// A row that sorts after every other, to pad with.
+template <class Key, std::size_t width>
+PerLane<Key, width> last_row() {
+  PerLane<Key, width> row;
+  std::fill_n(row.lane, width, std::numeric_limits<Key>::max());
+  return row;
+}
 
 }  // namespace permsea::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -101,7 +101,7 @@ void each_device(const std::string& shape, const std::function<void(engine::Engi
   REQUIRE(usable > 0);
 }
 
-void each_engine(bool grouped, const std::function<void(engine::Engine&)>& test) {
+void each_simd_target(const std::function<void(engine::Engine&)>& test) {
   for (const std::string& target : engine::simd_targets()) {
     INFO(target);
     engine::use_simd_target(target);
@@ -109,6 +109,10 @@ void each_engine(bool grouped, const std::function<void(engine::Engine&)>& test)
     test(*engine::make_cpu_engine(2));
   }
   engine::use_simd_target(engine::simd_targets().front());
+}
+
+void each_engine(bool grouped, const std::function<void(engine::Engine&)>& test) {
+  each_simd_target(test);
   each_device("", test);
   if (grouped)
     each_device("solo=0,shuffles=0,keys=8,set-group=64,rank-group=64,count-group=32", test);

@@ -40,6 +40,9 @@ nulls::Prepared prepare(const RotatedStudy& data, Options options = {});
 /// As after a pilot of all its permutations.
 nulls::Prepared with_joint_cuts(nulls::Prepared prepared);
 
+/// The CPU engine on each instruction set.
+void each_simd_target(const std::function<void(engine::Engine&)>& test);
+
 /// The CPU engine on each instruction set, and each usable OpenCL device in the shape it chooses.
 /// With `grouped`, also in the shapes that other devices choose.
 void each_engine(bool grouped, const std::function<void(engine::Engine&)>& test);

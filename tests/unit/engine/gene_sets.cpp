@@ -145,6 +145,21 @@ TEST_CASE("tallies do not depend on how a range is cut, even past 2^32", "[gene 
   });
 }
 
+TEST_CASE("null scores are counted between observed ones, however many sets share a size",
+          "[gene sets]") {
+  Options options;
+  options.keep_null = 301;
+  const std::vector<u32> sizes(GENERATE(1, 20, 400), 5);
+  const Problem problem = prepare(ranked_study(40, sizes, 1), options).problem;
+  each_simd_target([&](engine::Engine& engine) {
+    const Tally tally = tally_of(engine, problem, {0, options.keep_null});
+    std::vector<u64> expected(problem.cuts.size() + 1);
+    for (const i32 score : tally.kept)
+      ++expected[std::ranges::upper_bound(problem.cuts, score) - problem.cuts.begin()];
+    CHECK(tally.between == expected);
+  });
+}
+
 TEST_CASE("batches that queue behind each other count once, up to any deadline",
           "[gene sets][slow]") {
   Options options;

@@ -143,6 +143,29 @@ TEST_CASE("every kernel shape scores shuffled labels alike", "[labels]") {
   }
 }
 
+TEST_CASE("every instruction set scores sets and lists of any length as the oracle does",
+          "[labels]") {
+  Design design;
+  design.samples = 8;
+  design.permutations = 17;
+  design.weight = GENERATE(1.0, 1.5);  // weights that are sorted, and that are looked up
+  SECTION("for each number of the sorting network's blocks") {
+    design.genes = 2400;
+    design.sizes.clear();
+    for (u32 size = 1; size < design.genes; size += size < 600 ? 15 : 129)
+      design.sizes.push_back(size);
+  }
+  SECTION("on both sides of the most genes that 16 bits can number") {
+    design.genes = GENERATE(65535, 65536);
+    design.sizes = {15, 40000, design.genes - 1};
+    design.permutations = 2;
+  }
+  const auto expected = check_cpu_against_oracle(design);
+  each_simd_target([&](engine::Engine& engine) {
+    CHECK((tally_of(engine, expected.first, {0, design.permutations}) == expected.second));
+  });
+}
+
 TEST_CASE("the shapes of NVIDIA's devices score shuffled labels alike", "[labels][slow]") {
   // Only an NVIDIA device has shuffles; any other passes the same values through local memory.
   const std::string shape = GENERATE("keys=16", "keys=32");
