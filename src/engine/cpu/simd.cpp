@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "engine/cpu/cpu_engine.hpp"
 #include "permsea/error.hpp"
 
@@ -41,7 +42,7 @@ std::vector<std::string> simd_targets() {
 
 void use_simd_target(const std::string& name) {
   const std::vector<std::string> known = simd_targets();
-  const auto found = std::find(known.begin(), known.end(), name);
+  const auto found = std::ranges::find(known, lower_case(name), lower_case);
   if (found == known.end()) {
     throw InputError(fmt::format("--simd: this processor cannot run \"{}\"", name),
                      fmt::format("Use one of {}.", fmt::join(known, ", ")));

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "catch.hpp"
+#include "core/text.hpp"
 #include "engine/cpu/cpu_engine.hpp"
 #include "engine/opencl/devices.hpp"
 #include "engine/opencl/session.hpp"
@@ -270,4 +271,11 @@ TEST_CASE("a device that cannot give the right bits is refused with the reason",
   CHECK(engine::refusal_of(device, capabilities) == "it lacks cl_khr_fp64");
   capabilities.c_version = "OpenCL C 1.1";
   CHECK(engine::refusal_of(device, capabilities) == "it has OpenCL C 1.1, and 1.2 is needed");
+}
+
+TEST_CASE("an instruction set may be named in lower case", "[devices]") {
+  const std::vector<std::string> targets = engine::simd_targets();
+  engine::use_simd_target(lower_case(targets.back()));
+  CHECK(engine::simd_target() == targets.back());
+  engine::use_simd_target(targets.front());
 }
