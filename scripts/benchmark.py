@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures permsea, and writes SUITE.md and SUITE.svg for docs/performance.md.
 
-  peers    beside fgsea, GSEApy, pyfgsea and rsfgseapy, where installed, all on one core
+  peers    beside fgsea, GSEApy, pyfgsea and rsfgseapy, where installed: CPU time on one core
   devices  W2 and W3 on each device: rate, memory and kernel profile; short runs, cold and warm
   shapes   the cost of a unit of work over the range of problems, relative to W2 and W3
   screen   many lists in one run: from text with full results, and from AnnData with compact ones
@@ -55,6 +55,13 @@ def parse_arguments() -> argparse.Namespace:
         help="seconds of permutations for each case (default: 10)",
     )
     add(
+        "--rounds",
+        type=int,
+        default=1,
+        metavar="N",
+        help="times that permsea and the peers take turns (default: 1)",
+    )
+    add(
         "--core",
         type=int,
         action="append",
@@ -85,6 +92,8 @@ def parse_arguments() -> argparse.Namespace:
         )
     add_common_arguments(parser, "run-benchmark")
     options = parser.parse_args()
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
     absent = [name for name in files if not (options.data / name).exists()]
     if absent and options.suite != ["screen"]:
         parser.error(f"{options.data} lacks {', '.join(absent)}")
@@ -102,14 +111,21 @@ def setups(options: argparse.Namespace, host: Host) -> list[Permsea]:
 
 def measure(suite: str, options: argparse.Namespace, scratch: Path) -> None:
     cores = options.core or ([max(os.sched_getaffinity(0))] if suite == "peers" else [])
-    programs = setups(options, Host(scratch, cores))
+    programs = setups(options, Host(scratch, cores, cpu_time=suite == "peers"))
     page = Page(options.out, suite)
     page.text(f"{processor()}{f'; held to {len(cores)}' if cores else ''}.")
     alone = Suites(programs, options.data, options.budget, options.only, page)
     match suite:
         case "peers":
-            pythons = options.peer_python
-            Comparison(programs[0], options.data, pythons, options.budget, options.only, page).run()
+            Comparison(
+                programs,
+                options.data,
+                options.peer_python,
+                budget=options.budget,
+                rounds=options.rounds,
+                only=options.only,
+                page=page,
+            ).run()
         case "devices":
             alone.devices()
         case "shapes":

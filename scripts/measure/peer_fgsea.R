@@ -22,7 +22,8 @@ if (args[1] == "fgseaLabel") {
 if (args[1] == "fgseaMultilevel") own$eps <- 0 else own$nperm <- as.numeric(args[3])
 
 set.seed(1)
-seconds <- system.time(result <- do.call(args[1], c(common, own)))[["elapsed"]]
+times <- system.time(result <- do.call(args[1], c(common, own)))
+seconds <- times[["user.self"]] + times[["sys.self"]]
 error <- if (is.null(result$log2err)) NA else result$log2err
 write.table(data.frame(result$pathway, result$ES, result$pval, error, seconds), args[4],
             sep = "\t", quote = FALSE, row.names = FALSE, col.names = FALSE, na = "nan")

@@ -53,9 +53,9 @@ def main(method: str, *args: str) -> None:
     folder, length, out = args
     run = {"gseapy": run_gseapy, "pyfgsea": run_pyfgsea, "rsfgseapy": run_rsfgseapy}[package]
     peer = importlib.import_module(package)
-    began = time.perf_counter()
+    began = time.process_time()
     rows = run(peer, function, folder, int(length))
-    seconds = time.perf_counter() - began
+    seconds = time.process_time() - began
     with open(out, "w") as file:
         for row in rows:
             print(*row, "nan", seconds, sep="\t", file=file)

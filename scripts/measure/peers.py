@@ -1,16 +1,15 @@
 """permsea beside the other programs that are installed, on the same inputs and the same core.
 
 A peer's driver is run as `DRIVER METHOD FOLDER PERMUTATIONS OUT`, and writes a line to OUT for each
-set: name, ES, p, the error of log2 p, and the seconds that the call took. Given only METHOD, it
+set: name, ES, p, the error of log2 p, and the CPU seconds of the call. Given only METHOD, it
 prints the peer's version, or fails.
 """
 
-import gzip
 import math
 import re
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -20,8 +19,8 @@ import numpy as np
 
 from .program import Permsea, Run
 from .publish import OURS, THEIRS, Page, figures
-from .timing import Host, MeasurementError, Timing, Words, marginal
-from .workloads import GENERATED, REAL, analysis
+from .timing import Host, Marginal, MeasurementError, Timing, Words, marginal
+from .workloads import plain_inputs
 
 # Peers round their weights and order tied genes in their own ways.
 ES_TOLERANCE = 1e-3
@@ -31,6 +30,8 @@ RACES = {
     ("W2", ""): {"fgseaSimple": 1000, "gseapy.prerank": 10, "pyfgsea": 100, "rsfgseapy": 1000},
     ("W3", ""): {"gseapy.gsea": 10},
     ("W3", "--metric pearson"): {"fgseaLabel": 100},
+    ("W4", ""): {"gseapy.gsea": 10},
+    ("W4", "--metric pearson"): {"fgseaLabel": 100},
 }
 
 
@@ -71,64 +72,88 @@ def find_peer(method: str, pythons: Sequence[str], host: Host) -> Peer | None:
     return None
 
 
-def plain_inputs(data: Path, workload: str, folder: Path) -> Words:
-    """Copies a workload in a form that all read alike: unpacked, in capitals, a list headless."""
-    names = GENERATED["W2" if "ranks" in REAL[workload] else "W3"]
-    for role, name in REAL[workload].items():
-        content = (data / name).read_bytes()
-        content = gzip.decompress(content) if name.endswith(".gz") else content
-        lines = content.upper().splitlines()
-        if role == "ranks" and not re.search(rb"\d$", lines[0]):
-            del lines[0]
-        (folder / names[role]).write_bytes(b"\n".join(lines) + b"\n")
-    return analysis(folder, names)
+@dataclass
+class Entrant:
+    """A program in a race, and its rate in each round."""
+
+    name: str
+    run: Callable[[int], Timing]
+    rounds: list[Marginal]
+    es_gap: str = ""
+
+    @property
+    def rates(self) -> Any:
+        return np.array([measured.rate for measured in self.rounds])
+
+
+def median_and_range(values: Any) -> str:
+    extremes = f" ({figures(min(values))} to {figures(max(values))})" if len(values) > 1 else ""
+    return figures(np.median(values)) + extremes
 
 
 @dataclass
 class Comparison:
-    permsea: Permsea
+    setups: Sequence[Permsea]
     data: Path
     pythons: Sequence[str]
     budget: float
+    rounds: int
     only: str
     page: Page
 
     def __post_init__(self) -> None:
+        self.host = self.setups[0].host
         self.absent: set[str] = set()
 
     def find(self, workload: str, method: str) -> Peer | None:
         if not re.search(self.only, f"{workload} {method}"):
             return None
-        peer = find_peer(method, self.pythons, self.permsea.host)
+        peer = find_peer(method, self.pythons, self.host)
         if peer is None:
             self.absent.add(method)
         return peer
 
+    def race(self, workload: str, flags: str) -> tuple[list[Entrant], list[Entrant]]:
+        """Our setups and the peers. They take turns, so that a slow spell falls on all."""
+        shortest = RACES[workload, flags]
+        peers = {method: peer for method in shortest if (peer := self.find(workload, method))}
+        if not any(re.search(self.only, f"{workload} {method}") for method in shortest):
+            return [], []
+        inputs = self.host.fresh_folder()
+        args = [*plain_inputs(self.data, workload, inputs), *flags.split()]
+        ours, theirs = [], []
+        for permsea in self.setups:
+            first, run = permsea.marginal(args, self.budget)
+            name = f"permsea, {run.devices[0]}"
+            ours.append(Entrant(name, partial(permsea.count, args), [first]))
+        for method, peer in peers.items():
+            run_peer = partial(peer.run, inputs)
+            first = marginal(run_peer, shortest[method], 3 * shortest[method], self.budget)
+            theirs.append(Entrant(peer.name, run_peer, [first], f"{peer.results_like(run)[1]:.1g}"))
+        for entrant in (ours + theirs) * (self.rounds - 1):
+            entrant.rounds.append(entrant.rounds[0].again(entrant.run))
+        return ours, theirs
+
     def counting(self) -> None:
         page, bars = self.page, []
+        page.text("Medians and ranges over the rounds. A ratio compares rates of the same round.")
         page.table(
-            *("Work", "Program", "Permutations/s", "permsea is faster by"),
-            *("Largest difference in ES", "Peak MB", "Runs"),
+            *("Work", "Program", "Permutations/s"),
+            *(f"permsea {' '.join(map(str, setup.flags))} is faster by" for setup in self.setups),
+            *("Largest difference in ES", "Peak MB", "Runs of the first round"),
         )
-        for (workload, flags), shortest in RACES.items():
-            if not any(re.search(self.only, f"{workload} {method}") for method in shortest):
-                continue
+        for workload, flags in RACES:
             work = f"{workload} {flags}".strip()
-            inputs = self.permsea.host.fresh_folder()
-            args = [*plain_inputs(self.data, workload, inputs), *flags.split()]
-            ours, run = self.permsea.marginal(args, self.budget)
-            name = f"permsea, {run.devices[0]}"
-            page.row(work, name, figures(ours.rate), "", "", figures(run.peak_mb), ours)
-            bars.append((f"{work}: permsea", ours.rate, OURS))
-            for method, short in shortest.items():
-                if (peer := self.find(workload, method)) is None:
-                    continue
-                theirs = marginal(partial(peer.run, inputs), short, 3 * short, self.budget)
+            ours, theirs = self.race(workload, flags)
+            for entrant in ours + theirs:
+                is_ours, first = entrant in ours, entrant.rounds[0]
                 page.row(
-                    *(work, peer.name, figures(theirs.rate), figures(ours.rate / theirs.rate)),
-                    *(f"{peer.results_like(run)[1]:.1g}", figures(theirs.long.peak_mb), theirs),
+                    *(work, entrant.name, median_and_range(entrant.rates)),
+                    *("" if is_ours else median_and_range(o.rates / entrant.rates) for o in ours),
+                    *(entrant.es_gap, figures(first.long.peak_mb), first),
                 )
-                bars.append((f"{work}: {method}", theirs.rate, THEIRS))
+                rate = float(np.median(entrant.rates))
+                bars.append((f"{work}: {entrant.name}", rate, OURS if is_ours else THEIRS))
         page.bars(bars, "Permutations a second on one core")
 
     def refining(self) -> None:
@@ -151,22 +176,22 @@ class Comparison:
         for workload in ("W1", "W2"):
             if (peer := self.find(workload, "fgseaMultilevel")) is None:
                 continue
-            inputs = self.permsea.host.fresh_folder()
+            inputs = self.host.fresh_folder()
             args = plain_inputs(self.data, workload, inputs)
-            run = min((self.permsea.run(*args) for _ in range(3)), key=lambda run: run.seconds)
             process = peer.run(inputs, 0)
-            _, pval, error, call = peer.results_like(run)[0].T
-            our_pval, our_error = run.results["pval"], run.results["pval_log2err"]
-            small = our_pval < SMALL_P
+            for permsea in self.setups:
+                run = min((permsea.run(*args) for _ in range(3)), key=lambda run: run.seconds)
+                _, pval, error, call = peer.results_like(run)[0].T
+                our_pval, our_error = run.results["pval"], run.results["pval_log2err"]
+                small = our_pval < SMALL_P
+                page.row(
+                    *(workload, f"permsea, {run.devices[0]}, best of 3", figures(run.seconds), ""),
+                    *(figures(call[0] / run.seconds), *error_cells(our_error, small), ""),
+                )
             z = (np.log2(our_pval / pval) / np.hypot(our_error, error))[small]
             page.row(
-                *(workload, "permsea, best of 3", figures(run.seconds), "", ""),
-                *(*error_cells(our_error, small), ""),
-            )
-            page.row(
-                *(workload, peer.name, figures(process.seconds), figures(call[0])),
-                *(figures(call[0] / run.seconds), *error_cells(error, small)),
-                f"{math.sqrt(np.nanmean(z**2)):.2f}",
+                *(workload, peer.name, figures(process.seconds), figures(call[0]), ""),
+                *(*error_cells(error, small), f"{math.sqrt(np.nanmean(z**2)):.2f}"),
             )
 
     def run(self) -> None:

@@ -33,6 +33,7 @@ class Host:
     cores: Sequence[int] = ()  # all, if empty
     environment: Mapping[str, str] = field(default_factory=dict)
     sbatch: Sequence[str] = ()  # if given, the command that submits each run as a job
+    cpu_time: bool = False  # in place of wall time, which other work on the core would stretch
 
     def fresh_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
@@ -54,8 +55,8 @@ class Host:
         if done.returncode != 0:
             said = done.stderr + (log.read_text() if log.exists() else "")
             raise MeasurementError(f"{shlex.join(map(str, command))} failed:\n{said[-2000:]}")
-        seconds, kilobytes = map(float, reading.read_text().split())
-        return Timing(seconds, kilobytes * 1024 / 1e6)
+        wall, cpu, kilobytes = map(float, reading.read_text().split())
+        return Timing(cpu if self.cpu_time else wall, kilobytes * 1024 / 1e6)
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,9 @@ class Marginal:
     @property
     def rate(self) -> float:
         return (self.lengths[1] - self.lengths[0]) / (self.long.seconds - self.short.seconds)
+
+    def again(self, run: Callable[[int], Timing]) -> "Marginal":
+        return Marginal(self.lengths, run(self.lengths[0]), run(self.lengths[1]))
 
     def __str__(self) -> str:
         runs = zip(self.lengths, (self.short, self.long), strict=True)
