@@ -58,7 +58,6 @@ SerialCommand add_generate(CLI::App& app) {
     };
     command->add_option(flag, value, help)->type_name("X")->capture_default_str()->check(in_range);
   };
-  namespace limits = limits;
   command
       ->add_option("--out", request->out,
                    "Folder for the files; any of the same names are replaced")

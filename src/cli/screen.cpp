@@ -97,11 +97,8 @@ class Screen {
   void take(const Parcel& result, bool with_results) {
     folder_.drop_other_checkpoints();
     auto keeping = std::async(std::launch::async, [&] { journal_.append(result); });
-
     if (with_results) write(result);
-
     keeping.get();
-
     finished_ = unpack_reached(result).contrasts;
   }
 
@@ -145,7 +142,6 @@ class Screen {
   std::size_t resumed_at_ = 0;
   std::atomic<std::size_t> finished_ = 0;
   std::size_t written_ = 0;
-
   std::size_t signless_ = 0;
   std::vector<KindOfNotice> kinds_of_notice_;
   std::future<void> writing_;

@@ -1,6 +1,6 @@
 #include "core/notices.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -35,9 +35,8 @@ std::vector<std::string> Notices::lines() const {
 
 std::string examples(std::span<const std::string> names) {
   const std::size_t shown = std::min<std::size_t>(names.size(), 5);
-  std::string text;
-  for (std::size_t i = 0; i < shown; ++i) text += (i == 0 ? "" : ", ") + names[i];
-  return shown < names.size() ? text + ", ..." : text;
+  return fmt::format("{}{}", fmt::join(names.first(shown), ", "),
+                     shown < names.size() ? ", ..." : "");
 }
 
 std::string with_commas(std::size_t count) {

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/sort_distinct.hpp"
+
 namespace permsea {
 
 std::vector<i32> cuts_at(std::span<const i32> scores) {
   std::vector<i32> cuts = {0, 1};
   for (const i32 score : scores) cuts.push_back(cut_at(score));
-  std::sort(cuts.begin(), cuts.end());
-  cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
+  sort_distinct(cuts);
   return cuts;
 }
 

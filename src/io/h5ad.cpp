@@ -1,6 +1,6 @@
 #include "io/h5ad.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <string>
@@ -41,12 +41,13 @@ std::vector<Layer> layers_of(const H5Reader& file) {
 
 // What else there is to choose than `chosen`.
 std::string advice(const std::vector<Layer>& layers, const std::string& chosen) {
-  std::string others;
+  Names others;
   for (const Layer& layer : layers) {
-    if (layer.name != chosen) others.append(others.empty() ? "" : ", ").append(layer.name);
+    if (layer.name != chosen) others.push_back(layer.name);
   }
-  return others.empty() ? "The file has no other matrix for `layer` to choose."
-                        : fmt::format("Choose a matrix with `layer`, from: {}.", others);
+  return others.empty()
+             ? "The file has no other matrix for `layer` to choose."
+             : fmt::format("Choose a matrix with `layer`, from: {}.", fmt::join(others, ", "));
 }
 
 Names gene_names(const H5Reader& file, const std::string& var, const std::string& id_column,
@@ -74,12 +75,12 @@ void read_cells(const CellMatrix& x, Matrix& matrix) {
     matrix.annotations.columns.push_back(column.with_cells(column.cells(all)));
   }
   // Made once the scan has found the shape sound, so that a lie about it allocates nothing.
-  const auto make_room = [&] { matrix.values.resize(x.cells * x.genes); };
+  const auto allocate = [&] { matrix.values.resize(x.cells * x.genes); };
   x.scan([&](std::span<const MatrixEntry> entries) {
-    make_room();
+    allocate();
     for (const auto& [cell, gene, value] : entries) matrix.values[gene * x.cells + cell] += value;
   });
-  make_room();
+  allocate();
 }
 
 }  // namespace

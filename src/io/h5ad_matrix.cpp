@@ -38,19 +38,9 @@ void scan_dense(const CellMatrix& x, const Visit& visit) {
   }
 }
 
-bool is_stored_by_cell(const CellMatrix& x) {
-  for (const char* attribute : {"encoding-type", "h5sparse_format"}) {
-    for (const std::string& format : x.file.text_attribute(attribute, x.path)) {
-      if (format.starts_with("csr")) return true;
-      if (format.starts_with("csc")) return false;
-    }
-  }
-  throw x.file.error(x.path, "is neither dense, CSR nor CSC");
-}
-
 // A line is a cell of a CSR matrix, or a gene of a CSC matrix.
 void scan_sparse(const CellMatrix& x, const Visit& visit) {
-  const bool by_cell = is_stored_by_cell(x);
+  const bool by_cell = !is_stored_by_column(x.file, x.path);
   const std::size_t lines = by_cell ? x.cells : x.genes;
   const std::size_t line_length = by_cell ? x.genes : x.cells;
   const std::string indptr = x.path + "/indptr";
@@ -88,6 +78,17 @@ void scan_sparse(const CellMatrix& x, const Visit& visit) {
 }
 
 }  // namespace
+
+bool is_stored_by_column(const H5Reader& file, const std::string& path) {
+  if (!file.has_group(path)) return false;
+  for (const char* attribute : {"encoding-type", "h5sparse_format"}) {
+    for (const std::string& format : file.text_attribute(attribute, path)) {
+      if (format.starts_with("csr")) return false;
+      if (format.starts_with("csc")) return true;
+    }
+  }
+  throw file.error(path, "is neither dense, CSR nor CSC");
+}
 
 void CellMatrix::scan(const std::function<void(std::span<const MatrixEntry>)>& visit) const {
   file.has_group(path) ? scan_sparse(*this, visit) : scan_dense(*this, visit);

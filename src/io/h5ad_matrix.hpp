@@ -11,6 +11,9 @@
 
 namespace permsea::io {
 
+/// Whether the matrix at `path` is CSC, and so cannot be read by rows where it lies.
+[[nodiscard]] bool is_stored_by_column(const H5Reader& file, const std::string& path);
+
 struct MatrixEntry {
   std::uint32_t cell;  ///< A row of obs.
   std::uint32_t gene;  ///< A row of var.

@@ -1,6 +1,6 @@
 #include "io/h5ad_pseudobulk.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -24,9 +24,7 @@ constexpr std::uint32_t no_sample = UINT32_MAX;
 constexpr double largest_logarithm = 20;  // The log2 of a million.
 
 std::string joined(const Names& names, const char* between) {
-  std::string text;
-  for (const auto& name : names) text.append(text.empty() ? "" : between).append(name);
-  return text;
+  return fmt::to_string(fmt::join(names, between));
 }
 
 // The columns whose labels, together, name a cell's sample.

@@ -6,7 +6,6 @@
 #include <atomic>
 
 #include "core/parallel.hpp"
-
 #include "study/assembly.hpp"
 #include "study/selection.hpp"
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "core/sort_distinct.hpp"
 #include "study/gene_rows.hpp"
 #include "study/match.hpp"
 #include "study/selection.hpp"
@@ -15,11 +16,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 using Numbers = std::vector<std::uint32_t>;
-
-void make_set(Numbers& numbers) {
-  std::ranges::sort(numbers);
-  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
-}
 
 /// Takes the + or - off each member that is not the name of a gene as it stands. Returns the down
 /// members of each set that has any, as numbers in the new `collection.ids`.
@@ -44,7 +40,7 @@ std::map<std::string, Numbers> take_signs(Collection& collection, const NameInde
       (is_down[member] ? down : up).push_back(renumbered[member]);
       member = renumbered[member];
     }
-    make_set(down);
+    sort_distinct(down);
     const std::string where = fmt::format("{}:{}: set {}", set.origin, set.line, set.name);
     for (const std::uint32_t member : up) {
       if (!std::ranges::binary_search(down, member)) continue;
@@ -148,8 +144,7 @@ CellStudy assemble_cells(Tables tables, std::span<const std::uint32_t> passed_ov
     ids.push_back(std::move(tables.expression.ids[feature]));
   }
   const GeneRows rows(ids, assembly, cells.origin, notices);
-  if (const std::string repeats = rows.repeats(0, ids.size()); !repeats.empty())
-    notices.warn("repeated-ids", cells.origin, repeats);
+  rows.warn_of_repeats(notices);
   set_rules(rows, ids, kept, cells);
 
   Study study;
@@ -173,7 +168,7 @@ CellStudy assemble_cells(Tables tables, std::span<const std::uint32_t> passed_ov
       for (const std::uint32_t id : down->second) set.down.push_back(gene_of_id[id]);
     }
     std::erase(set.down, unmatched);
-    make_set(set.down);
+    sort_distinct(set.down);
     std::ranges::set_difference(study.sets.members_of(index), set.down, std::back_inserter(set.up));
   }
   note_signs(cells, options.method, notices);

@@ -11,7 +11,6 @@ namespace permsea::study {
 namespace {
 
 constexpr std::size_t contrasts_in_full = 10;
-
 constexpr std::size_t design_rows_shown = 24;
 constexpr std::size_t design_columns_shown = 12;
 
@@ -30,11 +29,11 @@ std::string design_text(const Study& study, const Contrast& contrast) {
   for (const std::string& line : lines) indent = std::max(indent, line.size());
   for (std::string& line : lines) line = fmt::format("      {:{}}", line, indent);
   for (const std::size_t j : columns) {
-    const std::size_t room = std::max<std::size_t>(contrast.coefficients[j].size(), 9);
-    lines[0] += fmt::format(" {:>{}}", contrast.coefficients[j], room);
+    const std::size_t cell_width = std::max<std::size_t>(contrast.coefficients[j].size(), 9);
+    lines[0] += fmt::format(" {:>{}}", contrast.coefficients[j], cell_width);
     for (std::size_t i = 0; i <= rows; ++i) {
       const double value = i < rows ? contrast.design[i * width + j] : contrast.combination[j];
-      lines[i + 1] += fmt::format(" {:>{}.4g}", value + 0.0, room);
+      lines[i + 1] += fmt::format(" {:>{}.4g}", value + 0.0, cell_width);
     }
   }
   if (rows < contrast.samples.size() || columns.size() < width) {
@@ -48,8 +47,7 @@ std::string design_text(const Study& study, const Contrast& contrast) {
 }
 
 std::string scoring_of(const Study& study, const Contrast& contrast, const Options& options) {
-  const Mode mode = study.mode;
-  if (mode == Mode::model) {
+  if (study.mode == Mode::model) {
     const std::size_t coefficients = contrast.coefficients.size();
     return fmt::format("moderated t of {} on {}, with {} and {} of freedom left",
                        study.model.formula.empty() ? "the design matrix" : study.model.formula,
@@ -57,7 +55,7 @@ std::string scoring_of(const Study& study, const Contrast& contrast, const Optio
                        counted(coefficients, "coefficient"),
                        counted(contrast.samples.size() - coefficients, "degree"));
   }
-  if (mode == Mode::preranked) return fmt::format("weight {}", contrast.weight);
+  if (study.mode == Mode::preranked) return fmt::format("weight {}", contrast.weight);
   std::string text =
       fmt::format("{} on {}", metric_names[static_cast<std::size_t>(contrast.metric)],
                   counted(contrast.samples.size(), "sample"));

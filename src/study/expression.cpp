@@ -78,9 +78,7 @@ void check_values(const Study& study, const std::string& origin, const Assembly&
 void adopt_matrix(Matrix matrix, Assembly& assembly, Study& study) {
   const std::string& origin = matrix.origin;
   const GeneRows rows(matrix.ids, assembly, origin, assembly.notices);
-  if (const std::string repeats = rows.repeats(0, matrix.ids.size()); !repeats.empty()) {
-    assembly.notices.warn("repeated-ids", origin, repeats);
-  }
+  rows.warn_of_repeats(assembly.notices);
   merge_rows(matrix.values, matrix.samples.size(), rows, assembly.threads);
   arrange_rows(matrix.values, matrix.samples.size(), rows);
   study.genes = rows.genes();

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/study.hpp"
-
 #include "study/assembly.hpp"
 
 namespace permsea::study {

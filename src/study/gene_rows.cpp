@@ -220,4 +220,9 @@ std::string GeneRows::repeats(std::size_t first, std::size_t end) const {
                      examples(repeated));
 }
 
+void GeneRows::warn_of_repeats(Notices& notices) const {
+  const std::string text = repeats(0, id_of_row_.size());
+  if (!text.empty()) notices.warn("repeated-ids", origin_, text);
+}
+
 }  // namespace permsea::study

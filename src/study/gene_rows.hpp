@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <span>
 #include <string>
-
 #include <vector>
 
 #include "core/notices.hpp"
@@ -17,8 +16,8 @@ namespace permsea::study {
 /// that share a gene are merged by Options::collapse. Neither depends on the order of the rows.
 class GeneRows {
  public:
-  /// `ids` has one entry a row.  Notes what is dropped for want of a name or a
-  /// gene. Throws InputError if no gene is left.
+  /// `ids` has one entry a row. Notes what is dropped for want of a name or a gene. Throws
+  /// InputError if no gene is left.
   GeneRows(const std::vector<std::string>& ids, const Assembly& assembly, const std::string& origin,
            Notices& notices);
 
@@ -45,6 +44,8 @@ class GeneRows {
   /// What to warn of if rows in [first, end) repeat an identifier; otherwise empty.
   /// Throws InputError if those rows need a merge that the options refuse.
   [[nodiscard]] std::string repeats(std::size_t first, std::size_t end) const;
+  /// Gives that warning for all the rows, and throws as repeats() does.
+  void warn_of_repeats(Notices& notices) const;
 
  private:
   void group_rows(const std::vector<std::uint32_t>& gene_of_id);

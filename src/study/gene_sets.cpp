@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/digest.hpp"
+#include "core/sort_distinct.hpp"
 #include "study/assembly.hpp"
 #include "study/match.hpp"
 
@@ -24,11 +25,6 @@ double least_overlap(std::size_t one, std::size_t other) {
   constexpr double long_list = 1'000;
   const double longer = std::max(one, other);
   return 0.5 * std::min(one, other) * (longer < long_list ? 1 : std::min(longer / genome, 1.0));
-}
-
-void sort_distinct(Numbers& numbers) {
-  std::ranges::sort(numbers);
-  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
 }
 
 std::string origins_of_sets(const Assembly& assembly) {

@@ -8,7 +8,6 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
-
 #include "study/assembly.hpp"
 #include "study/design.hpp"
 #include "study/expression.hpp"

@@ -156,10 +156,7 @@ AdoptedTable adopt_table(RankTable table, Assembly& assembly, Notices& notices,
   GeneRows rows(table.ids, assembly, name, notices);
   if (!table.store) limits::values.check(table.lists.size() * rows.genes().size(), name);
   const bool share_rows = table.lists.back().first_row == 0;
-  if (const std::string repeats = share_rows ? rows.repeats(0, table.ids.size()) : "";
-      !repeats.empty()) {
-    notices.warn("repeated-ids", name, repeats);
-  }
+  if (share_rows) rows.warn_of_repeats(notices);
 
   const std::size_t first = lists.size();
   lists.resize(first + table.lists.size());

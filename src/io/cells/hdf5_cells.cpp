@@ -8,6 +8,7 @@
 #include "io/cells/formats.hpp"
 #include "io/h5ad.hpp"
 #include "io/h5ad_frame.hpp"
+#include "io/h5ad_matrix.hpp"
 #include "io/rows/stored_rows.hpp"
 
 namespace permsea::io {

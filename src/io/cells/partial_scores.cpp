@@ -78,15 +78,15 @@ PartialScores::PartialScores(const fs::path& folder, ScoreShape shape,
                              const std::optional<ScoreCheckpoint>& resumed)
     : folder_(folder), shape_(shape) {
   // The head of the file is always written anew, in case a run died while it was adding the names.
-  AtomicFile model(folder / partial_scores_name);
-  AnnDataWriter writer(model.temporary(), AnnDataWriter::Start::create);
+  AtomicFile blank(folder / partial_scores_name);
+  AnnDataWriter writer(blank.temporary(), AnnDataWriter::Start::create);
   offsets_ = writer.reserve_matrices({score_layers.begin(), score_layers.begin() + shape.layers},
                                      shape.cells, shape.sets);
   writer.close();
   if (resumed && resumed->done <= shape.cells) {
     std::vector<std::byte> head(offsets_.front());
-    OpenFile(model.temporary()).read(0, std::span(head));
-    file_.emplace(model.target());
+    OpenFile(blank.temporary()).read(0, std::span(head));
+    file_.emplace(blank.target());
     file_->write(0, std::span(head));
     file_->resize(offsets_.back() + shape.cells * shape.sets * sizeof(float));
     if (checksum(0, resumed->done) == resumed->checksum) {
@@ -96,8 +96,8 @@ PartialScores::PartialScores(const fs::path& folder, ScoreShape shape,
     }
   }
   remove_file(folder / score_checkpoint_name);
-  model.commit();
-  file_.emplace(model.target());
+  blank.commit();
+  file_.emplace(blank.target());
 }
 
 PartialScores::~PartialScores() {

@@ -14,12 +14,6 @@ constexpr std::size_t rows_at_once = 65536;
 /// Holds all that describes the matrices, so that none of it lies between or after them.
 constexpr hsize_t head_bytes = 16384;
 
-// The library's lock, with errno cleared so that no earlier failure is blamed.
-struct WritingLock {
-  WritingLock() { errno = 0; }
-  H5Lock lock;
-};
-
 std::vector<const char*> starts_of(const std::vector<std::string>& texts) {
   std::vector<const char*> starts(texts.size());
   std::ranges::transform(texts, starts.begin(), &std::string::c_str);
@@ -41,7 +35,7 @@ Status AnnDataWriter::check(Status status) const {
 }
 
 AnnDataWriter::AnnDataWriter(const std::filesystem::path& file, Start start) : path_(file) {
-  const WritingLock writing;
+  const H5WriteLock lock;
   const H5Handle access = file_access();
   if (start == Start::add) {
     file_ = H5Handle(check(H5Fopen(file.c_str(), H5F_ACC_RDWR, access)));
@@ -64,7 +58,7 @@ void AnnDataWriter::attribute(hid_t object, const char* name, const std::string&
 }
 
 void AnnDataWriter::root_attribute(const char* name, const std::string& value) {
-  const WritingLock writing;
+  const H5WriteLock lock;
   attribute(file_, name, value);
 }
 
@@ -99,7 +93,7 @@ void AnnDataWriter::write(hid_t array, hid_t type, RowRange rows, std::size_t co
 
 std::vector<std::uint64_t> AnnDataWriter::reserve_matrices(const Names& paths, std::size_t rows,
                                                            std::size_t columns) {
-  const WritingLock writing;
+  const H5WriteLock lock;
   const H5Handle storage(H5Pcreate(H5P_DATASET_CREATE));
   check(H5Pset_alloc_time(storage, H5D_ALLOC_TIME_EARLY));
   check(H5Pset_fill_time(storage, H5D_FILL_TIME_NEVER));
@@ -117,19 +111,19 @@ std::vector<std::uint64_t> AnnDataWriter::reserve_matrices(const Names& paths, s
 }
 
 void AnnDataWriter::describe_matrix(const std::string& path) {
-  const WritingLock writing;
+  const H5WriteLock lock;
   const H5Handle id(check(H5Dopen2(file_, path.c_str(), H5P_DEFAULT)));
   attribute(id, "encoding-type", "array");
   attribute(id, "encoding-version", "0.2.0");
 }
 
 void AnnDataWriter::dictionary(const std::string& path) {
-  const WritingLock writing;
+  const H5WriteLock lock;
   static_cast<void>(group(path, "dict", "0.1.0"));
 }
 
 void AnnDataWriter::frame(const std::string& path, const Names& columns) {
-  const WritingLock writing;
+  const H5WriteLock lock;
   const H5Handle id = group(path, "dataframe", "0.2.0");
   attribute(id, "_index", "_index");
   attribute(id, "column-order", text_type(0), space_of(columns.size(), 0),
@@ -138,7 +132,7 @@ void AnnDataWriter::frame(const std::string& path, const Names& columns) {
 
 void AnnDataWriter::categorical(const std::string& path, const Names& categories,
                                 std::span<const std::int32_t> codes) {
-  const WritingLock writing;
+  const H5WriteLock lock;
   // A truth value, as h5py writes one.
   const H5Handle truth(H5Tenum_create(H5T_NATIVE_INT8));
   const std::array<std::int8_t, 2> values = {0, 1};
@@ -151,7 +145,7 @@ void AnnDataWriter::categorical(const std::string& path, const Names& categories
 }
 
 void AnnDataWriter::integers(const std::string& path, std::span<const std::int32_t> values) {
-  const WritingLock writing;
+  const H5WriteLock lock;
   write(array(path, H5T_NATIVE_INT32, values.size(), 0), H5T_NATIVE_INT32, {0, values.size()}, 0,
         values.data());
 }
@@ -164,7 +158,7 @@ void AnnDataWriter::texts(const std::string& path, const Names& values) {
 
 void AnnDataWriter::texts(const std::string& path, std::size_t rows,
                           const std::function<Names(RowRange)>& part) {
-  const WritingLock writing;
+  const H5WriteLock lock;
   const H5Handle type = text_type(0);
   const H5Handle id = array(path, type, rows, 0);
   for (std::size_t first = 0; first < rows; first += rows_at_once) {
@@ -175,7 +169,7 @@ void AnnDataWriter::texts(const std::string& path, std::size_t rows,
 
 void AnnDataWriter::floats(const std::string& path, std::size_t rows, std::size_t columns,
                            const std::function<std::vector<float>(RowRange)>& part) {
-  const WritingLock writing;
+  const H5WriteLock lock;
   const H5Handle id = array(path, H5T_NATIVE_FLOAT, rows, columns);
   for (std::size_t first = 0; first < rows; first += rows_at_once) {
     const RowRange range = {first, std::min(rows_at_once, rows - first)};
@@ -184,7 +178,7 @@ void AnnDataWriter::floats(const std::string& path, std::size_t rows, std::size_
 }
 
 void AnnDataWriter::close() {
-  const WritingLock writing;
+  const H5WriteLock lock;
   check(file_.close());
 }
 

@@ -3,6 +3,7 @@
 
 #include <hdf5.h>
 
+#include <cerrno>
 #include <cstddef>
 #include <mutex>
 #include <utility>
@@ -25,6 +26,12 @@ class H5Lock {
   // How the program around us wants errors reported, to be put back.
   H5E_auto2_t reporter_ = nullptr;
   void* reporter_data_ = nullptr;
+};
+
+/// The lock for writing. It clears errno, so that a failure is not blamed on an earlier one.
+struct H5WriteLock {
+  H5WriteLock() { errno = 0; }
+  H5Lock lock;
 };
 
 /// Owns an HDF5 identifier of any kind. It takes the lock itself to close it.

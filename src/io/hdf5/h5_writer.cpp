@@ -51,12 +51,6 @@ struct Chunk {
   Bytes filtered;
 };
 
-// The library's lock, with errno cleared so that check() blames no earlier failure.
-struct Writing {
-  Writing() { errno = 0; }
-  H5Lock lock;
-};
-
 std::string zero_terminated(std::span<const std::string_view> values) {
   std::string text;
   for (const auto value : values) text.append(storable(value)).push_back('\0');
@@ -74,8 +68,8 @@ struct H5Writer::State {
   std::map<std::string, Dataset> datasets;
   std::mutex mutex;
   // Chunks that two stretches shared, with their bytes. Their datasets have grown past them.
-  std::vector<Chunk> joints = {};
-  std::vector<Bytes> joint_bytes = {};
+  std::vector<Chunk> shared_chunks = {};
+  std::vector<Bytes> shared_chunk_bytes = {};
 
   template <class Status>
   Status check(Status status) const {
@@ -138,17 +132,6 @@ struct H5Writer::State {
     return dataset;
   }
 
-  void append_fixed_width(const std::string& path, std::span<const std::string_view> values,
-                          std::size_t width) {
-    Dataset& dataset = fixed_text(path, width);
-    std::size_t at = dataset.pending.size();
-    dataset.pending.resize(at + values.size() * width);
-    for (const auto value : values) {
-      value.copy(reinterpret_cast<char*>(&dataset.pending[at]), width);
-      at += width;
-    }
-  }
-
   // Text of any length lives in the file's heap, so it must pass through the library.
   void append_any_length(const std::string& path, const std::string& terminated,
                          std::size_t chunk_rows = 0) {
@@ -156,7 +139,7 @@ struct H5Writer::State {
     for (std::size_t at = 0; at < terminated.size(); at = terminated.find('\0', at) + 1)
       starts.push_back(&terminated[at]);
 
-    const Writing writing;
+    const H5WriteLock lock;
     Dataset& dataset = datasets[path];
     if (dataset.id < 0) {
       dataset.type = text_type(0);
@@ -193,10 +176,10 @@ struct H5Writer::State {
 
     PERMSEA_REQUIRE(compress &&
                     dataset.pending.size() % (stretch.chunk_rows * dataset.row_bytes()) == 0);
-    cut(path, dataset, false, joints);
-    joint_bytes.push_back(std::exchange(dataset.pending, {}));
+    cut(path, dataset, false, shared_chunks);
+    shared_chunk_bytes.push_back(std::exchange(dataset.pending, {}));
     hold(stretch.tail);
-    const Writing writing;
+    const H5WriteLock lock;
     if (dataset.id < 0) create(path, dataset, stretch.chunk_rows);
     std::size_t row = dataset.rows_written;
     grow(dataset, stretch.chunks.size() * stretch.chunk_rows);
@@ -209,7 +192,7 @@ struct H5Writer::State {
   void write_chunk(const Dataset& dataset, std::size_t first_row,
                    std::span<const std::byte> filtered) const {
     const std::array<hsize_t, 2> offset = {first_row, 0};
-    const Writing writing;
+    const H5WriteLock lock;
     check(H5Dwrite_chunk(dataset.id, H5P_DEFAULT, 0, offset.data(), filtered.size(),
                          filtered.data()));
   }
@@ -220,7 +203,7 @@ struct H5Writer::State {
     const std::size_t full = dataset.rows_in_full_chunk();
     if (!last) rows -= rows % full;
     if (rows == 0 && !last) return;
-    const Writing writing;
+    const H5WriteLock lock;
     if (dataset.id < 0) create(path, dataset, std::clamp<std::size_t>(rows, 1, full));
 
     const std::size_t size = dataset.chunk_rows * dataset.row_bytes();
@@ -236,7 +219,7 @@ struct H5Writer::State {
   }
 
   void write_chunks(bool last) {
-    std::vector<Chunk> chunks = std::exchange(joints, {});
+    std::vector<Chunk> chunks = std::exchange(shared_chunks, {});
     for (auto& [path, dataset] : datasets) {
       if (!dataset.any_length) cut(path, dataset, last, chunks);
     }
@@ -246,7 +229,7 @@ struct H5Writer::State {
           chunks[i].bytes, dataset.shuffled ? dataset.item_bytes : 0, dataset.deflate_level);
     });
     for (const Chunk& chunk : chunks) write_chunk(*chunk.dataset, chunk.first_row, chunk.filtered);
-    joint_bytes.clear();
+    shared_chunk_bytes.clear();
     for (auto& [path, dataset] : datasets) {
       if (dataset.pending.empty()) continue;
       const std::size_t left =
@@ -263,7 +246,7 @@ struct H5Writer::State {
 
   void number_attribute(const std::string& name, H5Number number, const void* value) {
     const std::lock_guard guard(mutex);
-    const Writing writing;
+    const H5WriteLock lock;
     attribute(name, native_type(number), H5Handle(H5Screate(H5S_SCALAR)), value);
   }
 
@@ -275,7 +258,7 @@ struct H5Writer::State {
       append_copy(attribute_copy_path, std::array<std::string_view, 2>{name, value});
     }
     const hsize_t count = texts.size();
-    const Writing writing;
+    const H5WriteLock lock;
     const H5Handle space(scalar ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &count, nullptr));
     attribute(name, text_type(0), space, texts.data());
   }
@@ -283,7 +266,7 @@ struct H5Writer::State {
 
 H5Writer::H5Writer(const AtomicFile& file, bool compress, unsigned threads)
     : state_(new State{file, compress, threads, H5Handle(), {}, {}}) {
-  const Writing writing;
+  const H5WriteLock lock;
   const H5Handle access = file_access();
   // The format of HDF5 1.10 is the first that checksums the index of a dataset's chunks.
   state_->check(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));
@@ -314,9 +297,9 @@ void H5Writer::append(const H5Part& part) {
 
 void H5Writer::write_text(const std::string& path, std::span<const std::string> values) {
   const std::vector<std::string_view> views(values.begin(), values.end());
-  const std::size_t width = text_width(values);
+  if (const std::size_t width = text_width(values); width != 0)
+    return append_text(path, views, width);
   const std::lock_guard guard(state_->mutex);
-  if (width != 0) return state_->append_fixed_width(path, views, width);
   state_->append_any_length(path, zero_terminated(views));
   state_->append_copy(copy_path(path), views);
 }
@@ -346,7 +329,7 @@ void H5Writer::flush() {
 void H5Writer::close() {
   const std::lock_guard guard(state_->mutex);
   state_->write_chunks(true);
-  const Writing writing;
+  const H5WriteLock lock;
   for (auto& [path, dataset] : state_->datasets) state_->check(dataset.id.close());
   state_->datasets.clear();
   state_->check(state_->file.close());

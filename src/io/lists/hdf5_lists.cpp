@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "io/h5ad.hpp"
 #include "io/h5ad_frame.hpp"
+#include "io/h5ad_matrix.hpp"
 #include "io/lists/list_store.hpp"
 #include "io/rows/stored_rows.hpp"
 
@@ -57,10 +58,8 @@ std::shared_ptr<const ListStore> store_of(const File& file, const ListMatrix& ma
                                           const std::filesystem::path& scratch) {
   const std::size_t lists = matrix.lists.size();
   const std::size_t genes = matrix.genes.size();
-  const bool is_turned = is_stored_by_column(*file, matrix.path);
   const std::shared_ptr<const RowSource> rows =
-      stored_rows(*file, matrix.path, lists, genes,
-                  scratch.empty() && is_turned ? std::filesystem::temp_directory_path() : scratch);
+      stored_rows(*file, matrix.path, lists, genes, scratch);
   if (file->has_group(matrix.path)) {
     return list_store(lists, genes, std::max<std::size_t>(rows->extent().stride, 2),
                       [file, rows, genes](std::size_t first, std::size_t count) {

@@ -43,9 +43,7 @@ void TurnedTable::append(std::span<const double> values) {
 }
 
 void TurnedTable::store_stripe() {
-  if (!file_)
-    file_.emplace(
-        OpenFile::nameless(scratch_.empty() ? std::filesystem::temp_directory_path() : scratch_));
+  if (!file_) file_.emplace(OpenFile::nameless(scratch_));
   const std::size_t together = std::max(tile, (std::size_t{1} << 16) / stripe_rows_);
   parallel_for((width_ + together - 1) / together, threads_, [&](std::size_t task, unsigned) {
     const std::size_t first = task * together;

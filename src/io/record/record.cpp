@@ -1,7 +1,6 @@
 #include "io/record/record.hpp"
 
 #include <algorithm>
-
 #include <cfloat>
 #include <cmath>
 

@@ -191,7 +191,6 @@ std::vector<StoredRow> ResultsFile::rows(const StoredContrast& contrast) const {
   const std::size_t first = contrast.rows.first;
   fill(rows, &StoredRow::pval, h5_, "/results/pval", first);
   fill(rows, &StoredRow::pval_log2err, h5_, "/results/pval_log2err", first);
-
   fill(rows, &StoredRow::n_extreme, h5_, "/results/n_extreme", first);
   fill(rows, &StoredRow::n_same_sign, h5_, "/results/n_same_sign", first);
   fill(rows, &StoredRow::rank_at_max, h5_, "/results/rank_at_max", first);

@@ -37,9 +37,8 @@ struct ResultWriter::State {
   std::optional<AtomicFile> genes;
   AtomicFile h5;
   RecordWriter record;
-  RecordExtent added;  ///< As results, and not ready encoded.
-
-  std::size_t unflushed = 0;
+  RecordExtent added;         ///< As results, and not ready encoded.
+  std::size_t unflushed = 0;  ///< Contrasts.
 
   // HDF5 takes one thread at a time, so the tables are written beside it.
   void append(std::span<const EncodedResults> parts) {

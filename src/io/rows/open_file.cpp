@@ -21,7 +21,8 @@ OpenFile::OpenFile(std::filesystem::path path)
   if (descriptor_ < 0) fail_to_write(path_, errno);
 }
 
-OpenFile OpenFile::nameless(const std::filesystem::path& folder) {
+OpenFile OpenFile::nameless(std::filesystem::path folder) {
+  if (folder.empty()) folder = std::filesystem::temp_directory_path();
   const std::filesystem::path shown = folder / "(a temporary file)";
   std::string name = folder / ".permsea-XXXXXX";
   const int descriptor = ::mkostemp(name.data(), O_CLOEXEC);

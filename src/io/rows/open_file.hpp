@@ -13,7 +13,8 @@ class OpenFile {
   /// Opens a file that exists. A link is not followed.
   explicit OpenFile(std::filesystem::path path);
   /// An empty file in `folder` that has no name, and so vanishes however the process ends.
-  [[nodiscard]] static OpenFile nameless(const std::filesystem::path& folder);
+  /// With an empty `folder`, it is among the system's temporary files.
+  [[nodiscard]] static OpenFile nameless(std::filesystem::path folder);
   OpenFile(OpenFile&& other) noexcept;
   OpenFile& operator=(OpenFile&&) = delete;
   ~OpenFile();

@@ -98,17 +98,6 @@ class CompressedRows final : public RowSource {
 
 }  // namespace
 
-bool is_stored_by_column(const H5Reader& file, const std::string& path) {
-  if (!file.has_group(path)) return false;
-  for (const char* attribute : {"encoding-type", "h5sparse_format"}) {
-    for (const std::string& format : file.text_attribute(attribute, path)) {
-      if (format.starts_with("csr")) return false;
-      if (format.starts_with("csc")) return true;
-    }
-  }
-  throw file.error(path, "is neither dense, CSR nor CSC");
-}
-
 std::unique_ptr<RowSource> compressed_rows(const H5Reader& file, const std::string& path,
                                            std::size_t rows, std::size_t columns) {
   return std::make_unique<CompressedRows>(file, path, rows, columns);

@@ -10,9 +10,6 @@
 
 namespace permsea::io {
 
-/// Whether the matrix at `path` is CSC, and so cannot be read by rows where it lies.
-[[nodiscard]] bool is_stored_by_column(const H5Reader& file, const std::string& path);
-
 /// A dense dataset, or a group in AnnData's CSR or CSC form. A CSC matrix is first turned over into
 /// a nameless file in the folder `scratch`. `file` must outlive the result.
 ///

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <string>
 
+#include "core/sort_distinct.hpp"
 #include "nulls/common/summary.hpp"
 #include "nulls/gene_sets/stages.hpp"
 
@@ -58,8 +59,7 @@ std::vector<TailQuery> tails_to_refine(const Prepared& contrast, const Tally& ta
       queries.push_back({row.size, score});
     }
   }
-  std::sort(queries.begin(), queries.end());
-  queries.erase(std::unique(queries.begin(), queries.end()), queries.end());
+  sort_distinct(queries);
   return queries;
 }
 
