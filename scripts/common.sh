@@ -57,7 +57,7 @@ build_sanitized() {
   CC=clang CXX=clang++ CMAKE_GENERATOR=Ninja cmake -B build/sanitize -DPERMSEA_SANITIZE=ON \
     -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-D_GLIBCXX_ASSERTIONS
   cmake --build build/sanitize --parallel "$(nproc)" --target permsea \
-    fuzz_{ranks,sets,expression,classes,chip,h5ad} test_{io,model,run,study,text}
+    fuzz_{ranks,sets,expression,classes,chip,h5ad,mtx} test_{io,model,run,study,text}
 }
 
 run_example() {

@@ -219,11 +219,38 @@ def damaged(path, part, index, value):
     return path
 
 
-def edited_market(path, edit):
-    matrix = write_matrix_market(path, COUNTS) / "matrix.mtx.gz"
-    lines = gzip.decompress(matrix.read_bytes()).splitlines(keepends=True)
-    matrix.write_bytes(gzip.compress(b"".join(edit(lines))))
+def edit_lines(file, edit):
+    lines = gzip.decompress(file.read_bytes()).splitlines(keepends=True)
+    file.write_bytes(gzip.compress(b"".join(edit(lines))))
+
+
+def edited_market(path, edit, name="matrix.mtx.gz"):
+    edit_lines(write_matrix_market(path, COUNTS) / name, edit)
     return path
+
+
+def test_features_and_barcodes_may_be_quoted_padded_or_in_lower_case(tmp_path, base):
+    def retyped(lines):
+        first, second, *others = lines
+        yield first.replace(b"Gene Expression", b"gene expression")
+        yield second.replace(b"\t", b" \t ").replace(b"\n", b" \n")
+        yield from (b'"' + line.strip().replace(b"\t", b'"\t"') + b'"\n' for line in others)
+
+    folder = edited_market(tmp_path / "cells", retyped, "features.tsv.gz")
+    edit_lines(folder / "barcodes.tsv.gz", retyped)
+    score(folder, base[0], tmp_path / "out", *FLAGS)
+    assert same_bits(layers(tmp_path / "out"), base[1])
+    with h5py.File(tmp_path / "out/scores.h5ad") as file:
+        assert list(file["obs/_index"].asstr()[:3]) == ["c0", "c1", "c2"]
+
+
+def test_features_of_which_none_is_a_gene_are_ranked_with_a_warning(tmp_path, base):
+    def retyped(lines):
+        return [line.replace(b"Gene Expression", b"Peaks") for line in lines]
+
+    folder = edited_market(tmp_path / "cells", retyped, "features.tsv.gz")
+    done = score(folder, base[0], tmp_path / "out", *FLAGS, "--quiet")
+    assert "all are ranked as genes. Their types are: Peaks, Antibody Capture" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -233,6 +260,12 @@ def edited_market(path, edit):
         (lambda p: damaged(p, "indptr", 5, 1), [], "indptr is not in ascending order"),
         (lambda p: damaged(p, "data", -1, np.inf), [], "number 150 has an infinite value"),
         (lambda p: edited_market(p, lambda text: text[:-1]), [], "may be cut short"),
+        (lambda p: edited_market(p, lambda text: text[:2]), [], "ends before the line that gives"),
+        (
+            lambda p: edited_market(p, lambda text: [*text[:-1], b"CD3\tCD3"], "features.tsv.gz"),
+            [],
+            'feature 601, "CD3", has no type',
+        ),
         (lambda p: edited_market(p, lambda text: [*text[:3], b"602 1 1"]), [], 'gz:4: "602 1 1'),
         (lambda p: write_h5ad(p, COUNTS), ["--group", "type"], "type is not a column of obs"),
         (lambda p: write_h5ad(p, COUNTS), ["--max-rank", 100], "long has 120 genes"),

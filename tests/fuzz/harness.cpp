@@ -17,10 +17,6 @@
 namespace permsea::fuzz {
 namespace {
 
-void require(bool promise) {
-  if (!promise) std::abort();
-}
-
 class TemporaryFile {
  public:
   explicit TemporaryFile(std::string_view content)

@@ -28,12 +28,6 @@ bool is_hdf5_file(const std::string& path) {
   return start == "\x89HDF\r\n";
 }
 
-CellTexts texts_of(Names all) {
-  return [own = std::make_shared<const Names>(std::move(all))](RowRange rows) {
-    return Names(&(*own)[rows.first], &(*own)[rows.first] + rows.count);
-  };
-}
-
 Names column_of(Sheet sheet, const std::string& group, const std::string& origin) {
   Names known;
   for (SheetColumn& column : sheet.columns) {
@@ -61,7 +55,7 @@ CellTexts labels_in_sheet(const InputOptions& input, const std::string& group,
   Names listed = column_of(std::move(matched.sheet), group, file.name());
   Names labels(count);
   for (std::size_t i = 0; i < listed.size(); ++i) labels[matched.samples[i]] = std::move(listed[i]);
-  return texts_of(std::move(labels));
+  return held_texts(std::move(labels));
 }
 
 /// Numbers first and by value, so that cluster 2 comes before cluster 10.
@@ -105,6 +99,28 @@ CellGroups groups_of(const CellTexts& labels, std::size_t cells, const std::stri
   return groups;
 }
 
+/// Those that are not genes, unless none is one.
+std::vector<std::uint32_t> other_features(const Names& types, const Origin& origin) {
+  std::vector<std::uint32_t> others;
+  NameIndex other_types;
+  for (std::uint32_t i = 0; i < types.size(); ++i) {
+    if (heading_is(types[i], {"geneexpression"})) continue;
+    others.push_back(i);
+    other_types.add(types[i]);
+  }
+  if (others.empty()) return {};
+  if (others.size() == types.size()) {
+    origin.warn("no-gene-features", fmt::format("no feature has the type Gene Expression, so all "
+                                                "are ranked as genes. Their types are: {}",
+                                                examples(other_types.names())));
+    return {};
+  }
+  origin.note("other-features",
+              fmt::format("{} left out, as they are not genes: {}",
+                          counted(others.size(), "feature"), examples(other_types.names())));
+  return others;
+}
+
 /// A table is read whole, as `phenotype` reads it.
 void adopt_table(const std::string& group, CellTexts& labels, CellInput& cells) {
   Matrix& matrix = cells.loaded.tables.expression;
@@ -112,28 +128,22 @@ void adopt_table(const std::string& group, CellTexts& labels, CellInput& cells) 
   cells.storage = values;
   cells.cells = viewed_cells({std::span<const double>(*values)}, matrix.ids.size(),
                              matrix.samples.size(), matrix.origin);
-  cells.names = texts_of(std::move(matrix.samples));
+  cells.names = held_texts(std::move(matrix.samples));
   if (!group.empty())
-    labels = texts_of(column_of(std::move(matrix.annotations), group, matrix.origin));
+    labels = held_texts(column_of(std::move(matrix.annotations), group, matrix.origin));
 }
 
 }  // namespace
 
+CellTexts held_texts(Names all) {
+  return [own = std::make_shared<const Names>(std::move(all))](RowRange rows) {
+    return Names(&(*own)[rows.first], &(*own)[rows.first] + rows.count);
+  };
+}
+
 Names name_features(Features features, const CellRequest& request, CellInput& cells) {
   const Origin origin(request.input.expression, request.input, request.notices);
-  const std::string genes = "Gene Expression";
-  NameIndex other_types;
-  const bool has_genes = std::ranges::count(features.types, genes) > 0;
-  for (std::uint32_t i = 0; i < features.types.size() && has_genes; ++i) {
-    if (features.types[i] == genes) continue;
-    cells.passed_over.push_back(i);
-    other_types.add(features.types[i]);
-  }
-  if (!cells.passed_over.empty()) {
-    origin.note("other-features", fmt::format("{} left out, as they are not genes: {}",
-                                              counted(cells.passed_over.size(), "feature"),
-                                              examples(other_types.names())));
-  }
+  cells.passed_over = other_features(features.types, origin);
 
   const std::string& column = request.input.id_column;
   if (column == "id" || (column.empty() && features.symbols.empty()))
@@ -191,7 +201,7 @@ CellInput load_cells(const InputOptions& input, Match match, const std::string& 
                              fmt::join(cells.passed_over, " "))));
     if (!group.empty() && !labels) {
       labels = has_sheet ? labels_in_sheet(input, group, cells, notices)
-                         : texts_of(column_of({}, group, input.expression));
+                         : held_texts(column_of({}, group, input.expression));
     }
   }
   if (labels) {

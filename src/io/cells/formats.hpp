@@ -24,6 +24,9 @@ struct Features {
   Names types;
 };
 
+/// Texts that are all in memory.
+[[nodiscard]] CellTexts held_texts(Names all);
+
 /// Chooses between ids and symbols, and passes over antibodies, guides and peaks.
 [[nodiscard]] Names name_features(Features features, const CellRequest& request, CellInput& cells);
 

@@ -3,13 +3,14 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <sstream>
 
 #include "core/limits.hpp"
 #include "core/number.hpp"
 #include "io/cells/formats.hpp"
 #include "io/rows/row_sorter.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/cells.hpp"
 
 namespace permsea::io {
 namespace {
@@ -53,24 +54,33 @@ std::string companion(const fs::path& matrix, std::initializer_list<const char*>
                    "The folder needs matrix.mtx, features.tsv and barcodes.tsv, packed or not.");
 }
 
-/// The first three columns of a file with no header. One that not every line has is empty.
+/// The first three columns of a file with no header. One in which no line has anything is empty.
 std::array<Names, 3> read_columns(const std::string& path, const CellRequest& request) {
   ByteStream bytes(path);
   TextFile file(bytes, request.input, request.notices);
+  Cells cells(file, '\t');
   std::array<Names, 3> columns;
   file.for_each_line([&](const Line& line) {
-    std::size_t start = 0;
-    for (std::size_t column = 0; column < columns.size() && start <= line.text.size(); ++column) {
-      const std::size_t end = std::min(line.text.find('\t', start), line.text.size());
-      columns[column].push_back(printable(line.text.substr(start, end - start)));
-      start = end + 1;
-    }
+    cells.split_first(line, columns.size());
+    for (std::size_t i = 0; i < columns.size(); ++i) columns[i].push_back(printable(cells[i]));
     limits::rows.check(columns[0].size(), path);
   });
-  for (Names& column : columns) {
-    if (column.size() != columns[0].size()) column.clear();
+  for (Names& column : std::span(columns).subspan(1)) {
+    if (std::ranges::all_of(column, &std::string::empty)) column.clear();
   }
   return columns;
+}
+
+Features read_features(const std::string& path, const CellRequest& request) {
+  auto [ids, symbols, types] = read_columns(path, request);
+  if (const auto untyped = std::ranges::find(types, ""); untyped != types.end()) {
+    const std::size_t row = untyped - types.begin();
+    throw InputError(
+        fmt::format("{}: feature {}, {}, has no type, though others have one", path, row + 1,
+                    quote(ids[row])),
+        "Give it an id, a name and a type such as Gene Expression, with tabs between.");
+  }
+  return {std::move(ids), std::move(symbols), std::move(types)};
 }
 
 class MatrixReader {
@@ -88,10 +98,12 @@ class MatrixReader {
       if (line.text.front() == '%') return;
       sorter_ ? read_entry(line) : read_shape(line);
     });
-    if (!sorter_ || entries_ != extent_.stored) {
+    constexpr const char* cut_short = "It may be cut short. Download or copy it again.";
+    if (!sorter_) throw file_.error("it ends before the line that gives its size", cut_short);
+    if (entries_ != extent_.stored) {
       throw file_.error(fmt::format("it has {}, but announces {}", counted(entries_, "value"),
                                     with_commas(extent_.stored)),
-                        "It may be cut short. Download or copy it again.");
+                        cut_short);
     }
     return std::move(*sorter_).finish();
   }
@@ -190,14 +202,11 @@ Names open_matrix_market(const CellRequest& request, CellInput& cells) {
   const std::string matrix = matrix_in(request.input.expression);
   if (!request.input.layer.empty())
     throw InputError(matrix + ": --layer applies only to HDF5 files", "Leave it out.");
-  auto [ids, symbols, types] = read_columns(companion(matrix, {"features", "genes"}), request);
-  const auto barcodes = std::make_shared<const Names>(
-      std::move(read_columns(companion(matrix, {"barcodes"}), request)[0]));
-  cells.cells = MatrixReader(matrix, request, ids.size(), barcodes->size()).read();
-  cells.names = [barcodes](RowRange rows) {
-    return Names(&(*barcodes)[rows.first], &(*barcodes)[rows.first] + rows.count);
-  };
-  return name_features({std::move(ids), std::move(symbols), std::move(types)}, request, cells);
+  Features features = read_features(companion(matrix, {"features", "genes"}), request);
+  Names barcodes = std::move(read_columns(companion(matrix, {"barcodes"}), request)[0]);
+  cells.cells = MatrixReader(matrix, request, features.ids.size(), barcodes.size()).read();
+  cells.names = held_texts(std::move(barcodes));
+  return name_features(std::move(features), request, cells);
 }
 
 }  // namespace permsea::io
