@@ -14,6 +14,7 @@ dependencies:
   - expat
   - fast_float
   - fmt
+  - glib
   - hdf5 >=1.10.7 nompi*
   - libboost-headers
   - libhwy
@@ -29,5 +30,6 @@ dependencies:
   - pango
   - pkg-config
   - pugixml
+  - xorg-xorgproto
   - xxhash
   - zlib
