@@ -9,9 +9,9 @@ namespace permsea::report {
 
 /// Whether the notice with this code says only where or how fast the run went.
 [[nodiscard]] inline bool is_about_machines(std::string_view code) {
-  constexpr std::array<std::string_view, 8> codes = {"small-job",  "no-gpu",      "idle-gpus",
-                                                     "idle-cores", "device-lost", "cells-sent",
-                                                     "resuming",   "large-output"};
+  constexpr std::array codes = {"small-job",  "no-gpu",     "slow-gpu",
+                                "idle-gpus",  "idle-cores", "device-lost",
+                                "cells-sent", "resuming",   "large-output"};
   return std::ranges::find(codes, code) != codes.end();
 }
 

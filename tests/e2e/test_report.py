@@ -10,7 +10,7 @@ import xml.etree.ElementTree as xml
 import h5py
 import numpy as np
 import pytest
-from harness import permsea, read_table, results
+from harness import ROOT, permsea, read_table, results
 from report_inputs import (
     GENES,
     SCORES,
@@ -181,6 +181,16 @@ def test_notes_on_the_machines_are_apart_from_those_on_the_data(page, tmp_path):
     page.open(preranked(tmp_path, "--permutations", 2000))
     assert "resuming" in page.text("#machine-notes") and "resuming" not in page.text("header")
     assert "sets left out" in page.text("#notes") and "left out" not in page.text("#machine-notes")
+
+
+def test_a_list_that_is_named_by_a_number_has_a_title_that_says_so(page, tmp_path):
+    rows = (ROOT / "inputs/ranks.rnk").read_text().splitlines()
+    table = "".join(f"{cluster}\t{row}\n" for cluster in (0, 1) for row in rows)
+    (tmp_path / "markers.tsv").write_text("cluster\tgene\tscore\n" + table)
+    inputs = ["--ranks", tmp_path / "markers.tsv", "--sets", ROOT / "inputs/sets.gmt"]
+    permsea("preranked", *inputs, "--permutations", 1000, "--out", tmp_path / "out")
+    page.open(tmp_path / "out")
+    assert page.text("#title") == "List 0"
 
 
 def test_the_page_draws_what_the_command_line_draws(page, run, tmp_path):

@@ -1,4 +1,4 @@
-// Checkpoint files: atomic, versioned and checksummed. docs/cluster.md lists their datasets.
+// Checkpoint files: atomic, versioned and checksummed. docs/resuming.md lists their datasets.
 #pragma once
 
 #include <filesystem>

@@ -30,10 +30,7 @@ function rankedBy({ phenotype, model, positive, negative }) {
 const towards = (end) => (end.endsWith(" of the list") ? "towards the " : "towards ");
 
 // A bare number, such as a cluster's, is no title until it says what it is.
-function titleOf({ name }) {
-  if (!/^[\d.]+$/.test(name)) return name;
-  return `${capitalised(data.listColumn || "list")} ${name}`;
-}
+const titleOf = ({ name }) => (/^[\d.]+$/.test(name) ? `List ${name}` : name);
 
 function comparison(contrast) {
   const source = inputsNamed(contrast.phenotype ? "expression" : "ranks");
