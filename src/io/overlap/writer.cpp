@@ -7,7 +7,7 @@
 #include "io/overlap/columns.hpp"
 #include "io/record/collect.hpp"
 #include "io/record/layout.hpp"
-#include "io/record/settings.hpp"
+#include "io/record/shared_parts.hpp"
 #include "io/text/tsv.hpp"
 
 namespace permsea::io {
@@ -61,21 +61,9 @@ void OverlapWriter::add(std::span<const ListResult> results) {
 }
 
 void OverlapWriter::add_study() {
-  record_.write_text("/genes", study_.genes);
-  record_.write_text("/sets/name", study_.sets.names);
-  record_.write_text("/sets/description", study_.sets.descriptions);
-  record_.write_text("/sets/collection", study_.sets.collections);
-  record_.append("/sets/listed_size", study_.sets.listed_sizes);
-  record_.append("/sets/offsets", study_.sets.offsets);
-  record_.append("/sets/members", study_.sets.members);
-
-  record_.write_text("/contrasts/name", collect(study_.contrasts, &Contrast::name));
+  write_names(record_, study_);
   record_.append("/contrasts/row_offsets", row_offsets_);
   record_.append("/contrasts/significant", significant_);
-  record_.write_text("/contrasts/skipped/name", collect(study_.skipped, &SkippedContrast::name));
-  record_.write_text("/contrasts/skipped/reason", collect(study_.skipped, [](const auto& skipped) {
-                       return with_flags(skipped.reason);
-                     }));
   std::vector<std::uint64_t> offsets = {0};
   std::vector<std::uint64_t> outside_offsets = {0};
   std::vector<std::string> outside;
@@ -93,16 +81,7 @@ void OverlapWriter::add_study() {
 void OverlapWriter::finish(const RunRecord& run) {
   add_study();
   record_.attribute("format_version", results_format_version);
-  record_.attribute("program_version", std::string(PERMSEA_VERSION));
-  record_.attribute("command_line", run.command_line);
-  record_.attribute("input_roles", collect(study_.inputs, &InputFile::role));
-  record_.attribute("input_names", collect(study_.inputs, &InputFile::name));
-  record_.attribute("input_checksums", collect(study_.inputs, &InputFile::checksum));
-  write_settings(record_, run.settings);
-  record_.write_text("/run/notices", collect(run.notices, [](const Notice& notice) {
-                       return with_flags(notice.line());
-                     }));
-  record_.write_text("/run/notice_codes", collect(run.notices, &Notice::code));
+  write_origin(record_, study_, run);
   record_.close();
   table_.sync();
   h5_.sync();

@@ -7,21 +7,15 @@
 #include "io/record/collect.hpp"
 #include "io/record/layout.hpp"
 #include "io/record/model_record.hpp"
-#include "io/record/settings.hpp"
+#include "io/record/shared_parts.hpp"
 
 namespace permsea::io {
 namespace {
 
 void write_contrasts(H5Writer& file, const Study& study) {
-  file.write_text("/contrasts/name", collect(study.contrasts, &Contrast::name));
   file.write_text("/contrasts/positive", collect(study.contrasts, &Contrast::positive));
   file.write_text("/contrasts/negative", collect(study.contrasts, &Contrast::negative));
   file.append("/contrasts/weight", collect(study.contrasts, &Contrast::weight));
-  file.write_text("/contrasts/skipped/name", collect(study.skipped, &SkippedContrast::name));
-  file.write_text("/contrasts/skipped/reason",
-                  collect(study.skipped, [](const SkippedContrast& skipped) {
-                    return with_flags(skipped.reason);
-                  }));
 }
 
 void write_phenotypes(H5Writer& file, const Study& study) {
@@ -53,10 +47,6 @@ void write_run(H5Writer& file, const RunRecord& run) {
   }
   file.append("/run/kernel_seconds", collect(run.ranks, &RankRecord::kernel_seconds));
   file.write_text("/run/kernel_profile", collect(run.ranks, &RankRecord::kernel_profile));
-  file.write_text("/run/notices", collect(run.notices, [](const Notice& notice) {
-                    return with_flags(notice.line());
-                  }));
-  file.write_text("/run/notice_codes", collect(run.notices, &Notice::code));
 }
 
 }  // namespace
@@ -125,13 +115,7 @@ void RecordWriter::add_expression() {
 }
 
 void RecordWriter::add_study() {
-  file_.write_text("/genes", study_.genes);
-  file_.write_text("/sets/name", study_.sets.names);
-  file_.write_text("/sets/description", study_.sets.descriptions);
-  file_.write_text("/sets/collection", study_.sets.collections);
-  file_.append("/sets/listed_size", study_.sets.listed_sizes);
-  file_.append("/sets/offsets", study_.sets.offsets);
-  file_.append("/sets/members", study_.sets.members);
+  write_names(file_, study_);
   file_.append("/contrasts/row_offsets", row_offsets_);
   if (compact_) {
     file_.append("/matrix/set", study_.tested_sets);
@@ -153,12 +137,7 @@ void RecordWriter::add_study() {
 void RecordWriter::finish(const RunRecord& run) {
   file_.attribute("format_version",
                   compact_ ? results_format_version : full_results_format_version);
-  file_.attribute("program_version", std::string(PERMSEA_VERSION));
-  file_.attribute("command_line", run.command_line);
-  file_.attribute("input_roles", collect(study_.inputs, &InputFile::role));
-  file_.attribute("input_names", collect(study_.inputs, &InputFile::name));
-  file_.attribute("input_checksums", collect(study_.inputs, &InputFile::checksum));
-  write_settings(file_, run.settings);
+  write_origin(file_, study_, run);
   write_run(file_, run);
   file_.close();
 }
