@@ -19,7 +19,7 @@ tidy=(clang-tidy -p build --quiet --checks=-bugprone-suspicious-include
   --extra-arg=-w --extra-arg=-ferror-limit=0 --extra-arg=-fno-caret-diagnostics)
 # Only the sanitized build has commands for the fuzz targets.
 [[ $1 != tests/fuzz ]] ||
-  tidy+=(--extra-arg={"-I$PWD/include","-I$PWD/src",-DFUZZED_ROLE='"ranks"',-isystem/usr/include/hdf5/serial})
+  tidy+=(--extra-arg={"-I$PWD"{,/include,/src},-DFUZZED_ROLE='"ranks"',-isystem/usr/include/hdf5/serial})
 # Later versions add checks, and the code is kept clean under this one.
 [[ $(clang-tidy --version) == *"version 14."* ]] || tidy+=('--warnings-as-errors=-*')
 

@@ -168,8 +168,8 @@ class Node {
     if (request.kind != Asked::opencl || std::any_of(usable.begin(), usable.end(), is_gpu)) {
       std::erase_if(usable, std::not_fn(is_gpu));
     }
-    std::ranges::stable_partition(
-        usable, [&](const DeviceInfo& device) { return !is_lesser(view, device); });
+    std::stable_partition(usable.begin(), usable.end(),
+                          [&](const DeviceInfo& device) { return !is_lesser(view, device); });
     if (!usable.empty() || request.kind == Asked::automatic) return usable;
     const std::string wanted = request.index ? fmt::format("device opencl:{}", *request.index)
                                : request.kind == Asked::gpu ? "GPU"

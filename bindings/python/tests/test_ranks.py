@@ -51,7 +51,6 @@ SET_FORMS = {
     ),
     "grouped": PAIRS.groupby("term")["gene"].apply(list),
     "lists in cells": PAIRS.groupby("term")["gene"].apply(list).reset_index(),
-    "two collections": [dict(list(GENE_SETS.items())[:70]), PAIRS[PAIRS["term"] > "SET070"]],
 }
 
 
@@ -63,6 +62,12 @@ def test_every_form_of_ranks_gives_the_commands_numbers(form, expected):
 @pytest.mark.parametrize("form", SET_FORMS)
 def test_every_form_of_sets_gives_the_commands_numbers(form, expected):
     assert_same(permsea.preranked(SCORES, SET_FORMS[form], **QUICK), expected)
+
+
+def test_a_list_of_collections_gives_them_too_and_names_each_by_its_place(expected):
+    both = [dict(list(GENE_SETS.items())[:70]), PAIRS[PAIRS["term"] > "SET070"]]
+    places = np.where(expected["set"] > "SET070", "sets[1]", "sets[0]").astype(object)
+    assert_same(permsea.preranked(SCORES, both, **QUICK), {**expected, "collection": places})
 
 
 def test_arrays_are_read_whatever_their_layout(expected):

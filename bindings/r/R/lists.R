@@ -9,7 +9,7 @@ clearly_insignificant <- 0.1
 
 # The heading of the first column of numbers that has one of `headings`, or NA.
 headed <- function(columns, headings) {
-  names <- names(Filter(is_number_column, columns))
+  names <- as.character(names(Filter(is_number_column, columns)))
   names[order(match(plain_heading(names), headings), na.last = NA)][1]
 }
 

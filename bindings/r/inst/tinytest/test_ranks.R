@@ -43,7 +43,7 @@ pairs <- data.frame(id = rep(1:3, lengths(sets)), gs_name = rep(names(sets), len
 expect_true(same_as_vector(ranks, pairs))
 expect_true(same_as_vector(ranks, stack(sets)))
 expect_true(same_as_vector(ranks, lapply(sets, factor)))
-gmt <- tempfile(fileext = ".gmt.gz")
+gmt <- file.path(tempdir(), "sets.gmt.gz")
 file <- gzfile(gmt, "w")
 writeLines(paste0(names(sets), "\t\t", sapply(sets, paste, collapse = "\t"), "\t\r"), file)
 close(file)

@@ -5,7 +5,7 @@ refused <- function(pattern, ...) {
 }
 
 expect_true(refused("`ranks` is without names", unname(ranks), sets))
-expect_true(refused("`ranks` is of class character", genes, sets))
+expect_true(refused("use permsea::overlap()", genes, sets))
 expect_true(refused("the rows have no names", matrix(ranks), sets))
 expect_true(refused("`score_column`", data.frame(genes, a = ranks, b = ranks), sets))
 expect_true(refused("`id_column`", data.frame(t = unname(ranks))[-1, , drop = FALSE], sets))
