@@ -17,13 +17,11 @@
 namespace permsea::report {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::string_view heading = "# Written by permsea: file, bytes, CRC-32\n";
 
 }  // namespace
 
-ExportLedger::ExportLedger(const fs::path& root, const std::string& format,
+ExportLedger::ExportLedger(const std::filesystem::path& root, const std::string& format,
                            const io::ResultsFile* results)
     : folder_(root / format), has_ledger_(contents_of(path(), heading.size()) == heading) {
   if (has_ledger_) add_listed();
@@ -38,9 +36,9 @@ ExportLedger::ExportLedger(const fs::path& root, const std::string& format,
   }
 }
 
-fs::path ExportLedger::path() const { return folder_ / "permsea-checksums"; }
+std::filesystem::path ExportLedger::path() const { return folder_ / "permsea-checksums"; }
 
-std::string ExportLedger::line_for(const fs::path& file, std::string_view text) const {
+std::string ExportLedger::line_for(const std::filesystem::path& file, std::string_view text) const {
   return fmt::format("{}\t{}\t{:08x}", file.lexically_relative(folder_).string(), text.size(),
                      io::crc32_of(text));
 }
@@ -51,7 +49,7 @@ void ExportLedger::add_listed() {
   std::istringstream ledger(contents_of(path()));
   for (std::string line; std::getline(ledger, line);)
     listed[line.substr(0, line.find('\t'))] = line;
-  for (const fs::path& file : files_below(folder_)) {
+  for (const std::filesystem::path& file : files_below(folder_)) {
     const auto entry = listed.find(file.lexically_relative(folder_).string());
     if (entry == listed.end() || (owns(file) && lines_[file] == entry->second)) continue;
     if (entry->second == line_for(file, contents_of(file))) lines_[file] = entry->second;
@@ -59,7 +57,8 @@ void ExportLedger::add_listed() {
 }
 
 void ExportLedger::add_reproducible(const std::string& format, const io::ResultsFile& results,
-                                    const io::StoredContrast& contrast, const fs::path& folder) {
+                                    const io::StoredContrast& contrast,
+                                    const std::filesystem::path& folder) {
   const auto names = export_names(format, results, contrast);
   const auto is_unknown = [&](const std::string& name) {
     return !owns(folder / name) && !contents_of(folder / name, 1).empty();
@@ -69,25 +68,25 @@ void ExportLedger::add_reproducible(const std::string& format, const io::Results
     if (std::ranges::none_of(names, is_unknown)) return;
     const auto texts = export_texts(format, results, contrast, formulas);
     for (std::size_t i = 0; i < names.size(); ++i) {
-      const fs::path file = folder / names[i];
+      const std::filesystem::path file = folder / names[i];
       if (contents_of(file, texts[i].size() + 1) == texts[i]) add(file, texts[i]);
     }
   }
 }
 
-bool ExportLedger::owns(const fs::path& file) const {
+bool ExportLedger::owns(const std::filesystem::path& file) const {
   return file == path() ? has_ledger_ : lines_.contains(file);
 }
 
-std::vector<fs::path> ExportLedger::files() const {
-  std::vector<fs::path> files;
+std::vector<std::filesystem::path> ExportLedger::files() const {
+  std::vector<std::filesystem::path> files;
   files.reserve(lines_.size() + 1);
   for (const auto& [file, line] : lines_) files.push_back(file);
   if (has_ledger_) files.push_back(path());
   return files;
 }
 
-void ExportLedger::add(const fs::path& file, std::string_view text) {
+void ExportLedger::add(const std::filesystem::path& file, std::string_view text) {
   lines_[file] = line_for(file, text);
 }
 
