@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdio>
+#include <cstdlib>
 #include <string_view>
 
 #include "analysis/local_executor.hpp"
@@ -12,6 +14,7 @@
 #include "cli/worker_kinds.hpp"
 #include "cluster/ranks.hpp"
 #include "core/failure.hpp"
+#include "engine/opencl/driver_watch.hpp"
 
 namespace permsea::cli {
 namespace {
@@ -75,4 +78,10 @@ ExitStatus run(int argc, char** argv) {
 }  // namespace
 }  // namespace permsea::cli
 
-int main(int argc, char** argv) { return int(permsea::cli::run(argc, argv)); }
+int main(int argc, char** argv) {
+  const int status = int(permsea::cli::run(argc, argv));
+  if (!permsea::engine::DriverWatch::any_has_hung()) return status;
+  // The driver's own exit handler would wait for its device.
+  std::fflush(nullptr);
+  std::_Exit(status);
+}

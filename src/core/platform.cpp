@@ -12,10 +12,7 @@
 #include <sys/mman.h>
 
 #include <array>
-#include <atomic>
 #include <cerrno>
-#include <cstdio>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <limits>
@@ -41,16 +38,6 @@ std::size_t cpu_quota() {
   return std::min(quota_of("/sys/fs/cgroup"), quota_of("/sys/fs/cgroup/cpu"));
 }
 
-std::atomic<double> seconds_to_exit = 0;
-
-void start_countdown(int status, void* /*unused*/) {
-  std::fflush(nullptr);
-  std::thread([status] {
-    std::this_thread::sleep_for(std::chrono::duration<double>(seconds_to_exit.load()));
-    std::_Exit(status);
-  }).detach();
-}
-
 }  // namespace
 
 std::vector<std::uint32_t> allowed_cores() {
@@ -68,12 +55,6 @@ std::string name_of_process(int process) {
   std::string name;
   std::ifstream("/proc/" + std::to_string(process) + "/comm") >> name;
   return name;
-}
-
-// The last handler to be registered is the first to run.
-void limit_time_to_exit(double seconds) {
-  seconds_to_exit = seconds;
-  ::on_exit(start_countdown, nullptr);
 }
 
 void keep_freed_memory() {
@@ -117,7 +98,6 @@ std::vector<std::uint32_t> allowed_cores() {
 }
 
 std::string name_of_process(int) { return {}; }
-void limit_time_to_exit(double) {}
 void keep_freed_memory() {}
 void prefer_huge_pages(void*, std::size_t) {}
 void start_writing(int, std::uint64_t, std::uint64_t) {}

@@ -15,10 +15,6 @@ namespace permsea::platform {
 /// The name of a process's program. Elsewhere: empty.
 [[nodiscard]] std::string name_of_process(int process);
 
-/// From now on, the process ends `seconds` after exit() is called, whatever its handlers are still
-/// waiting for. Elsewhere: it waits.
-void limit_time_to_exit(double seconds);
-
 // The rest are hints, which do nothing elsewhere.
 
 /// Has free() keep large blocks for the next malloc().

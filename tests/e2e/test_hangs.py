@@ -28,7 +28,7 @@ def short_table(tmp_path_factory):
 def test_the_range_of_a_hung_device_is_done_by_the_others(tmp_path):
     said, share = beside_a_cpu([*long_run(), *IMPATIENT], tmp_path, fault("hang"))
     assert NO_ANSWER in said
-    assert said.count("stand-in: hanging") == 2, "in a wait, and at exit"
+    assert said.count("stand-in: hanging") == 1, "its exit handler would hang too, and is not run"
     assert share > 0
     assert table(tmp_path) == long_table()
 

@@ -33,7 +33,8 @@ class Overlaps:
 
     def __init__(self, parts: dict[str, Any], record: Record) -> None:
         columns = parts["table"]
-        columns["theme"] = np.where(parts["has_theme"], np.array(columns["theme"], object), None)
+        named = zip(columns["theme"], parts["has_theme"], strict=True)
+        columns["theme"] = [name if has_one else None for name, has_one in named]
         # The caller may sort or cut `table`, so the methods use this instead.
         self._table = pd.DataFrame(columns)
         self.table: pd.DataFrame = self._table.copy()

@@ -223,7 +223,7 @@ class _PhenotypeEnrichment(Enrichment):
     def heatmat(self) -> pd.DataFrame:
         """The expression, with the genes in ranked order and the positive class first."""
         record, contrast = self.result._record, self.result._contrast(None)
-        if not isinstance(record, InMemory):
+        if not (isinstance(record, InMemory) and isinstance(record.run, _core.Run)):
             raise AttributeError("heatmat is lost in a pickle, unless it was used before")
         values, names, samples, labels = record.run.expression()
         order = samples[np.argsort(-labels, kind="stable")]

@@ -63,7 +63,9 @@ background_ids <- function(background, known, column, drop_untested) {
   if (is.data.frame(background)) {
     taken <- take_ids(background, column, known, "background")
     p <- significance_heading(taken$rest)
-    if (!is.na(p)) return(treat_untested(taken$ids, is.na(taken$rest[[p]]), paste("no", p), drop_untested))
+    if (!is.na(p)) {
+      return(treat_untested(taken$ids, is.na(taken$rest[[p]]), paste("no", p), drop_untested))
+    }
     numbers <- Filter(is_number_column, taken$rest)
     if (length(numbers) > 1) return(undetected(taken$ids, do.call(cbind, numbers)))
     ids <- taken$ids
@@ -144,7 +146,8 @@ doubt_rows <- function(columns, rules, has_several_lists) {
 parting_headings <- function(frame, others, list_column) {
   if (identical(list_column, "none")) return(character())
   if (!is.null(list_column)) {
-    return(names(frame)[vapply(list_column, function(one) named_column(frame, one, "list_column", "genes"), 0)])
+    place_of <- function(name) named_column(frame, name, "list_column", "genes")
+    return(names(frame)[vapply(list_column, place_of, 0)])
   }
   pattern <- "cluster|module|leiden|louvain|^(group|contrast|comparison|celltype|ident|list)$"
   parts <- function(name) {
@@ -162,8 +165,9 @@ has_list_in_each_column <- function(frame, known) {
   }
   known <- folded(known)
   matched <- vapply(frame, holds_genes, NA)
-  sum(matched) > 1 && !any(grepl("^(gene|symbol|genesymbol|genename)$", plain_heading(names(frame)))) &&
-    !identical(frame[matched][[1]], frame[matched][[2]])
+  has_gene_column <- any(plain_heading(names(frame)) %in%
+                           c("gene", "symbol", "genesymbol", "genename"))
+  sum(matched) > 1 && !has_gene_column && !identical(frame[matched][[1]], frame[matched][[2]])
 }
 
 lists_of_frame <- function(frame, known, id_column, list_column, rules) {
@@ -178,7 +182,8 @@ lists_of_frame <- function(frame, known, id_column, list_column, rules) {
   })), sep = "_"))
   # Clusters are often numbered, and 2 comes before 10.
   names <- unique(labels)
-  names <- names[order(ifelse(grepl("^[0-9]+$", names), nchar(names), Inf), names, method = "radix")]
+  digits <- ifelse(grepl("^[0-9]+$", names), nchar(names), Inf)
+  names <- names[order(digits, names, method = "radix")]
   split(taken$ids[kept], factor(labels, names)[kept])
 }
 
@@ -193,8 +198,10 @@ gene_lists <- function(genes, known, id_column, list_column, rules) {
   idle_unless_frame(id_column = id_column, list_column = list_column, subject = "genes")
   chosen_rows(list(), 0, rules)
   if (is_wide) {
-    genes <- lapply(Filter(is_text_column, as.list(genes)), function(column) column[!column %in% c(NA, "")])
-    note("chosen-columns", "genes", "a list in each of its columns of text: ", examples(names(genes)))
+    filled <- function(column) column[!column %in% c(NA, "")]
+    genes <- lapply(Filter(is_text_column, as.list(genes)), filled)
+    note("chosen-columns", "genes", "a list in each of its columns of text: ",
+         examples(names(genes)))
   }
   if (!is.list(genes)) genes <- list(genes = genes)
   if (is.null(names(genes))) names(genes) <- seq_along(genes)

@@ -63,7 +63,8 @@ open_sets <- function(sets, subject = "sets") {
   if (is_frame(sets)) return(plain_frame(sets))
   if (is.character(sets) && length(sets) > 0 && is.null(names(sets))) {
     files <- lapply(sets, read_gmt)
-    return(collections_of(lapply(files, flat_sets, subject), collection_names(sets, lengths(files))))
+    names <- collection_names(sets, lengths(files))
+    return(collections_of(lapply(files, flat_sets, subject), names))
   }
   if (holds_collections(sets)) {
     names <- as_text(names(sets), subject)
@@ -124,7 +125,9 @@ choose_set_column <- function(others) {
 
 # Finishes what open_sets() began, given the data's `genes`.
 close_sets <- function(sets, genes, set_column, member_column) {
-  if (inherits(sets, "collections")) return(close_collections(sets, genes, set_column, member_column))
+  if (inherits(sets, "collections")) {
+    return(close_collections(sets, genes, set_column, member_column))
+  }
   if (!is.data.frame(sets)) {
     idle_unless_frame(set_column = set_column, member_column = member_column, subject = "sets")
     return(sets)

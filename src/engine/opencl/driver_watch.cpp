@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <chrono>
 #include <future>
 #include <thread>
 #include <utility>
-
-#include "core/platform.hpp"
 
 namespace permsea::engine {
 namespace {
@@ -15,10 +14,9 @@ namespace {
 /// Silence is counted in these, so that a suspension of any length counts as one.
 constexpr std::chrono::duration<double> tick(0.05);
 constexpr double slow_factor = 10;
-/// A driver's own exit handler would wait for its device.
-constexpr double seconds_to_exit = 2;
 
 thread_local DriverWatch* own_watch = nullptr;
+std::atomic<bool> a_driver_has_hung = false;
 
 [[noreturn]] void stay_for_good() {
   while (true) std::this_thread::sleep_for(std::chrono::hours(1));
@@ -37,7 +35,7 @@ void DriverWatch::run(std::function<void()> work) {
     while (outcome.wait_for(tick) == std::future_status::timeout) throw_if_hung(tick.count());
   } catch (...) {
     thread.detach();
-    platform::limit_time_to_exit(seconds_to_exit);
+    a_driver_has_hung = true;
     throw;
   }
   thread.join();
@@ -47,6 +45,8 @@ void DriverWatch::run(std::function<void()> work) {
 std::shared_ptr<DriverWatch> DriverWatch::of_this_thread() {
   return own_watch != nullptr ? own_watch->shared_from_this() : nullptr;
 }
+
+bool DriverWatch::any_has_hung() { return a_driver_has_hung; }
 
 void DriverWatch::throw_if_hung(double seconds_more) {
   const std::lock_guard lock(mutex_);

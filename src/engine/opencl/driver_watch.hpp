@@ -33,6 +33,9 @@ class DriverWatch : public std::enable_shared_from_this<DriverWatch> {
   /// The watch whose run() started this thread; null if there is none.
   [[nodiscard]] static std::shared_ptr<DriverWatch> of_this_thread();
 
+  /// Whether run() has given up on any driver in this process.
+  [[nodiscard]] static bool any_has_hung();
+
   /// Loading a driver, opening a device and compiling are slow. They get ten times the timeout.
   enum class Pace { quick, slow };
 

@@ -30,7 +30,8 @@ expect_identical(tested(by_probe, names(probes), sets, chip = probes)$table, tab
 counts[150:199, ] <- 0
 expect_warning(tested(lists, counts, sets), "50 of 300 rows have only zeros")
 expect_identical(tested(lists, counts, sets, drop_untested = TRUE)$background, 250L)
-expect_warning(lost <- tested(c(tolower(genes[1:9]), "ELSE"), genes, sets), "1 of 10 genes left out")
+expect_warning(lost <- tested(c(tolower(genes[1:9]), "ELSE"), genes, sets),
+               "1 of 10 genes left out")
 expect_identical(lost$outside, list(genes = "ELSE"))
 expect_error(tested(genes, genes, sets), "^genes: it holds every gene",
              class = "permsea_input_error")
