@@ -13,6 +13,7 @@ $folder/zig/bin/pip install --quiet --disable-pip-version-check ziglang==0.17.1
 # Only these, since the rest of /usr/include is Linux's.
 mkdir -p $folder/include
 ln -sft $folder/include /usr/include/{CL,boost,cereal,fmt,hwy,xxhash.h}
+ln -sfn /usr/include/CL $folder/include/OpenCL # Apple's framework is not in Zig's package
 
 (($# > 0)) || mapfile -t library < <(find src/{core,study,engine,nulls,analysis,api} -name '*.cpp')
 step "Compiling for aarch64-macos"

@@ -17,6 +17,10 @@ export CCACHE_DIR=${CCACHE_DIR:-$PWD/build/ccache} CCACHE_BASEDIR=$PWD OMPI_CXX=
 build "$folder" -DPERMSEA_TESTS=OFF -DPERMSEA_WERROR=ON -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
   -DMPI_CXX_COMPILER="$prefix/bin/mpicxx"
 
+# The hosts of test_cluster.py are reached through flags that only Open MPI has.
+tests=(tests/e2e/test_{launchers,faults,kills}.py tests/e2e/other_mpi.py)
+[[ -e $prefix/bin/mpiexec.hydra ]] || tests+=(tests/e2e/test_cluster.py)
+
 step "Testing with $("$prefix/bin/mpirun" --version | head -1)"
 PERMSEA=$PWD/$folder/permsea PERMSEA_MPIRUN=$prefix/bin/mpirun /usr/bin/python3 -B -m pytest -q -rs \
-  -p no:cacheprovider tests/e2e/test_{cluster,launchers,faults,kills}.py tests/e2e/other_mpi.py "$@"
+  -p no:cacheprovider "${tests[@]}" "$@"

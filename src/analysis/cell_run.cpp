@@ -103,7 +103,7 @@ class CellRun {
 
   nulls::Seen prepare_alone(u64 done) {
     if (job_.may_be_scaled) return survey(done).seen();
-    const nulls::Survey sample = survey(std::min(sampled_cells, extent_.rows));
+    const nulls::Survey sample = survey(std::min<std::uint64_t>(sampled_cells, extent_.rows));
     (sample.hints_at_unit_variance(job_.study) ? survey(extent_.rows) : sample)
         .refuse_scaled(job_.study, job_.advice);
     return survey(done).seen();

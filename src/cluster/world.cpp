@@ -26,7 +26,8 @@ using namespace std::chrono_literals;
 constexpr std::size_t piece_bytes = 16 << 20;
 
 /// Ends the job without the other ranks' help; MPI_Abort would wait for them. So would Open MPI's
-/// launcher, for as long as TCP keeps trying, unless it is told twice to end.
+/// launcher, for as long as TCP keeps trying, unless it is told to end: twice in version 4,
+/// and three times in version 5.
 [[noreturn]] void give_up(double timeout) {
   std::fputs(
       fmt::format(
@@ -39,8 +40,9 @@ constexpr std::size_t piece_bytes = 16 << 20;
   const std::string name = platform::name_of_process(parent);
   const std::set<std::string> launchers = {"mpirun", "mpiexec", "orterun", "prterun"};
   if (launchers.contains(name.substr(0, name.find('.')))) {
-    for (int request = 0; request < 2; ++request) {
-      std::this_thread::sleep_for(300ms);  // the launcher must first pass the message on
+    // The launcher must first pass the message on.
+    for (const auto pause : {300ms, 200ms, 200ms}) {
+      std::this_thread::sleep_for(pause);
       if (getppid() == parent) kill(parent, SIGTERM);
     }
   }

@@ -99,9 +99,17 @@ class Job:
                 head, _, tail = stat.read_text().rpartition(") ")
                 state, _, _, session, *rest = tail.split()
                 threads = int(rest[13])  # a process holds its files until its last thread ends
-                if int(session) == self.process.pid and (state != "Z" or threads > 1):
-                    found[int(stat.parent.name)] = head.partition("(")[2]
+                name = head.partition("(")[2]
+                is_ours = int(session) == self.process.pid or self.has_started(name, stat.parent)
+                if is_ours and (state != "Z" or threads > 1):
+                    found[int(stat.parent.name)] = name
         return found
+
+    def has_started(self, name, process):
+        """MPICH's launcher gives its helpers and ranks sessions of their own."""
+        mark = f"TMPDIR={self.scratch.name}".encode()
+        is_candidate = name in ("permsea", "hydra_pmi_proxy")
+        return is_candidate and mark in (process / "environ").read_bytes().split(b"\0")
 
     def ranks(self):
         return sorted(pid for pid, name in self.members().items() if name == "permsea")

@@ -21,4 +21,5 @@ def test_ranks_either_meet_or_refuse_to_run(mpirun, program, tmp_path):
         assert table(tmp_path / "out") == undisturbed(tmp_path / "alone", *PRERANKED)
     else:
         assert not (tmp_path / "out").exists()
-        assert "Use its mpirun" in done.stderr
+        # MPICH ends the process itself, before permsea can say anything.
+        assert "Use its mpirun" in done.stderr or "unsupported PMI version" in done.stderr

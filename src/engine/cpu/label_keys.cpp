@@ -38,6 +38,9 @@ struct TileSums {
 /// The same for one vector of genes. Sums that no labeling changes are left out.
 template <bool correlated, bool missing>
 struct LaneSums {
+  /// An implicit constructor would not be compiled for the instruction set, which NEON's needs.
+  HWY_INLINE LaneSums() : xy(hn::Zero(doubles)), second(xy), y(xy) {}
+
   HWY_INLINE void add(const double* values, Vector label) {
     Vector x = hn::LoadU(doubles, values);
     if (missing) {
@@ -64,10 +67,8 @@ template <bool correlated, bool missing>
 HWY_INLINE void add_tile(const double* tile, const Labeling& labeling, TileSums& sums) {
   // Missing values need three sums, and four vectors of each would leave too few registers.
   constexpr u32 vectors = std::min(missing ? 2U : 4U, TILE / lanes);
-  const Vector zero = hn::Zero(doubles);
   for (u32 lane = 0; lane < TILE; lane += vectors * lanes) {
     LaneSums<correlated, missing> held[vectors];
-    for (auto& lane_sums : held) lane_sums = {zero, zero, zero};
     for (const std::size_t sample : labeling.labelled) {
       const Vector label = hn::Set(doubles, correlated ? labeling.labels[sample] : 1.0);
       const double* values = tile + sample * TILE + lane;

@@ -1,8 +1,8 @@
 #include "nulls/hypergeometric/tail.hpp"
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include "core/arithmetic.hpp"
@@ -38,9 +38,10 @@ TailProbability HypergeometricTail::at_least(std::uint32_t overlap) const {
   const double ratio = part.value / sums_.back().value;
   const int exponent = part.exponent - sums_.back().exponent;
   const double pval = std::ldexp(ratio, exponent);
-  const double logarithm =
-      pval >= DBL_MIN ? portable_log(pval) : portable_log(ratio) + exponent * LN_2;
-  return {std::max(pval, DBL_MIN), logarithm / std::numbers::ln10};
+  const double logarithm = pval >= std::numeric_limits<double>::min()
+                               ? portable_log(pval)
+                               : portable_log(ratio) + exponent * LN_2;
+  return {std::max(pval, std::numeric_limits<double>::min()), logarithm / std::numbers::ln10};
 }
 
 }  // namespace permsea::nulls
