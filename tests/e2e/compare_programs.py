@@ -6,6 +6,7 @@ COMMAND starts the other build, as in `qemu-aarch64 -L ROOT build/aarch64/permse
 compared whole, and each HDF5 dataset but those that describe the run and its machine.
 """
 
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -28,11 +29,15 @@ COMMANDS = release.COMMANDS | {
 }
 
 
+# The attributes hold the command line, which names the program.
+OF_THE_MACHINE = ("run/", "uns/permsea/ranks", "integrity/attributes")
+
+
 def datasets_of(path):
     found = {}
 
     def add(name, node):
-        if isinstance(node, h5py.Dataset) and not name.startswith(("run/", "uns/permsea/run/")):
+        if isinstance(node, h5py.Dataset) and not name.startswith(OF_THE_MACHINE):
             values = numpy.asarray(node[()])
             is_text = values.dtype.kind == "O"
             found[f"{path.name}:/{name}"] = values.tolist() if is_text else values.tobytes()
@@ -43,21 +48,21 @@ def datasets_of(path):
 
 
 def contents(program, args, inputs):
-    with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder)
-        flags = [] if args[0] == "generate" else ["--device", "cpu", "--quiet", "--no-report"]
-        done = subprocess.run(
-            [*program, *args, *flags, "--out", out], cwd=inputs, capture_output=True, check=False
-        )
-        if done.returncode != 0:
-            sys.exit(f"{program[-1]} ended with {done.returncode}: {done.stderr.decode()}")
-        found = {}
-        for path in filter(Path.is_file, out.rglob("*")):
-            if path.suffix in (".h5", ".h5ad"):
-                found |= datasets_of(path)
-            else:
-                found[str(path.relative_to(out))] = path.read_bytes()
-        return found
+    out = Path(inputs) / "out"  # the same for both programs, as it is among the settings
+    flags = [] if args[0] == "generate" else ["--device", "cpu", "--quiet", "--no-report"]
+    done = subprocess.run(
+        [*program, *args, *flags, "--out", out], cwd=inputs, capture_output=True, check=False
+    )
+    if done.returncode != 0:
+        sys.exit(f"{program[-1]} ended with {done.returncode}: {done.stderr.decode()}")
+    found = {}
+    for path in filter(Path.is_file, out.rglob("*")):
+        if path.suffix in (".h5", ".h5ad"):
+            found |= datasets_of(path)
+        else:
+            found[str(path.relative_to(out))] = path.read_bytes()
+    shutil.rmtree(out)
+    return found
 
 
 def main(other):
