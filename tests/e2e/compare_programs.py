@@ -29,8 +29,8 @@ COMMANDS = release.COMMANDS | {
 }
 
 
-# The attributes hold the command line, which names the program.
-OF_THE_MACHINE = ("run/", "uns/permsea/ranks", "integrity/attributes")
+# The last two hold the command line, which names the program.
+OF_THE_MACHINE = ("run/", "uns/permsea/ranks", "uns/permsea/settings", "integrity/attributes")
 
 
 def datasets_of(path):
