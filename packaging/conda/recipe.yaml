@@ -33,6 +33,7 @@ requirements:
     - hdf5 >=1.10.7 nompi*
     - libboost-headers
     - libhwy
+    - libiconv
     - librsvg
     - libzip
     - libxml2-devel
@@ -48,6 +49,7 @@ requirements:
     - zlib
   run:
     - fonts-conda-ecosystem
+    - mujs # its package does not add itself here
     - ocl-icd-system # finds the GPU driver that the machine has
 
 tests:
