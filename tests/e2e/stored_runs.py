@@ -23,15 +23,18 @@ STOPPED_RUNS = {name: f"{words} --permutations 14000" for name, words in EXTENDE
 STOPPED_RUNS |= {"screen": SCREEN, "compact": f"{SCREEN} --compact", "score": SCORE}
 FINISHED_RUNS = {"finished-model": MODEL, "finished-compact": f"{SCREEN} --compact"}
 FINISHED_RUNS |= {"finished-score": f"{SCORE} --permutations 10"}
+FINISHED_RUNS |= {"finished-overlap": "overlap --genes chosen.txt --background ranks.rnk"}
 
 
 def write_inputs(folder):
     shape = "--genes 200 --sets 4 --planted 1 --max-size 20 --lists 40 --samples 1200 --donors 3"
     permsea("generate", *shape.split(), "--out", folder)
+    Path(folder, "chosen.txt").write_text("".join(f"G{gene:03}\n" for gene in range(1, 41)))
 
 
 def run(words, folder, out, *flags, **options):
-    words = [*words.split(), "--sets", "sets.gmt", *PLAIN, "--out", out, *flags]
+    plain = ["--no-report"] if words.startswith("overlap") else PLAIN  # it has no device
+    words = [*words.split(), "--sets", "sets.gmt", *plain, "--out", out, *flags]
     return permsea(*words, cwd=folder, **options)
 
 
