@@ -1,6 +1,5 @@
 """What overlap() returns."""
 
-import html
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -10,14 +9,14 @@ import pandas as pd
 
 from ._messages import Notice, notice_of, refusal
 from ._record import Record
-from ._result import SIGNIFICANT, chosen_contrast, summary_of
+from ._result import SIGNIFICANT, Summarised, chosen_contrast, summary_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
-class Overlaps:
+class Overlaps(Summarised):
     """The outcome of overlap(), or what load() finds in the folder of one.
 
     Attributes:
@@ -90,11 +89,3 @@ class Overlaps:
         ]
         columns = ["contrast"] * several + ["set", "size", "overlap", "expected", "pval", "padj"]
         return summary_of(lines, self.notices, self._table[columns], "expected")
-
-    def __repr__(self) -> str:
-        lines, best = self._summary()
-        return "\n".join([*lines, best.to_string(index=False, max_colwidth=60)])
-
-    def _repr_html_(self) -> str:
-        lines, best = self._summary()
-        return f"<p>{'<br>'.join(map(html.escape, lines))}</p>{best.to_html(index=False)}"

@@ -3,6 +3,7 @@
 import difflib
 import html
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -80,7 +81,22 @@ def summary_of(
     return lines, best.assign(**{n: best[n].map(form.format) for n, form in formats.items()})
 
 
-class Result:
+class Summarised(ABC):
+    """Shows itself as a few lines and its best rows, in a terminal or a notebook."""
+
+    @abstractmethod
+    def _summary(self) -> tuple[list[str], pd.DataFrame]: ...
+
+    def __repr__(self) -> str:
+        lines, best = self._summary()
+        return "\n".join([*lines, best.to_string(index=False, max_colwidth=60)])
+
+    def _repr_html_(self) -> str:
+        lines, best = self._summary()
+        return f"<p>{'<br>'.join(map(html.escape, lines))}</p>{best.to_html(index=False)}"
+
+
+class Result(Summarised):
     """The outcome of preranked(), phenotype() or model(), or what load() finds in a folder.
 
     A method's `contrast` may be left out if there is only one.
@@ -283,11 +299,3 @@ class Result:
         ]
         columns = ["contrast"] * bool(others) + _SHOWN_COLUMNS
         return summary_of(lines, self.notices, frame[columns], "nes")
-
-    def __repr__(self) -> str:
-        lines, best = self._summary()
-        return "\n".join([*lines, best.to_string(index=False, max_colwidth=60)])
-
-    def _repr_html_(self) -> str:
-        lines, best = self._summary()
-        return f"<p>{'<br>'.join(map(html.escape, lines))}</p>{best.to_html(index=False)}"
