@@ -2,6 +2,9 @@
 // the first k distinct draws of the permutation's stream. Draws are marked in a bitmap, whose
 // running bit count gives each its place in the list's order.
 
+// Weights and their sums are doubles, or with INTEGERS the same whole numbers in 64 bits.
+typedef SUM Sum;
+
 typedef struct __attribute__((aligned(8))) {
   u32 position;
   u32 order;  // among the distinct draws
@@ -22,7 +25,7 @@ typedef struct __attribute__((aligned(16))) {
       u32 taken[2 * WORDS];     // a bit for each gene
       u32 taken_before[WORDS];  // bits set before each 64
     } bitmap;
-    double weights[MOST_HITS];
+    Sum weights[MOST_HITS];
   }
   phase;
 } Workspace;
@@ -100,7 +103,7 @@ SHARED bool mark(WORK Workspace* work, u32 gene, bool valid) {
 
 // Marks draws until `wanted` genes are taken, never one more. Returns the number of draws.
 SHARED u32 mark_draws(Stream stream, u32 wanted, WORK Workspace* work, __local u32* marked,
-                      __local double* partial_sums) {
+                      __local Sum* partial_sums) {
   EACH(word, WORDS, GROUP)((WORK uint2*)work->phase.bitmap.taken)[word] = 0;
   if (ITEM == 0) *marked = 0;
   SYNC();
@@ -121,7 +124,7 @@ SHARED u32 mark_draws(Stream stream, u32 wanted, WORK Workspace* work, __local u
   const u32 own = ITEM * (WORDS / GROUP);
   u32 before = 0;
   for (u32 i = 0; i < WORDS / GROUP; ++i) before += popcount(taken_of(work, own + i));
-  double total;
+  Sum total;
   before = sum_before(before, partial_sums, GROUP, &total);
   for (u32 i = 0; i < WORDS / GROUP; ++i) {
     work->phase.bitmap.taken_before[own + i] = before;
@@ -140,7 +143,7 @@ SHARED u32 index_of_claim(u32 claim) { return claim % (1U << 24); }
 // the time of its earliest draw, then that draw's claim, then its number among the distinct draws.
 // Draws are computed again in each step, which is cheaper than the local memory to keep them.
 SHARED void sort_hits(Stream stream, u32 wanted, u32 drawn, WORK Workspace* work,
-                      __local double* partial_sums) {
+                      __local Sum* partial_sums) {
   EACH(i, wanted, GROUP) work->hits[i].order = NO_DRAW;
   SYNC();
   WORK Hit* hit[4];
@@ -163,7 +166,7 @@ SHARED void sort_hits(Stream stream, u32 wanted, u32 drawn, WORK Workspace* work
       ++count;
     }
   }
-  double overall;
+  Sum overall;
   partial_sums[ITEM] = sum_before(count, partial_sums, GROUP, &overall);
   SYNC();
   EACH(i, wanted, GROUP) {
@@ -175,11 +178,11 @@ SHARED void sort_hits(Stream stream, u32 wanted, u32 drawn, WORK Workspace* work
 
 // Puts the hits' weights in the order of their drawing, or of the list. Eight at a time, so that
 // the loads overlap.
-SHARED void fetch_weights(__global const double* list, u32 count, bool as_drawn,
+SHARED void fetch_weights(__global const Sum* list, u32 count, bool as_drawn,
                           WORK Workspace* work) {
   for (u32 first = ITEM; first < count; first += 8 * GROUP) {
     Hit hit[8];
-    double weight[8];
+    Sum weight[8];
     UNROLLED(i, 8) hit[i] = work->hits[min(first + i * GROUP, count - 1)];
     UNROLLED(i, 8) weight[i] = list[hit[i].position];
     UNROLLED(i, 8) {
@@ -190,16 +193,15 @@ SHARED void fetch_weights(__global const double* list, u32 count, bool as_drawn,
 }
 
 // Writes each row's total weight, and leaves the weights in the order of the hits.
-SHARED void weigh_hits(u32 wanted, __global const double* list, u32 rows, __global const u32* sizes,
-                       WORK Workspace* work, __global double* totals,
-                       __local double* partial_sums) {
-  WORK double* weights = work->phase.weights;
+SHARED void weigh_hits(u32 wanted, __global const Sum* list, u32 rows, __global const u32* sizes,
+                       WORK Workspace* work, __global Sum* totals, __local Sum* partial_sums) {
+  WORK Sum* weights = work->phase.weights;
   fetch_weights(list, wanted, true, work);
   SYNC();
   const uint2 part = own_part(wanted, GROUP);
-  double total = 0;
+  Sum total = 0;
   for (u32 i = part.x; i < part.y; ++i) total += weights[i];
-  double overall;
+  Sum overall;
   total = sum_before(total, partial_sums, GROUP, &overall);
   for (u32 i = part.x; i < part.y; ++i) weights[i] = total += weights[i];
   SYNC();

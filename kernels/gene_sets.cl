@@ -6,17 +6,18 @@
 // Method    gene_draws.h sorts the largest set. Sizes are then walked in tiers from the largest
 //           down, and between tiers the hits that no smaller set holds are dropped.
 // Memory    A Workspace per group: local if it fits, otherwise in `spill`.
-// Tunables  SOLO, SHUFFLES, UNROLL and SPILL change speed, never the result. A group is 32 items
-//           of one row each, or with SOLO one item of 16 rows.
+// Tunables  SOLO, SHUFFLES, INTEGERS, UNROLL and SPILL change speed, never the result. A group is
+//           32 items of one row each, or with SOLO one item of 16 rows. INTEGERS needs an EXACT
+//           list, and groups of 32.
 // Matches   score_of_hits(), bit for bit.
 
 // An item's values, one for each of its rows.
 #if ITEM_ROWS == 1
-typedef double Reals;
+typedef Sum Reals;
 typedef u32 Orders;
 #define LOAD(array) (array)[0]
 #define STORE(value, array) ((array)[0] = (value))
-#define TO_REALS convert_double
+#define TO_REALS (Sum)
 typedef u32 Order;
 #else
 typedef double16 Reals;
@@ -60,7 +61,7 @@ SHARED void drop_later_hits(WORK Workspace* work, u32 count, u32 size, __local u
   SYNC();
   for (u32 first = 0; first < count; first += GROUP) {
     const Hit hit = work->hits[min(first + ITEM, count - 1)];
-    const double weight = work->phase.weights[min(first + ITEM, count - 1)];
+    const Sum weight = work->phase.weights[min(first + ITEM, count - 1)];
     const bool stays = first + ITEM < count && hit.order < size;
     const u32 staying = SOLO ? stays : votes_of(stays, votes);
     const u32 place = kept + popcount(staying & ((1U << ITEM) - 1));
@@ -82,7 +83,25 @@ typedef struct {
 
 SHARED Extremes extremes_of(WORK const Workspace* work, u32 count, u32 genes, Orders set_size,
                             Reals total, Reals misses, Reals added_back) {
-#if EXACT && !SOLO
+#if INTEGERS
+  // Each step is a product with a factor of 32 bits. A hit outside the set is a miss, due later.
+  long miss_step = -total;
+  OPAQUE(miss_step);
+  const u32 weightless = added_back != total;
+  long level = 0;
+  u32 passed = 0;
+  Extremes extremes = {0, 0};
+#pragma unroll UNROLL
+  for (u32 i = 0; i < count; ++i) {
+    const Hit hit = work->hits[i];
+    const u32 member = hit.order < set_size;
+    level += (hit.position - passed) * miss_step;
+    extremes.lowest = min(extremes.lowest, level);
+    level += (work->phase.weights[i] | weightless) * (member * (u32)misses);
+    extremes.highest = max(extremes.highest, level);
+    passed = hit.position + member;
+  }
+#elif EXACT && !SOLO
   // By the distances of distances.h. A hit is (position, order), and two are read at once.
   const double miss_step = total * TWO_POW_600;
   misses *= TWO_POW_MINUS_474;
@@ -131,17 +150,17 @@ SHARED Extremes extremes_of(WORK const Workspace* work, u32 count, u32 genes, Or
 }
 
 // Scores this item's rows: those from `last_row` down, which may be negative for idle items.
-SHARED void walk_rows(WORK const Workspace* work, u32 count, __global const double* row_totals,
+SHARED void walk_rows(WORK const Workspace* work, u32 count, __global const Sum* row_totals,
                       u32 genes, __global const u32* sizes, i32 last_row, u32 alternative,
                       __global i32* scores, u32 stride) {
   Order row_sizes[ITEM_ROWS];
-  double totals[ITEM_ROWS], highests[ITEM_ROWS], lowests[ITEM_ROWS];
+  Sum totals[ITEM_ROWS], highests[ITEM_ROWS], lowests[ITEM_ROWS];
   for (i32 r = 0; r < ITEM_ROWS; ++r) {
     row_sizes[r] = sizes[max(last_row - r, 0)];
     totals[r] = row_totals[max(last_row - r, 0)];
   }
   const Orders set_size = LOAD(row_sizes);
-  const Reals misses = (double)genes - TO_REALS(set_size);
+  const Reals misses = (Sum)genes - TO_REALS(set_size);
   Reals total = LOAD(totals);
 #if !EXACT
   // Sums of weights that are not integers depend on their order, which score_of_hits() fixes.
@@ -163,10 +182,10 @@ SHARED void walk_rows(WORK const Workspace* work, u32 count, __global const doub
 }
 
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_gene_sets(
-    u64 seed, u64 first, u32 count, u32 genes, __global const double* weights, u32 rows,
-    __global const u32* sizes, u32 alternative, __global double* all_totals,
-    __global Workspace* spill, __global i32* scores) {
-  __local double partial_sums[GROUP];
+    u64 seed, u64 first, u32 count, u32 genes, __global const Sum* weights, u32 rows,
+    __global const u32* sizes, u32 alternative, __global Sum* all_totals, __global Workspace* spill,
+    __global i32* scores) {
+  __local Sum partial_sums[GROUP];
   __local u32 marked;
 #if SPILL
   __global Workspace* work = spill + get_group_id(0);
@@ -175,7 +194,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_gene_sets
   // The offset is zero. PoCL 3.1 crashes on these fields at a constant address.
   __local Workspace* work = &workspace + (SHUFFLES ? 0 : get_group_id(1));
 #endif
-  __global double* totals = all_totals + get_group_id(0) * rows;
+  __global Sum* totals = all_totals + get_group_id(0) * rows;
 
   for (u32 column = get_group_id(0); column < count; column += get_num_groups(0)) {
     u32 held = sizes[rows - 1];

@@ -8,6 +8,15 @@
 // A loop that is unrolled in full, so that arrays indexed by it stay in registers.
 #define UNROLLED(i, count) _Pragma("unroll") for (u32 i = 0; i < (count); ++i)
 
+#define ROLLED _Pragma("unroll 1")
+
+// Hides how a 64-bit value was computed, or NVIDIA's compiler does that again at each use.
+#if SHUFFLES
+#define OPAQUE(value) asm("" : "+l"(value))
+#else
+#define OPAQUE(value)
+#endif
+
 #if SOLO
 #define SYNC()
 #define GROUP_MIN(where, value) (*(where) = min(*(where), (value)))
@@ -18,10 +27,23 @@
 #define GROUP_INC(where) atomic_inc(where)
 #endif
 
+#if SHUFFLES
+// What item `from` of this item's warp passes as `value`. Every item of the warp must call it.
+SHARED u32 shuffled(u32 value, u32 from) {
+  u32 theirs;
+  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;"
+               : "=r"(theirs)
+               : "r"(value), "r"(from));
+  return theirs;
+}
+#endif
+
+// A program that adds across its groups names the type in SUM.
+#ifdef SUM
 // The sum of `value` over the items before this one, and in `total` over all. `partial_sums` holds
-// `group` values. Exact for integers below 2^53.
-SHARED double sum_before(double value, __local double* partial_sums, u32 group, double* total) {
-  double sum = value;
+// `group` values.
+SHARED SUM sum_before(SUM value, __local SUM* partial_sums, u32 group, SUM* total) {
+  SUM sum = value;
   partial_sums[ITEM] = sum;
   SYNC();
   for (u32 reach = 1; reach < group; reach *= 2) {
@@ -34,6 +56,7 @@ SHARED double sum_before(double value, __local double* partial_sums, u32 group, 
   SYNC();
   return sum - value;
 }
+#endif
 
 // This item's part of `count` things, in one piece: from .x up to .y.
 SHARED uint2 own_part(u32 count, u32 group) {

@@ -1,111 +1,48 @@
-// rank_by_buckets: each gene's position in the list, and the weight at each position.
+// rank_pieces and place_genes: the rest of the ranking (spans.h). They give each gene's position in
+// the list, and the weight at each position.
 //
-// Work      A group per permutation.
-// Reads     keys[permutation][gene]
-// Writes    positions[permutation][gene], times POSITION_SCALE, and unless the weights are fixed,
-//           weights[permutation][position]. PADDING more genes follow, which stand after the last
-//           and weigh nothing.
-// Method    Genes are counted into small buckets (buckets.h), and each then counts the marks in its
-//           bucket that precede its own. Only genes with equal marks compare their keys.
-// Memory    Local memory ranks CAPACITY genes, at two bytes each. With SPLIT, the list is first
-//           dealt into pieces of whole spans that fit, since scattering single genes in global
-//           memory is far slower.
-// Range     CAPACITY is at most 2^15, so a slot, a rank or a count within a piece fits 16 bits.
-// Tunables  GROUP, BUCKETS, CAPACITY and SPLIT change speed, never the result.
+// Work      rank_pieces: a group per piece. place_genes: a group per chunk.
+// Reads     what deal_genes writes
+// Writes    ranked[permutation][gene], in the order of `dealt`: the position, tagged with the
+// gene's
+//           place in its chunk. Then positions[permutation][gene], times POSITION_SCALE, and unless
+//           the weights are fixed, weights[permutation][position]. PADDING more genes follow, which
+//           stand after the last and weigh nothing.
+// Method    A piece's genes are counted into as many buckets, and each then counts those in its
+//           bucket that precede it.
+// Tunables  GROUP, SPANS and SHUFFLES change speed, never the result.
 // Matches   FixedSetScorer::rank() on the host, bit for bit.
 
-#if PACK == 1
-typedef uint Position;
-#else
-typedef ushort Position;
-#endif
+typedef struct {
+  __global const CountsBefore* counts_before;
+  u32 chunks;
+  u32 first_span, end_span;
+} Piece;
 
-SHARED u32 pack_halves(u32 high, u32 low) { return high << 16 | low; }
-SHARED u32 high_half(u32 word) { return word >> 16; }
-SHARED u32 low_half(u32 word) { return word & 0xffffU; }
+// The genes of a piece are a run in each chunk. They are numbered run after run.
+typedef struct {
+  u32 begin, end;
+  u32 shift;  // from a gene's number to its place in `dealt`
+} Run;
 
-// bucket_counts[bucket]++, atomically. Atomics work on whole words, which two buckets share.
-SHARED u32 count_into(__local u16* bucket_counts, u32 bucket) {
-  const u32 shift = bucket % 2 * 16;
-  return low_half(atomic_add((__local u32*)bucket_counts + bucket / 2, 1U << shift) >> shift);
+SHARED Run run_of(Piece piece, u32 chunk) {
+  __global const u32* before = piece.counts_before[chunk];
+  __global const u32* through = piece.counts_before[chunk + 1];
+  const Run run = {before[piece.end_span] - before[piece.first_span],
+                   through[piece.end_span] - through[piece.first_span],
+                   chunk * CAPACITY + through[piece.first_span] - before[piece.end_span]};
+  return run;
 }
 
-SHARED void sizes_to_starts(Memory memory) {
-  __local u16* counts = memory.bucket_counts;
-  const uint2 part = own_part(BUCKETS, GROUP);
-  u32 start = 0;
-  for (u32 b = part.x; b < part.y; ++b) start += counts[b];
-  double total;
-  start = sum_before(start, (__local double*)memory.scratch, GROUP, &total);
-  for (u32 b = part.x; b < part.y; ++b) {
-    const u32 size = counts[b];
-    counts[b] = start;
-    start += size;
-  }
-  SYNC();
-}
-
-// Leaves the marks in the scratch, bucket by bucket, and in states[i] a gene's bucket and slot.
-SHARED void fill_buckets(Source source, Memory memory, __global u32* states) {
-  __local u16* marks = (__local u16*)memory.scratch;
-  const bool sample_has_ties = memory.summary->sample_has_ties;
-  EACH(i, BUCKETS / 2, GROUP)((__local u32*)memory.bucket_counts)[i] = 0;
-  SYNC();
-  EACH(i, source.count, GROUP) {
-    const u32 code = code_of(pair_at(source, i), memory, sample_has_ties);
-    states[i] = code;
-    count_into(memory.bucket_counts, bucket_of(code));
-  }
-  SYNC();
-  sizes_to_starts(memory);
-  EACH(i, source.count, GROUP) {
-    const u32 code = states[i];
-    const u32 slot = count_into(memory.bucket_counts, bucket_of(code));
-    marks[slot] = mark_of(code);
-    states[i] = pack_halves(bucket_of(code), slot);
-  }
-  SYNC();
-}
-
-// Writes ranks[i], which holds the gene's state until then. An item keeps to its own genes there.
-SHARED void rank_locally(Source source, Memory memory, __global u32* ranks, __global u16* tied) {
-  fill_buckets(source, memory, ranks);
-  __local const u16* marks = (__local const u16*)memory.scratch;
-  __local const u16* ends = memory.bucket_counts;
-  u32 first_tied = UINT_MAX;
-  u32 last_tied = 0;
-  EACH(i, source.count, GROUP) {
-    const u32 bucket = high_half(ranks[i]);
-    const u32 slot = low_half(ranks[i]);
-    const u32 mark = marks[slot];
-    const u32 begin = bucket > 0 ? ends[bucket - 1] : 0;
-    const u32 end = ends[bucket];
-    u32 rank = begin;
-    u32 after_equal = begin;
-    // The sign of a difference is a comparison that can be added in the same instruction.
-#pragma unroll 2
-    for (u32 j = begin; j < end; ++j) {
-      rank += (marks[j] - mark) >> 31;
-      after_equal += (marks[j] - mark - 1) >> 31;
+// Fills places[number], with a team of items for each run.
+SHARED void list_places(Piece piece, __local u32* places) {
+  const u32 team_bits = 31 - clz(max((u32)GROUP >> (32 - clz(piece.chunks - 1)), 1U));
+  const u32 team = 1 << team_bits;
+  ROLLED for (u32 chunk = ITEM >> team_bits; chunk < piece.chunks; chunk += GROUP) {
+    const Run run = run_of(piece, chunk);
+    ROLLED for (u32 number = run.begin + ITEM % team; number < run.end; number += team) {
+      places[number] = number + run.shift;
     }
-    if (after_equal - rank > 1) {
-      // Genes with one mark share the ranks from `rank` on, and list themselves there.
-      u32 place = rank;
-      for (u32 j = begin; j < slot; ++j) place += marks[j] == mark;
-      tied[place] = i;
-      rank = pack_halves(after_equal, rank);
-      first_tied = min(first_tied, i);
-      last_tied = i;
-    }
-    ranks[i] = rank;
-  }
-  SYNC();
-  for (u32 i = first_tied; i <= last_tied; i += GROUP) {
-    const u32 state = ranks[i];
-    const u64 pair = pair_at(source, i);
-    u32 rank = low_half(state);
-    for (u32 j = rank; j < high_half(state); ++j) rank += pair_at(source, tied[j]) < pair;
-    ranks[i] = rank;
   }
 }
 
@@ -114,117 +51,186 @@ typedef struct {
   double largest, exponent, full;
 } Weighting;
 
-SHARED u32 weigh(u32 key, Weighting by) {
-  return weight_of_key(key, by.largest, by.exponent, by.full);
+SHARED Weighting weighting_of(__global const Plan* plan, double exponent, double full) {
+  const Weighting weighting = {largest_magnitude(plan->first_key, plan->last_key),
+                               LINEAR_WEIGHTS ? 1 : exponent, full};
+  return weighting;
 }
 
-// Writes weights[ranks[i]]. The keys are put in order in local memory, as many at a time as fit, so
-// that global memory is written in order.
-SHARED void write_weights(Source source, Memory memory, __global const u32* ranks,
-                          Weighting weighting, __global u32* weights) {
-  __local u32* sorted = (__local u32*)memory.scratch;
-  const u32 window = SCRATCH_BYTES / 4;
-  UNROLLED(turn, (CAPACITY + SCRATCH_BYTES / 4 - 1) / (SCRATCH_BYTES / 4)) {
-    const u32 first = min(turn * window, source.count);
-    EACH(i, source.count, GROUP) {
-      const u32 place = ranks[i] - first;
-      const u32 key = pair_at(source, i) >> 32;
-      if (place < window) sorted[place] = key;
+SHARED u32 weigh(u64 pair, Weighting by) {
+  return weight_of_key(key_of(pair), by.largest, by.exponent, by.full);
+}
+
+// A piece that does not fit local memory is rare, and simply counted through.
+SHARED void count_through(__global const u64* dealt, Piece piece, u32 start, u32 count,
+                          Weighting weighting, __global u32* ranked, __global u32* weights) {
+  u32 own_chunk = 0;
+  EACH(number, count, GROUP) {
+    while (run_of(piece, own_chunk).end <= number) ++own_chunk;
+    const u32 place = number + run_of(piece, own_chunk).shift;
+    const u64 own = dealt[place];
+    u32 position = start;
+    ROLLED for (u32 chunk = 0; chunk < piece.chunks; ++chunk) {
+      const Run run = run_of(piece, chunk);
+#pragma unroll 8
+      for (u32 other = run.begin; other < run.end; ++other)
+        position += dealt[other + run.shift] < own;
     }
-    SYNC();
-    EACH(i, min(source.count - first, window), GROUP)
-    weights[first + i] = weigh(sorted[i], weighting);
-    SYNC();
+    ranked[place] = tagged(position, gene_of(own) % CAPACITY);
+    if (!FIXED_WEIGHTS) weights[position] = weigh(own, weighting);
   }
 }
 
-// Deals the pairs into pieces, which start at starts[piece]; slots[gene] says where each went. A
-// piece exceeds CAPACITY only if it is one span.
-SHARED void split_list(Source list, Memory memory, __local u32* starts, __global u64* pairs,
-                       __global u32* slots) {
-  __local u32* sizes = (__local u32*)memory.bucket_counts;
-  __local u32* piece_of_span = sizes + SPANS;
-  __local u32* next_slots = piece_of_span + SPANS;
-  EACH(span, SPANS, GROUP) sizes[span] = 0;
-  SYNC();
-  EACH(gene, list.count, GROUP) {
-    const u32 span = span_of(pair_at(list, gene), memory.scratch, true);
-    slots[gene] = span;
-    atomic_inc(&sizes[span]);
+SHARED void sizes_to_starts(__local uint4* buckets, __local u32* partial_sums) {
+  u32 sizes[ITEM_GENES], starts[ITEM_GENES];
+  UNROLLED(i, ITEM_GENES / 4) vstore4(buckets[ITEM * (ITEM_GENES / 4) + i], i, sizes);
+  u32 own = 0;
+  EACH_HELD(i) own += sizes[i];
+  u32 start = count_before(own, partial_sums);
+  EACH_HELD(i) {
+    starts[i] = start;
+    start += sizes[i];
   }
-  SYNC();
-  if (ITEM == 0) {
-    u32 piece = 0;
-    u32 end = starts[0] = next_slots[0] = 0;
-    for (u32 span = 0; span < SPANS; end += sizes[span++]) {
-      if (end > starts[piece] && sizes[span] > 0 && end + sizes[span] - starts[piece] > CAPACITY) {
-        ++piece;
-        starts[piece] = next_slots[piece] = end;
-      }
-      piece_of_span[span] = piece;
-    }
-    starts[piece + 1] = end;
-  }
-  SYNC();
-  EACH(gene, list.count, GROUP) {
-    const u32 slot = atomic_inc(&next_slots[piece_of_span[slots[gene]]]);
-    slots[gene] = slot;
-    pairs[slot] = pair_at(list, gene);
-  }
-  SYNC();
+  UNROLLED(i, ITEM_GENES / 4) buckets[ITEM * (ITEM_GENES / 4) + i] = vload4(i, starts);
+  if (ITEM == GROUP - 1) buckets[CAPACITY / 4] = start;
 }
 
-__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void rank_by_buckets(
-    u32 genes, __global const u32* restrict keys, double exponent, double full_weight,
-    __global u32* restrict ranks, __global u16* restrict tied, __global u64* restrict pairs,
-    __global u32* restrict slots, __global Position* restrict positions,
-    __global u32* restrict weights) {
-  __local u64 bounds[SPANS + 1];
-  __local Summary summary[1];
-  __local u16 bucket_counts[BUCKETS] __attribute__((aligned(4)));
-  __local u64 scratch[SCRATCH_BYTES / 8];
-  __local u32 starts[SPLIT ? SPANS + 1 : 1];
-  const Memory memory = {bounds, summary, bucket_counts, scratch};
-  const u64 column = get_group_id(0);
-  const Source list = {keys + column * genes, 0, false, genes};
-  ranks += column * genes;
-  tied += column * genes;
-  positions += column * (genes + PADDING);
+SHARED u32 plus_one_if_less(u32 count, u64 a, u64 b) {
+#if SHUFFLES  // an instruction less than NVIDIA's compiler takes
+  asm("{.reg .pred p; setp.lt.u64 p, %1, %2; @p add.u32 %0, %0, 1;}"
+      : "+r"(count)
+      : "l"(a), "l"(b));
+  return count;
+#else
+  return count + (a < b);
+#endif
+}
+
+// Most buckets hold no more. So many pairs are compared without a loop, since those that follow a
+// bucket are greater and count for nothing.
+#define SMALL_BUCKET 4
+
+// `pairs` are in the order of their buckets, and tagged with them.
+SHARED u32 rank_of(u64 own, __local const u64* pairs, __local const u32* starts) {
+  const u32 begin = starts[tag_of(own)];
+  const u32 end = starts[tag_of(own) + 1];
+  u32 rank = begin;
+  UNROLLED(i, SMALL_BUCKET) rank = plus_one_if_less(rank, pairs[begin + i], own);
+  ROLLED for (u32 other = begin + SMALL_BUCKET; other < end; other += 2) {
+    UNROLLED(i, 2) rank = plus_one_if_less(rank, pairs[other + i], own);
+  }
+  return rank;
+}
+
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void rank_pieces(
+    u32 genes, __global const u64* restrict dealt, __global const Plan* restrict plans,
+    __global const CountsBefore* restrict counts_before, double exponent, double full_weight,
+    __global u32* restrict ranked, __global u32* restrict weights) {
+  __local u64 pairs[CAPACITY + SMALL_BUCKET];  // by slot; before that, the places
+  __local uint4 buckets[CAPACITY / 4 + 1];  // their sizes, their starts, and then results by slot
+  __local Span spans[PIECE_SPANS];
+  __local u32 partial_sums[SHUFFLES ? 32 : GROUP];
+  __local u32* places = (__local u32*)pairs;
+  __local u32* words = (__local u32*)buckets;
+  const u64 column = get_group_id(1);
+  __global const Plan* plan = plans + column;
+  const Piece piece = {counts_before + column * (chunks_of(genes) + 1), chunks_of(genes),
+                       plan->first_spans[get_group_id(0)], plan->first_spans[get_group_id(0) + 1]};
+  const u32 span_count = piece.end_span - piece.first_span;
+  if (span_count == 0) return;
+  const u32 start = piece.counts_before[piece.chunks][piece.first_span];
+  const u32 count = piece.counts_before[piece.chunks][piece.end_span] - start;
+  dealt += column * genes;
+  ranked += column * genes;
   if (!FIXED_WEIGHTS) weights += column * (genes + PADDING);
 
-  EACH(i, PADDING, GROUP) {
-    positions[genes + i] = (genes + i) * POSITION_SCALE;
-    if (!FIXED_WEIGHTS) weights[genes + i] = 0;
+  if (count > CAPACITY || span_count > PIECE_SPANS) {
+    count_through(dealt, piece, start, count, weighting_of(plan, exponent, full_weight), ranked,
+                  weights);
+    return;
   }
-  sample_bounds(list, genes, memory);
-  const Weighting weighting = {largest_magnitude(summary->first_key, summary->last_key), exponent,
-                               full_weight};
-#if SPLIT
-  pairs += column * genes;
-  slots += column * genes;
-  split_list(list, memory, starts, pairs, slots);
-  for (u32 piece = 0; starts[piece] < genes; ++piece) {
-    const u32 start = starts[piece];
-    const u32 count = starts[piece + 1] - start;
-    const bool fits = count <= CAPACITY;
-    // Every item must reach the barriers in here, so a piece that does not fit counts as empty.
-    const Source fitting = {0, pairs + start, true, fits ? count : 0};
-    sample_bounds(fitting, genes, memory);
-    rank_locally(fitting, memory, ranks + start, tied + start);
-    if (!FIXED_WEIGHTS) write_weights(fitting, memory, ranks + start, weighting, weights + start);
-    EACH(i, count, GROUP) {
-      // A span that is too long is rare, and simply counted through.
-      u32 rank = fits ? ranks[start + i] : 0;
-      for (u32 j = fitting.count; j < count; ++j) rank += pairs[start + j] < pairs[start + i];
-      if (!FIXED_WEIGHTS && !fits) weights[start + rank] = weigh(pairs[start + i] >> 32, weighting);
-      ranks[start + i] = start + rank;
+  ROLLED EACH(i, span_count, GROUP) {
+    Span span = plan->spans[piece.first_span + i];
+    span.start -= start;
+    spans[i] = span;
+  }
+  list_places(piece, places);
+  UNROLLED(i, ITEM_GENES / 4) buckets[i * GROUP + ITEM] = 0;
+  SYNC();
+
+  // A gene is in a *slot* once it is in its bucket. Numbers and slots past the end stand for the
+  // last, and count for nothing.
+  const bool busy = is_held(0, count);
+  u64 held[ITEM_GENES];
+  u32 state[ITEM_GENES];  // a gene's place, tagged with its turn in its bucket and then its slot
+  if (busy) {
+    OPAQUE(dealt);
+    EACH_HELD(i) state[i] = places[min(held_number(i), count - 1)];
+    EACH_HELD(i) held[i] = dealt[state[i]];
+    EACH_HELD(i) {
+      const u32 span = tag_of(held[i]);
+      const u32 bucket = bucket_of(spans[span - piece.first_span], held[i]);
+      held[i] = pair_of(key_of(held[i]), gene_of(held[i]), bucket);
+      state[i] = tagged(state[i], atomic_add(&words[bucket], is_held(i, count)));
     }
-    SYNC();
   }
-  EACH(gene, genes, GROUP) positions[gene] = ranks[slots[gene]] * POSITION_SCALE;
-#else
-  rank_locally(list, memory, ranks, tied);
-  EACH(gene, genes, GROUP) positions[gene] = ranks[gene] * POSITION_SCALE;
-  if (!FIXED_WEIGHTS) write_weights(list, memory, ranks, weighting, weights);
-#endif
+  SYNC();
+  sizes_to_starts(buckets, partial_sums);
+  if (ITEM < SMALL_BUCKET) pairs[count + ITEM] = ULONG_MAX;
+  SYNC();
+  if (busy) {
+    EACH_HELD(i) state[i] += words[tag_of(held[i])];
+    EACH_HELD(i) if (is_held(i, count)) pairs[tag_of(state[i])] = held[i];
+  }
+  SYNC();
+
+  u32 result[ITEM_GENES];
+  if (busy) {
+    const Weighting weighting = weighting_of(plan, exponent, full_weight);
+    if (!FIXED_WEIGHTS) weights += start;
+    OPAQUE(weights);
+    EACH_HELD(i) {
+      const u64 own = pairs[min(held_number(i), count - 1)];
+      const u32 rank = rank_of(own, pairs, words);
+      result[i] = tagged(start + rank, gene_of(own) % CAPACITY);
+      if (!FIXED_WEIGHTS && LINEAR_WEIGHTS && is_held(i, count))
+        weights[rank] = weigh(own, weighting);
+    }
+    // Any other power is too much code to repeat.
+    ROLLED for (u32 i = 0; !FIXED_WEIGHTS && !LINEAR_WEIGHTS && i < ITEM_GENES; ++i) {
+      if (!is_held(i, count)) break;
+      const u64 own = pairs[held_number(i)];
+      weights[rank_of(own, pairs, words)] = weigh(own, weighting);
+    }
+  }
+  SYNC();
+  if (busy) EACH_HELD(i) words[held_number(i)] = result[i];
+  SYNC();
+  if (busy) {
+    OPAQUE(ranked);
+    EACH_HELD(i) result[i] = words[tag_of(state[i])];
+    EACH_HELD(i) if (is_held(i, count)) ranked[index_of(state[i])] = result[i];
+  }
+}
+
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void place_genes(
+    u32 genes, __global const u32* restrict ranked, __global Position* restrict positions,
+    __global u32* restrict weights) {
+  __local Position placed[CAPACITY];
+  const u64 column = get_group_id(1);
+  const u32 first = get_group_id(0) * CAPACITY;
+  const u32 size = min(genes - first, (u32)CAPACITY);
+  ranked += column * genes + first + held_number(0);
+  positions += column * (genes + PADDING);
+  u32 held[ITEM_GENES];
+  EACH_HELD(i) if (is_held(i, size)) held[i] = ranked[32 * i];
+  EACH_HELD(i) if (is_held(i, size)) placed[tag_of(held[i])] = index_of(held[i]) * POSITION_SCALE;
+  SYNC();
+  EACH_HELD(i) {
+    if (is_held(i, size)) (positions + first + held_number(0))[32 * i] = placed[held_number(i)];
+  }
+  ROLLED EACH(i, first == 0 ? PADDING : 0, GROUP) {
+    positions[genes + i] = (genes + i) * POSITION_SCALE;
+    if (!FIXED_WEIGHTS) weights[column * (genes + PADDING) + genes + i] = 0;
+  }
 }

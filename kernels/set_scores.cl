@@ -3,7 +3,7 @@
 // Work      A group per permutation. A set takes one item for each KEYS of its members, and sets
 //           are packed into passes of TEAM items (engine/opencl/set_layout.hpp). Where positions
 //           fit 16 bits, PACK is 2, and two sets of like size share each item and each word.
-// Reads     positions and weights as rank_by_buckets writes them; members[pass][KEYS / 4][item][4],
+// Reads     positions and weights as the ranking writes them; members[pass][KEYS / 4][item][4],
 //           padded with distinct genes from `genes` on; places[pass][item]; widest[pass], the most
 //           items in one set
 // Writes    scores[row][permutation]
@@ -13,15 +13,10 @@
 // Memory    The weights are copied to local memory if all fit; keeping only some there is slower
 //           than keeping none. With FIXED_WEIGHTS, all permutations share one list of weights.
 // Range     A set's total weight times `genes` is at most 2^53, so the walk is exact.
-// Tunables  GROUP, KEYS, PACK, TEAM and LOCAL_WEIGHTS change speed, never the result. A team is the
-//           group, with values passed through local memory, or NVIDIA's warp, with shuffles.
+// Tunables  GROUP, KEYS, PACK, TEAM, INTEGERS and LOCAL_WEIGHTS change speed, never the result. A
+//           team is the group, with values passed through local memory, or NVIDIA's warp, with
+//           shuffles.
 // Matches   score_of_hits(), bit for bit.
-
-#if PACK == 1
-typedef uint Position;
-#else
-typedef ushort Position;
-#endif
 
 // With a POSITION_SCALE of 4, positions are byte offsets into the weights, and members are byte
 // offsets into the positions. That spares a shift at each look-up.
@@ -51,7 +46,31 @@ SHARED u32 weight_at(WEIGHTS const u32* weights, u32 position) {
 // `through` is the weight of the set up to this item's end. Padding follows the last gene, where
 // the running sum is back at zero.
 SHARED uint2 walk(const u32* key, u32 which, const u32* weight, u32 earlier_hits, u64 through,
-                  double total, u32 size, u32 genes) {
+                  u64 total, u32 size, u32 genes) {
+  const u32 missed = HALF(key[KEYS - 1], which) / POSITION_SCALE - (earlier_hits + KEYS - 1);
+#define GAP(i) (HALF(key[i], which) - HALF(key[(i)-1], which) - POSITION_SCALE)
+#if INTEGERS
+  // The sum is followed from just before the first hit, and times POSITION_SCALE.
+  const u32 misses = genes - size;
+  long miss_step = -(long)total;
+  OPAQUE(miss_step);
+  const u32 hit_step = misses * POSITION_SCALE;
+  long sum = 0;
+  long highest = 0;
+  long lowest = 0;
+  UNROLLED(i, KEYS) {
+    if (i > 0) {
+      sum += GAP(i) * miss_step;
+      lowest = min(lowest, sum);
+    }
+    sum += (u64)weight[i] * hit_step;
+    highest = max(highest, sum);
+  }
+  const long level = through * misses + missed * miss_step;
+  const double above = max(level + (long)((u64)(highest - sum) / POSITION_SCALE), 0L);
+  const double below = max((long)((u64)(sum - lowest) / POSITION_SCALE) - level, 0L);
+  const double unit = SCORE_ONE / (double)(total * misses);
+#else
   const double misses = genes - size;
   const double miss_step = total * (TWO_POW_600 / POSITION_SCALE);
   const double hit_step = misses * TWO_POW_600;
@@ -59,19 +78,19 @@ SHARED uint2 walk(const u32* key, u32 which, const u32* weight, u32 earlier_hits
   double above_lowest = 0;
   UNROLLED(i, KEYS) {
     if (i > 0) {
-      const double gap =
-          as_subnormal(HALF(key[i], which) - HALF(key[i - 1], which) - POSITION_SCALE);
+      const double gap = as_subnormal(GAP(i));
       below_highest = fma(gap, miss_step, below_highest);
       above_lowest = at_least_zero(fma(-gap, miss_step, above_lowest));
     }
     below_highest = at_least_zero(fma(-as_subnormal(weight[i]), hit_step, below_highest));
     above_lowest = fma(as_subnormal(weight[i]), hit_step, above_lowest);
   }
-  const double missed = HALF(key[KEYS - 1], which) / POSITION_SCALE - (earlier_hits + KEYS - 1);
-  const double level = (double)through * misses - missed * total;
+  const double level = through * misses - (double)missed * total;
+  const double above = larger(level + below_highest * TWO_POW_474, 0);
+  const double below = larger(above_lowest * TWO_POW_474 - level, 0);
   const double unit = SCORE_ONE / (total * misses);
-  return (uint2)(rounded_distance(larger(level + below_highest * TWO_POW_474, 0), unit),
-                 rounded_distance(larger(above_lowest * TWO_POW_474 - level, 0), unit));
+#endif
+  return (uint2)(rounded_distance(above, unit), rounded_distance(below, unit));
 }
 
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_sets(
@@ -85,9 +104,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_sets(
   const u32 item = ITEM % TEAM;
   const u64 column = get_group_id(0);
   positions += column * (genes + PADDING);
-#if SHUFFLES
-  asm("" : "+l"(positions));  // hides that sum, or the compiler repeats it for every member
-#endif
+  OPAQUE(positions);
   if (!FIXED_WEIGHTS) all_weights += column * (genes + PADDING);
 #if LOCAL_WEIGHTS
   __local u32 weights[LOCAL_WEIGHTS];

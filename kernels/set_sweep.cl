@@ -1,6 +1,6 @@
 // sweep_permutations: ranks the genes and scores every set, one permutation at a time per item.
 //
-// Work      For a CPU device, and for sets too large for score_sets. Each item has its own scratch.
+// Work      For a CPU device. Each item has its own scratch.
 // Reads     keys[permutation][gene]; members, one row after another; the rows that hold each gene;
 //           with FIXED_WEIGHTS, fixed_weights[position]
 // Writes    scores[row][permutation]

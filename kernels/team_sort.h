@@ -62,13 +62,6 @@ SHARED u32 kept_of(u32 own, u32 other, i32 side, bool mirrored, OpaqueFactors op
 
 // Every item of a team calls OFFER with the same slots, then may TAKE what another offered.
 #if SHUFFLES
-SHARED u32 shuffled(u32 value, u32 from) {
-  u32 theirs;
-  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;"
-               : "=r"(theirs)
-               : "r"(value), "r"(from));
-  return theirs;
-}
 #define OFFER(count, value)
 #define TAKE(slot, value, from) shuffled(value, from)
 #else

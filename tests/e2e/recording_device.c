@@ -1,6 +1,7 @@
 // Preloaded into permsea by test_amd.py. The device poses as an AMD GPU, and writes the text of
 // each program to the folder that RECORD names. It builds and runs nothing, so a run ends at its
-// self-check, which has by then launched every kernel that the run needs.
+// self-check, which has by then launched every kernel that the run needs. Its clock says
+// that doubles take COST_OF_DOUBLES times as long as floats.
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -48,7 +49,10 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program
   return CL_SUCCESS;
 }
 
-// A kernel is nothing but the number of its parameters.
+// A kernel is nothing but the number of its parameters, and a bit that marks the probe.
+enum { probe_bit = 256 };
+static cl_uint probing_doubles;
+
 cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* status) {
   char head[256];
   snprintf(head, sizeof head, "%s(", name);
@@ -57,16 +61,24 @@ cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* status) {
   for (const char* at = strstr(text, head); *at != '{'; ++at) parameters += *at == ',';
   free(text);
   *status = CL_SUCCESS;
-  return (cl_kernel)parameters;
+  return (cl_kernel)(parameters | (strcmp(name, "probe_arithmetic") == 0 ? probe_bit : 0));
 }
 
 cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info name, size_t size, void* value,
                        size_t* written) {
-  *(cl_uint*)value = (cl_uint)(uintptr_t)kernel;
+  *(cl_uint*)value = (cl_uint)((uintptr_t)kernel % probe_bit);
   return CL_SUCCESS;
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  if (index == 0 && (uintptr_t)kernel & probe_bit) probing_doubles = *(const cl_uint*)value;
+  return CL_SUCCESS;
+}
+
+cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t size, void* value,
+                               size_t* written) {
+  const cl_ulong cost = probing_doubles ? strtoul(getenv("COST_OF_DOUBLES"), NULL, 10) : 1;
+  *(cl_ulong*)value = name == CL_PROFILING_COMMAND_END ? 1000 * cost : 0;
   return CL_SUCCESS;
 }
 

@@ -1,25 +1,28 @@
-// Ranks the genes and scores fixed sets: by kernels/ranking.cl and set_scores.cl on a GPU, or by
-// set_sweep.cl on a CPU device and for sets too large to sort in a group.
+// Ranks the genes and scores fixed sets: by a Ranking, kernels/set_scores.cl and large_sets.cl on a
+// GPU, or by set_sweep.cl on a CPU device.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
+#include <optional>
 #include <utility>
 
 #include "core/require.hpp"
-#include "engine/opencl/ranking_layout.hpp"
+#include "engine/opencl/ranking.hpp"
 #include "engine/opencl/scorer.hpp"
 #include "engine/opencl/set_layout.hpp"
 
 namespace permsea::engine {
 namespace {
 
-constexpr const char* ranking_source =
-#include "embedded/buckets.h.inc"
+constexpr const char* large_sets_source =
+#include "embedded/positions.h.inc"
 
-#include "embedded/ranking.cl.inc"
+#include "embedded/large_sets.cl.inc"
     ;
 constexpr const char* set_scores_source =
+#include "embedded/positions.h.inc"
 #include "embedded/team_sort.h.inc"
 
 #include "embedded/set_scores.cl.inc"
@@ -30,10 +33,9 @@ constexpr const char* set_sweep_source =
 #include "embedded/set_sweep.cl.inc"
     ;
 
-// Positions are 16 or 32 bits wide, as the build says, so the host knows them only as halves.
-using RankByBuckets = Kernel<void(u32 genes, Buffer<u32> keys, double exponent, double full_weight,
-                                  Buffer<u32> ranks, Buffer<u16> tied, Buffer<u64> pairs,
-                                  Buffer<u32> slots, Buffer<u16> positions, Buffer<u32> weights)>;
+using ScoreLargeSets = Kernel<void(u32 count, u32 genes, Buffer<u16> positions, Buffer<u32> weights,
+                                   u32 sets, Buffer<u32> members, Buffer<u32> offsets,
+                                   Buffer<u32> rows, u32 alternative, Buffer<i32> scores)>;
 using ScoreSets =
     Kernel<void(u32 count, u32 genes, Buffer<u16> positions, Buffer<u32> weights, u32 passes,
                 Buffer<u32> members, Buffer<Place> places, Buffer<u32> widest, Buffer<u32> sizes,
@@ -43,8 +45,6 @@ using SweepPermutations =
                 Buffer<u32> fixed_weights, u32 rows, Buffer<u32> sizes, Buffer<u32> members,
                 Buffer<u32> gene_offsets, Buffer<u16> gene_rows, u32 alternative,
                 Buffer<u64> scratch, u64 scratch_words, Buffer<i32> scores)>;
-
-constexpr u32 padding = 64;  ///< Genes after the last, with which score_sets fills its items.
 
 /// What both ways of scoring hold.
 class FixedSetScorer : public DeviceScorer {
@@ -56,7 +56,7 @@ class FixedSetScorer : public DeviceScorer {
         keys_(std::move(keys)),
         sizes_(session.upload("set sizes", problem.sizes)) {
     std::vector<u32> weights = sets.weights;
-    if (sets.has_fixed_weights()) weights.resize(problem.genes + padding);
+    if (sets.has_fixed_weights()) weights.resize(problem.genes + PositionFormat::padding);
     fixed_weights_ = session.upload("fixed weights", weights);
   }
 
@@ -80,8 +80,7 @@ class SweptScorer final : public FixedSetScorer {
         members_(session.upload("set members", sets.members)),
         scratch_words_(scratch_words_for(problem)) {
     const u64 affordable = session.device().largest_buffer / 4 / (scratch_words_ * sizeof(u64));
-    items_ =
-        std::clamp<u64>(affordable, 1, session.device().compute_units * (shape.solo != 0 ? 1 : 32));
+    items_ = std::clamp<u64>(affordable, 1, session.device().compute_units);
     const RowsByGene by_gene(problem, sets.members);
     gene_offsets_ = session.upload("gene offsets", by_gene.offsets);
     gene_rows_ = session.upload("sets of each gene", by_gene.rows);
@@ -131,50 +130,36 @@ class SortedScorer final : public FixedSetScorer {
   SortedScorer(Session& session, const Shape& shape, const Problem& problem, const FixedSets& sets,
                std::unique_ptr<DeviceKeys> keys)
       : FixedSetScorer(session, problem, sets, std::move(keys)),
-        padded_genes_(problem.genes + padding),
-        pack_(padded_genes_ <= UINT16_MAX ? shape.pack : 1),
-        position_scale_(pack_ == 1 || padded_genes_ * sizeof(u32) <= UINT16_MAX ? sizeof(u32) : 1) {
-    build_ranking(shape, problem);
-    u32 covered = 0;
-    if (shape.shuffles != 0) {
-      add_sorter(shape, problem, {.group = shape.set_group, .shuffles = true, .above = 0});
-      covered = warp * shape.keys;
-    }
-    add_sorter(shape, problem,
-               {.group = exchanging_group(session, shape), .shuffles = false, .above = covered});
+        format_(shape, problem.genes),
+        ranking_(session, shape, format_, problem.genes, sets) {
+    const u32 team = shape.shuffles != 0 ? warp : exchanging_group(session, shape);
+    add_small_sets(shape, problem, team);
+    add_large_sets(shape, problem, team * shape.keys);
   }
 
   [[nodiscard]] u64 bytes_per_permutation() const override {
-    const u64 of_a_gene = sizeof(u32) + sizeof(u16) + sizeof(u32) / pack_ +
-                          (sets_.has_fixed_weights() ? 0 : sizeof(u32)) +
-                          (split_ ? sizeof(u64) + sizeof(u32) : 0);
-    return keys_->bytes_per_permutation() + padded_genes_ * of_a_gene;
+    return keys_->bytes_per_permutation() + ranking_.bytes_per_permutation();
   }
 
   void launch(const Problem& problem, Range range, const Buffer<i32>& scores) override {
-    const Buffer<u32> keys = keys_->launch(problem, range);
     const u64 count = range.size();
-    const u64 entries = count * padded_genes_;
-    const auto ranks = session_.reserve<u32>("ranks", entries);
-    const auto tied = session_.reserve<u16>("tied genes", entries);
-    const auto pairs = session_.reserve<u64>("split lists", split_ ? entries : 0);
-    const auto slots = session_.reserve<u32>("places in split lists", split_ ? entries : 0);
-    const auto positions = session_.reserve<u16>("positions", entries * 2 / pack_);
-    const auto weights =
-        sets_.has_fixed_weights() ? fixed_weights_ : session_.reserve<u32>("weights", entries);
-    session_.launch(ranking_, line_of(count, rank_group_), problem.genes, keys, sets_.exponent,
-                    sets_.full_weight, ranks, tied, pairs, slots, positions, weights);
-    for (const Sorter& sorter : sorters_) {
-      session_.launch(sorter.kernel, line_of(count, sorter.group), count, problem.genes, positions,
-                      weights, sorter.widest.size, sorter.members, sorter.places, sorter.widest,
-                      sizes_, u32(problem.alternative), /*opaque_one=*/1, /*opaque_minus_one=*/~0U,
-                      scores);
+    const auto [positions, own_weights] = ranking_.launch(keys_->launch(problem, range), count);
+    const Buffer<u32>& weights = sets_.has_fixed_weights() ? fixed_weights_ : own_weights;
+    if (small_) {
+      session_.launch(small_->kernel, line_of(count, small_->group), count, problem.genes,
+                      positions, weights, small_->widest.size, small_->members, small_->places,
+                      small_->widest, sizes_, u32(problem.alternative), /*opaque_one=*/1,
+                      /*opaque_minus_one=*/~0U, scores);
+    }
+    if (large_) {
+      session_.launch(large_->kernel, line_of(count * large_->rows.size, large_->group), count,
+                      problem.genes, positions, weights, large_->rows.size, large_->members,
+                      large_->offsets, large_->rows, u32(problem.alternative), scores);
     }
   }
 
  private:
-  /// One build of score_sets, with the sets that it takes.
-  struct Sorter {
+  struct SmallSets {
     ScoreSets kernel;
     u32 group;
     Buffer<u32> members;
@@ -182,70 +167,72 @@ class SortedScorer final : public FixedSetScorer {
     Buffer<u32> widest;
   };
 
-  struct Teams {
+  struct LargeSets {
+    ScoreLargeSets kernel;
     u32 group;
-    bool shuffles;  ///< A team is a warp, and not the whole group.
-    u32 above;      ///< Sets of up to this size are another sorter's.
+    Buffer<u32> members, offsets, rows;
   };
 
-  void build_ranking(const Shape& shape, const Problem& problem) {
-    const RankingLayout layout = lay_out_ranking(shape, problem.genes, sets_.has_fixed_weights());
-    rank_group_ = layout.group;
-    split_ = layout.split;
-    ranking_ = {session_.build(ranking_source, {{"SOLO", 0},
-                                                {"GROUP", rank_group_},
-                                                {"PACK", pack_},
-                                                {"POSITION_SCALE", position_scale_},
-                                                {"PADDING", padding},
-                                                {"FIXED_WEIGHTS", sets_.has_fixed_weights()},
-                                                {"SPANS", RankingLayout::spans},
-                                                {"BUCKETS", layout.buckets},
-                                                {"SPLIT", split_},
-                                                {"CAPACITY", layout.capacity},
-                                                {"SCRATCH_BYTES", layout.scratch_bytes}}),
-                "rank_by_buckets"};
-  }
-
-  void add_sorter(const Shape& shape, const Problem& problem, Teams teams) {
-    const u32 team = teams.shuffles ? warp : teams.group;
-    SetLayout layout = lay_out_sets(problem, sets_.members, shape.keys, pack_, team, teams.above);
+  /// Takes the sets that a team can sort.
+  void add_small_sets(const Shape& shape, const Problem& problem, u32 team) {
+    SetLayout layout = lay_out_sets(problem, sets_.members, shape.keys, format_.pack, team);
     if (layout.widest.empty()) return;
     // Members become byte offsets into the positions, where positions are such offsets themselves.
-    for (u32& members : layout.members) members *= position_scale_ == 1 ? 1 : sizeof(u32) / pack_;
+    for (u32& members : layout.members)
+      members *= format_.scale == 1 ? 1 : sizeof(u32) / format_.pack;
 
-    const u32 weights = round_up(padded_genes_, 64);
-    const u32 exchange_slots = teams.shuffles ? 0 : shape.keys * teams.group;
+    const u32 weights = round_up(problem.genes + PositionFormat::padding, 64);
+    const u32 exchange_slots = shape.shuffles != 0 ? 0 : shape.keys * team;
     const bool weights_fit =
         (weights + exchange_slots) * sizeof(u32) + spare_local_bytes <= shape.local_memory;
+    u32 group = shape.shuffles != 0 ? shape.set_group : team;
+    // Fewer lists at once keep their weights in the cache, which saves 4 % at 21,000 genes.
+    const bool crowded = !weights_fit && !sets_.has_fixed_weights() && layout.widest.size() >= 64;
+    if (shape.shuffles != 0 && crowded) group = std::max(group, 512U);
     const Program program = session_.build(
-        set_scores_source, {{"SOLO", 0},
-                            {"GROUP", teams.group},
-                            {"TEAM", team},
-                            {"SHUFFLES", teams.shuffles},
-                            {"KEYS", shape.keys},
-                            {"POSITION_SCALE", position_scale_},
-                            {"PADDING", padding},
-                            {"PACK", pack_},
-                            {"FIXED_WEIGHTS", sets_.has_fixed_weights()},
-                            {"LOCAL_WEIGHTS", weights_fit ? weights : 0},
-                            {"PAIR_INSTRUCTIONS", session_.device().nvidia_generation >= 9},
-                            {"SORT_KEYS", sorting_network(shape.keys)},
-                            {"MERGE_KEYS", merging_network(shape.keys)}});
-    const std::string name = teams.shuffles ? "small sets' " : "large sets' ";
-    sorters_.push_back({{program, "score_sets"},
-                        teams.group,
-                        session_.upload(name + "members", layout.members),
-                        session_.upload(name + "places", layout.places),
-                        session_.upload(name + "widths", layout.widest)});
+        set_scores_source,
+        format_.with({{"GROUP", group},
+                      {"TEAM", team},
+                      {"SHUFFLES", shape.shuffles},
+                      {"INTEGERS", shape.integers},
+                      {"KEYS", shape.keys},
+                      {"FIXED_WEIGHTS", sets_.has_fixed_weights()},
+                      {"LOCAL_WEIGHTS", weights_fit ? weights : 0},
+                      {"PAIR_INSTRUCTIONS", session_.device().nvidia_generation >= 9},
+                      {"SORT_KEYS", sorting_network(shape.keys)},
+                      {"MERGE_KEYS", merging_network(shape.keys)}}));
+    small_ = {{program, "score_sets"},
+              group,
+              session_.upload("small sets' members", layout.members),
+              session_.upload("small sets' places", layout.places),
+              session_.upload("small sets' widths", layout.widest)};
   }
 
-  u32 padded_genes_;
-  u32 pack_;
-  u32 position_scale_;  ///< 4 if positions fit as byte offsets into the weights, otherwise 1.
-  u32 rank_group_ = 0;
-  bool split_ = false;
-  RankByBuckets ranking_;
-  std::vector<Sorter> sorters_;
+  /// Takes those with more than `above` members.
+  void add_large_sets(const Shape& shape, const Problem& problem, u32 above) {
+    const LargeSetLayout layout = lay_out_large_sets(problem, sets_.members, above);
+    if (layout.rows.empty()) return;
+    const u32 group = std::min(shape.set_group, 256U);
+    // A power of two, so that similar lists share one build.
+    const u32 all_words = std::bit_ceil(ceil_div(problem.genes, 32));
+    const u32 words = std::min(std::bit_floor(std::max(shape.local_memory / 6, group)), all_words);
+    const Program program = session_.build(
+        large_sets_source, format_.with({{"GROUP", group},
+                                         {"SUM", "u64"},
+                                         {"WORDS", words},
+                                         {"WINDOWS", words < all_words},
+                                         {"FIXED_WEIGHTS", sets_.has_fixed_weights()}}));
+    large_ = {{program, "score_large_sets"},
+              group,
+              session_.upload("large sets' members", layout.members),
+              session_.upload("large sets' offsets", layout.offsets),
+              session_.upload("large sets' rows", layout.rows)};
+  }
+
+  PositionFormat format_;
+  Ranking ranking_;
+  std::optional<SmallSets> small_;
+  std::optional<LargeSets> large_;
 };
 
 }  // namespace
@@ -254,13 +241,9 @@ std::unique_ptr<DeviceScorer> make_fixed_set_scorer(Session& session, const Shap
                                                     const Problem& problem, const FixedSets& sets,
                                                     std::unique_ptr<DeviceKeys> keys) {
   PERMSEA_REQUIRE(!sets.has_fixed_weights() || sets.weights.size() == problem.genes);
-  const u32 largest = *std::max_element(problem.sizes.begin(), problem.sizes.end());
-  Shape fitted = shape;
-  const auto too_large = [&] { return largest > exchanging_group(session, fitted) * fitted.keys; };
-  while (too_large() && fitted.keys < 32) fitted.keys *= 2;
-  if (shape.solo != 0 || too_large())
+  if (shape.solo != 0)
     return std::make_unique<SweptScorer>(session, shape, problem, sets, std::move(keys));
-  return std::make_unique<SortedScorer>(session, fitted, problem, sets, std::move(keys));
+  return std::make_unique<SortedScorer>(session, shape, problem, sets, std::move(keys));
 }
 
 }  // namespace permsea::engine

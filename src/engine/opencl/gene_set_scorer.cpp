@@ -14,9 +14,18 @@ constexpr const char* source =
 #include "embedded/gene_sets.cl.inc"
     ;
 
-using ScoreGeneSets = Kernel<void(
-    u64 seed, u64 first, u32 count, u32 genes, Buffer<double> weights, u32 rows, Buffer<u32> sizes,
-    u32 alternative, Buffer<double> totals, Buffer<std::byte> spill, Buffer<i32> scores)>;
+// Weights are doubles or integers, as the build says, so the host knows only their bits.
+using ScoreGeneSets = Kernel<void(u64 seed, u64 first, u32 count, u32 genes, Buffer<u64> weights,
+                                  u32 rows, Buffer<u32> sizes, u32 alternative, Buffer<u64> totals,
+                                  Buffer<std::byte> spill, Buffer<i32> scores)>;
+
+std::vector<u64> bits_of(const std::vector<double>& weights, bool as_integers) {
+  std::vector<u64> bits(weights.size());
+  std::ranges::transform(weights, bits.begin(), [&](double weight) {
+    return as_integers ? u64(weight) : bits_of_double(weight);
+  });
+  return bits;
+}
 
 class GeneSetScorer final : public DeviceScorer {
  public:
@@ -24,7 +33,8 @@ class GeneSetScorer final : public DeviceScorer {
                 const RankedList& list)
       : session_(session),
         group_(shape.solo != 0 ? 1 : warp),
-        weights_(session.upload("list weights", list.weights)),
+        integers_(shape.integers != 0 && shape.solo == 0 && list.exact),
+        weights_(session.upload("list weights", bits_of(list.weights, integers_))),
         sizes_(session.upload("set sizes", problem.sizes)) {
     PERMSEA_REQUIRE(list.weights.size() == problem.genes && problem.sizes.back() < problem.genes);
     // Rounded up, so that similar lists share one build.
@@ -44,6 +54,8 @@ class GeneSetScorer final : public DeviceScorer {
                                       {"ITEM_ROWS", shape.solo != 0 ? 16U : 1U},
                                       {"UNROLL", shape.solo != 0 ? 1 : shape.unroll},
                                       {"EXACT", list.exact},
+                                      {"INTEGERS", integers_},
+                                      {"SUM", integers_ ? "long" : "double"},
                                       {"MOST_HITS", hits},
                                       {"WORDS", words},
                                       {"SPILL", spill}}),
@@ -51,7 +63,7 @@ class GeneSetScorer final : public DeviceScorer {
     const u64 affordable = session.device().largest_buffer / 8 / workspace;
     groups_ = std::clamp<u64>(affordable, 1,
                               session.device().compute_units * (shape.solo != 0 ? 4 : 128));
-    totals_ = session.reserve<double>("total weights", groups_ * problem.rows());
+    totals_ = session.reserve<u64>("total weights", groups_ * problem.rows());
     spill_ = session.reserve<std::byte>("workspaces", spill ? groups_ * workspace : 0);
   }
 
@@ -66,9 +78,10 @@ class GeneSetScorer final : public DeviceScorer {
  private:
   Session& session_;
   u32 group_;
+  bool integers_;
   u64 groups_;
   ScoreGeneSets kernel_;
-  Buffer<double> weights_, totals_;
+  Buffer<u64> weights_, totals_;
   Buffer<u32> sizes_;
   Buffer<std::byte> spill_;
 };

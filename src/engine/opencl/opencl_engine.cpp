@@ -9,6 +9,7 @@
 #include "core/require.hpp"
 #include "engine/cost.hpp"
 #include "engine/opencl/count.hpp"
+#include "engine/opencl/probe.hpp"
 #include "engine/opencl/scorer.hpp"
 
 namespace permsea::engine {
@@ -57,7 +58,7 @@ class OpenClEngine final : public Engine {
  public:
   OpenClEngine(const DeviceInfo& device, const Shape& shape, const OpenClEngine* sibling = nullptr)
       : session_(device, sibling != nullptr ? &sibling->session_ : nullptr),
-        shape_(shape),
+        shape_(sibling != nullptr ? sibling->shape_ : probed(shape, session_)),
         scoring_pace_(device),
         sampling_pace_(device),
         // Several ranks may share the device.
@@ -73,8 +74,10 @@ class OpenClEngine final : public Engine {
     u64 most = std::clamp<u64>(batch_bytes_ / (scorer_->bytes_per_permutation() + score_bytes), 1,
                                1 << 24);
     // A last wave of groups that is not full leaves compute units idle.
-    const u64 wave = session_.device().compute_units * u64{64};
-    if (most > wave) most -= most % wave;
+    for (const u64 groups_each : {64, 4}) {
+      const u64 wave = session_.device().compute_units * groups_each;
+      if (most > wave) most -= most % wave;
+    }
     const double cost = core_seconds_per_permutation(problem);
 
     Tally kept;

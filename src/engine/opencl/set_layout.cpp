@@ -10,13 +10,13 @@
 namespace permsea::engine {
 
 SetLayout lay_out_sets(const Problem& problem, std::span<const u32> members, u32 keys, u32 pack,
-                       u32 team, u32 above) {
+                       u32 team) {
   std::vector<std::size_t> starts(problem.rows() + 1);
   std::vector<std::vector<u32>> rows_of_width(team + 1);
   for (u32 row = 0; row < problem.rows(); ++row) {
     const u32 size = problem.sizes[row];
     starts[row + 1] = starts[row] + size;
-    if (size > above && size <= keys * team) rows_of_width[ceil_div(size, keys)].push_back(row);
+    if (size <= keys * team) rows_of_width[ceil_div(size, keys)].push_back(row);
   }
 
   SetLayout layout;
@@ -54,6 +54,19 @@ SetLayout lay_out_sets(const Problem& problem, std::span<const u32> members, u32
     }
     if (item == 0) return layout;
   }
+}
+
+LargeSetLayout lay_out_large_sets(const Problem& problem, std::span<const u32> members, u32 above) {
+  LargeSetLayout layout;
+  for (u32 row = 0; row < problem.rows(); ++row) {
+    const auto own = members.first(problem.sizes[row]);
+    members = members.subspan(own.size());
+    if (own.size() <= above) continue;
+    layout.members.insert(layout.members.end(), own.begin(), own.end());
+    layout.offsets.push_back(layout.members.size());
+    layout.rows.push_back(row);
+  }
+  return layout;
 }
 
 RowsByGene::RowsByGene(const Problem& problem, std::span<const u32> members)

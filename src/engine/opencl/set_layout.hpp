@@ -1,4 +1,4 @@
-// Lays gene sets out for kernels/set_scores.cl and set_sweep.cl.
+// Lays gene sets out for kernels/set_scores.cl, large_sets.cl and set_sweep.cl.
 #pragma once
 
 #include <span>
@@ -23,9 +23,19 @@ struct SetLayout {
   std::vector<u32> widest;    ///< [pass]
 };
 
-/// Of the rows with more than `above` members, and no more than a pass holds.
+/// Of the rows with no more members than a pass holds.
 [[nodiscard]] SetLayout lay_out_sets(const Problem& problem, std::span<const u32> members, u32 keys,
-                                     u32 pack, u32 team, u32 above);
+                                     u32 pack, u32 team);
+
+struct LargeSetLayout {
+  std::vector<u32> members;  ///< One set after another.
+  std::vector<u32> offsets = {0};
+  std::vector<u32> rows;
+};
+
+/// Of the rows with more than `above` members.
+[[nodiscard]] LargeSetLayout lay_out_large_sets(const Problem& problem,
+                                                std::span<const u32> members, u32 above);
 
 inline constexpr u32 swept_together = 4096;
 

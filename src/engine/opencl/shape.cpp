@@ -21,7 +21,7 @@ struct Tunable {
   u32 most;
 };
 
-constexpr std::array<Tunable, 11> tunables = {{{"solo", &Shape::solo, 0, 1},
+constexpr std::array<Tunable, 13> tunables = {{{"solo", &Shape::solo, 0, 1},
                                                {"unroll", &Shape::unroll, 1, 16},
                                                {"count-group", &Shape::count_group, 8, 512},
                                                {"rank-group", &Shape::rank_group, 32, 1024},
@@ -30,6 +30,8 @@ constexpr std::array<Tunable, 11> tunables = {{{"solo", &Shape::solo, 0, 1},
                                                {"keys", &Shape::keys, 8, 64},
                                                {"pack", &Shape::pack, 1, 2},
                                                {"shuffles", &Shape::shuffles, 0, 1},
+                                               {"matrix-units", &Shape::matrix_units, 0, 1},
+                                               {"integers", &Shape::integers, 0, 1},
                                                {"local-memory", &Shape::local_memory, 0, 65536},
                                                {"batch-memory", &Shape::batch_memory, 1, 16384}}};
 
@@ -55,13 +57,14 @@ Shape shape_for(const DeviceInfo& device, const std::string& overrides, bool bri
   Shape shape;
   shape.solo = device.is_gpu ? 0 : 1;
   shape.local_memory = std::min<u64>(device.local_memory, device.is_gpu ? 48 << 10 : 256 << 10);
-  if (device.is_gpu) shape.batch_memory = brief ? 256 : 2560;
-  if (device.largest_group >= 512) shape.rank_group = 512;
+  if (device.is_gpu) shape.batch_memory = brief ? 256 : 4096;
+
   if (device.nvidia_generation > 0) {
     shape.shuffles = 1;
     shape.keys = brief ? 16 : 32;
     shape.count_group = 512;
-    shape.rank_group = 1024;
+    // Only this generation's matrix units have been checked to add in order.
+    shape.matrix_units = device.nvidia_generation == 9 ? 1 : 0;
   }
   std::istringstream settings(overrides);
   for (std::string setting; std::getline(settings, setting, ',');) override_with(setting, shape);

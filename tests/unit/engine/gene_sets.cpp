@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "engine/cpu/cpu_engine.hpp"
 #include "engine/opencl/devices.hpp"
+#include "engine/opencl/probe.hpp"
 #include "engine/opencl/session.hpp"
 #include "fixtures.hpp"
 #include "nulls/gene_sets/stages.hpp"
@@ -52,9 +53,11 @@ void check_against_oracle(const Study& study, u64 permutations,
     }
   }
   CHECK(worst < 1e-6);
-  each_engine(grouped, [&](engine::Engine& engine) {
+  const auto check = [&](engine::Engine& engine) {
     CHECK((tally_of(engine, problem, {0, permutations}) == expected));
-  });
+  };
+  each_engine(grouped, check);
+  if (grouped) each_device("solo=0,integers=1,count-group=32", check);
 }
 
 std::vector<u32> many_sizes() {
@@ -271,6 +274,17 @@ TEST_CASE("a device that cannot give the right bits is refused with the reason",
   CHECK(engine::refusal_of(device, capabilities) == "it lacks cl_khr_fp64");
   capabilities.c_version = "OpenCL C 1.1";
   CHECK(engine::refusal_of(device, capabilities) == "it has OpenCL C 1.1, and 1.2 is needed");
+}
+
+TEST_CASE("the probe runs on every device", "[devices][slow]") {
+  for (const DeviceInfo& device : engine::list_devices()) {
+    if (!device.refusal.empty()) continue;
+    engine::Session session(device);
+    const double cost = engine::cost_of_doubles(session);
+    INFO(device.name);
+    CAPTURE(cost);
+    CHECK((cost > 0 && std::isfinite(cost)));
+  }
 }
 
 TEST_CASE("an instruction set may be named in lower case", "[devices]") {

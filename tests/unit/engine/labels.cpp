@@ -111,6 +111,14 @@ void check_against_oracle(const Design& design, bool grouped = false) {
   });
 }
 
+/// On each device, in groups of several items.
+void check_in_shape(const Design& design, const std::string& shape) {
+  const auto expected = check_cpu_against_oracle(design);
+  each_device("solo=0," + shape, [&](engine::Engine& engine) {
+    CHECK((tally_of(engine, expected.first, {0, design.permutations}) == expected.second));
+  });
+}
+
 }  // namespace
 
 TEST_CASE("scores under shuffled labels equal the oracle's for every metric", "[labels][slow]") {
@@ -173,45 +181,73 @@ TEST_CASE("the shapes of NVIDIA's devices score shuffled labels alike", "[labels
   design.genes = 1500;
   design.sizes = {1, 15, 16, 17, 31, 32, 33, 64, 65, 200, 499, 500, 512, 513, 1024, 1025, 1499};
   design.permutations = 3;
-  const auto expected = check_cpu_against_oracle(design);
-  each_device(
-      "solo=0,rank-group=512,count-group=512,local-memory=32768," + shape,
-      [&](engine::Engine& engine) {
-        CHECK((tally_of(engine, expected.first, {0, design.permutations}) == expected.second));
-      });
+  check_in_shape(design, "rank-group=512,count-group=512," + shape);
+}
+
+TEST_CASE("a class's values are added in the order of the samples", "[labels]") {
+  // Where the large values cancel, what is left of the small ones depends on the order. Matrix
+  // units take four samples at a time, and a word of labels holds 32.
+  Design design;
+  design.metric = Metric::diff;
+  design.weight = 0;
+  design.samples = GENERATE(9, 32, 70);
+  design.permutations = 70;
+  design.value = [](double z, u32) { return fabs(z) > 1 ? std::copysign(0x1p53, z) : 8 * z; };
+  Study study = study_for(design);
+  // Centring would round the small values.
+  for (u32 gene = 0; gene < design.genes; ++gene) {
+    const auto row = study.expression.begin() + gene * design.samples;
+    const u32 half = design.samples / 2;
+    std::transform(row, row + half, row + half, std::negate());
+    if (design.samples % 2 == 1) row[2 * half] = 0;
+  }
+  const Problem problem = prepare_with_pilot(study, design.permutations).problem;
+  const Tally expected = tally_of(*engine::make_cpu_engine(1), problem, {0, design.permutations});
+  each_engine(false, [&](engine::Engine& engine) {
+    CHECK((tally_of(engine, problem, {0, design.permutations}) == expected));
+  });
 }
 
 TEST_CASE("long lists score alike in every kernel shape", "[labels][slow]") {
   Design design;
-  SECTION("when local memory holds every gene's mark but not every key, and many keys are tied") {
+  design.samples = 8;
+  design.permutations = 3;
+  SECTION("when many keys are tied") {
     design.genes = 9000;
-    design.samples = 8;
-    design.permutations = 3;
     design.value = [](double z, u32 gene) { return gene % 2 == 0 ? z : std::round(z); };
     design.metric = Metric::diff;
-    const auto expected = check_cpu_against_oracle(design);
-    each_device(
-        "solo=0,shuffles=0,keys=8,set-group=64,rank-group=64,local-memory=32768",
-        [&](engine::Engine& engine) {
-          CHECK((tally_of(engine, expected.first, {0, design.permutations}) == expected.second));
-        });
+    check_in_shape(design, "shuffles=0,keys=8,set-group=64,rank-group=64,local-memory=32768");
   }
-  SECTION("when local memory holds few genes, and many spans are too long for it") {
-    design.genes = 4000;
-    const auto expected = check_cpu_against_oracle(design);
-    each_device(
-        "solo=0,shuffles=0,keys=8,set-group=64,rank-group=64,local-memory=0",
-        [&](engine::Engine& engine) {
-          CHECK((tally_of(engine, expected.first, {0, design.permutations}) == expected.second));
-        });
+  SECTION("when many spans are too long for local memory, and a large set takes several windows") {
+    design.genes = 12'000;
+    design.sizes = {15, 513, 5000, 11'999};
+    const bool weightless = GENERATE(false, true);
+    if (weightless) design.value = [](double z, u32 gene) { return gene == 77 ? z : 0; };
+    check_in_shape(design, "shuffles=0,keys=8,set-group=64,local-memory=0");
+  }
+  SECTION("on both sides of a whole number of chunks") {
+    design.genes = GENERATE(2047, 2048, 2049);
+    check_against_oracle(design, true);
   }
   SECTION("with more genes than 16 bits can number, and sets of thousands") {
     design.genes = GENERATE(30000, 70000);
-    design.sizes = {15, 300, GENERATE(500U, 5000U, 20000U)};
-    design.samples = 8;
-    design.permutations = 3;
+    design.sizes = {15, 300, 500, 5000, 20000};
     check_against_oracle(design, true);
   }
+}
+
+TEST_CASE("walks in integers score shuffled labels alike", "[labels][slow]") {
+  Design design;
+  SECTION("for any weight") { design.weight = GENERATE(0.0, 1.0, 1.5); }
+  SECTION("when sets weigh nothing") {
+    design.value = [](double z, u32 gene) { return gene % 50 == 0 ? z : 0; };
+  }
+  SECTION("when a set's weight needs more than 32 bits, and positions are not byte offsets") {
+    design.genes = 17'000;
+    design.sizes = {1, 100, 500};
+    design.permutations = 3;
+  }
+  check_in_shape(design, "integers=1,set-group=64");
 }
 
 TEST_CASE("an enumeration scores every distinct labeling once", "[labels]") {

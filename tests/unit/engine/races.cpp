@@ -27,7 +27,7 @@ TEST_CASE("the gene-set kernels are free of races", "[.][races]") {
   std::vector<u32> sizes(70);
   std::iota(sizes.begin(), sizes.end(), 1);
   check_shapes(prepare(ranked_study(100, sizes, 1)).problem,
-               {"solo=0", "solo=0,local-memory=0", "solo=1"});
+               {"solo=0", "solo=0,integers=1,local-memory=0", "solo=1"});
 }
 
 TEST_CASE("the label kernels are free of races", "[.][races]") {
@@ -55,6 +55,13 @@ TEST_CASE("the rotation kernels are free of races", "[.][races]") {
   const RotatedStudy data = rotated_study(130, 3, {3, 8, 9, 30, 41, 70});
   check_shapes(with_joint_cuts(prepare(data, options)).problem,
                {"solo=0", "solo=0,pack=1,local-memory=0", "solo=0,keys=16", "solo=1"});
+}
+
+TEST_CASE("the ranking in pieces and the large sets' kernel are free of races", "[.][races]") {
+  Options options;
+  options.permutations = 3;
+  check_shapes(with_joint_cuts(prepare(rotated_study(1100, 3, {3, 257, 600}), options)).problem,
+               {"solo=0,integers=1", "solo=0,local-memory=0"});
 }
 
 TEST_CASE("the sampling kernel is free of races", "[.][races]") {

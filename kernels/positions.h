@@ -1,0 +1,7 @@
+// How the ranking stores a gene's position. With a PACK of 2, positions fit 16 bits.
+
+#if PACK == 1
+typedef uint Position;
+#else
+typedef ushort Position;
+#endif

@@ -1,0 +1,44 @@
+#include "engine/opencl/probe.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+namespace permsea::engine {
+namespace {
+
+constexpr const char* source =
+#include "embedded/probe.cl.inc"
+    ;
+
+using ProbeArithmetic =
+    Kernel<void(u32 in_doubles, u32 steps, float addend, Buffer<u32> never_written)>;
+
+/// Data centres' cards cost 1 to 4, and workstations' 16 to 64. A walk in integers takes about as
+/// long as one in doubles that cost 8.
+constexpr double slow_doubles = 8;
+
+}  // namespace
+
+double cost_of_doubles(Session& session) {
+  const ProbeArithmetic kernel = {session.build(source, {}), "probe_arithmetic"};
+  const auto never_written = session.reserve<u32>("probe", 1);
+  const Grid grid = line_of(session.device().compute_units * std::size_t{4}, 256);
+  // The quickest of three, since the device may be waking up or serving another process.
+  std::array<double, 2> seconds = {};
+  seconds.fill(std::numeric_limits<double>::infinity());
+  for (u32 turn = 0; turn < 6; ++turn) {
+    session.launch(kernel, grid, turn % 2, /*steps=*/2048, /*addend=*/1, never_written);
+    seconds[turn % 2] = std::min(seconds[turn % 2], session.finish());
+  }
+  return seconds[1] / seconds[0];
+}
+
+Shape probed(Shape shape, Session& session) {
+  if (shape.integers != Shape::unprobed) return shape;
+  const bool matters = session.device().is_gpu && shape.solo == 0;
+  shape.integers = matters && cost_of_doubles(session) > slow_doubles ? 1 : 0;
+  return shape;
+}
+
+}  // namespace permsea::engine
