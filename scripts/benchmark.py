@@ -2,8 +2,9 @@
 """Measures permsea, and writes SUITE.md and SUITE.svg for docs/performance.md.
 
   peers    beside fgsea, GSEApy, pyfgsea and rsfgseapy, where installed: CPU time on one core
-  devices  W2 and W3 on each device: rate, memory and kernel profile; short runs, cold and warm
+  devices  W2 to W4 on each device: rate, memory and kernel profile; short runs, cold and warm
   shapes   the cost of a unit of work over the range of problems, relative to W2 and W3
+  ranking  what a GPU takes to rank a gene, from 9,020 genes to ten times as many
   screen   many lists in one run: from text with full results, and from AnnData with compact ones
 
 The rates of peers and devices are marginal: from two run lengths of the whole process. Needs NumPy,
@@ -23,7 +24,7 @@ from measure.publish import Page, processor
 from measure.screens import time_screens
 from measure.suites import Suites
 from measure.timing import Host, MeasurementError
-from measure.workloads import REAL, as_flags
+from measure.workloads import HALLMARK, REAL, as_flags
 
 HARDWARE = ("device", "simd", "kernel-shape", "threads")
 
@@ -32,13 +33,13 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    files = sorted({name for workload in REAL.values() for name in workload.values()})
+    files = sorted({HALLMARK, *(name for workload in REAL.values() for name in workload.values())})
     add = parser.add_argument
     add("data", type=Path, help=f"folder that holds {', '.join(files)}")
     add(
         "--suite",
         action="append",
-        choices=("peers", "devices", "shapes", "screen"),
+        choices=("peers", "devices", "shapes", "ranking", "screen"),
         help="repeatable (default: peers)",
     )
     add(
@@ -95,7 +96,7 @@ def parse_arguments() -> argparse.Namespace:
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
     absent = [name for name in files if not (options.data / name).exists()]
-    if absent and options.suite != ["screen"]:
+    if absent and not set(options.suite or ["peers"]) <= {"ranking", "screen"}:
         parser.error(f"{options.data} lacks {', '.join(absent)}")
     return options
 
@@ -130,6 +131,8 @@ def measure(suite: str, options: argparse.Namespace, scratch: Path) -> None:
             alone.devices()
         case "shapes":
             alone.shapes()
+        case "ranking":
+            alone.ranking()
         case "screen":
             time_screens(programs, options.lists or [1000], options.only, page)
 

@@ -11,7 +11,7 @@ import numpy as np
 from .program import PILOT, STAGES, Permsea, Run
 from .publish import OURS, THEIRS, Page, figures
 from .timing import Marginal, MeasurementError, Words
-from .workloads import GENERATED, REAL, SHAPES, analysis, as_flags
+from .workloads import GENERATED, HALLMARK, REAL, SHAPES, analysis, as_flags, plain_inputs
 
 # A change to the generated likeness of a workload: (flags of generate, flags of the analysis).
 Case = tuple[dict[str, object], str]
@@ -32,8 +32,15 @@ CASES: dict[str, dict[str, Case]] = {
         "ten times the samples": ({"samples": 480}, ""),
         "1,000 samples": ({"samples": 1000}, ""),
         "5 % missing values": ({"missing": 0.05}, ""),
+        "sets of 9,000 to 12,000": (
+            {"genes": 21_020, "sets": 100, "min-size": 9000, "max-size": 12_000},
+            "--max-size 12000",
+        ),
     },
 }
+RATED = ("W2", "W3", "W4", "W4 hallmark")
+RANKED_GENES = (9020, 14_500, 21_020, 60_000, 90_200)
+RANKING_KERNELS = ("deal_genes", "rank_pieces", "place_genes")
 
 
 def stage_cells(run: Run) -> list[str]:
@@ -45,7 +52,7 @@ def label(permsea: Permsea) -> str:
 
 
 def lengths(workload: str, measured: Marginal) -> str:
-    in_pilot = "expression" in REAL[workload] and measured.lengths[0] < PILOT
+    in_pilot = workload != "W2" and measured.lengths[0] < PILOT
     return f"{measured}{' (within the pilot, which costs more)' if in_pilot else ''}"
 
 
@@ -58,7 +65,11 @@ class Suites:
     page: Page
 
     def real(self, workload: str) -> Words:
-        return analysis(self.data, REAL[workload])
+        if workload in REAL:
+            return analysis(self.data, REAL[workload])
+        folder = self.setups[0].host.fresh_folder()
+        args = plain_inputs(self.data, "W4", folder)
+        return [*args[:-1], self.data / HALLMARK] if workload == "W4 hallmark" else args
 
     def devices(self) -> None:
         page, bars = self.page, []
@@ -67,7 +78,7 @@ class Suites:
             "Kernels' shares of the long run's compute time",
         )
         for permsea in self.setups:
-            for workload in (name for name in ("W2", "W3") if re.search(self.only, name + " rate")):
+            for workload in (name for name in RATED if re.search(self.only, name + " rate")):
                 measured, run = permsea.marginal(self.real(workload), self.budget)
                 kernels = sorted(run.kernel_profile.items(), key=lambda item: -item[1])
                 page.row(
@@ -100,6 +111,30 @@ class Suites:
                         *(workload, label(permsea), state, f"{run.seconds:.2f}"),
                         *(*stage_cells(run), figures(run.peak_mb)),
                     )
+
+    def ranking(self) -> None:
+        page, bars = self.page, []
+        page.text("The time of the ranking's kernels, on the device's clock, for normal noise.")
+        page.table("Genes", "Flags", "Nanoseconds a permutation", "Picoseconds a gene", "Shares")
+        for permsea in self.setups:
+            for genes in RANKED_GENES:
+                folder = permsea.generate(*as_flags({**SHAPES["W3"], "genes": genes, "sets": 50}))
+                # Past the pilot, which a device scores twice.
+                length = PILOT + int(self.budget * 2e10 / genes)
+                run = permsea.count(analysis(folder, GENERATED["W3"]), length)
+                shutil.rmtree(folder)
+                if not run.kernel_profile.keys() >= set(RANKING_KERNELS):
+                    raise MeasurementError(f"{label(permsea)} does not rank as a GPU does")
+                seconds = {name: run.kernel_profile[name] for name in RANKING_KERNELS}
+                total = sum(seconds.values())
+                each = total / (length + PILOT)
+                page.row(
+                    *(f"{genes:,}", label(permsea), figures(1e9 * each)),
+                    figures(1e12 * each / genes),
+                    ", ".join(f"{name} {s / total:.0%}" for name, s in seconds.items()),
+                )
+                bars.append((f"{genes:,} genes", 1e12 * each / genes, OURS))
+        page.bars(bars, "Picoseconds to rank a gene", log=False)
 
     def shapes(self) -> None:
         page, bars = self.page, []

@@ -24,6 +24,7 @@ SHAPES = {
     "W3": {"genes": 9020, "sets": 3421, "samples": 48},
 }
 COHORT_SAMPLES = 200  # of W4
+HALLMARK = "hallmark.gmt"  # in place of its sets
 
 
 def as_flags(values: Mapping[str, object]) -> list[str]:
