@@ -91,10 +91,10 @@ void RunFolder::save(const analysis::Block& block) {
   checkpoints_.save(block, source_.threads());
 }
 
-void RunFolder::add(const io::EncodedResults& results, std::span<const TopSets::Entry> best) {
-  writer().add(results);
+void RunFolder::add(io::EncodedResults results, std::span<const TopSets::Entry> best) {
   top_.consider(best, results.rows.size());
   for (const std::size_t rows : results.rows) rows_ += rows;
+  writer().add(std::move(results));
 }
 
 void RunFolder::add(std::vector<ContrastResult> results) {

@@ -31,7 +31,7 @@ class RunFolder final : public analysis::Sink {
   [[nodiscard]] io::Journal& journal() { return journal_; }
   void drop_other_checkpoints() { checkpoints_.drop_others(); }
   [[nodiscard]] io::RecordLayout layout() const;
-  void add(const io::EncodedResults& results, std::span<const TopSets::Entry> best);
+  void add(io::EncodedResults results, std::span<const TopSets::Entry> best);
 
   /// Gives the results their names, and writes the report. `ranks` were gathered a moment ago.
   void finish(std::vector<RankRecord> ranks);

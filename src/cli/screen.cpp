@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <future>
 
 #include "analysis/block_dealing.hpp"
 #include "analysis/cautions.hpp"
@@ -69,7 +68,6 @@ class Screen {
     executor.clock().enter(Stage::write);
 
     if (resumes) journal_.read([&](std::span<const std::uint8_t> entry) { write(entry); });
-    await_writing();
     if (written_ != lists_) {
       throw RunError(journal_.path().string() + " was damaged during the run",
                      "Check the disk, and run the same command again.");
@@ -96,20 +94,14 @@ class Screen {
 
   void take(const Parcel& result, bool with_results) {
     folder_.drop_other_checkpoints();
-    auto keeping = std::async(std::launch::async, [&] { journal_.append(result); });
+    journal_.append(result);
     if (with_results) write(result);
-    keeping.get();
     finished_ = unpack_reached(result).contrasts;
   }
 
   void write(std::span<const std::uint8_t> result) {
     ScreenedBlock block = unpack_block(result);
-    // The next block is unpacked meanwhile.
-    await_writing();
-    writing_ = std::async(std::launch::async,
-                          [this, results = std::move(block.results), best = std::move(block.best)] {
-                            folder_.add(results, best);
-                          });
+    folder_.add(std::move(block.results), block.best);
     written_ = block.reached.contrasts;
     signless_ += block.signless;
     for (auto& [list, notice] : block.notices) {
@@ -121,10 +113,6 @@ class Screen {
         known->other_lists.push_back(std::move(list));
       }
     }
-  }
-
-  void await_writing() {
-    if (writing_.valid()) writing_.get();
   }
 
   /// Each kind is given once, for the first list that earns it.
@@ -144,7 +132,6 @@ class Screen {
   std::size_t written_ = 0;
   std::size_t signless_ = 0;
   std::vector<KindOfNotice> kinds_of_notice_;
-  std::future<void> writing_;
 };
 
 }  // namespace

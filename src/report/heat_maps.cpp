@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "core/parallel.hpp"
+
 namespace permsea::report {
 namespace {
 
@@ -90,19 +92,25 @@ NesMapBuilder::NesMapBuilder(const io::ResultsFile& file)
     : file_(file), set_merits_(file.sets().names.size()) {}
 
 // A contrast gives its n-th group's representative 1/n, and other sets next to nothing.
-void NesMapBuilder::add(const io::StoredContrast& contrast, std::span<const io::StoredRow> rows) {
+NesMapBuilder::Vote NesMapBuilder::vote_of(std::span<const io::StoredRow> rows) {
+  Vote vote = {std::vector<std::uint32_t>(rows.size()), std::vector<double>(rows.size())};
   double groups = 0;
-  double significant = 0;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const bool leads = rows[i].group == static_cast<std::int32_t>(rows[i].set);
-    set_merits_[rows[i].set] += leads ? 1 / ++groups : 1e-6 / static_cast<double>(i + 1);
-    if (rows[i].group >= 0) ++significant;
+    vote.sets[i] = rows[i].set;
+    vote.merits[i] = leads ? 1 / ++groups : 1e-6 / static_cast<double>(i + 1);
+    if (rows[i].group >= 0) ++vote.significant;
   }
-  contrasts_.push_back(&contrast);
-  contrast_merits_.push_back(significant + 1);
+  return vote;
 }
 
-NesMap NesMapBuilder::build() const {
+void NesMapBuilder::add(const io::StoredContrast& contrast, const Vote& vote) {
+  for (std::size_t i = 0; i < vote.sets.size(); ++i) set_merits_[vote.sets[i]] += vote.merits[i];
+  contrasts_.push_back(&contrast);
+  contrast_merits_.push_back(vote.significant + 1);
+}
+
+NesMap NesMapBuilder::build(unsigned threads) const {
   NesMap map;
   const auto sets = best_of(set_merits_, most_sets);
   map.sets.assign(sets.begin(), sets.end());
@@ -111,14 +119,14 @@ NesMap NesMapBuilder::build() const {
   const std::size_t columns = map.contrasts.size();
   map.nes.assign(sets.size() * columns, std::nan(""));
   map.significant.resize(map.nes.size());
-  for (std::size_t column = 0; column < columns; ++column) {
+  parallel_for(columns, threads, [&](std::size_t column, unsigned) {
     for (const io::StoredRow& row : file_.tested_rows(*contrasts_[map.contrasts[column]])) {
       const std::size_t place = std::ranges::find(sets, row.set) - sets.begin();
       if (place == sets.size()) continue;
       map.nes[place * columns + column] = row.nes;
       map.significant[place * columns + column] = row.group >= 0 ? 1 : 0;
     }
-  }
+  });
   return map;
 }
 

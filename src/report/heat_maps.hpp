@@ -37,8 +37,17 @@ struct NesMap {
 class NesMapBuilder {
  public:
   explicit NesMapBuilder(const io::ResultsFile& file);
-  void add(const io::StoredContrast& contrast, std::span<const io::StoredRow> rows);
-  [[nodiscard]] NesMap build() const;
+
+  /// What a contrast says for its sets. It is far smaller than its rows.
+  struct Vote {
+    std::vector<std::uint32_t> sets;
+    std::vector<double> merits;
+    double significant = 0;
+  };
+  [[nodiscard]] static Vote vote_of(std::span<const io::StoredRow> rows);
+
+  void add(const io::StoredContrast& contrast, const Vote& vote);
+  [[nodiscard]] NesMap build(unsigned threads = 1) const;
 
  private:
   const io::ResultsFile& file_;

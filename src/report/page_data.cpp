@@ -28,6 +28,9 @@ constexpr std::size_t most_null_rows = 8'000;
 constexpr std::size_t most_expression_cells = 2'000'000;
 constexpr std::size_t least_rows_of_a_contrast = 5;
 
+/// Contrasts without plots are read in groups of about this many rows, which is several chunks.
+constexpr std::size_t rows_read_together = 24'000;
+
 constexpr std::size_t null_bins = 128;
 constexpr std::size_t heat_map_genes = 50;
 
@@ -181,48 +184,76 @@ class PageBuilder {
                  {"pvalMethods", pval_method_names}});
     if (file_.has_model()) page["model"] = model_of(file_);
     std::string text = R"({"contrasts":[)";
-    for (std::size_t first = 0, batch = 4 * std::size_t{threads}; first < contrasts_.size();
-         first += batch) {
-      for (const std::string& contrast :
-           contrast_texts(first, std::min(batch, contrasts_.size() - first), threads))
-        text.append(contrast).push_back(',');
-    }
+    const auto append = [&](const std::vector<Entry>& entries) {
+      for (const Entry& entry : entries) {
+        nes_map_.add(*entry.contrast, entry.vote);
+        for (const std::uint32_t set : listed(std::span(entry.vote.sets))) named_[set] = true;
+        text.append(entry.text).push_back(',');
+      }
+    };
+    const std::size_t tasks = 4 * std::size_t{threads};
+    const std::size_t group = rows_read_together / named_.size() + 1;
+    const auto in_batches = [&](Contrasts all, std::size_t batch, const auto& entries_of) {
+      for (std::size_t first = 0; first < all.size(); first += batch)
+        append(entries_of(all.subspan(first, std::min(batch, all.size() - first))));
+    };
+    in_batches(contrasts_.first(plotted_), tasks,
+               [&](Contrasts some) { return with_plots(some, threads); });
+    in_batches(contrasts_.subspan(plotted_), tasks * group,
+               [&](Contrasts some) { return without_plots(some, group, threads); });
     text.back() = ']';
-    if (contrasts_.size() > 1) page["nesMap"] = nes_map();
+    if (contrasts_.size() > 1) page["nesMap"] = nes_map(threads);
     page["sets"] = sets();
     return text.append(",").append(text_of(page), 1);
   }
 
  private:
-  [[nodiscard]] std::span<const io::StoredRow> listed(std::span<const io::StoredRow> all) const {
+  using Contrasts = std::span<const io::StoredContrast>;
+
+  /// What the page takes from one contrast.
+  struct Entry {
+    const io::StoredContrast* contrast = nullptr;
+    NesMapBuilder::Vote vote;
+    std::string text;
+  };
+
+  template <class Item>
+  [[nodiscard]] std::span<Item> listed(std::span<Item> all) const {
     return all.first(
         std::min(all.size(), std::max(most_rows / contrasts_.size(), least_rows_of_a_contrast)));
   }
 
   /// Only the sharing out of the budgets must go in order.
-  std::vector<std::string> contrast_texts(std::size_t first, std::size_t count, unsigned threads) {
-    std::vector<std::vector<io::StoredRow>> rows(count);
-    parallel_for(count, threads, [&](std::size_t i, unsigned) {
-      const io::StoredContrast& contrast = contrasts_[first + i];
-      rows[i] = first + i < plotted_ ? file_.rows(contrast) : file_.tested_rows(contrast);
+  std::vector<Entry> with_plots(Contrasts some, unsigned threads) {
+    std::vector<std::vector<io::StoredRow>> rows(some.size());
+    parallel_for(some.size(), threads,
+                 [&](std::size_t i, unsigned) { rows[i] = file_.rows(some[i]); });
+    std::vector<std::size_t> plotted_rows(some.size());
+    for (std::size_t i = 0; i < some.size(); ++i)
+      plotted_rows[i] = plottable(listed(std::span(rows[i])));
+    std::vector<Entry> entries(some.size());
+    parallel_for(some.size(), threads, [&](std::size_t i, unsigned) {
+      entries[i] = entry_of(some[i], std::exchange(rows[i], {}), plotted_rows[i]);
     });
-    std::vector<std::optional<std::size_t>> plotted_rows(count);
-    for (std::size_t i = 0; i < count; ++i) {
-      nes_map_.add(contrasts_[first + i], rows[i]);
-      for (const io::StoredRow& row : listed(rows[i])) named_[row.set] = true;
-      if (first + i < plotted_) plotted_rows[i] = plottable(listed(rows[i]));
-    }
-    std::vector<std::string> texts(count);
-    parallel_for(count, threads, [&](std::size_t i, unsigned) {
-      texts[i] =
-          text_of(contrast_of(contrasts_[first + i], std::exchange(rows[i], {}), plotted_rows[i]));
-    });
-    return texts;
+    return entries;
   }
 
-  [[nodiscard]] json contrast_of(const io::StoredContrast& contrast,
-                                 const std::vector<io::StoredRow>& all,
-                                 std::optional<std::size_t> plotted_rows) const {
+  [[nodiscard]] std::vector<Entry> without_plots(Contrasts some, std::size_t group,
+                                                 unsigned threads) const {
+    std::vector<Entry> entries(some.size());
+    parallel_for((some.size() + group - 1) / group, threads, [&](std::size_t task, unsigned) {
+      const std::size_t first = task * group;
+      const auto rows =
+          file_.tested_rows(some.subspan(first, std::min(group, some.size() - first)));
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        entries[first + i] = entry_of(some[first + i], rows[i], std::nullopt);
+    });
+    return entries;
+  }
+
+  [[nodiscard]] Entry entry_of(const io::StoredContrast& contrast,
+                               std::span<const io::StoredRow> all,
+                               std::optional<std::size_t> plotted_rows) const {
     const auto rows = listed(all);
     json out = summary_of(contrast, all, collections_);
     out["rows"] = {{"set", column(rows, &io::StoredRow::set)},
@@ -241,7 +272,7 @@ class PageBuilder {
     }
     if (file_.has_model()) out["model"] = fit_of(file_, contrast);
     if (plotted_rows) out["plots"] = plots_of(contrast, rows.first(*plotted_rows), labels);
-    return out;
+    return {&contrast, NesMapBuilder::vote_of(all), text_of(out)};
   }
 
   [[nodiscard]] json phenotype_of(const io::StoredContrast& contrast,
@@ -319,8 +350,8 @@ class PageBuilder {
     return nulls;
   }
 
-  json nes_map() {
-    const NesMap map = nes_map_.build();
+  json nes_map(unsigned threads) {
+    const NesMap map = nes_map_.build(threads);
     for (const auto set : map.sets) named_[set] = true;
     return {{"sets", map.sets},
             {"contrasts", map.contrasts},

@@ -21,6 +21,7 @@ struct Packing {
   std::size_t wanted_size = 0;
   bool shuffled = false;
   bool checksummed = false;
+  bool converted = false;
 };
 
 std::optional<Packing> packing_of(hid_t dataset, H5Number number) {
@@ -40,6 +41,7 @@ std::optional<Packing> packing_of(hid_t dataset, H5Number number) {
   packing.shuffled = filters == std::vector{H5Z_FILTER_SHUFFLE, H5Z_FILTER_DEFLATE};
   packing.stored_size = H5Tget_size(packing.type);
   packing.wanted_size = H5Tget_size(native_type(number));
+  packing.converted = H5Tequal(packing.type, native_type(number)) <= 0;
   if ((!packing.shuffled && filters != std::vector{H5Z_FILTER_DEFLATE}) || packing.items == 0 ||
       packing.items * packing.stored_size > largest_chunk) {
     return std::nullopt;
@@ -75,6 +77,12 @@ void pick(const Packing& packing, const Bytes& chunk, RowRange own, Bytes& items
   }
 }
 
+bool convert(const Packing& packing, H5Number number, std::size_t count, Bytes& items) {
+  const H5Lock lock;
+  return H5Tconvert(packing.type, native_type(number), count, items.data(), nullptr, H5P_DEFAULT) >=
+         0;
+}
+
 }  // namespace
 
 bool read_inflated(hid_t dataset, H5Number number, RowRange range, void* values) {
@@ -96,10 +104,7 @@ bool read_inflated(hid_t dataset, H5Number number, RowRange range, void* values)
       return false;
     }
     pick(*packing, chunk, own, items);
-    if (const H5Lock lock; H5Tconvert(packing->type, native_type(number), own.count, items.data(),
-                                      nullptr, H5P_DEFAULT) < 0) {
-      return false;
-    }
+    if (packing->converted && !convert(*packing, number, own.count, items)) return false;
     std::memcpy(static_cast<unsigned char*>(values) + done * packing->wanted_size, items.data(),
                 own.count * packing->wanted_size);
     done += own.count;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <future>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -51,6 +52,23 @@ struct Chunk {
   Bytes filtered;
 };
 
+/// Chunks whose datasets have grown past them, with the bytes that they refer to.
+struct Batch {
+  std::vector<Chunk> chunks;
+  std::vector<Bytes> bytes;
+};
+
+Batch filtered(Batch batch, unsigned threads) {
+  parallel_for(batch.chunks.size(), threads, [&](std::size_t i, unsigned) {
+    Chunk& chunk = batch.chunks[i];
+    const Dataset& dataset = *chunk.dataset;
+    chunk.filtered = filtered_chunk(chunk.bytes, dataset.shuffled ? dataset.item_bytes : 0,
+                                    dataset.deflate_level);
+  });
+  batch.bytes.clear();
+  return batch;
+}
+
 std::string zero_terminated(std::span<const std::string_view> values) {
   std::string text;
   for (const auto value : values) text.append(storable(value)).push_back('\0');
@@ -67,9 +85,8 @@ struct H5Writer::State {
   H5Handle file;
   std::map<std::string, Dataset> datasets;
   std::mutex mutex;
-  // Chunks that two stretches shared, with their bytes. Their datasets have grown past them.
-  std::vector<Chunk> shared_chunks = {};
-  std::vector<Bytes> shared_chunk_bytes = {};
+  Batch unfiltered = {};
+  std::future<Batch> filtering = {};  // Last, as its threads read `datasets`.
 
   template <class Status>
   Status check(Status status) const {
@@ -176,8 +193,7 @@ struct H5Writer::State {
 
     PERMSEA_REQUIRE(compress &&
                     dataset.pending.size() % (stretch.chunk_rows * dataset.row_bytes()) == 0);
-    cut(path, dataset, false, shared_chunks);
-    shared_chunk_bytes.push_back(std::exchange(dataset.pending, {}));
+    cut(path, dataset, false);
     hold(stretch.tail);
     const H5WriteLock lock;
     if (dataset.id < 0) create(path, dataset, stretch.chunk_rows);
@@ -197,8 +213,8 @@ struct H5Writer::State {
                          filtered.data()));
   }
 
-  // Lists the full chunks of `dataset`, and if this is the last write, the rest as well.
-  void cut(const std::string& path, Dataset& dataset, bool last, std::vector<Chunk>& chunks) const {
+  // Takes the full chunks of `dataset`, and if this is the last write, the rest as well.
+  void cut(const std::string& path, Dataset& dataset, bool last) {
     std::size_t rows = dataset.pending.size() / dataset.row_bytes();
     const std::size_t full = dataset.rows_in_full_chunk();
     if (!last) rows -= rows % full;
@@ -208,34 +224,34 @@ struct H5Writer::State {
 
     const std::size_t size = dataset.chunk_rows * dataset.row_bytes();
     const std::size_t count = (rows + dataset.chunk_rows - 1) / dataset.chunk_rows;
-    if (last) dataset.pending.resize(count * size);
+    Bytes& bytes = unfiltered.bytes.emplace_back(std::exchange(dataset.pending, {}));
+    if (!last) dataset.pending.assign(bytes.begin() + count * size, bytes.end());
+    bytes.resize(count * size);
     for (std::size_t i = 0; i < count; ++i) {
-      chunks.push_back({&dataset,
-                        dataset.rows_written + i * dataset.chunk_rows,
-                        std::span(dataset.pending).subspan(i * size, size),
-                        {}});
+      unfiltered.chunks.push_back({&dataset,
+                                   dataset.rows_written + i * dataset.chunk_rows,
+                                   std::span(bytes).subspan(i * size, size),
+                                   {}});
     }
     grow(dataset, rows);
   }
 
-  void write_chunks(bool last) {
-    std::vector<Chunk> chunks = std::exchange(shared_chunks, {});
+  void write_filtered() {
+    if (!filtering.valid()) return;
+    for (const Batch batch = filtering.get(); const Chunk& chunk : batch.chunks)
+      write_chunk(*chunk.dataset, chunk.first_row, chunk.filtered);
+  }
+
+  void start_filtering(bool last) {
+    write_filtered();
     for (auto& [path, dataset] : datasets) {
-      if (!dataset.any_length) cut(path, dataset, last, chunks);
+      if (!dataset.any_length) cut(path, dataset, last);
     }
-    parallel_for(chunks.size(), threads, [&](std::size_t i, unsigned) {
-      const Dataset& dataset = *chunks[i].dataset;
-      chunks[i].filtered = filtered_chunk(
-          chunks[i].bytes, dataset.shuffled ? dataset.item_bytes : 0, dataset.deflate_level);
-    });
-    for (const Chunk& chunk : chunks) write_chunk(*chunk.dataset, chunk.first_row, chunk.filtered);
-    shared_chunk_bytes.clear();
-    for (auto& [path, dataset] : datasets) {
-      if (dataset.pending.empty()) continue;
-      const std::size_t left =
-          dataset.pending.size() % (dataset.rows_in_full_chunk() * dataset.row_bytes());
-      dataset.pending.erase(dataset.pending.begin(), dataset.pending.end() - left);
-    }
+    filtering = std::async(threads > 1 ? std::launch::async : std::launch::deferred,
+                           [this, batch = std::exchange(unfiltered, {})]() mutable {
+                             target.start_sync();
+                             return filtered(std::move(batch), threads);
+                           });
   }
 
   void attribute(const std::string& name, hid_t type, const H5Handle& space,
@@ -322,13 +338,13 @@ void H5Writer::attribute(const std::string& name, std::span<const std::string> v
 
 void H5Writer::flush() {
   const std::lock_guard guard(state_->mutex);
-  state_->write_chunks(false);
-  state_->target.start_sync();
+  state_->start_filtering(false);
 }
 
 void H5Writer::close() {
   const std::lock_guard guard(state_->mutex);
-  state_->write_chunks(true);
+  state_->start_filtering(true);
+  state_->write_filtered();
   const H5WriteLock lock;
   for (auto& [path, dataset] : state_->datasets) state_->check(dataset.id.close());
   state_->datasets.clear();

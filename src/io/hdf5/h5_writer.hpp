@@ -45,7 +45,8 @@ class H5Writer {
   void attribute(const std::string& name, const std::string& value);
   void attribute(const std::string& name, std::span<const std::string> values);
 
-  /// Writes every chunk that is full. Until then, what was appended stays in memory.
+  /// Starts to compress every chunk that is full, and writes those of the last call. Until then,
+  /// what was appended stays in memory.
   void flush();
   void close();
 

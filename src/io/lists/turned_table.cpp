@@ -42,10 +42,17 @@ void TurnedTable::append(std::span<const double> values) {
   }
 }
 
+std::size_t TurnedTable::columns_worth_a_seek() const {
+  constexpr std::size_t values_in_a_page = 512;
+  return stripe_rows_ >= values_in_a_page ? 1 : tile;
+}
+
 void TurnedTable::store_stripe() {
   if (!file_) file_.emplace(OpenFile::nameless(scratch_));
   const std::size_t together = std::max(tile, (std::size_t{1} << 16) / stripe_rows_);
-  parallel_for((width_ + together - 1) / together, threads_, [&](std::size_t task, unsigned) {
+  // A file takes one write at a time, so more threads would only spin on its lock.
+  const unsigned threads = std::min(threads_, 3U);
+  parallel_for((width_ + together - 1) / together, threads, [&](std::size_t task, unsigned) {
     const std::size_t first = task * together;
     const std::size_t count = std::min(together, width_ - first);
     std::vector<double> turned(count * stripe_rows_);

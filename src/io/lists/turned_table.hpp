@@ -22,6 +22,9 @@ class TurnedTable {
 
   [[nodiscard]] std::size_t rows() const { return stripes_ * stripe_rows_ + held_.size() / width_; }
 
+  /// How many neighbouring columns are best read at once.
+  [[nodiscard]] std::size_t columns_worth_a_seek() const;
+
   /// As [column][row]. Safe from several threads, once all is appended.
   [[nodiscard]] std::vector<double> columns(std::size_t first, std::size_t count) const;
 

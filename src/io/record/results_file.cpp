@@ -85,7 +85,8 @@ ResultsFile::ResultsFile(const std::filesystem::path& folder)
           "Run the analysis again with --overwrite, or put back a good copy."),
       settings_(read_settings(h5_)),
       genes_(h5_.text("/genes")),
-      compact_(h5_.has("/matrix")) {
+      compact_(h5_.has("/matrix")),
+      has_themes_(h5_.has("/results/theme_index")) {
   read_sets();
   if (compact_) matrix_sets_ = read_indices(h5_, "/matrix/set", sets_.names.size());
   read_contrasts();
@@ -123,32 +124,68 @@ void ResultsFile::read_contrasts() {
   }
 }
 
-std::vector<StoredRow> ResultsFile::brief_rows(const StoredContrast& contrast) const {
-  std::vector<StoredRow> rows(contrast.rows.count);
-  const std::size_t first = contrast.rows.first;
-  fill(rows, &StoredRow::set, h5_, "/results/set_index", first);
-  fill(rows, &StoredRow::size, h5_, "/results/size", first);
-  fill(rows, &StoredRow::es, h5_, "/results/es", first);
-  fill(rows, &StoredRow::nes, h5_, "/results/nes", first);
-  fill(rows, &StoredRow::log10_pval, h5_, "/results/log10_pval", first);
-  fill(rows, &StoredRow::padj, h5_, "/results/padj", first);
-  fill(rows, &StoredRow::fdr, h5_, "/results/fdr", first);
-  fill(rows, &StoredRow::fwer, h5_, "/results/fwer", first);
-  fill(rows, &StoredRow::group, h5_, "/results/group_index", first);
-  fill(rows, &StoredRow::theme, h5_,
-       h5_.has("/results/theme_index") ? "/results/theme_index" : "/results/group_index", first);
-  const auto sets = std::ssize(sets_.names);
-  h5_.require(std::ranges::all_of(rows,
-                                  [&](const StoredRow& row) {
-                                    return row.set < sets && row.group < sets && row.theme < sets;
-                                  }),
+std::vector<std::vector<StoredRow>> ResultsFile::brief_rows(
+    std::span<const StoredContrast> neighbours) const {
+  const RowRange last = neighbours.back().rows;
+  const RowRange all = {neighbours.front().rows.first,
+                        last.first + last.count - neighbours.front().rows.first};
+  const auto sets = read_indices(h5_, "/results/set_index", sets_.names.size(), all);
+  const auto sizes = h5_.numbers<std::uint32_t>("/results/size", all);
+  const auto es = h5_.numbers<double>("/results/es", all);
+  const auto nes = h5_.numbers<double>("/results/nes", all);
+  const auto log10_pvals = h5_.numbers<double>("/results/log10_pval", all);
+  const auto padjs = h5_.numbers<double>("/results/padj", all);
+  const auto fdrs = h5_.numbers<double>("/results/fdr", all);
+  const auto fwers = h5_.numbers<double>("/results/fwer", all);
+  const auto groups = h5_.numbers<std::int32_t>("/results/group_index", all);
+  const auto themes = has_themes_ ? h5_.numbers<std::int32_t>("/results/theme_index", all) : groups;
+  const auto is_known = [&](std::int32_t set) { return set < std::ssize(sets_.names); };
+  h5_.require(std::ranges::all_of(groups, is_known) && std::ranges::all_of(themes, is_known),
               "/results/set_index");
-  return rows;
+
+  std::vector<std::vector<StoredRow>> each;
+  std::size_t i = 0;
+  for (const StoredContrast& contrast : neighbours) {
+    for (StoredRow& row : each.emplace_back(contrast.rows.count)) {
+      row.set = sets[i];
+      row.size = sizes[i];
+      row.es = es[i];
+      row.nes = nes[i];
+      row.log10_pval = log10_pvals[i];
+      row.padj = padjs[i];
+      row.fdr = fdrs[i];
+      row.fwer = fwers[i];
+      row.group = groups[i];
+      row.theme = themes[i++];
+    }
+  }
+  return each;
+}
+
+std::vector<StoredRow> ResultsFile::brief_rows(const StoredContrast& contrast) const {
+  return std::move(brief_rows(std::span(&contrast, 1)).front());
 }
 
 std::vector<StoredRow> ResultsFile::tested_rows(const StoredContrast& contrast) const {
-  auto rows = brief_rows(contrast);
-  if (!compact_) return rows;
+  return std::move(tested_rows(std::span(&contrast, 1)).front());
+}
+
+std::vector<std::vector<StoredRow>> ResultsFile::tested_rows(
+    std::span<const StoredContrast> contrasts) const {
+  std::vector<std::vector<StoredRow>> each;
+  while (each.size() < contrasts.size()) {
+    const auto rest = contrasts.subspan(each.size());
+    std::size_t count = 1;
+    while (count < rest.size() && rest[count].index == rest.front().index + count) ++count;
+    std::ranges::move(brief_rows(rest.first(count)), std::back_inserter(each));
+  }
+  for (std::size_t i = 0; compact_ && i < each.size(); ++i)
+    add_insignificant(contrasts[i], each[i]);
+  return each;
+}
+
+void ResultsFile::add_insignificant(const StoredContrast& contrast,
+                                    std::vector<StoredRow>& rows) const {
   const auto cells_of = [&](const char* path) {
     return h5_.numbers<double>(path, RowRange{contrast.index, 1}, RowRange{0, matrix_sets_.size()});
   };
@@ -175,7 +212,6 @@ std::vector<StoredRow> ResultsFile::tested_rows(const StoredContrast& contrast) 
     row.fdr = row.fwer = std::nan("");
   }
   h5_.require(!rows.empty(), "/matrix/pval");
-  return rows;
 }
 
 void ResultsFile::require_full(const std::string& purpose) const {

@@ -76,6 +76,9 @@ class ResultsFile {
   /// The same, with the other tested sets if the results are compact. Those have NaN for fdr and
   /// fwer, and a size of 0 if it is not known.
   [[nodiscard]] std::vector<StoredRow> tested_rows(const StoredContrast& contrast) const;
+  /// Those of each of `contrasts`. Neighbours are read together, as they share chunks of the file.
+  [[nodiscard]] std::vector<std::vector<StoredRow>> tested_rows(
+      std::span<const StoredContrast> contrasts) const;
   /// Best first, with every column of results.tsv.
   [[nodiscard]] std::vector<StoredRow> rows(const StoredContrast& contrast) const;
   [[nodiscard]] Ranking ranking(const StoredContrast& contrast) const;
@@ -83,6 +86,10 @@ class ResultsFile {
  private:
   void read_sets();
   void read_contrasts();
+  /// Each of `neighbours` must follow the one before it in the file.
+  [[nodiscard]] std::vector<std::vector<StoredRow>> brief_rows(
+      std::span<const StoredContrast> neighbours) const;
+  void add_insignificant(const StoredContrast& contrast, std::vector<StoredRow>& rows) const;
 
   H5Reader h5_;
   Settings settings_;
@@ -90,6 +97,7 @@ class ResultsFile {
   GeneSets sets_;
   std::vector<StoredContrast> contrasts_;
   bool compact_;
+  bool has_themes_;
   std::vector<std::uint32_t> matrix_sets_;
 };
 

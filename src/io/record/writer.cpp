@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/parallel.hpp"
+#include "core/relay.hpp"
 #include "io/record/columns.hpp"
 #include "io/record/layout.hpp"
 #include "io/record/matrices.hpp"
@@ -15,6 +16,8 @@
 namespace permsea::io {
 
 constexpr std::size_t contrasts_worth_a_flush = 32;
+/// Enough that neither file waits while the other is slow for a moment.
+constexpr std::size_t blocks_in_writing = 4;
 
 struct ResultWriter::State {
   State(const std::filesystem::path& folder, const Study& the_study, const Options& options,
@@ -24,7 +27,9 @@ struct ResultWriter::State {
         layout(layout_of(study, options, compact)),
         table(folder / table_name),
         h5(folder / results_name),
-        record(h5, study, options, threads, compact) {
+        record(h5, study, options, threads, compact),
+        to_tables(threads > 1 ? blocks_in_writing : 0),
+        to_record(threads > 1 ? blocks_in_writing : 0) {
     if (!compact) matrices.emplace(folder, study, threads);
     if (study.mode == Mode::model) genes.emplace(folder / genes_name);
   }
@@ -39,27 +44,32 @@ struct ResultWriter::State {
   RecordWriter record;
   RecordExtent added;         ///< As results, and not ready encoded.
   std::size_t unflushed = 0;  ///< Contrasts.
+  // HDF5 takes one thread at a time, so the tables are written beside it. These two come last, so
+  // that their threads end before the files do.
+  Relay to_tables;
+  Relay to_record;
 
-  // HDF5 takes one thread at a time, so the tables are written beside it.
-  void append(std::span<const EncodedResults> parts) {
-    auto tables = std::async(threads > 1 ? std::launch::async : std::launch::deferred, [&] {
-      for (const EncodedResults& part : parts) {
-        table.append(part.table);
-        if (matrices) matrices->add(part.matrix_rows);
-      }
+  void append(EncodedResults results) {
+    const auto part = std::make_shared<const EncodedResults>(std::move(results));
+    to_tables.hand([this, part] {
+      table.append(part->table);
+      if (matrices) matrices->add(part->matrix_rows);
       table.start_sync();
       h5.start_sync();
     });
-    for (const EncodedResults& part : parts) {
-      record.add(part);
-      unflushed += part.rows.size();
-    }
-    // A flush starts threads, which a screen's small blocks would not repay.
-    if (unflushed >= contrasts_worth_a_flush || study.mode != Mode::preranked) {
+    to_record.hand([this, part] {
+      record.add(*part);
+      unflushed += part->rows.size();
+      // A flush starts threads, which a screen's small blocks would not repay.
+      if (unflushed < contrasts_worth_a_flush && study.mode == Mode::preranked) return;
       record.flush();
       unflushed = 0;
-    }
-    tables.get();
+    });
+  }
+
+  void await_writing() {
+    to_record.finish();
+    to_tables.finish();
   }
 };
 
@@ -98,19 +108,22 @@ void ResultWriter::add(std::span<const ContrastResult> results) {
     state.record.add_unencoded(results[i]);
     if (state.genes) state.genes->append(gene_parts[i].text());
   }
-  state.append(parts);
+  for (EncodedResults& part : parts) state.append(std::move(part));
+  state.await_writing();
 }
 
-void ResultWriter::add(const EncodedResults& results) { state_->append({&results, 1}); }
+void ResultWriter::add(EncodedResults results) { state_->append(std::move(results)); }
 
 void ResultWriter::finish(const std::function<RunRecord()>& record) {
   State& state = *state_;
+  state.to_tables.finish();
   std::vector<AtomicFile*> tables = {&state.table};
   if (state.genes) tables.push_back(&*state.genes);
   auto syncing = std::async(state.threads > 1 ? std::launch::async : std::launch::deferred, [&] {
     if (state.matrices) std::ranges::copy(state.matrices->write(), std::back_inserter(tables));
     for (AtomicFile* table : tables) table->sync();
   });
+  state.to_record.finish();
   state.record.add_study();
   syncing.get();
   state.record.finish(record());

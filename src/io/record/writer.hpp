@@ -26,7 +26,8 @@ class ResultWriter {
   /// Contrasts must come in the study's order.
   void add(std::span<const ContrastResult> results);
   /// For a screen, in place of the other. They must have been encoded for layout_of() the study.
-  void add(const EncodedResults& results);
+  /// They are written in the background, so a later call may be the one to throw.
+  void add(EncodedResults results);
 
   /// `record` is called as late as possible, so that its times include the writing.
   void finish(const std::function<RunRecord()>& record);

@@ -115,8 +115,7 @@ class RanksReader {
         ranks.lists[list].scores.push_back(with_infinity(table_.values[row * width + list]));
     }
     if (!turned) return ranks;
-    constexpr std::size_t lists_worth_a_seek = 16;
-    ranks.store = list_store(width, table_.rows, lists_worth_a_seek,
+    ranks.store = list_store(width, table_.rows, turned->columns_worth_a_seek(),
                              [turned](std::size_t first, std::size_t count) {
                                std::vector<double> scores = turned->columns(first, count);
                                std::ranges::transform(scores, scores.begin(), with_infinity);

@@ -13,6 +13,7 @@
 #include "core/number.hpp"
 #include "core/parallel.hpp"
 #include "core/platform.hpp"
+#include "core/relay.hpp"
 #include "io/lists/turned_table.hpp"
 
 namespace permsea::io {
@@ -88,7 +89,8 @@ class TableReader {
         layout_(layout),
         text_columns_(text_columns),
         number_columns_(number_columns),
-        witnesses_(std::max(threads, 1U), {std::vector<std::uint8_t>(number_columns.size()), {}}) {
+        witnesses_(std::max(threads, 1U), {std::vector<std::uint8_t>(number_columns.size()), {}}),
+        to_store_(threads > 1 ? passing_.size() - 1 : 0) {
     table_.texts.resize(text_columns.size());
     numbers_come_last_ = !number_columns.empty() && std::ranges::is_sorted(number_columns) &&
                          std::ranges::adjacent_find(number_columns) == number_columns.end() &&
@@ -105,6 +107,7 @@ class TableReader {
       if (!lines.empty()) read_rows(lines);
       file_.skip(block.size());
     }
+    to_store_.finish();
     judge_columns();
     if (file_.options().hash_rows.empty()) {
       warn_of_hash_rows(file_, hash_data_, true);
@@ -159,8 +162,9 @@ class TableReader {
                    }
                  });
     if (store_ == nullptr) return;
-    store_->append(passing_);
-    for (std::size_t i = 0; i < lines.size(); ++i) table_.values.push_back(passing_[i * width]);
+    for (std::size_t i = 0; i < lines.size(); ++i) table_.values.push_back(values[i * width]);
+    to_store_.hand(
+        [this, rows = std::span(values, lines.size() * width)] { store_->append(rows); });
   }
 
   /// Returns where the numbers of `lines` go.
@@ -185,8 +189,9 @@ class TableReader {
     limits::rows.check(table_.rows, file_.name());
     for (auto& column : table_.texts) column.resize(table_.rows);
     if (store_ != nullptr) {
-      passing_.resize(lines.size() * width);
-      return passing_.data();
+      std::vector<double>& room = passing_[blocks_++ % passing_.size()];
+      room.resize(lines.size() * width);
+      return room.data();
     }
     limits::values.check(table_.rows * width, file_.name());
     table_.values.resize(table_.rows * width);
@@ -265,7 +270,9 @@ class TableReader {
 
   TextFile& file_;
   TurnedTable* store_;
-  std::vector<double> passing_;  ///< The rows in hand, on their way to the store.
+  /// Blocks of rows on their way to the store, used in turn. One is free of `to_store_`.
+  std::array<std::vector<double>, 4> passing_;
+  std::size_t blocks_ = 0;
   const Layout& layout_;
   const std::vector<std::size_t>& text_columns_;
   const std::vector<std::size_t>& number_columns_;
@@ -274,6 +281,7 @@ class TableReader {
   Table table_;
   Names hash_data_;
   Names hash_comments_;
+  Relay to_store_;
 };
 
 }  // namespace

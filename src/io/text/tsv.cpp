@@ -1,8 +1,9 @@
 #include "io/text/tsv.hpp"
 
-#include <array>
 #include <charconv>
 #include <cmath>
+
+#include "io/text/nine_digits.hpp"
 
 namespace permsea::io {
 namespace {
@@ -12,12 +13,6 @@ bool is_formula(std::string_view name) {
   const auto first = name.find_first_not_of(" \t\r\n\"");
   return first != std::string_view::npos &&
          std::string_view("=+-@").find(name[first]) != std::string_view::npos;
-}
-
-void append_number(std::string& text, auto... number_and_format) {
-  std::array<char, 32> digits;
-  text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number_and_format...).ptr);
-  text.push_back('\t');
 }
 
 }  // namespace
@@ -32,13 +27,13 @@ void Tsv::cell(std::string_view name) {
 }
 
 void Tsv::cell(double number) {
-  if (std::isnan(number)) {
-    text_.append("NA\t");
-  } else {
-    append_number(text_, number + 0.0, std::chars_format::general, 9);  // Adding 0 turns -0 into 0.
-  }
+  Digits digits;
+  verbatim(std::isnan(number) ? "NA" : nine_digits(number + 0.0, digits));  // 0 turns -0 into 0.
 }
 
-void Tsv::whole(std::uint64_t count) { append_number(text_, count); }
+void Tsv::whole(std::uint64_t count) {
+  Digits digits;
+  verbatim({digits.data(), std::to_chars(digits.begin(), digits.end(), count).ptr});
+}
 
 }  // namespace permsea::io

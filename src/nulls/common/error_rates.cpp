@@ -43,6 +43,14 @@ void read_tail(std::span<const u64> histogram, bool up, double nearest,
   }
 }
 
+/// Asks for one side of a row's histogram ahead of its use. A screen's have long left the cache.
+void prefetch_side(std::span<const u64> histogram, bool up) {
+  constexpr std::size_t counts_in_a_line = 8;
+  const std::size_t half = histogram.size() / 2;
+  for (std::size_t bin = 0; bin < half; bin += counts_in_a_line)
+    __builtin_prefetch(&histogram[up ? half + bin : bin], 0, 2);
+}
+
 /// Reads `tail` at each NES, between its edges by linear interpolation.
 PERMSEA_WIDE_VECTORS void count_beyond(std::span<const double> tail, std::span<const double> nes,
                                        double mean, double* __restrict beyond) {
@@ -116,6 +124,9 @@ void pooled_error_rates(const Problem& problem, std::span<const u64> histograms,
   }
   const ObservedTails observed(all_nes);
   const auto draws = double(permutations);
+  const auto histogram_of = [&](std::size_t row) {
+    return histograms.subspan(row * problem.bins, problem.bins);
+  };
 
   for (const bool up : {true, false}) {
     std::vector<SetResult*> sets;
@@ -137,8 +148,8 @@ void pooled_error_rates(const Problem& problem, std::span<const u64> histograms,
       const NullSide side = nulls[r].side(up);
       same_sign += double(side.count) * sets_of_row[r];
       if (!(side.mean > 0)) continue;
-      read_tail(histograms.subspan(std::size_t{r} * problem.bins, problem.bins), up,
-                least_nes * side.mean, tail);
+      read_tail(histogram_of(r), up, least_nes * side.mean, tail);
+      if (wanted == rows.size() && r + 1 < problem.rows()) prefetch_side(histogram_of(r + 1), up);
       count_beyond(tail, nes, side.mean, beyond.data());
       for (const u32 i : sets_in_row[r]) beyond[i] = double(sets[i]->n_extreme);
       pool_row(beyond, sets_of_row[r], draws, pooled);

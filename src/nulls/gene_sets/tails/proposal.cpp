@@ -1,6 +1,7 @@
 #include "nulls/gene_sets/tails/proposal.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "nulls/gene_sets/tails/tilt_solver.hpp"
@@ -117,6 +118,23 @@ class Mixture {
   double best_ = LOG_OF_NOTHING;
 };
 
+/// The least of `weights`, and the one that sorting would put at size / 2.
+std::pair<double, double> least_and_median(std::vector<double> weights) {
+  const auto middle = weights.begin() + weights.size() / 2;
+  // Weights mostly fall and then rise along the list, on which nth_element is at its slowest.
+  const auto turn = std::is_sorted_until(weights.begin(), weights.end(), std::greater());
+  if (!std::is_sorted(turn, weights.end())) {
+    std::nth_element(weights.begin(), middle, weights.end());
+    return {*std::min_element(weights.begin(), middle + 1), *middle};
+  }
+  const double least = turn == weights.end() ? turn[-1] : smaller(turn[-1], *turn);
+  // The greatest that is left is always at an end.
+  auto first = weights.begin();
+  auto last = weights.end() - 1;
+  while (last - first > middle - weights.begin()) *first > *last ? ++first : --last;
+  return {least, larger(*first, *last)};
+}
+
 }  // namespace
 
 FacingList::FacingList(std::vector<double> weights, bool from_bottom)
@@ -127,11 +145,10 @@ FacingList::FacingList(std::vector<double> weights, bool from_bottom)
   std::copy_if(weights_.begin(), weights_.end(), std::back_inserter(positive),
                [](double w) { return w > 0; });
   if (positive.empty()) positive = {1};
-  const auto middle = positive.begin() + positive.size() / 2;
-  std::nth_element(positive.begin(), middle, positive.end());
-  typical_weight_ = *middle;
+  const auto [least, median] = least_and_median(std::move(positive));
+  typical_weight_ = median;
   // Weights too small to move any score, yet equal, are what a set of zeros is scored with.
-  const double trace = *std::min_element(positive.begin(), middle + 1) * two_to(-45);
+  const double trace = least * two_to(-45);
   std::replace(weights_.begin(), weights_.end(), 0.0, trace);
 
   Stretch last = {0, 0, weights_.front(), weights_.front()};
