@@ -4,12 +4,12 @@ score <- function(expression, sets, method = "ucell", permutations = 1000, seed 
                   max_size = 500, max_rank = NULL, weight = NULL, bins = 100,
                   alternative = "greater", layer = NULL, id_column = NULL, set_column = NULL,
                   member_column = NULL, chip = NULL, collapse = NULL, duplicates = NULL,
-                  match = "loose", device = "auto", threads = 0, quiet = FALSE) {
+                  match = "loose", device = "auto", threads = 0, quiet = FALSE, values = NULL) {
   with_notices(quiet, {
     options <- checked_options(environment())
     make_table <- function(known) {
-      values <- open_expression(expression, known, id_column, layer, "counts")$values
-      list(table = expression_table(values), cells = colnames(values))
+      matrix <- open_expression(expression, known, id_column, layer, "counts")$values
+      list(table = expression_table(matrix), cells = colnames(matrix))
     }
     inputs <- prepare_inputs(make_table, sets, options, chip, set_column, member_column)
     answer <- call_library("score", options, quiet, table = inputs$table, sets = inputs$sets)

@@ -13,7 +13,7 @@ score(expression, sets, method = "ucell", permutations = 1000, seed = 1,
       bins = 100, alternative = "greater", layer = NULL, id_column = NULL,
       set_column = NULL, member_column = NULL, chip = NULL, collapse = NULL,
       duplicates = NULL, match = "loose", device = "auto", threads = 0,
-      quiet = FALSE)
+      quiet = FALSE, values = NULL)
 
 \method{print}{permsea_scores}(x, \dots)
 }
@@ -32,6 +32,8 @@ score(expression, sets, method = "ucell", permutations = 1000, seed = 1,
     bins of the set's.}
   \item{layer}{The assay of a \code{SummarizedExperiment}. By default \code{counts}, or else the
     first.}
+  \item{values}{\code{"counts"} or \code{"log"}. Either vouches for values that look scaled, which
+    are otherwise refused.}
   \item{seed, min_size, max_size, alternative, id_column, set_column, member_column, chip, collapse,
     duplicates, match, device, threads, quiet}{As in \code{\link{preranked}}.}
   \item{x}{A result.}

@@ -173,6 +173,8 @@ void read_common_options(const GivenOptions& given, auto& options) {
                             {{"two-sided", Alternative::two_sided},
                              {"greater", Alternative::greater},
                              {"less", Alternative::less}});
+  given.choose<Values>("values", options.values,
+                       {{"counts", Values::counts}, {"log", Values::log}});
   const auto choose_merge = [&](const char* name, std::optional<Merge>& rule) {
     given.choose<Merge>(name, rule,
                         {{"absmax", Merge::absmax},
@@ -200,8 +202,6 @@ inline Options options_of(const GivenOptions& given) {
   given.read("contrast", options.contrasts);
   given.read("design", options.design);
   given.read("split", options.split);
-  given.choose<Values>("values", options.values,
-                       {{"counts", Values::counts}, {"log", Values::log}});
   given.choose<Metric>("metric", options.metric,
                        {{"signal2noise", Metric::signal2noise},
                         {"ttest", Metric::ttest},

@@ -17,4 +17,11 @@ expect_identical(scored(sparse), expected)
 expect_identical(scored(methods::as(sparse, "TsparseMatrix")), expected)
 expect_identical(dimnames(expected$pval), list(colnames(counts), sort(names(sets))))
 expect_error(scored(t(scale(t(values)))), "scaled", class = "permsea_input_error")
+
+# Scores depend only on the order within a cell, which ranks keep.
+scaled <- t(scale(t(values)))
+alone <- function(...) run(score, ..., sets = sets, max_rank = 100, permutations = 0)$score
+expect_identical(alone(scaled, values = "log"), alone(apply(scaled, 2, rank)))
+expect_error(alone(scaled, values = "scaled"), "counts, log", class = "permsea_input_error")
+
 expect_error(score(counts, sets, method = "gsva"), "ucell, aucell, ssgsea")
