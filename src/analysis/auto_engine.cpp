@@ -4,38 +4,13 @@
 #include <future>
 #include <utility>
 
-#include "engine/cost.hpp"
 #include "engine/cpu/cpu_engine.hpp"
 
 namespace permsea::analysis {
 namespace {
 
-/// A GPU that is this many times as fast as all the cores is left to work alone.
-constexpr double far_faster = 4;
-/// Feeding a GPU keeps one core busy, so it must do the work of more than one.
-constexpr double least_cores_worth_feeding = 1.5;
-constexpr double first_trial_work = 0.002;
-/// Neither side is judged slow on less time than this.
-constexpr double trial_seconds = 0.1;
 /// The GPU must finish its share, so this bounds how late a request to stop is met.
 constexpr double longest_share = 1;
-
-double kernel_seconds(const engine::DeviceTimes& times) {
-  double total = 0;
-  for (const auto& [name, seconds] : times.kernels) total += seconds;
-  return total;
-}
-
-/// The start of `range` that takes `work`, and at least one permutation.
-Range first_part(const Problem& problem, Range range, double work) {
-  const double count = work / engine::core_seconds_per_permutation(problem);
-  const u64 most = std::min(range.size(), most_in_partial_tally);
-  return {range.begin, range.begin + u64(std::clamp(count, 1.0, double(most)))};
-}
-
-double work_of(const Problem& problem, u64 permutations) {
-  return double(permutations) * engine::core_seconds_per_permutation(problem);
-}
 
 /// A short call is mostly overhead, so it can only raise a speed.
 void update(double& speed, double work, double seconds) {
@@ -139,7 +114,7 @@ u64 AutoEngine::on_cores(const Problem& problem, Range range, Deadline deadline,
   return done;
 }
 
-AutoEngine::Timing AutoEngine::on_gpu(const Problem& problem, Range range, Tally& tally) {
+Timing AutoEngine::on_gpu(const Problem& problem, Range range, Tally& tally) {
   const double began = now();
   const engine::DeviceTimes before = gpu_->times();
   const double work = work_of(problem, gpu_->run(problem, range, {}, tally));

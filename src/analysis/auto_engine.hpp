@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "engine/engine.hpp"
+#include "analysis/gpu_trial.hpp"
 
 namespace permsea::analysis {
 
@@ -23,13 +23,6 @@ class AutoEngine final : public engine::Engine {
   [[nodiscard]] double gpu_in_cores() const { return gpu_in_cores_; }
 
  private:
-  /// Work, in the core-seconds of engine/cost.hpp, and the time that it took.
-  struct Timing {
-    double work = 0;
-    double seconds = 0;
-    [[nodiscard]] double speed() const { return work / larger(seconds, 1e-6); }
-  };
-
   // Each does a part of `range` from its start, and returns how much.
   [[nodiscard]] u64 step(const Problem& problem, Range range, Deadline deadline, Tally& tally);
   [[nodiscard]] u64 time_gpu(const Problem& problem, Range range, Tally& tally);

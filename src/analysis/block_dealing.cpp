@@ -214,6 +214,7 @@ class Dealing {
     rank.lanes = receipt.lanes;
     rank.block_seconds = receipt.block_seconds;
     if (receipt.stop) stop_heard_ = std::min(stop_heard_, now());
+    if (!receipt.choice.empty()) notices_.note("slow-gpu", {}, receipt.choice);
     if (receipt.failure.empty()) return;
     if (rank.lanes == 0) orphans_.merge(rank.copies);
     last_failure_ = device_loss(number, receipt.failure);
@@ -246,11 +247,11 @@ class Dealing {
 
 }  // namespace
 
-Team::Team(Executor& executor, bool small_job, const Supervision& supervision, Notices& notices)
+Team::Team(Executor& executor, JobSize size, const Supervision& supervision, Notices& notices)
     : executor_(executor),
       supervision_(supervision),
       notices_(notices),
-      ranks_(place_all(executor, small_job, supervision, notices).size()) {}
+      ranks_(place_all(executor, size, supervision, notices).size()) {}
 
 void Team::deal(const BlockJob& job) {
   const During during(executor_.clock(), Stage::wait);

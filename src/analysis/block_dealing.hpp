@@ -33,8 +33,8 @@ struct BlockJob {
 /// without MPI.
 class Team {
  public:
-  /// The arguments must outlive this. For `small_job`, see place_ranks().
-  Team(Executor& executor, bool small_job, const Supervision& supervision, Notices& notices);
+  /// The arguments must outlive this.
+  Team(Executor& executor, JobSize size, const Supervision& supervision, Notices& notices);
 
   /// Does the whole job. Throws Cancelled, OutOfTime or NoDeviceLeft, after saving; blocks that
   /// were not yet taken are dropped. The time limit waits for the first block, so that a job that

@@ -26,8 +26,8 @@ struct Workplace {
 };
 
 /// On a device, a RunError from its making or from work() means that the device is lost: the worker
-/// is destroyed, and its blocks are done again on the CPU or by other ranks. Any other exception
-/// ends the job, with its own status and text.
+/// is destroyed, and its blocks are done again on the CPU or by other ranks. After SlowGpu the
+/// CPU does them. Any other exception ends the job, with its own status and text.
 class BlockWorker {
  public:
   virtual ~BlockWorker() = default;

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "analysis/gpu_trial.hpp"
 #include "core/bytes.hpp"
 #include "nulls/controls/scorer.hpp"
 
@@ -57,6 +58,8 @@ class CellWorker final : public BlockWorker {
         place.placement.kind == Placement::Kind::cpu
             ? engine::make_cpu_cell_engine(problem, blocks_.size())
             : engine::make_opencl_cell_engine(problem, place.placement.device, place.kernel_shape);
+    if (place.placement.is_on_trial())
+      engine_ = on_trial(std::move(engine_), problem, place.placement.threads);
     scorer_.emplace(*setup_.plan, setup_.rules, setup_.origin, *engine_, blocks_.size(),
                     *place.abandon);
   }

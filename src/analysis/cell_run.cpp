@@ -6,15 +6,11 @@
 #include <utility>
 
 #include "analysis/block_dealing.hpp"
+#include "analysis/gpu_trial.hpp"
 #include "nulls/controls/scorer.hpp"
 
 namespace permsea::analysis {
 namespace {
-
-/// Opening a GPU and building its kernels takes about this long.
-constexpr double device_start_seconds = 1.5;
-/// What one core takes to add a byte of weights.
-constexpr double seconds_per_byte = 2e-11;
 
 /// Without controls no means are needed, and these first cells show whether the data is scaled.
 constexpr u64 sampled_cells = 1024;
@@ -122,12 +118,9 @@ class CellRun {
     return all;
   }
 
-  [[nodiscard]] bool is_small() const {
-    const engine::CellProblem& problem = plan_.problem;
-    const double bytes = double(extent_.rows) * double(plan_.controls) *
-                         double(problem.members.size()) * problem.planes *
-                         (problem.is_narrow() ? sizeof(u16) : sizeof(u32));
-    return bytes * seconds_per_byte < device_start_seconds * job_.threads;
+  [[nodiscard]] JobSize size() const {
+    const double controls = double(extent_.rows) * double(plan_.controls);
+    return job_size(controls * core_seconds_per_control(plan_.problem), job_.threads);
   }
 
   /// Deals cells [first, end). `take` returns the number of cells in an answer.
@@ -159,7 +152,7 @@ class CellRun {
       return Progress{Progress::Stage::permutations, plan != nullptr ? double(taken) : 0,
                       double(extent_.rows)};
     };
-    if (!team_) team_.emplace(executor_, is_small(), supervision_, notices_);
+    if (!team_) team_.emplace(executor_, size(), supervision_, notices_);
     try {
       team_->deal(blocks);
     } catch (const UnseenCells&) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "analysis/gpu_trial.hpp"
 #include "core/parallel.hpp"
 #include "engine/opencl/driver_watch.hpp"
 
@@ -170,6 +171,8 @@ void Crew::run() {
   while (!desk_->abandon && place_.placement.kind != Placement::Kind::none) {
     try {
       work_a_shift();
+    } catch (const SlowGpu& slow) {
+      leave_slow_gpu(slow.cores);
     } catch (const RunError& error) {
       if (place_.placement.kind != Placement::Kind::opencl) throw;
       lose_device(error.what());
@@ -186,6 +189,14 @@ void Crew::work_a_shift() {
     shift->write_off();
     throw;
   }
+}
+
+void Crew::leave_slow_gpu(double cores) {
+  const std::lock_guard lock(desk_->mutex);
+  Placement& placement = place_.placement;
+  desk_->receipt.choice = bring_in_cores(placement, host_, cores, false);
+  placement.kind = Placement::Kind::cpu;
+  desk_->receipt.lanes = desk_->kind.lanes(placement);
 }
 
 void Crew::lose_device(const std::string& cause) {

@@ -39,6 +39,7 @@ class Crew {
 
   void run();
   void work_a_shift();
+  void leave_slow_gpu(double cores);
   void lose_device(const std::string& cause);
 
   std::shared_ptr<Desk> desk_;

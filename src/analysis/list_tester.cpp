@@ -81,7 +81,9 @@ ListTester::ListTester(const Study& study, Options options, bool significant_onl
       significant_only_(significant_only),
       abandon_(*place.abandon),
       studies_(lanes(place.placement), study),
-      engines_(open_engines(place)) {}
+      engines_(open_engines(place)) {
+  if (place.placement.is_on_trial()) trial_.emplace(place.placement.threads);
+}
 
 const Study& ListTester::load(unsigned lane, std::vector<Contrast> lists) {
   studies_.at(lane).contrasts = std::move(lists);
@@ -112,6 +114,7 @@ void ListTester::test(unsigned lane,
 }
 
 void ListTester::count(const nulls::Prepared& list, Tally& tally) {
+  if (trial_) trial_->require_fast(engines_, list.problem);
   while (tally.permutations < options_.permutations) {
     throw_if_abandoned();
     engines_.run(list.problem, {tally.permutations, options_.permutations}, {.stop = &abandon_},

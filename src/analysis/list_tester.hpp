@@ -3,10 +3,12 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "analysis/block_worker.hpp"
 #include "analysis/engine_pool.hpp"
+#include "analysis/gpu_trial.hpp"
 #include "analysis/source.hpp"
 
 namespace permsea::analysis {
@@ -39,7 +41,7 @@ class ListTester {
   const Study& load(unsigned lane, std::vector<Contrast> lists);
 
   /// Calls take(result, notices) for each of the lane's lists in turn. Throws Cancelled if the work
-  /// is abandoned, and RunError if the device fails.
+  /// is abandoned, SlowGpu, and RunError if the device fails.
   void test(unsigned lane, const std::function<void(const ContrastResult&, const Notices&)>& take);
 
   [[nodiscard]] u64 permutations() const { return permutations_; }
@@ -56,6 +58,7 @@ class ListTester {
   const std::atomic<bool>& abandon_;
   std::vector<Study> studies_;  ///< By lane.
   EnginePool engines_;
+  std::optional<GpuTrial> trial_;
   std::atomic<u64> permutations_ = 0;
 };
 

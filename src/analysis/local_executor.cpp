@@ -92,7 +92,7 @@ void LocalExecutor::open_engine() {
   const DeviceInfo& device = placement_.device;
   engine_ = engine::self_checking(engine::make_opencl_engine(
       device, engine::shape_for(device, options_.kernel_shape, small_job_)));
-  if (!placement_.may_fall_back) return;
+  if (!placement_.is_on_trial()) return;
   auto choosing = std::make_unique<AutoEngine>(std::move(engine_), placement_.threads);
   choosing_ = choosing.get();
   engine_ = std::move(choosing);
@@ -102,13 +102,8 @@ std::string LocalExecutor::news_of_choice() {
   using Choice = AutoEngine::Choice;
   const Choice choice = choosing_ != nullptr ? choosing_->choice() : Choice::undecided;
   if (choice != Choice::both && choice != Choice::cores) return {};
-  const bool both = choice == Choice::both;
-  std::string news =
-      fmt::format("{} on {} does the work of {:.2f} cores, so `device=auto` uses the CPU {}",
-                  placement_.description, host_, std::exchange(choosing_, nullptr)->gpu_in_cores(),
-                  both ? "beside it" : "instead");
-  placement_.description += both ? ", with cpu" : " (slow), then cpu";
-  return news;
+  return bring_in_cores(placement_, host_, std::exchange(choosing_, nullptr)->gpu_in_cores(),
+                        choice == Choice::both);
 }
 
 u64 LocalExecutor::count(const Piece& piece, Deadline deadline) {

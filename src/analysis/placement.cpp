@@ -48,6 +48,14 @@ bool is_lesser(const RankView& view, const DeviceInfo& device) {
   return !is_discrete(device) && std::ranges::any_of(view.devices, is_discrete);
 }
 
+/// Whether `device` is all but sure to beat the rank's cores, by what its driver says of it.
+bool looks_strong(const RankView& view, const DeviceInfo& device) {
+  constexpr std::size_t least_compute_units = 8;
+  const std::size_t cores = view.threads > 0 ? view.threads : view.cores.size();
+  return std::ranges::count(view.integrated, device.index) == 0 &&
+         device.compute_units >= std::max(cores, least_compute_units);
+}
+
 std::string why_none(const RankView& view) {
   std::string reasons;
   for (const DeviceInfo& device : view.devices) {
@@ -65,14 +73,21 @@ class Node {
        std::vector<std::size_t> ranks)
       : views_(views), requests_(requests), ranks_(std::move(ranks)) {}
 
-  void choose_devices(bool small_job, std::span<Placement> placements) {
+  void choose_devices(JobSize size, std::span<Placement> placements) {
     std::vector<std::pair<std::size_t, std::vector<DeviceInfo>>> choices;
     for (const std::size_t rank : ranks_) {
       const Asked asked = requests_[rank].kind;
       if (asked == Asked::none) placements[rank].kind = Placement::Kind::none;
-      if (asked == Asked::none || asked == Asked::cpu || (asked == Asked::automatic && small_job))
+      const bool is_auto = asked == Asked::automatic;
+      if (asked == Asked::none || asked == Asked::cpu || (is_auto && size == JobSize::small))
         continue;
-      choices.emplace_back(rank, candidates(rank));
+      std::vector<DeviceInfo> devices = candidates(rank);
+      if (is_auto && size == JobSize::modest && !devices.empty()) {
+        std::erase_if(devices, [&](const auto& gpu) { return !looks_strong(views_[rank], gpu); });
+        passed_over_ |= devices.empty();
+        if (devices.empty()) continue;
+      }
+      choices.emplace_back(rank, std::move(devices));
     }
     // Ranks with little choice go first, so that others do not take their only card.
     std::stable_sort(choices.begin(), choices.end(), [](const auto& a, const auto& b) {
@@ -122,6 +137,9 @@ class Node {
   }
 
   [[nodiscard]] const RankView* fallback() const { return fallback_; }
+
+  /// Whether a rank has left its GPUs untried.
+  [[nodiscard]] bool has_passed_over() const { return passed_over_; }
 
   [[nodiscard]] std::size_t idle_gpus() const {
     std::vector<DeviceInfo> idle;
@@ -183,6 +201,7 @@ class Node {
   std::vector<std::size_t> ranks_;
   std::vector<DeviceInfo> bound_;  ///< Once for each rank on it.
   const RankView* fallback_ = nullptr;
+  bool passed_over_ = false;
 };
 
 std::string describe(const RankView& view, const Placement& placement) {
@@ -204,7 +223,13 @@ std::vector<DeviceRequest> parse_device_requests(const std::string& text) {
   return requests;
 }
 
-std::vector<Placement> place_ranks(std::span<const RankView> views, bool small_job,
+JobSize job_size(double core_seconds, unsigned threads) {
+  constexpr double seconds_to_open_a_gpu = 1.5;  // and to build its kernels
+  const double starts = core_seconds / threads / seconds_to_open_a_gpu;
+  return starts < 1 ? JobSize::small : starts < 10 ? JobSize::modest : JobSize::large;
+}
+
+std::vector<Placement> place_ranks(std::span<const RankView> views, JobSize size,
                                    Notices& notices) {
   std::map<std::string, std::vector<std::size_t>> hosts;
   std::vector<DeviceRequest> requests;
@@ -223,6 +248,7 @@ std::vector<Placement> place_ranks(std::span<const RankView> views, bool small_j
     }
     std::fill(requests.begin() + 1, requests.end(), DeviceRequest());
   }
+  const bool small_job = size == JobSize::small;
   if (small_job && std::any_of(requests.begin(), requests.end(), asks(Asked::automatic))) {
     notices.note(
         "small-job", {},
@@ -232,13 +258,15 @@ std::vector<Placement> place_ranks(std::span<const RankView> views, bool small_j
 
   std::vector<Placement> placements(views.size());
   std::map<std::string, std::vector<std::string>> fallbacks;
+  std::vector<std::string> untried;
   std::vector<std::string> idle;
   std::vector<std::string> cramped;
   for (const auto& [host, ranks] : hosts) {
     Node node(views, requests, ranks);
-    node.choose_devices(small_job, placements);
+    node.choose_devices(size, placements);
     node.share_cores(placements);
     if (node.fallback() != nullptr) fallbacks[why_none(*node.fallback())].push_back(host);
+    if (node.has_passed_over()) untried.push_back(host);
     if (node.idle_gpus() > 0) idle.push_back(fmt::format("{} on {}", node.idle_gpus(), host));
     if (node.is_cramped() && !small_job) cramped.push_back(host);
   }
@@ -246,6 +274,12 @@ std::vector<Placement> place_ranks(std::span<const RankView> views, bool small_j
     notices.note("no-gpu", {},
                  fmt::format("no usable GPU on {}, so `device=auto` falls back to the CPU. {}",
                              examples(names), reason.substr(0, reason.size() - 1)));
+  }
+  if (!untried.empty()) {
+    notices.note("small-job", {},
+                 fmt::format("this job is too short to find out whether the GPU on {} is quicker "
+                             "than the cores, so `device=auto` uses the CPU",
+                             examples(untried)));
   }
   if (!idle.empty())
     notices.warn(
@@ -269,6 +303,15 @@ std::string give_up_device(Placement& placement, const std::string& host,
   placement.kind = placement.may_fall_back ? Placement::Kind::cpu : Placement::Kind::none;
   placement.description += placement.may_fall_back ? " (failed), then cpu" : " (failed)";
   return failure;
+}
+
+std::string bring_in_cores(Placement& placement, const std::string& host, double cores,
+                           bool beside) {
+  std::string note =
+      fmt::format("{} on {} does the work of {:.2f} cores, so `device=auto` uses the CPU {}",
+                  placement.description, host, cores, beside ? "beside it" : "instead");
+  placement.description += beside ? ", with cpu" : " (slow), then cpu";
+  return note;
 }
 
 std::vector<std::string> describe_map(std::span<const RankView> views,

@@ -56,24 +56,40 @@ struct Placement {
   bool may_fall_back = false;  ///< To the CPU, should the device fail.
   std::string description;
 
+  /// Whether it is a GPU that `auto` took, and may yet give up.
+  [[nodiscard]] bool is_on_trial() const { return kind == Kind::opencl && may_fall_back; }
+
   template <class Archive>
   void serialize(Archive& archive) {
     archive(kind, device, threads, may_fall_back, description);
   }
 };
 
+/// How long a job would take the CPU, beside the time that a GPU takes to start.
+enum class JobSize {
+  small,   ///< Less. `auto` means the CPU.
+  modest,  ///< A GPU that proved slow would have cost much of it. `auto` takes only a strong one.
+  large
+};
+[[nodiscard]] JobSize job_size(double core_seconds, unsigned threads);
+
 /// One placement for each of `views`, which are in rank order. No card gets a second rank until
-/// each that the rank sees has one, and integrated GPUs are taken last. With `small_job`, `auto`
-/// means the CPU. If every rank asks for `none`, that holds for rank 0, and the others take `auto`.
+/// each that the rank sees has one, and integrated GPUs are taken last. If every rank asks for
+/// `none`, that holds for rank 0, and the others take `auto`.
 ///
 /// Tells `notices` of fallbacks and of idle GPUs and cores. Throws InputError if a rank cannot have
 /// what it asks for.
-[[nodiscard]] std::vector<Placement> place_ranks(std::span<const RankView> views, bool small_job,
+[[nodiscard]] std::vector<Placement> place_ranks(std::span<const RankView> views, JobSize size,
                                                  Notices& notices);
 
 /// Moves a rank whose device has failed to the CPU, or else to no work. Returns what happened.
 [[nodiscard]] std::string give_up_device(Placement& placement, const std::string& host,
                                          const std::string& cause);
+
+/// Records that a rank's GPU does the work of only so many `cores`, and that the CPU works `beside`
+/// it or else in its place. Returns a note of that.
+[[nodiscard]] std::string bring_in_cores(Placement& placement, const std::string& host,
+                                         double cores, bool beside);
 
 /// One line for each run of neighbouring ranks that are placed alike.
 [[nodiscard]] std::vector<std::string> describe_map(std::span<const RankView> views,

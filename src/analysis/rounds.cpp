@@ -6,12 +6,13 @@
 
 namespace permsea::analysis {
 
-std::vector<Placement> place_all(Executor& executor, bool small_job, const Supervision& supervision,
+std::vector<Placement> place_all(Executor& executor, JobSize size, const Supervision& supervision,
                                  Notices& notices) {
   const During during(executor.clock(), Stage::startup);
+  const bool small_job = size == JobSize::small;
   const std::vector<RankView> views =
       executor.survey(small_job ? Listing::unless_auto : Listing::if_asked_for);
-  std::vector<Placement> placements = place_ranks(views, small_job, notices);
+  std::vector<Placement> placements = place_ranks(views, size, notices);
   if (supervision.on_placement)
     std::ranges::for_each(describe_map(views, placements), supervision.on_placement);
   executor.place(placements, small_job);
@@ -28,9 +29,9 @@ void warn_of_device_loss(const std::string& loss, bool dropped, Notices& notices
       loss + (dropped ? ". The other ranks take over its work." : ". It falls back to the CPU."));
 }
 
-Rounds::Rounds(Executor& executor, bool small_job, const Supervision& supervision, Notices& notices)
+Rounds::Rounds(Executor& executor, JobSize size, const Supervision& supervision, Notices& notices)
     : executor_(executor), supervision_(supervision), notices_(notices) {
-  for (const Placement& placement : place_all(executor, small_job, supervision, notices))
+  for (const Placement& placement : place_all(executor, size, supervision, notices))
     working_.push_back(placement.kind != Placement::Kind::none);
   speeds_.fill(Speeds(working_.size(), unknown_speed));
 }

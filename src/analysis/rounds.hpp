@@ -11,7 +11,7 @@
 namespace permsea::analysis {
 
 /// Surveys and places every rank (see place_ranks), and shows the map.
-std::vector<Placement> place_all(Executor& executor, bool small_job, const Supervision& supervision,
+std::vector<Placement> place_all(Executor& executor, JobSize size, const Supervision& supervision,
                                  Notices& notices);
 
 /// "rank 3 lost its device, ..."
@@ -21,7 +21,7 @@ void warn_of_device_loss(const std::string& loss, bool dropped, Notices& notices
 class Rounds {
  public:
   /// Places every rank. The arguments must outlive this.
-  Rounds(Executor& executor, bool small_job, const Supervision& supervision, Notices& notices);
+  Rounds(Executor& executor, JobSize size, const Supervision& supervision, Notices& notices);
 
   struct Hooks {
     std::function<void(double left)> progress;

@@ -12,10 +12,10 @@
 namespace permsea::analysis {
 namespace {
 
-bool is_small(const Source& source, const Block& block) {
+JobSize size_of(const Source& source, const Block& block) {
   const double permutations =
       double(block.states.front().permutations) * double(source.study().contrasts.size());
-  return is_small_job(
+  return job_size(
       engine::core_seconds_per_permutation(block.contrasts.front().problem) * permutations,
       source.threads());
 }
@@ -81,7 +81,7 @@ class Flow {
   }
 
   void compute(Block& block, const std::function<void()>& save) {
-    if (!rounds_) rounds_.emplace(executor_, is_small(source_, block), supervision_, notices_);
+    if (!rounds_) rounds_.emplace(executor_, size_of(source_, block), supervision_, notices_);
     executor_.clock().enter(Stage::compute);
     finish_block(block, {source_, executor_, *rounds_, supervision_}, save);
   }
@@ -110,11 +110,6 @@ class Flow {
 };
 
 }  // namespace
-
-bool is_small_job(double core_seconds, unsigned threads) {
-  constexpr double seconds_to_open_a_gpu = 1.5;  // and to build its kernels
-  return core_seconds < seconds_to_open_a_gpu * threads;
-}
 
 void run(const Source& source, Executor& executor, Sink& sink, const Supervision& supervision,
          Notices& notices) {

@@ -8,9 +8,6 @@
 
 namespace permsea::analysis {
 
-/// Whether the CPU would be done before a GPU was ready.
-[[nodiscard]] bool is_small_job(double core_seconds, unsigned threads);
-
 /// With more than one thread, the next block is read and the last one written while one is
 /// computed. The work starts at the sink's first unfinished block.
 ///

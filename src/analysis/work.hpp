@@ -77,11 +77,12 @@ struct Receipt {
   double block_seconds = 0;  ///< That its latest block took; 0 before the first.
   bool stop = false;         ///< It has been asked to stop.
   std::string failure = {};  ///< Why it lost its device; empty if it did not.
+  std::string choice = {};   ///< As in a Report.
   Failure error = {};        ///< What ends the job.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(results, lanes, block_seconds, stop, failure, error);
+    archive(results, lanes, block_seconds, stop, failure, choice, error);
   }
 };
 

@@ -37,7 +37,8 @@ void run_devices(const Invocation& invocation, analysis::Executor& executor) {
   const std::vector<analysis::RankView> views = executor.survey(analysis::Listing::always);
   for (std::size_t rank = 0; rank < views.size(); ++rank) print(describe(rank, views[rank]));
   Notices notices;
-  const auto map = analysis::describe_map(views, analysis::place_ranks(views, false, notices));
+  const auto map = analysis::describe_map(
+      views, analysis::place_ranks(views, analysis::JobSize::large, notices));
   print(fmt::format("\nWith --device {}, a long run would use\n  {}\n", invocation.rank.device,
                     fmt::join(map, "\n  ")));
   for (const std::string& line : notices.lines()) print(line + "\n");

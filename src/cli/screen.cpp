@@ -7,7 +7,6 @@
 #include "analysis/block_dealing.hpp"
 #include "analysis/cautions.hpp"
 #include "analysis/list_tester.hpp"
-#include "analysis/run.hpp"
 #include "cli/screen_worker.hpp"
 #include "core/digest.hpp"
 #include "study/selection.hpp"
@@ -52,9 +51,9 @@ class Screen {
                       counted(finished_ * source_.options().permutations, "permutation")));
     }
     const auto each = double(source_.options().permutations);
-    const bool is_small =
-        analysis::is_small_job(cost_.core_seconds * double(lists_ - finished_), source_.threads());
-    analysis::Team(executor, is_small, supervision, notices)
+    const analysis::JobSize size =
+        analysis::job_size(cost_.core_seconds * double(lists_ - finished_), source_.threads());
+    analysis::Team(executor, size, supervision, notices)
         .deal({.worker = screen_worker,
                .setup = pack_setup(source_.study(), source_.options(), folder_.layout()),
                .next = [&](std::size_t lanes) { return next(lanes); },

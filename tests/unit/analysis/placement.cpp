@@ -44,9 +44,9 @@ std::vector<DeviceInfo> cards(u32 count) {
 }
 
 struct Outcome {
-  explicit Outcome(const std::vector<RankView>& views, bool small_job = false) {
+  explicit Outcome(const std::vector<RankView>& views, JobSize size = JobSize::large) {
     Notices notices;
-    placements = place_ranks(views, small_job, notices);
+    placements = place_ranks(views, size, notices);
     for (const std::string& line : notices.lines()) said += line + "\n";
     std::map<std::string, int> by_card;
     for (std::size_t rank = 0; rank < views.size(); ++rank) {
@@ -110,7 +110,7 @@ TEST_CASE("--device gpu never falls back, and gives the reason", "[placement]") 
   RankView view = rank_on("a", {old}, "gpu");
   view.driver_problem = "The driver is not registered.";
   CHECK_THROWS_WITH(
-      Outcome({view}, true),
+      Outcome({view}, JobSize::small),
       "rank 0 on a has no usable GPU\n  opencl:0 (GPU): it lacks cl_khr_fp64. The driver is not "
       "registered. See `permsea devices`, or use `device=auto` or cpu.");
   view.requests = parse_device_requests("auto");
@@ -135,4 +135,26 @@ TEST_CASE("a GPU inside the processor is taken last, and not missed when idle", 
   CHECK(one.placements[0].device.index == 1);
   CHECK(one.said.empty());
   CHECK(Outcome({laptop, laptop}).placements[1].device.index == 0);
+}
+
+TEST_CASE("auto tries a GPU that may be slow only for a job that can afford it", "[placement]") {
+  const auto kind_for = [](const RankView& view, double core_seconds) {
+    return Outcome({view}, job_size(core_seconds, 16)).placements[0].kind;
+  };
+  RankView strong = rank_on("a", cards(1));
+  strong.devices[0].compute_units = 40;
+  CHECK(kind_for(strong, 16) == Placement::Kind::cpu);
+  CHECK(kind_for(strong, 32) == Placement::Kind::opencl);
+
+  RankView integrated = strong;
+  integrated.integrated = {0};
+  RankView little = strong;
+  little.devices[0].compute_units = 10;
+  for (RankView view : {integrated, little}) {
+    CHECK(kind_for(view, 200) == Placement::Kind::cpu);
+    CHECK(Outcome({view}, JobSize::modest).says("too short to find out whether the GPU on a"));
+    CHECK(kind_for(view, 300) == Placement::Kind::opencl);
+    view.requests = parse_device_requests("gpu");
+    CHECK(kind_for(view, 200) == Placement::Kind::opencl);
+  }
 }
