@@ -22,8 +22,8 @@ struct BlockJob {
   std::function<std::optional<Parcel>(std::size_t lanes)> next = {};
   /// Gets each block's result, in the order of `next`.
   std::function<void(Parcel result)> take = {};
-  /// Must make all that was taken survive a crash. Called every Supervision::checkpoint_every
-  /// seconds, and before a stop, but not after the last block.
+  /// Must make all that was taken survive a crash, or start to. Called every
+  /// Supervision::checkpoint_every seconds, and before a stop, but not after the last block.
   std::function<void()> save = {};
   /// Called often, on the caller's thread, for Supervision::on_progress.
   std::function<Progress()> progress = {};

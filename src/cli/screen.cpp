@@ -9,6 +9,7 @@
 #include "analysis/list_tester.hpp"
 #include "cli/screen_worker.hpp"
 #include "core/digest.hpp"
+#include "core/relay.hpp"
 #include "study/selection.hpp"
 
 namespace permsea::cli {
@@ -53,19 +54,26 @@ class Screen {
     const auto each = double(source_.options().permutations);
     const analysis::JobSize size =
         analysis::job_size(cost_.core_seconds * double(lists_ - finished_), source_.threads());
-    analysis::Team(executor, size, supervision, notices)
-        .deal({.worker = screen_worker,
-               .setup = pack_setup(source_.study(), source_.options(), folder_.layout()),
-               .next = [&](std::size_t lanes) { return next(lanes); },
-               .take = [&](const Parcel& result) { take(result, !resumes); },
-               .save = [&] { journal_.sync(); },
-               .progress =
-                   [&] {
-                     return Progress{Progress::Stage::permutations, each * double(finished_),
-                                     each * double(lists_)};
-                   }});
+    const analysis::BlockJob job = {
+        .worker = screen_worker,
+        .setup = pack_setup(source_.study(), source_.options(), folder_.layout()),
+        .next = [&](std::size_t lanes) { return next(lanes); },
+        .take = [&](const Parcel& result) { take(result, !resumes); },
+        .save = [&] { to_disk_.hand([&] { journal_.sync(); }); },
+        .progress =
+            [&] {
+              return Progress{Progress::Stage::permutations, each * double(finished_),
+                              each * double(lists_)};
+            }};
+    try {
+      analysis::Team(executor, size, supervision, notices).deal(job);
+    } catch (...) {
+      to_disk_.finish();
+      throw;
+    }
     executor.clock().enter(Stage::write);
 
+    to_disk_.finish();
     if (resumes) journal_.read([&](std::span<const std::uint8_t> entry) { write(entry); });
     if (written_ != lists_) {
       throw RunError(journal_.path().string() + " was damaged during the run",
@@ -131,6 +139,8 @@ class Screen {
   std::size_t written_ = 0;
   std::size_t signless_ = 0;
   std::vector<KindOfNotice> kinds_of_notice_;
+  /// Syncing gigabytes takes seconds, in which finished blocks would pile up in memory.
+  Relay to_disk_{1};
 };
 
 }  // namespace

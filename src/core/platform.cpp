@@ -58,6 +58,7 @@ std::string name_of_process(int process) {
 }
 
 void keep_freed_memory() {
+  ::malloc_trim(0);
   ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
   ::mallopt(M_TRIM_THRESHOLD, 128 << 20);
 }

@@ -37,6 +37,7 @@ AtomicFile::AtomicFile(std::filesystem::path target)
 }
 
 AtomicFile::~AtomicFile() {
+  if (starting_sync_.valid()) starting_sync_.wait();
   if (descriptor_ >= 0) ::close(descriptor_);
   if (!temporary_.empty()) ::unlink(temporary_.c_str());
 }
@@ -53,12 +54,16 @@ void AtomicFile::append(std::string_view bytes) {
 }
 
 void AtomicFile::start_sync() const {
+  if (starting_sync_.valid() &&
+      starting_sync_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+    return;
   // Only a hint: a failure here is met again, and reported, by sync().
-  platform::start_writing(descriptor_, 0, 0);
+  starting_sync_ = std::async(std::launch::async, platform::start_writing, descriptor_, 0, 0);
 }
 
 void AtomicFile::sync() {
   if (descriptor_ < 0) return;
+  if (starting_sync_.valid()) starting_sync_.get();
   if (::fsync(descriptor_) != 0 && errno != EINVAL) fail_to_write(target_, errno);
   if (::close(std::exchange(descriptor_, -1)) != 0) fail_to_write(target_, errno);
 }

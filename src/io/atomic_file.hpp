@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <future>
 #include <string_view>
 
 namespace permsea::io {
@@ -21,6 +22,7 @@ class AtomicFile {
 
   void append(std::string_view bytes);
   /// Asks the disk to start on what was written so far, so that sync() has less to wait for.
+  /// It does not wait for a busy disk. For one thread at a time.
   void start_sync() const;
   /// Ends the writing. Sync every file of a group before committing the first, so that a full disk
   /// cannot leave some old and some new.
@@ -31,6 +33,7 @@ class AtomicFile {
   std::filesystem::path target_;
   std::filesystem::path temporary_;
   int descriptor_ = -1;
+  mutable std::future<void> starting_sync_;
 };
 
 /// Replaces `target` with `bytes`.

@@ -249,7 +249,6 @@ struct H5Writer::State {
     }
     filtering = std::async(threads > 1 ? std::launch::async : std::launch::deferred,
                            [this, batch = std::exchange(unfiltered, {})]() mutable {
-                             target.start_sync();
                              return filtered(std::move(batch), threads);
                            });
   }
@@ -339,6 +338,7 @@ void H5Writer::attribute(const std::string& name, std::span<const std::string> v
 void H5Writer::flush() {
   const std::lock_guard guard(state_->mutex);
   state_->start_filtering(false);
+  state_->target.start_sync();
 }
 
 void H5Writer::close() {

@@ -55,10 +55,10 @@ struct ResultWriter::State {
       table.append(part->table);
       if (matrices) matrices->add(part->matrix_rows);
       table.start_sync();
-      h5.start_sync();
     });
     to_record.hand([this, part] {
       record.add(*part);
+      h5.start_sync();
       unflushed += part->rows.size();
       // A flush starts threads, which a screen's small blocks would not repay.
       if (unflushed < contrasts_worth_a_flush && study.mode == Mode::preranked) return;
