@@ -48,10 +48,11 @@ class GpuTrial {
   void require_fast(engine::CellEngine& gpu, const engine::CellProblem& problem,
                     const engine::WeighedCells& cells, const engine::ControlBatch& controls);
 
- private:
   /// Does about so much work.
   using Attempt = std::function<Timing(double work)>;
   void require_fast(const Attempt& on_gpu, const Attempt& on_a_core);
+
+ private:
   [[nodiscard]] double gpu_in_cores(const Attempt& on_gpu, const Attempt& on_a_core) const;
 
   unsigned threads_;

@@ -71,6 +71,20 @@ def test_auto_leaves_a_slow_gpu_for_the_cpu_and_says_so(tmp_path):
         job.wait_for(lambda: "so --device auto uses the CPU" in job.said)
 
 
+def test_a_screen_and_scores_leave_a_slow_gpu_too(tmp_path):
+    sizes = ["--genes", 2000, "--sets", 12, "--lists", 40, "--samples", 70]
+    permsea("generate", "--out", tmp_path, *sizes)
+    screen = ["preranked", "--ranks", tmp_path / "ranks.tsv", "--all-columns"]
+    score = ["score", "--expression", tmp_path / "expression.gct"]
+    for job, permutations in ((screen, "9e5"), (score, "1e8")):
+        args = [*job, "--sets", tmp_path / "sets.gmt", "--permutations", permutations]
+        flags = [*QUICK_KERNELS, "--threads", 1, "--out", tmp_path / job[0]]
+        with start(*args, *flags, wrapper=fault("slow", "AS_GPU=1")) as run:
+            run.wait_for(lambda: "so --device auto uses the CPU instead" in run.said)
+            if job is screen:
+                run.wait_for((tmp_path / job[0] / "checkpoint.screen").exists)
+
+
 def test_ranks_take_distinct_gpus_and_idle_ones_are_reported():
     three_gpus = fault("gpu", "POCL_DEVICES=basic basic basic")
     said = permsea("devices", "--device", "gpu", ranks=2, wrapper=three_gpus).stdout

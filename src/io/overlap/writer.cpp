@@ -57,7 +57,6 @@ void OverlapWriter::add(std::span<const ListResult> results) {
   }
   record_.flush();
   table_.start_sync();
-  h5_.start_sync();
 }
 
 void OverlapWriter::add_study() {
