@@ -4,20 +4,23 @@
 usage: scripts/auto_speed.py [--job preranked|screen|score] [PERMUTATIONS...]
 
 The GPU is PoCL, slowed 20 times by tests/e2e/faulty_device.c. Each run has one thread, and its time
-is its processor time plus what the stand-in slept. That is its wall time on an idle machine, and
-hardly changes on a busy one. Needs pytest, h5py, PoCL and a C compiler.
+is its processor time plus what the stand-in slept. That is its wall time on an idle machine. The
+two runs of a pair take turns on one core, so a busy machine slows both alike. Needs pytest, h5py,
+PoCL and a C compiler.
 """
 
 import argparse
+import os
 import re
-import resource
 import statistics
+import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests/e2e"))
-from harness import PRERANKED, permsea  # noqa: E402
+from harness import PRERANKED, command, permsea  # noqa: E402
 from stand_ins import QUICK_KERNELS, fault  # noqa: E402
 
 REPEATS = 3
@@ -38,27 +41,35 @@ def words_of(job: str, folder: Path) -> Words:
     return ["score", "--expression", folder / "expression.gct", *sets]
 
 
-def seconds_of(job: Words, device: str, permutations: str) -> float:
+def time_run(job: Words, device: str, permutations: str) -> tuple[float, bool]:
+    """Its seconds, and whether it tried the GPU."""
     slow_gpu = fault("slow", "AS_GPU=1", "POCL_MAX_PTHREAD_COUNT=1")
     args = [*job, "--permutations", permutations, "--device", device, *QUICK_KERNELS]
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    with tempfile.TemporaryDirectory() as out:
-        said = permsea(*args, "--threads", 1, "--no-report", "--out", out, wrapper=slow_gpu).stderr
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as log:
+        words = command(*args, "--threads", 1, "--no-report", "--out", out, wrapper=slow_gpu)
+        _, status, usage = os.wait4(subprocess.Popen(words, stdout=log, stderr=log).pid, 0)
+        log.seek(0)
+        said = log.read()
+    if status != 0:
+        sys.exit(said)
     slept = sum(float(seconds) for seconds in re.findall(r"stand-in: slept (\S+) s", said))
-    return float(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime + slept)
+    return usage.ru_utime + usage.ru_stime + slept, slept > 0
 
 
 def compare(job: Words, lengths: list[str]) -> None:
-    seconds_of(job, "opencl", "10")  # PoCL keeps the kernels
-    print("| Permutations | `cpu`, seconds | `auto` | Ratio |\n|--:|--:|--:|--:|")
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    time_run(job, "gpu", "100")  # PoCL keeps the kernels
+    print("| Permutations | `cpu`, seconds | `auto` | Ratios | GPU tried |\n|--:|--:|--:|--:|---|")
     for length in lengths:
-        pairs = [
-            (seconds_of(job, "cpu", length), seconds_of(job, "auto", length))
-            for _ in range(REPEATS)
-        ]
-        cpu, auto = map(statistics.median, zip(*pairs, strict=True))
-        print(f"| {length} | {cpu:.2f} | {auto:.2f} | {auto / cpu:.2f} |", flush=True)
+        with ThreadPoolExecutor(2) as pool:
+            pairs = [
+                list(pool.map(time_run, [job] * 2, ["cpu", "auto"], [length] * 2))
+                for _ in range(REPEATS)
+            ]
+        cpu, auto = (statistics.median(pair[side][0] for pair in pairs) for side in (0, 1))
+        ratios = ", ".join(f"{pair[1][0] / pair[0][0]:.2f}" for pair in pairs)
+        tried = "yes" if pairs[0][1][1] else "no"
+        print(f"| {length} | {cpu:.2f} | {auto:.2f} | {ratios} | {tried} |", flush=True)
 
 
 if __name__ == "__main__":

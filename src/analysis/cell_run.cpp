@@ -12,6 +12,10 @@
 namespace permsea::analysis {
 namespace {
 
+/// Over all cells. Trying a GPU scores every set in a tile of cells, which with many sets is a
+/// large part of a smaller job, however long that takes.
+constexpr double least_controls_for_a_trial = 1e7;
+
 /// Without controls no means are needed, and these first cells show whether the data is scaled.
 constexpr u64 sampled_cells = 1024;
 
@@ -120,7 +124,8 @@ class CellRun {
 
   [[nodiscard]] JobSize size() const {
     const double controls = double(extent_.rows) * double(plan_.controls);
-    return job_size(controls * core_seconds_per_control(plan_.problem), job_.threads);
+    const JobSize size = job_size(controls * core_seconds_per_control(plan_.problem), job_.threads);
+    return controls < least_controls_for_a_trial ? std::min(size, JobSize::modest) : size;
   }
 
   /// Deals cells [first, end). `take` returns the number of cells in an answer.

@@ -6,6 +6,7 @@
 
 #include "engine/cost.hpp"
 #include "engine/cpu/cpu_engine.hpp"
+#include "permsea/error.hpp"
 
 namespace permsea::analysis {
 namespace {
@@ -15,8 +16,8 @@ constexpr double most_growth = 16;
 constexpr double work_for_a_core = 0.03;
 /// A device scores cells in tiles of up to this many, full or not.
 constexpr u32 cells_in_a_tile = 64;
-/// As many as an engine's self-check takes, which the first attempt sets off.
-constexpr u32 least_controls = 40;
+/// As many as the self-check of an engine takes.
+constexpr u32 controls_checked = 40;
 
 double seconds_in_kernels(const auto& engine, const auto& work) {
   const double before = kernel_seconds(engine.times());
@@ -38,7 +39,7 @@ struct CellSample {
              double work_each, u32 most_cells)
       : cells(std::move(all_cells)), controls(std::move(all_controls)) {
     const double pairs = wanted / work_each;
-    controls.count = u32(smaller(larger(pairs / cells_in_a_tile, least_controls), controls.count));
+    controls.count = u32(smaller(larger(pairs / cells_in_a_tile, 1), controls.count));
     const double tiles = std::ceil(pairs / controls.count / cells_in_a_tile);
     const auto count = u32(smaller(tiles * cells_in_a_tile, std::min(cells.cells(), most_cells)));
     cells.offsets.resize(count + 1);
@@ -49,6 +50,22 @@ struct CellSample {
   engine::ControlBatch controls;
   double work;
 };
+
+/// An engine checks itself on its first call, to which a trial may give only one control.
+void check_again(engine::CellEngine& gpu, const engine::CellProblem& problem,
+                 engine::WeighedCells cells, engine::ControlBatch controls) {
+  const auto core = engine::make_cpu_cell_engine(problem, 1);
+  cells.offsets.resize(std::min(cells.cells(), core->capacity()) + 1);
+  controls.count = std::min(controls.count, controls_checked);
+  const auto tallies_of = [&](engine::CellEngine& engine) {
+    engine::CellCounts counts;
+    engine.count(cells, controls, 0, counts);
+    counts.tallies.resize(std::size_t{cells.cells()} * problem.sets());
+    return counts.tallies;
+  };
+  if (tallies_of(gpu) != tallies_of(*core))
+    throw RunError("it failed its self-check: its scores differ from those of the CPU");
+}
 
 class CellEngineOnTrial final : public engine::CellEngine {
  public:
@@ -61,14 +78,20 @@ class CellEngineOnTrial final : public engine::CellEngine {
 
   void count(const engine::WeighedCells& cells, const engine::ControlBatch& controls, unsigned lane,
              engine::CellCounts& counts) override {
-    if (controls.count > 0) trial_.require_fast(*gpu_, problem_, cells, controls);
+    if (const std::lock_guard lock(mutex_); !has_passed_ && controls.count > 0) {
+      trial_.require_fast(*gpu_, problem_, cells, controls);
+      check_again(*gpu_, problem_, cells, controls);
+      has_passed_ = true;
+    }
     gpu_->count(cells, controls, lane, counts);
   }
 
  private:
   std::unique_ptr<CellEngine> gpu_;
   const engine::CellProblem& problem_;
+  std::mutex mutex_;  ///< Guards the rest.
   GpuTrial trial_;
+  bool has_passed_ = false;
 };
 
 }  // namespace

@@ -72,7 +72,7 @@ def test_auto_leaves_a_slow_gpu_for_the_cpu_and_says_so(tmp_path):
 
 
 def test_a_screen_and_scores_leave_a_slow_gpu_too(tmp_path):
-    sizes = ["--genes", 2000, "--sets", 12, "--lists", 40, "--samples", 70]
+    sizes = ["--genes", 2000, "--sets", 12, "--lists", 300, "--samples", 70]
     permsea("generate", "--out", tmp_path, *sizes)
     screen = ["preranked", "--ranks", tmp_path / "ranks.tsv", "--all-columns"]
     score = ["score", "--expression", tmp_path / "expression.gct"]
