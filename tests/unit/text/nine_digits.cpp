@@ -36,5 +36,6 @@ TEST_CASE("numbers are spelled as printf spells them, also at ties and powers of
       if (nine_digits(number, digits) != expected.data()) wrong.emplace_back(expected.data());
     }
   }
-  CHECK(wrong == std::vector<std::string>());
+  CAPTURE(wrong);
+  CHECK(wrong.empty());
 }
