@@ -20,7 +20,7 @@ expect_error(scored(t(scale(t(values)))), "scaled", class = "permsea_input_error
 
 # Scores depend only on the order within a cell, which ranks keep.
 scaled <- t(scale(t(values)))
-alone <- function(...) run(score, ..., sets = sets, max_rank = 100, permutations = 0)$score
+alone <- function(...) score(..., sets, max_rank = 100, permutations = 0, quiet = TRUE)$score
 expect_identical(alone(scaled, values = "log"), alone(apply(scaled, 2, rank)))
 expect_error(alone(scaled, values = "scaled"), "counts, log", class = "permsea_input_error")
 
