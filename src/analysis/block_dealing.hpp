@@ -22,8 +22,8 @@ struct BlockJob {
   std::function<std::optional<Parcel>(std::size_t lanes)> next = {};
   /// Gets each block's result, in the order of `next`.
   std::function<void(Parcel result)> take = {};
-  /// Must make all that was taken survive a crash. Called every Supervision::checkpoint_every
-  /// seconds, and before a stop, but not after the last block.
+  /// Must make all that was taken survive a crash, or start to. Called every
+  /// Supervision::checkpoint_every seconds, and before a stop, but not after the last block.
   std::function<void()> save = {};
   /// Called often, on the caller's thread, for Supervision::on_progress.
   std::function<Progress()> progress = {};
@@ -33,8 +33,8 @@ struct BlockJob {
 /// without MPI.
 class Team {
  public:
-  /// The arguments must outlive this. For `small_job`, see place_ranks().
-  Team(Executor& executor, bool small_job, const Supervision& supervision, Notices& notices);
+  /// The arguments must outlive this.
+  Team(Executor& executor, JobSize size, const Supervision& supervision, Notices& notices);
 
   /// Does the whole job. Throws Cancelled, OutOfTime or NoDeviceLeft, after saving; blocks that
   /// were not yet taken are dropped. The time limit waits for the first block, so that a job that

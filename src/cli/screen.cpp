@@ -3,14 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <future>
 
 #include "analysis/block_dealing.hpp"
 #include "analysis/cautions.hpp"
 #include "analysis/list_tester.hpp"
-#include "analysis/run.hpp"
 #include "cli/screen_worker.hpp"
 #include "core/digest.hpp"
+#include "core/relay.hpp"
 #include "study/selection.hpp"
 
 namespace permsea::cli {
@@ -53,23 +52,29 @@ class Screen {
                       counted(finished_ * source_.options().permutations, "permutation")));
     }
     const auto each = double(source_.options().permutations);
-    const bool is_small =
-        analysis::is_small_job(cost_.core_seconds * double(lists_ - finished_), source_.threads());
-    analysis::Team(executor, is_small, supervision, notices)
-        .deal({.worker = screen_worker,
-               .setup = pack_setup(source_.study(), source_.options(), folder_.layout()),
-               .next = [&](std::size_t lanes) { return next(lanes); },
-               .take = [&](const Parcel& result) { take(result, !resumes); },
-               .save = [&] { journal_.sync(); },
-               .progress =
-                   [&] {
-                     return Progress{Progress::Stage::permutations, each * double(finished_),
-                                     each * double(lists_)};
-                   }});
+    const analysis::JobSize size =
+        analysis::job_size(cost_.core_seconds * double(lists_ - finished_), source_.threads());
+    const analysis::BlockJob job = {
+        .worker = screen_worker,
+        .setup = pack_setup(source_.study(), source_.options(), folder_.layout()),
+        .next = [&](std::size_t lanes) { return next(lanes); },
+        .take = [&](const Parcel& result) { take(result, !resumes); },
+        .save = [&] { to_disk_.hand([&] { journal_.sync(); }); },
+        .progress =
+            [&] {
+              return Progress{Progress::Stage::permutations, each * double(finished_),
+                              each * double(lists_)};
+            }};
+    try {
+      analysis::Team(executor, size, supervision, notices).deal(job);
+    } catch (...) {
+      to_disk_.finish();
+      throw;
+    }
     executor.clock().enter(Stage::write);
 
+    to_disk_.finish();
     if (resumes) journal_.read([&](std::span<const std::uint8_t> entry) { write(entry); });
-    await_writing();
     if (written_ != lists_) {
       throw RunError(journal_.path().string() + " was damaged during the run",
                      "Check the disk, and run the same command again.");
@@ -96,20 +101,14 @@ class Screen {
 
   void take(const Parcel& result, bool with_results) {
     folder_.drop_other_checkpoints();
-    auto keeping = std::async(std::launch::async, [&] { journal_.append(result); });
+    journal_.append(result);
     if (with_results) write(result);
-    keeping.get();
     finished_ = unpack_reached(result).contrasts;
   }
 
   void write(std::span<const std::uint8_t> result) {
     ScreenedBlock block = unpack_block(result);
-    // The next block is unpacked meanwhile.
-    await_writing();
-    writing_ = std::async(std::launch::async,
-                          [this, results = std::move(block.results), best = std::move(block.best)] {
-                            folder_.add(results, best);
-                          });
+    folder_.add(std::move(block.results), block.best);
     written_ = block.reached.contrasts;
     signless_ += block.signless;
     for (auto& [list, notice] : block.notices) {
@@ -121,10 +120,6 @@ class Screen {
         known->other_lists.push_back(std::move(list));
       }
     }
-  }
-
-  void await_writing() {
-    if (writing_.valid()) writing_.get();
   }
 
   /// Each kind is given once, for the first list that earns it.
@@ -144,7 +139,8 @@ class Screen {
   std::size_t written_ = 0;
   std::size_t signless_ = 0;
   std::vector<KindOfNotice> kinds_of_notice_;
-  std::future<void> writing_;
+  /// Syncing gigabytes takes seconds, in which finished blocks would pile up in memory.
+  Relay to_disk_{1};
 };
 
 }  // namespace
