@@ -1,9 +1,8 @@
 #include "io/text/tsv.hpp"
 
+#include <array>
 #include <charconv>
 #include <cmath>
-
-#include "io/text/nine_digits.hpp"
 
 namespace permsea::io {
 namespace {
@@ -13,6 +12,12 @@ bool is_formula(std::string_view name) {
   const auto first = name.find_first_not_of(" \t\r\n\"");
   return first != std::string_view::npos &&
          std::string_view("=+-@").find(name[first]) != std::string_view::npos;
+}
+
+void append_number(std::string& text, auto... number_and_format) {
+  std::array<char, 32> digits;
+  text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number_and_format...).ptr);
+  text.push_back('\t');
 }
 
 }  // namespace
@@ -27,13 +32,13 @@ void Tsv::cell(std::string_view name) {
 }
 
 void Tsv::cell(double number) {
-  Digits digits;
-  verbatim(std::isnan(number) ? "NA" : nine_digits(number + 0.0, digits));  // 0 turns -0 into 0.
+  if (std::isnan(number)) {
+    text_.append("NA\t");
+  } else {
+    append_number(text_, number + 0.0, std::chars_format::general, 9);  // Adding 0 turns -0 into 0.
+  }
 }
 
-void Tsv::whole(std::uint64_t count) {
-  Digits digits;
-  verbatim({digits.data(), std::to_chars(digits.begin(), digits.end(), count).ptr});
-}
+void Tsv::whole(std::uint64_t count) { append_number(text_, count); }
 
 }  // namespace permsea::io
