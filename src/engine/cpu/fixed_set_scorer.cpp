@@ -1,15 +1,13 @@
-// Ranks the genes and scores fixed sets. Each SIMD lane holds a permutation: the genes are sorted
-// by their keys, and then each set's hits. A hit's position and weight are kept apart as narrow
-// integers, which sort in three eighths of the instructions that one 64-bit word would take on
-// AVX2.
+// Scores fixed sets on a ranking for each permutation. A set's positions are sorted with a
+// permutation in each SIMD lane. They are then walked with a set in each lane, one permutation at a
+// time, so that its weights are looked up in the L1 cache and need no sorting.
 
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
-#include "core/require.hpp"
 #include "engine/cost.hpp"
 #include "engine/cpu/scorer.hpp"
 
@@ -20,102 +18,39 @@
 #include <hwy/highway.h>
 
 #include "engine/cpu/lane_sort-inl.hpp"
+#include "engine/cpu/rankings-inl.hpp"
+#include "engine/cpu/set_walks-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace permsea::engine::HWY_NAMESPACE {
 namespace {
 
-using Doubles = hn::CappedTag<double, 8>;
-using Vector = hn::Vec<Doubles>;
-constexpr Doubles doubles;
-constexpr u32 lanes = hn::MaxLanes(doubles);
-constexpr u32 width = CpuKeys::batch;  ///< Permutations that are scored side by side.
+constexpr u32 width = CpuKeys::batch;  ///< Permutations that are sorted side by side.
 
-// A gene is sorted as (key, gene), in the bits of a double, since AVX2 has no minimum of 64-bit
-// integers. `normal_bit` makes the double a positive normal number.
-constexpr u64 normal_bit = u64{1} << 61;
-constexpr u32 gene_bits = 29;
+/// Sets of about one size, which are walked side by side.
+struct Group {
+  u32 rows[group_sets];
+  PerLane<i32, group_sets> sizes;  ///< Ascending.
 
-HWY_INLINE double pack_gene(u64 key, u64 gene) {
-  return double_of_bits(normal_bit | key << gene_bits | gene);
-}
-HWY_INLINE u32 key_of(double packed) { return bits_of_double(packed) >> gene_bits; }
-HWY_INLINE u32 gene_of(double packed) { return bits_of_double(packed) % (1U << gene_bits); }
-
-HWY_INLINE Vector load_as_doubles(const i32* values) {
-  return hn::PromoteTo(doubles, hn::Load(hn::Rebind<i32, Doubles>(), values));
-}
-HWY_INLINE Vector load_as_doubles(const u16* values) {
-  const auto narrow = hn::Load(hn::Rebind<u16, Doubles>(), values);
-  return hn::PromoteTo(doubles, hn::PromoteTo(hn::Rebind<i32, Doubles>(), narrow));
-}
-
-/// The running sums of one set under `lanes` permutations, as in score_of_hits(). Every step is
-/// exact, so it may be fused.
-struct Walks {
-  HWY_INLINE Walks(const double* totals, const double* added_backs)
-      : total(hn::Load(doubles, totals)),
-        added_back(hn::Load(doubles, added_backs)),
-        gained(hn::Zero(doubles)),
-        lowest(gained),
-        highest(total) {}
-
-  template <class Position>
-  HWY_INLINE void step(const i32* weights, const Position* positions, Vector misses) {
-    const Vector position = load_as_doubles(positions);
-    lowest = hn::Min(lowest, hn::NegMulAdd(position, total, gained));
-    gained += hn::MulAdd(load_as_doubles(weights), misses, added_back);
-    highest = hn::Max(highest, hn::NegMulAdd(position, total, gained));
-  }
-
-  HWY_INLINE void store(double* highests, double* lowests) const {
-    hn::Store(highest - total, doubles, highests);
-    hn::Store(lowest, doubles, lowests);
-  }
-
-  Vector total, added_back, gained, lowest, highest;
+  [[nodiscard]] std::size_t length() const { return sizes.lane[group_sets - 1]; }
 };
-
-/// How a set's weights come to be in the order of its positions.
-enum class WeightSource {
-  /// With a minus sign where the metric is positive, the weights ascend along the list. So they can
-  /// be sorted apart from the positions, and both as narrow integers.
-  sorted,
-  /// A general power may be rounded out of order, so the weights are looked up by position.
-  own_table,
-  /// The same, in the one table that serves every permutation.
-  fixed_table
-};
-
-WeightSource weight_source_of(const FixedSets& sets) {
-  if (sets.has_fixed_weights()) return WeightSource::fixed_table;
-  const bool in_order = sets.exponent == 0 || sets.exponent == 1 || sets.exponent == 2;
-  return in_order ? WeightSource::sorted : WeightSource::own_table;
-}
 
 /// `Position` is u16 if that can number the genes, and otherwise i32.
 template <class Position>
 class FixedSetScorer final : public CpuScorer {
  public:
   FixedSetScorer(const Problem& problem, const FixedSets& sets, std::unique_ptr<CpuKeys> key_stage)
-      : sets_(sets),
-        key_stage_(std::move(key_stage)),
-        source_(weight_source_of(sets)),
+      : rankings_(problem.genes, sets, std::move(key_stage)),
         genes_(problem.genes),
-        // Off the powers of two, which collide in the cache.
-        key_stride_(round_up(genes_, PANEL) + 16),
         // Counting is cheaper in long batches, but a stop must not wait long for one.
         batch_(width * (core_seconds_per_permutation(problem) < 1.2e-3 ? 4 : 1)),
-        // A short batch's idle lanes are ranked too, so they must hold the keys of numbers.
-        keys_(width * key_stride_, KEY_OF_ZERO),
-        ranked_(round_up(genes_, sort_block), last_row<double, lanes>()),
-        positions_(genes_ + 1, last_row<Position, width>()),
-        weights_(source_ == WeightSource::fixed_table ? 0 : genes_ + 1, last_row<i32, width>()),
-        hit_positions_(round_up<std::size_t>(std::ranges::max(problem.sizes), sort_block)),
-        hit_weights_(hit_positions_.size()) {
-    PERMSEA_REQUIRE(genes_ < 1U << gene_bits);
-    PERMSEA_REQUIRE(!sets.has_fixed_weights() || sets.weights.size() == genes_);
-    lay_out_members(problem.sizes);
+        longest_(round_up<std::size_t>(std::ranges::max(problem.sizes), sort_block)),
+        sorted_(group_sets * longest_),
+        // Enough look-ups to repay fetching the weights, and off the powers of two.
+        hit_stride_(std::max(longest_, std::min<std::size_t>(genes_ / 64 * 8, 8192)) + 4),
+        hits_(width * hit_stride_),
+        walks_(genes_, longest_) {
+    lay_out_members(sets, problem.sizes);
   }
 
   [[nodiscard]] u32 batch() const override { return batch_; }
@@ -123,181 +58,91 @@ class FixedSetScorer final : public CpuScorer {
   void score(const Problem& problem, Range range, i32* scores, std::size_t stride) override {
     for (u64 begin = range.begin; begin < range.end; begin += width) {
       const u32 count = std::min<u64>(width, range.end - begin);
-      key_stage_->write(problem, {begin, begin + count}, keys_.data(), key_stride_);
-      for (u32 first = 0; first < width; first += lanes) rank(first);
-      // The usual exponent gets a loop of its own, without branches.
-      if (source_ != WeightSource::fixed_table)
-        sets_.exponent == 1 ? weigh(1) : weigh(sets_.exponent);
-
+      rankings_.rank(problem, {begin, begin + count});
       const Position* members = members_.data();
-      for (const u32 row : rows_by_size_) {
-        const u32 size = problem.sizes[row];
-        order_hits(members, size);
-        members += round_up<std::size_t>(size, sort_block);
-        const PerLane<i32, width> own = walk(size, u32(problem.alternative), members);
-        i32* target = scores + row * stride + (begin - range.begin);
-        // A copy of known length is one store.
-        count == width ? std::copy_n(own.lane, width, target)
-                       : std::copy_n(own.lane, count, target);
+      for (std::span<const Group> left = groups_; !left.empty();) {
+        const std::size_t sorted = sort_groups(left, members);
+        for (u32 p = 0; p < count; ++p) {
+          walk_groups(left.first(sorted), &hits_[p * hit_stride_], rankings_.weights(p),
+                      u32(problem.alternative), scores + (begin - range.begin) + p, stride);
+        }
+        left = left.subspan(sorted);
       }
     }
   }
 
  private:
-  /// Sets of one size take the same branches through the sorting network, so they go together. Each
-  /// is padded to whole blocks with a gene past the last, whose rows sort after all others.
-  void lay_out_members(const std::vector<u32>& sizes) {
+  /// Sets of one size take the same branches, so they go together. The smallest is repeated to fill
+  /// its group. Each is padded to whole blocks with the gene past the last.
+  void lay_out_members(const FixedSets& sets, const std::vector<u32>& sizes) {
     std::vector<std::size_t> starts(sizes.size());
     std::exclusive_scan(sizes.begin(), sizes.end(), starts.begin(), std::size_t{0});
-    rows_by_size_.resize(sizes.size());
-    std::iota(rows_by_size_.begin(), rows_by_size_.end(), 0);
-    std::ranges::stable_sort(rows_by_size_, {}, [&](u32 row) { return sizes[row]; });
-    for (const u32 row : rows_by_size_) {
-      const auto first = sets_.members.begin() + starts[row];
+    std::vector<u32> rows(sizes.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    std::ranges::stable_sort(rows, {}, [&](u32 row) { return sizes[row]; });
+    rows.insert(rows.begin(), round_up(rows.size(), group_sets) - rows.size(), u32{rows.front()});
+    groups_.resize(rows.size() / group_sets);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const u32 row = groups_[i / group_sets].rows[i % group_sets] = rows[i];
+      groups_[i / group_sets].sizes.lane[i % group_sets] = sizes[row];
+      const auto first = sets.members.begin() + starts[row];
       members_.insert(members_.end(), first, first + sizes[row]);
       members_.resize(round_up(members_.size(), sort_block), genes_);
     }
-    // The walk of the last set looks ahead too.
-    members_.resize(members_.size() + hit_positions_.size(), genes_);
   }
 
-  /// Fills positions_ and largest_ for `lanes` permutations, from `first` on.
-  HWY_NOINLINE void rank(u32 first) {
-    const std::size_t genes = genes_;
-    const std::size_t stride = key_stride_;
-    const u32* keys = &keys_[first * stride];
-    PerLane<double, lanes>* ranked = ranked_.data();
-    for (std::size_t gene = 0; gene < genes; ++gene) {
-      for (u32 lane = 0; lane < lanes; ++lane)
-        ranked[gene].lane[lane] = pack_gene(keys[lane * stride + gene], gene);
-    }
-    sort_lanes(
-        [&](std::size_t i) -> auto& { return ranked[i]; }, ranked_.size(), ranked);
-    PerLane<Position, width>* positions = positions_.data();
-    for (std::size_t position = 0; position < genes; ++position) {
-      for (u32 lane = 0; lane < lanes; ++lane)
-        positions[gene_of(ranked[position].lane[lane])].lane[first + lane] = position;
-    }
-    for (u32 lane = 0; lane < lanes; ++lane) {
-      largest_[first + lane] =
-          largest_magnitude(key_of(ranked[0].lane[lane]), key_of(ranked[genes - 1].lane[lane]));
-    }
-  }
-
-  /// Fills weights_.
-  HWY_INLINE void weigh(double exponent) {
-    const std::size_t stride = key_stride_;
-    const double full = sets_.full_weight;
-    for (std::size_t gene = 0; gene < genes_; ++gene) {
-      u32 keys[width];
-      for (u32 lane = 0; lane < width; ++lane) keys[lane] = keys_[lane * stride + gene];
-      PerLane<i32, width> weights;
-      // Left rolled, for the compiler to vectorise.
-#pragma GCC unroll 1
-      for (u32 lane = 0; lane < width; ++lane) {
-        const i32 weight = weight_of_key(keys[lane], largest_[lane], exponent, full);
-        weights.lane[lane] = keys[lane] < KEY_OF_ZERO ? -weight : weight;
+  /// Fills hits_ with as many of `groups` as fit, returns their number, and moves `members` on.
+  HWY_NOINLINE std::size_t sort_groups(std::span<const Group> groups, const Position*& members) {
+    const PerLane<Position, width>* positions = rankings_.positions();
+    const std::size_t stride = hit_stride_;
+    std::size_t taken = 0;
+    for (std::size_t used = 0; taken < groups.size(); ++taken) {
+      const Group& group = groups[taken];
+      if (used + group.length() > hit_stride_) break;
+      const std::size_t length = round_up(group.length(), sort_block);
+      for (std::size_t set = 0; set < group_sets; ++set) {
+        const std::size_t size = round_up<std::size_t>(group.sizes.lane[set], sort_block);
+        PerLane<Position, width>* sorted = &sorted_[set * length];
+        sort_lanes(
+            [ positions, members ](std::size_t i) -> auto& { return positions[members[i]]; }, size,
+            sorted);
+        std::fill(sorted + size, sorted + length, positions[genes_]);
+        members += size;
       }
-      if (source_ == WeightSource::sorted) {
-        weights_[gene] = weights;
-        continue;
+      static_assert(group_sets == 8);
+      for (std::size_t p = 0; p < width; p += 8) {
+        const PerLane<Position, width>* from = sorted_.data();
+        PerLane<Position, group_sets>* to = &hits_[p * stride + used];
+        for (std::size_t i = 0, end = group.length(); i < end; ++i)
+          transpose_square(from[i].lane + p, length * width, to[i].lane, stride * group_sets);
       }
-      for (u32 lane = 0; lane < width; ++lane)
-        weights_[positions_[gene].lane[lane]].lane[lane] = weights.lane[lane];
+      used += group.length();
+    }
+    return taken;
+  }
+
+  HWY_NOINLINE void walk_groups(std::span<const Group> groups,
+                                const PerLane<Position, group_sets>* hits, const u32* weights,
+                                u32 alternative, i32* scores, std::size_t stride) {
+    for (const Group& group : groups) {
+      const auto own =
+          walks_.score(std::span(hits, group.length()), group.sizes, weights, alternative);
+      for (std::size_t set = 0; set < group_sets; ++set)
+        scores[group.rows[set] * stride] = own.lane[set];
+      hits += group.length();
     }
   }
 
-  /// Fills hit_positions_ and hit_weights_ for one set, in the order of the list.
-  HWY_NOINLINE void order_hits(const Position* members, u32 size) {
-    sort_members(positions_.data(), members, size, hit_positions_.data());
-    if (source_ == WeightSource::sorted) {
-      sort_members(weights_.data(), members, size, hit_weights_.data());
-    } else if (source_ == WeightSource::own_table) {
-      look_up(size, [own = weights_.data()](u32 at, u32 lane) { return own[at].lane[lane]; });
-    } else {
-      look_up(size, [fixed = sets_.weights.data()](u32 at, u32) { return fixed[at]; });
-    }
-  }
-
-  template <class Values>
-  static HWY_INLINE void sort_members(const Values* by_gene, const Position* members, u32 size,
-                                      Values* hits) {
-    sort_lanes([&](std::size_t i) -> const Values& { return by_gene[members[i]]; },
-               round_up<std::size_t>(size, sort_block), hits);
-  }
-
-  template <class WeightAt>
-  HWY_INLINE void look_up(u32 size, WeightAt weight_at) {
-    const PerLane<Position, width>* positions = hit_positions_.data();
-    PerLane<i32, width>* weights = hit_weights_.data();
-    for (u32 i = 0; i < size; ++i) {
-      for (u32 lane = 0; lane < width; ++lane)
-        weights[i].lane[lane] = weight_at(positions[i].lane[lane], lane);
-    }
-  }
-
-  /// The scores of the set whose hits were last put in order. `next_members` are the next set's.
-  HWY_NOINLINE PerLane<i32, width> walk(u32 size, u32 alternative, const Position* next_members) {
-    const PerLane<Position, width>* positions = hit_positions_.data();
-    PerLane<i32, width>* weights = hit_weights_.data();
-    std::int64_t sums[width] = {};
-    for (u32 i = 0; i < size; ++i) {
-#pragma GCC unroll 1
-      for (u32 lane = 0; lane < width; ++lane) {
-        weights[i].lane[lane] = std::abs(weights[i].lane[lane]);
-        sums[lane] += weights[i].lane[lane];
-      }
-    }
-
-    // A set that weighs nothing takes weights of one.
-    alignas(64) double totals[width], added_backs[width], highests[width], lowests[width];
-    for (u32 lane = 0; lane < width; ++lane) {
-      totals[lane] = sums[lane] > 0 ? double(sums[lane]) : size;
-      added_backs[lane] = sums[lane] > 0 ? totals[lane] : double(genes_);
-    }
-    const double miss_count = double(genes_) - size;
-    const Vector misses = hn::Set(doubles, miss_count);
-    const auto* positions_by_gene = positions_.data();
-    const auto* weights_by_gene = source_ == WeightSource::sorted ? weights_.data() : nullptr;
-    // Two vectors walk side by side, so that one step need not wait for the last.
-    for (u32 low = 0, high = lanes; low < width; low += 2 * lanes, high += 2 * lanes) {
-      Walks first(totals + low, added_backs + low);
-      Walks second(totals + high, added_backs + high);
-      for (u32 i = 0; i < size; ++i) {
-        // The tables by gene outgrow the L2 cache. Fetching ahead saves an eighth of the time.
-        if (low == 0) PREFETCH(positions_by_gene + next_members[i]);
-        if (high + lanes == width && weights_by_gene) PREFETCH(weights_by_gene + next_members[i]);
-        first.step(weights[i].lane + low, positions[i].lane + low, misses);
-        second.step(weights[i].lane + high, positions[i].lane + high, misses);
-      }
-      first.store(highests + low, lowests + low);
-      second.store(highests + high, lowests + high);
-    }
-
-    PerLane<i32, width> scores;
-#pragma GCC unroll 1
-    for (u32 lane = 0; lane < width; ++lane) {
-      scores.lane[lane] =
-          score_of_extremes(highests[lane], lowests[lane], totals[lane], miss_count, alternative);
-    }
-    return scores;
-  }
-
-  const FixedSets& sets_;
-  std::unique_ptr<CpuKeys> key_stage_;
-  std::vector<u32> rows_by_size_;
-  std::vector<Position> members_;  ///< The genes of those rows, one row after another.
-  WeightSource source_;
+  Rankings<Position> rankings_;
+  std::vector<Group> groups_;
+  std::vector<Position> members_;  ///< The genes of their sets, one set after another.
   std::size_t genes_;
-  std::size_t key_stride_;
   u32 batch_;
-  std::vector<u32> keys_;                            ///< [permutation][gene]
-  std::vector<PerLane<double, lanes>> ranked_;       ///< Packed genes.
-  double largest_[width] = {};                       ///< largest_magnitude() of each permutation.
-  std::vector<PerLane<Position, width>> positions_;  ///< By gene.
-  std::vector<PerLane<i32, width>> weights_;  ///< With signs. By gene if sorted, else by position.
-  std::vector<PerLane<Position, width>> hit_positions_;
-  std::vector<PerLane<i32, width>> hit_weights_;
+  std::size_t longest_;
+  std::vector<PerLane<Position, width>> sorted_;  ///< [set][hit] of one group.
+  std::size_t hit_stride_;
+  std::vector<PerLane<Position, group_sets>> hits_;  ///< [permutation][group][hit]
+  SetWalks walks_;
 };
 
 }  // namespace

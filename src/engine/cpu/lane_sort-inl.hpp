@@ -15,19 +15,11 @@
 #include <limits>
 #include <utility>
 
-#include "core/arithmetic.hpp"
+#include "engine/cpu/lanes-inl.hpp"
 #include "engine/networks.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace permsea::engine::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-/// One value for each of `width` permutations.
-template <class Value, std::size_t width>
-struct alignas(std::min<std::size_t>(width * sizeof(Value), 64)) PerLane {
-  Value lane[width];
-};
 
 /// Keys that are sorted in registers.
 constexpr std::size_t sort_block = 16;
@@ -136,15 +128,15 @@ class LaneSort {
 template <class Key, std::size_t width, class RowAt>
 HWY_INLINE void sort_lanes(RowAt row_at, std::size_t count, PerLane<Key, width>* sorted) {
   using Sort = LaneSort<Key, width>;
-  constexpr std::size_t lanes = hn::MaxLanes(typename Sort::Tag());
+  constexpr std::size_t step = hn::MaxLanes(typename Sort::Tag());
   for (std::size_t first = 0; first < count; first += sort_block) {
 #pragma GCC unroll 1
-    for (std::size_t lane = 0; lane < width; lane += lanes) {
+    for (std::size_t lane = 0; lane < width; lane += step) {
       Sort::sort_one_block(sorted[first].lane + lane,
                            [&](std::size_t i) { return row_at(first + i).lane + lane; });
     }
   }
-  for (std::size_t lane = 0; count > sort_block && lane < width; lane += lanes)
+  for (std::size_t lane = 0; count > sort_block && lane < width; lane += step)
     Sort::merge_blocks(sorted->lane + lane, count);
 }
 

@@ -1,0 +1,145 @@
+// Scores a group of sets on one ranked list, with a set in each SIMD lane. Included once for each
+// of Highway's targets.
+//
+// In the units of kernels/shared/score.h, a running sum is what the hits have gained, less W for
+// each miss. One pass finds the gains and so W, and another the extremes. Every quantity is an
+// integer of at most W n, so neither that order nor fusing can round it.
+
+#if defined(PERMSEA_SET_WALKS) == defined(HWY_TARGET_TOGGLE)
+#ifdef PERMSEA_SET_WALKS
+#undef PERMSEA_SET_WALKS
+#else
+#define PERMSEA_SET_WALKS
+#endif
+
+#include <hwy/highway.h>
+
+#include <span>
+#include <vector>
+
+#include "engine/cpu/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace permsea::engine::HWY_NAMESPACE {
+
+constexpr std::size_t group_sets = 8;
+
+class SetWalks {
+ public:
+  template <class Value>
+  using BySet = PerLane<Value, group_sets>;
+
+  SetWalks(u32 genes, std::size_t longest) : genes_(genes), gained_(longest), missed_(longest) {}
+
+  /// Each set's `hits` ascend, and are padded with the position past the list, which must weigh 0.
+  template <class Position>
+  HWY_INLINE BySet<i32> score(std::span<const BySet<Position>> hits, const BySet<i32>& sizes,
+                              const u32* weights, u32 alternative) {
+    BySet<double> misses, totals, highest, lowest;
+    for (std::size_t set = 0; set < group_sets; set += lanes)
+      hn::Store(hn::Set(doubles, genes_) - load_as_doubles(sizes.lane + set), doubles,
+                misses.lane + set);
+    add_gains(hits, weights, misses);
+    find_totals(hits.size(), sizes, misses, totals);
+    find_extremes(hits.size(), totals, highest, lowest);
+    BySet<i32> scores;
+    // Left rolled, for the compiler to vectorise.
+#pragma GCC unroll 1
+    for (std::size_t set = 0; set < group_sets; ++set) {
+      scores.lane[set] = score_of_extremes(highest.lane[set], lowest.lane[set], totals.lane[set],
+                                           misses.lane[set], alternative);
+    }
+    return scores;
+  }
+
+ private:
+  static constexpr std::size_t vectors = group_sets / lanes;
+  using Counts = hn::CappedTag<i32, group_sets>;
+  static constexpr std::size_t count_lanes = hn::MaxLanes(Counts());
+
+  static HWY_INLINE hn::Vec<Counts> load(const i32* positions) {
+    return hn::Load(Counts(), positions);
+  }
+  static HWY_INLINE hn::Vec<Counts> load(const u16* positions) {
+    return hn::PromoteTo(Counts(), hn::Load(hn::Rebind<u16, Counts>(), positions));
+  }
+
+  /// Fills gained_ and missed_. A set's first padding has all its misses before it. Later padding
+  /// is held to that count, so the sum stays at zero.
+  template <class Position>
+  HWY_INLINE void add_gains(std::span<const BySet<Position>> hits, const u32* weights,
+                            const BySet<double>& misses) {
+    Vector gained[vectors];
+    for (Vector& sum : gained) sum = hn::Zero(doubles);
+    hn::Vec<Counts> missed[group_sets / count_lanes];
+    for (auto& count : missed) count = hn::Zero(Counts());
+    auto earlier_hits = hn::Zero(Counts());
+    BySet<double>* gained_by_hit = gained_.data();
+    BySet<i32>* missed_by_hit = missed_.data();
+    for (const BySet<Position>& hit : hits) {
+      for (std::size_t v = 0; v < vectors; ++v) {
+        // Not a gather instruction, which on many processors is far slower.
+        i32 own[lanes];
+        for (std::size_t lane = 0; lane < lanes; ++lane)
+          own[lane] = weights[hit.lane[v * lanes + lane]];
+        gained[v] =
+            hn::MulAdd(load_as_doubles(own), hn::Load(doubles, misses.lane + v * lanes), gained[v]);
+        hn::Store(gained[v], doubles, gained_by_hit->lane + v * lanes);
+      }
+      for (std::size_t v = 0, set = 0; set < group_sets; ++v, set += count_lanes) {
+        missed[v] = hn::Max(missed[v], load(hit.lane + set) - earlier_hits);
+        hn::Store(missed[v], Counts(), missed_by_hit->lane + set);
+      }
+      earlier_hits += hn::Set(Counts(), 1);
+      ++gained_by_hit;
+      ++missed_by_hit;
+    }
+  }
+
+  HWY_INLINE void find_totals(std::size_t length, const BySet<i32>& sizes,
+                              const BySet<double>& misses, BySet<double>& totals) {
+    bool all_weigh = true;
+    for (std::size_t set = 0; set < group_sets; set += lanes) {
+      const Vector gained = hn::Load(doubles, gained_[length - 1].lane + set);
+      hn::Store(gained / hn::Load(doubles, misses.lane + set), doubles, totals.lane + set);
+      all_weigh &= hn::AllTrue(doubles, gained > hn::Zero(doubles));
+    }
+    // A set that weighs nothing takes weights of one.
+    for (std::size_t set = 0; !all_weigh && set < group_sets; ++set) {
+      if (totals.lane[set] > 0) continue;
+      totals.lane[set] = sizes.lane[set];
+      for (std::size_t i = 0; i < length; ++i)
+        gained_[i].lane[set] = smaller(double(i + 1), totals.lane[set]) * misses.lane[set];
+    }
+  }
+
+  HWY_INLINE void find_extremes(std::size_t length, const BySet<double>& totals,
+                                BySet<double>& highest, BySet<double>& lowest) const {
+    Vector gained[vectors], high[vectors], low[vectors];
+    for (std::size_t v = 0; v < vectors; ++v) gained[v] = high[v] = low[v] = hn::Zero(doubles);
+#pragma GCC unroll 2
+    for (std::size_t i = 0; i < length; ++i) {
+      for (std::size_t v = 0; v < vectors; ++v) {
+        const Vector total = hn::Load(doubles, totals.lane + v * lanes);
+        const Vector missed = load_as_doubles(missed_[i].lane + v * lanes);
+        low[v] = hn::Min(low[v], hn::NegMulAdd(missed, total, gained[v]));
+        gained[v] = hn::Load(doubles, gained_[i].lane + v * lanes);
+        high[v] = hn::Max(high[v], hn::NegMulAdd(missed, total, gained[v]));
+      }
+    }
+    for (std::size_t v = 0; v < vectors; ++v) {
+      hn::Store(high[v], doubles, highest.lane + v * lanes);
+      hn::Store(low[v], doubles, lowest.lane + v * lanes);
+    }
+  }
+
+  double genes_;
+  // By hit.
+  std::vector<BySet<double>> gained_;  ///< Up to and with it.
+  std::vector<BySet<i32>> missed_;     ///< The misses before it.
+};
+
+}  // namespace permsea::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
