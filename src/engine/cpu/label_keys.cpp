@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -14,21 +15,19 @@
 
 #include <hwy/highway.h>
 
+#include "engine/cpu/lanes-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace permsea::engine::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-using Doubles = hn::CappedTag<double, 8>;
-using Vector = hn::Vec<Doubles>;
-constexpr Doubles doubles;
-constexpr u32 lanes = hn::MaxLanes(doubles);
 
 struct Labeling {
   std::vector<double> labels;  ///< By sample.
   std::vector<u32> labelled;   ///< The samples whose label is not zero: the rest add nothing.
   std::vector<u32> holders;    ///< The inverse of the arrangement.
 };
+
+using TileRow = PerLane<double, TILE>;  ///< One sample's values.
 
 /// LabelSums for each gene of a tile.
 struct TileSums {
@@ -42,7 +41,7 @@ struct LaneSums {
   HWY_INLINE LaneSums() : xy(hn::Zero(doubles)), second(xy), y(xy) {}
 
   HWY_INLINE void add(const double* values, Vector label) {
-    Vector x = hn::LoadU(doubles, values);
+    Vector x = hn::Load(doubles, values);
     if (missing) {
       const auto present = hn::Eq(x, x);
       x = hn::IfThenElseZero(present, x);
@@ -64,14 +63,14 @@ struct LaneSums {
 
 /// Several vectors are summed side by side, so that one addition need not wait for the last.
 template <bool correlated, bool missing>
-HWY_INLINE void add_tile(const double* tile, const Labeling& labeling, TileSums& sums) {
+HWY_INLINE void add_tile(const TileRow* tile, const Labeling& labeling, TileSums& sums) {
   // Missing values need three sums, and four vectors of each would leave too few registers.
   constexpr u32 vectors = std::min(missing ? 2U : 4U, TILE / lanes);
   for (u32 lane = 0; lane < TILE; lane += vectors * lanes) {
     LaneSums<correlated, missing> held[vectors];
     for (const std::size_t sample : labeling.labelled) {
       const Vector label = hn::Set(doubles, correlated ? labeling.labels[sample] : 1.0);
-      const double* values = tile + sample * TILE + lane;
+      const double* values = tile[sample].lane + lane;
       for (u32 v = 0; v < vectors; ++v) held[v].add(values + v * lanes, label);
     }
     for (u32 v = 0; v < vectors; ++v) held[v].store(sums, lane + v * lanes);
@@ -90,12 +89,20 @@ void write_keys(const Experiment& experiment, std::span<const Labeling> labeling
   const LabelSums complete = experiment.complete;
   const ClassSize size_a = class_size(complete.y);
   const ClassSize size_b = class_size(sample_count - complete.y);
+  std::vector<TileRow> aligned(samples);  // a load that spans two cache lines costs double
   for (std::size_t first = 0; first < padded_genes; first += TILE) {
     const double* tile = &experiment.values[first * samples];
     const double* totals = &experiment.totals[first * 4];
+    std::memcpy(aligned.data(), tile, samples * sizeof(TileRow));
     for (std::size_t i = 0; i < labelings.size(); ++i) {
+      // The matrix outgrows the cache, so each labeling fetches a share of the next tile.
+      for (std::size_t row = i; first + TILE < padded_genes && row < samples;
+           row += CpuKeys::batch) {
+        PREFETCH(tile + (samples + row) * TILE);
+        PREFETCH(tile + (samples + row) * TILE + TILE / 2);
+      }
       TileSums sums;
-      add_tile<correlated, missing>(tile, labelings[i], sums);
+      add_tile<correlated, missing>(aligned.data(), labelings[i], sums);
       for (u32 lane = 0; missing && lane < TILE; ++lane) {
         if (metric != SPEARMAN || totals_of_gene(totals, lane).count == sample_count) continue;
         const LabelSums ranked = reranked_sums(tile + lane, experiment.labels.data(),
