@@ -34,6 +34,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace permsea::engine::HWY_NAMESPACE {
 
+/// Of zero. A window is for both only if it is the whole list.
 enum class Sides { above, below, both };
 
 struct alignas(lanes * sizeof(double)) ByRow {
@@ -50,7 +51,7 @@ struct Window {
 
 class ExtremeWindows {
  public:
-  ExtremeWindows(const NestedSets& sets, bool exact) : sets_(sets) {
+  ExtremeWindows(const NestedSets& sets, bool exact) : sets_(sets), savings_(sets.tiers.size()) {
     for (const Tier& tier : sets.tiers) shifts_.push_back(exact ? shift_for(tier) : 0);
   }
 
@@ -58,22 +59,24 @@ class ExtremeWindows {
   HWY_NOINLINE std::span<const Window> find(Alternative alternative) {
     windows_.clear();
     shift_ = 0;
-    const u32* shift = shifts_.data();
-    for (const Tier& tier : sets_.tiers) {
-      // A set that weighs nothing takes other steps. Its tier, like all before, is walked whole.
-      if (*shift == 0 || sets_.totals[tier.row + tier_rows - 1] == 0) {
-        windows_.push_back({{}, &tier, 0, sets_.genes, Sides::both});
-      } else {
-        if (*shift != shift_) cut_anew(*shift, tier.common);
+    for (std::size_t i = 0; i < shifts_.size(); ++i) {
+      const Tier& tier = sets_.tiers[i];
+      if (is_searched(i)) {
+        if (shifts_[i] != shift_) cut_anew(shifts_[i], tier.common);
         search(tier, alternative);
+      } else {
+        windows_.push_back({{}, &tier, 0, sets_.genes, Sides::both});
       }
-      ++shift;
     }
+    if (trials_left_ > 0) judge_trial();
     return windows_;
   }
 
  private:
   static constexpr u32 most_stretches = 63;  ///< A word has a bit for each, and one to spare.
+
+  static constexpr u32 trials =
+      32;  ///< The first samples, in which every tier that can be is searched.
 
   struct Stretch {
     ByRow start;   ///< The running sums.
@@ -83,12 +86,52 @@ class ExtremeWindows {
 
   /// log2 of the length of the tier's stretches, or 0 if it is to be walked whole.
   [[nodiscard]] u32 shift_for(const Tier& tier) const {
-    if (tier.largest < 40 || sets_.genes < 256 || sets_.genes > 1U << 28) return 0;
+    if (tier.largest < 32 || sets_.genes < 256 || sets_.genes > 1U << 28) return 0;
     // A stretch costs about as much as a hit, and shorter ones leave fewer hits to walk.
     const double wanted = smaller(2.5 * std::sqrt(tier.largest), most_stretches);
     u32 shift = 6;
     while (double(ceil_div(sets_.genes, 1U << shift)) > wanted) ++shift;
     return shift;
+  }
+
+  /// Searching pays where the sums drift far from zero, as weights make them, and more so for
+  /// larger sets. After the trials it is kept for the largest tiers that together save most, if any
+  /// do.
+  HWY_NOINLINE void judge_trial() {
+    // Rough cycles. No result depends on them.
+    constexpr double whole_hit = 7, window_hit = 4.5, picked_hit = 0.4, new_hit = 5, stretch = 9;
+    constexpr double any_window = 80;
+    const std::size_t tiers = savings_.size();
+    for (const Window& window : windows_) {
+      if (window.sides == Sides::both) continue;
+      const double share = double(window.end - window.begin) / sets_.genes;
+      savings_[window.tier - sets_.tiers.data()] -=
+          any_window +
+          share * (window_hit * window.tier->largest + picked_hit * double(sets_.hits.size()));
+    }
+    for (std::size_t i = 0; i < tiers; ++i) {
+      const Tier& tier = sets_.tiers[i];
+      if (!is_searched(i)) continue;
+      savings_[i] += any_window + whole_hit * tier.largest -
+                     new_hit * (tier.largest - tier.common) -
+                     stretch * double(ceil_div(sets_.genes, 1U << shifts_[i]));
+    }
+    if (--trials_left_ > 0) return;
+    std::size_t first = tiers;
+    double saved = 0;
+    double most = 0;
+    for (std::size_t i = tiers; i > 0; --i) {
+      saved += savings_[i - 1];
+      const double net = saved - trials * new_hit / 2 * sets_.tiers[i - 1].common;
+      if (net > most) first = i - 1;
+      most = larger(most, net);
+    }
+    std::fill_n(shifts_.begin(), first, 0);
+  }
+
+  /// A set that weighs nothing takes other steps. Its tier, like all before it, is walked whole.
+  [[nodiscard]] bool is_searched(std::size_t tier) const {
+    return shifts_[tier] > 0 && sets_.totals[sets_.tiers[tier].row + tier_rows - 1] > 0;
   }
 
   static HWY_INLINE void add(const Hit& hit, Stretch& stretch) {
@@ -209,7 +252,9 @@ class ExtremeWindows {
   u32 shift_ = 0;
   u32 count_ = 0;
   const NestedSets& sets_;
-  std::vector<u32> shifts_;  ///< By tier.
+  std::vector<u32> shifts_;      ///< By tier.
+  std::vector<double> savings_;  ///< By tier, over the trials.
+  u32 trials_left_ = trials;
   std::vector<Window> windows_;
 };
 

@@ -32,7 +32,7 @@ struct Group {
   u32 rows[group_sets];
   PerLane<i32, group_sets> sizes;  ///< Ascending.
 
-  [[nodiscard]] std::size_t length() const { return sizes.lane[group_sets - 1]; }
+  [[nodiscard]] std::size_t length() const { return round_up(u32(sizes.lane[group_sets - 1]), 2); }
 };
 
 /// `Position` is u16 if that can number the genes, and otherwise i32.

@@ -102,8 +102,15 @@ class GeneSetScorer final : public CpuScorer {
   HWY_NOINLINE void walk_all(std::span<const Window> windows) {
     std::fill(highest_.begin(), highest_.end(), 0);
     std::fill(lowest_.begin(), lowest_.end(), 0);
-    for (const Window& window : windows) {
-      const std::span<const i32> picked = sets_.pick(*window.tier, window.begin, window.end);
+    std::span<const i32> picked;
+    bool picked_whole = false;
+    // From the largest tier down, so that one whole list's hits can be picked from the last one's.
+    for (std::size_t i = windows.size(); i > 0; --i) {
+      const Window& window = windows[i - 1];
+      const bool whole = window.sides == Sides::both;
+      picked = whole && picked_whole ? sets_.pick_among(*window.tier, picked)
+                                     : sets_.pick(*window.tier, window.begin, window.end);
+      picked_whole = whole;
       if (window.sides == Sides::above) {
         walk<true, Sides::above>(window, picked);
       } else if (window.sides == Sides::below) {
@@ -139,14 +146,16 @@ class GeneSetScorer final : public CpuScorer {
 
   /// Sums of weights that are not integers depend on their order, which score_of_hits() fixes.
   HWY_INLINE void add_totals_in_list_order(std::size_t first, std::span<const i32> picked) {
-    for (std::size_t row = first; row < first + tier_rows; row += lanes) {
-      Vector total = hn::Zero(doubles);
-      for (const std::size_t order : picked) {
-        const Hit& hit = sets_.hits[order];
-        total += hn::Set(doubles, hit.steps.weight) * hn::LoadU(doubles, hit.is_member + row);
-      }
-      hn::StoreU(total, doubles, &sets_.totals[row]);
+    Vector totals[tier_vectors];
+    for (Vector& total : totals) total = hn::Zero(doubles);
+    for (const std::size_t order : picked) {
+      const Hit& hit = sets_.hits[order];
+      const Vector weight = hn::Set(doubles, hit.steps.weight);
+      for (std::size_t v = 0; v < tier_vectors; ++v)
+        totals[v] += weight * hn::LoadU(doubles, hit.is_member + first + v * lanes);
     }
+    for (std::size_t v = 0; v < tier_vectors; ++v)
+      hn::StoreU(totals[v], doubles, &sets_.totals[first + v * lanes]);
   }
 
   void finish(u32 alternative) {

@@ -37,28 +37,28 @@ HWY_INLINE Vector load_as_doubles(const i32* values) {
 template <class Value>
 HWY_INLINE void transpose_square(const Value* from, std::size_t from_stride, Value* to,
                                  std::size_t to_stride) {
-  for (std::size_t i = 0; i < 8; ++i) {
-    for (std::size_t j = 0; j < 8; ++j) to[i * to_stride + j] = from[j * from_stride + i];
-  }
-}
-
+  constexpr hn::CappedTag<Value, 16 / sizeof(Value)> tag;
+  constexpr std::size_t side = hn::MaxLanes(tag);
+  for (std::size_t i = 0; i < 8; i += side) {
+    for (std::size_t j = 0; j < 8; j += side) {
+      hn::Vec<decltype(tag)> held[side];
+      for (std::size_t v = 0; v < side; ++v)
+        held[v] = hn::LoadU(tag, from + (j + v) * from_stride + i);
 #if HWY_TARGET != HWY_SCALAR
-/// The same by three perfect shuffles.
-HWY_INLINE void transpose_square(const u16* from, std::size_t from_stride, u16* to,
-                                 std::size_t to_stride) {
-  const hn::Full128<u16> tag;
-  hn::Vec<decltype(tag)> held[8], shuffled[8];
-  for (std::size_t v = 0; v < 8; ++v) held[v] = hn::LoadU(tag, from + v * from_stride);
-  for (u32 shuffle = 0; shuffle < 3; ++shuffle) {
-    for (std::size_t v = 0; v < 4; ++v) {
-      shuffled[2 * v] = hn::InterleaveLower(tag, held[v], held[v + 4]);
-      shuffled[2 * v + 1] = hn::InterleaveUpper(tag, held[v], held[v + 4]);
-    }
-    for (std::size_t v = 0; v < 8; ++v) held[v] = shuffled[v];
-  }
-  for (std::size_t v = 0; v < 8; ++v) hn::StoreU(held[v], tag, to + v * to_stride);
-}
+      // Each perfect shuffle moves one bit of the index from the vectors to the lanes.
+      for (std::size_t bit = 1; bit < side; bit *= 2) {
+        hn::Vec<decltype(tag)> shuffled[side];
+        for (std::size_t v = 0; v < side / 2; ++v) {
+          shuffled[2 * v] = hn::InterleaveLower(tag, held[v], held[v + side / 2]);
+          shuffled[2 * v + 1] = hn::InterleaveUpper(tag, held[v], held[v + side / 2]);
+        }
+        for (std::size_t v = 0; v < side; ++v) held[v] = shuffled[v];
+      }
 #endif
+      for (std::size_t v = 0; v < side; ++v) hn::StoreU(held[v], tag, to + (i + v) * to_stride + j);
+    }
+  }
+}
 
 }  // namespace permsea::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

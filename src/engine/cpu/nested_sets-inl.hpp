@@ -135,8 +135,13 @@ class NestedSets {
     const auto place_of = [&](u32 position) {
       return &sorted_[position < genes ? taken_before_[position / 64] : drawn.size()];
     };
-    const i32* sorted = place_of(begin);
-    const i32* const last = place_of(end);
+    return pick_among(tier, {place_of(begin), place_of(end)});
+  }
+
+  /// The same among those last picked, for a larger tier.
+  HWY_INLINE std::span<const i32> pick_among(const Tier& tier, std::span<const i32> candidates) {
+    const i32* sorted = candidates.data();
+    const i32* const last = sorted + candidates.size();
     const auto held = hn::Set(Orders(), i32(tier.largest));
     i32* const first = picked_.data();
     i32* picked = first;

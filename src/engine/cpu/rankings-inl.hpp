@@ -36,6 +36,7 @@ class Rankings {
         lists_(CpuKeys::batch * stride_),
         fixed_weights_(sets.weights),
         ranked_(round_up(genes_, sort_block), last_row<double, lanes>()),
+        orders_(lanes * stride_),
         own_positions_(CpuKeys::batch * stride_, genes),
         positions_(round_up(genes_ + 1, 8)) {
     PERMSEA_REQUIRE(genes_ < 1U << gene_bits);
@@ -81,15 +82,26 @@ class Rankings {
     }
     sort_lanes(
         [&](std::size_t i) -> auto& { return ranked[i]; }, ranked_.size(), ranked);
-    // One permutation's positions are scattered within the L1 cache, where a batch's would not fit.
-    for (u32 lane = 0; lane < lanes; ++lane, keys += stride) {
+    // A piece at a time, which stays in the L1 cache while each lane is taken from it.
+    constexpr std::size_t piece = 128;
+    for (std::size_t begin = 0; begin < genes; begin += piece) {
+      for (u32 lane = 0; lane < lanes; ++lane) {
+        Position* order = &orders_[lane * stride];
+        u32* own_keys = keys + lane * stride;
+        for (std::size_t i = begin, end = std::min(begin + piece, genes); i < end; ++i) {
+          const u64 packed = bits_of_double(ranked[i].lane[lane]);
+          order[i] = packed % (1U << gene_bits);
+          own_keys[i] = u32(packed >> gene_bits);
+        }
+      }
+    }
+    // One permutation's positions are scattered within the cache, where a batch's would not fit.
+    for (u32 lane = 0; lane < lanes; ++lane) {
+      const Position* order = &orders_[lane * stride];
       Position* positions = &own_positions_[(first + lane) * stride];
 #pragma GCC unroll 4
-      for (std::size_t position = 0; position < genes; ++position) {
-        const u64 packed = bits_of_double(ranked[position].lane[lane]);
-        positions[packed % (1U << gene_bits)] = position;
-        keys[position] = u32(packed >> gene_bits);
-      }
+      for (std::size_t position = 0; position < genes; ++position)
+        positions[order[position]] = position;
     }
   }
 
@@ -121,6 +133,7 @@ class Rankings {
   std::vector<u32> lists_;
   std::vector<u32> fixed_weights_;
   std::vector<PerLane<double, lanes>> ranked_;  ///< Packed genes.
+  std::vector<Position> orders_;                ///< Their genes, as [lane][position].
   std::vector<Position> own_positions_;         ///< [permutation][gene]
   std::vector<Positions> positions_;
 };

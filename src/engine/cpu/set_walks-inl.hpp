@@ -31,7 +31,8 @@ class SetWalks {
 
   SetWalks(u32 genes, std::size_t longest) : genes_(genes), gained_(longest), missed_(longest) {}
 
-  /// Each set's `hits` ascend, and are padded with the position past the list, which must weigh 0.
+  /// Each set's `hits` ascend, and are padded with the position past the list, which must weigh 0,
+  /// to an even number.
   template <class Position>
   HWY_INLINE BySet<i32> score(std::span<const BySet<Position>> hits, const BySet<i32>& sizes,
                               const u32* weights, u32 alternative) {
@@ -117,14 +118,18 @@ class SetWalks {
                                 BySet<double>& highest, BySet<double>& lowest) const {
     Vector gained[vectors], high[vectors], low[vectors];
     for (std::size_t v = 0; v < vectors; ++v) gained[v] = high[v] = low[v] = hn::Zero(doubles);
-#pragma GCC unroll 2
-    for (std::size_t i = 0; i < length; ++i) {
-      for (std::size_t v = 0; v < vectors; ++v) {
-        const Vector total = hn::Load(doubles, totals.lane + v * lanes);
-        const Vector missed = load_as_doubles(missed_[i].lane + v * lanes);
-        low[v] = hn::Min(low[v], hn::NegMulAdd(missed, total, gained[v]));
-        gained[v] = hn::Load(doubles, gained_[i].lane + v * lanes);
-        high[v] = hn::Max(high[v], hn::NegMulAdd(missed, total, gained[v]));
+    // Two hits at a time, so that an extreme need not wait for the last.
+    for (std::size_t i = 0; i < length; i += 2) {
+      for (std::size_t v = 0, set = 0; v < vectors; ++v, set += lanes) {
+        const Vector total = hn::Load(doubles, totals.lane + set);
+        const Vector first = load_as_doubles(missed_[i].lane + set);
+        const Vector second = load_as_doubles(missed_[i + 1].lane + set);
+        const Vector between = hn::Load(doubles, gained_[i].lane + set);
+        low[v] = hn::Min(low[v], hn::Min(hn::NegMulAdd(first, total, gained[v]),
+                                         hn::NegMulAdd(second, total, between)));
+        gained[v] = hn::Load(doubles, gained_[i + 1].lane + set);
+        high[v] = hn::Max(high[v], hn::Max(hn::NegMulAdd(first, total, between),
+                                           hn::NegMulAdd(second, total, gained[v])));
       }
     }
     for (std::size_t v = 0; v < vectors; ++v) {

@@ -1,6 +1,7 @@
 // The CPU engine skips parts of a walk, and pads sets to walk them side by side. Neither may show.
 
 #include "catch.hpp"
+#include "engine/cpu/scorer.hpp"
 #include "fixtures.hpp"
 #include "nulls/gene_sets/stages.hpp"
 #include "oracle.hpp"
@@ -36,6 +37,14 @@ void check_every_bit(const Problem& problem) {
   }
   each_simd_target([&](engine::Engine& engine) {
     CHECK((tally_of(engine, problem, {0, permutations}).kept == expected));
+    // A scorer may give up searching for extremes after its first samples, but a new one has not.
+    std::vector<i32> scores(expected.size());
+    std::unique_ptr<engine::CpuScorer> scorer;
+    for (u64 p = 0; p < permutations; ++p) {
+      if (p % 32 == 0) scorer = engine::make_gene_set_scorer(problem, nulls::list_of(problem));
+      scorer->score(problem, {p, p + 1}, &scores[p * problem.rows()], 1);
+    }
+    CHECK((scores == expected));
   });
 }
 
