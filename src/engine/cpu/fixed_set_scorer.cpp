@@ -109,13 +109,11 @@ class FixedSetScorer final : public CpuScorer {
         std::fill(sorted + size, sorted + length, positions[genes_]);
         members += size;
       }
-      static_assert(group_sets == 8);
-      for (std::size_t p = 0; p < width; p += 8) {
-        const PerLane<Position, width>* from = sorted_.data();
-        PerLane<Position, group_sets>* to = &hits_[p * stride + used];
-        for (std::size_t i = 0, end = group.length(); i < end; ++i)
-          transpose_square(from[i].lane + p, length * width, to[i].lane, stride * group_sets);
-      }
+      static_assert(group_sets == 8 && width == 16);
+      const PerLane<Position, width>* from = sorted_.data();
+      PerLane<Position, group_sets>* to = &hits_[used];
+      for (std::size_t i = 0, end = group.length(); i < end; ++i)
+        transpose_two_squares(from[i].lane, length * width, to[i].lane, stride * group_sets);
       used += group.length();
     }
     return taken;

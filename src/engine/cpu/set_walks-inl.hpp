@@ -14,9 +14,12 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
+#include <cmath>
 #include <span>
 #include <vector>
 
+#include "core/clock.hpp"
 #include "engine/cpu/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -29,7 +32,7 @@ class SetWalks {
   template <class Value>
   using BySet = PerLane<Value, group_sets>;
 
-  SetWalks(u32 genes, std::size_t longest) : genes_(genes), gained_(longest), missed_(longest) {}
+  SetWalks(u32 genes, std::size_t longest) : SetWalks(genes, longest, gathers_pay()) {}
 
   /// Each set's `hits` ascend, and are padded with the position past the list, which must weigh 0,
   /// to an even number.
@@ -40,7 +43,8 @@ class SetWalks {
     for (std::size_t set = 0; set < group_sets; set += lanes)
       hn::Store(hn::Set(doubles, genes_) - load_as_doubles(sizes.lane + set), doubles,
                 misses.lane + set);
-    add_gains(hits, weights, misses);
+    gathers_ ? add_gains<has_gathers>(hits, weights, misses)
+             : add_gains<false>(hits, weights, misses);
     find_totals(hits.size(), sizes, misses, totals);
     find_extremes(hits.size(), totals, highest, lowest);
     BySet<i32> scores;
@@ -58,6 +62,37 @@ class SetWalks {
   using Counts = hn::CappedTag<i32, group_sets>;
   static constexpr std::size_t count_lanes = hn::MaxLanes(Counts());
 
+  static constexpr bool has_gathers = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
+
+  SetWalks(u32 genes, std::size_t longest, bool gathers)
+      : genes_(genes), gathers_(gathers), gained_(longest), missed_(longest) {}
+
+  /// A gather instruction beats single loads on some processors, and takes several times as long on
+  /// others or with other microcode. So both are timed, once. No result depends on the choice.
+  static bool gathers_pay() {
+    // A near tie goes to gathers, which do better than this shows when weights miss the cache.
+    static const bool pay = has_gathers && least_seconds(true) < 1.25 * least_seconds(false);
+    return pay;
+  }
+
+  static HWY_NOINLINE double least_seconds(bool gathers) {
+    constexpr u32 genes = 2048;
+    std::vector<BySet<u16>> hits(genes / group_sets);
+    for (u32 gene = 0; gene < genes; ++gene) hits[gene / group_sets].lane[gene % group_sets] = gene;
+    const std::vector<u32> weights(genes, 1);
+    BySet<i32> sizes;
+    std::fill_n(sizes.lane, group_sets, hits.size());
+    SetWalks walks(genes, hits.size(), gathers);
+    double least = HUGE_VAL;
+    for (u32 trial = 0; trial < 50; ++trial) {
+      const double began = now();
+      [[maybe_unused]] const volatile i32 used =
+          walks.score<u16>(hits, sizes, weights.data(), TWO_SIDED).lane[0];
+      least = smaller(least, now() - began);
+    }
+    return least;
+  }
+
   static HWY_INLINE hn::Vec<Counts> load(const i32* positions) {
     return hn::Load(Counts(), positions);
   }
@@ -67,7 +102,7 @@ class SetWalks {
 
   /// Fills gained_ and missed_. A set's first padding has all its misses before it. Later padding
   /// is held to that count, so the sum stays at zero.
-  template <class Position>
+  template <bool gathers, class Position>
   HWY_INLINE void add_gains(std::span<const BySet<Position>> hits, const u32* weights,
                             const BySet<double>& misses) {
     Vector gained[vectors];
@@ -78,14 +113,18 @@ class SetWalks {
     BySet<double>* gained_by_hit = gained_.data();
     BySet<i32>* missed_by_hit = missed_.data();
     for (const BySet<Position>& hit : hits) {
-      for (std::size_t v = 0; v < vectors; ++v) {
-        // Not a gather instruction, which on many processors is far slower.
+      BySet<i32> gathered;
+      if constexpr (gathers) {
+        const auto* table = reinterpret_cast<const i32*>(weights);
+        hn::Store(hn::GatherIndex(Counts(), table, load(hit.lane)), Counts(), gathered.lane);
+      }
+      for (std::size_t v = 0, set = 0; v < vectors; ++v, set += lanes) {
         i32 own[lanes];
-        for (std::size_t lane = 0; lane < lanes; ++lane)
-          own[lane] = weights[hit.lane[v * lanes + lane]];
-        gained[v] =
-            hn::MulAdd(load_as_doubles(own), hn::Load(doubles, misses.lane + v * lanes), gained[v]);
-        hn::Store(gained[v], doubles, gained_by_hit->lane + v * lanes);
+        for (std::size_t lane = 0; !gathers && lane < lanes; ++lane)
+          own[lane] = weights[hit.lane[set + lane]];
+        const Vector weight = load_as_doubles(gathers ? gathered.lane + set : own);
+        gained[v] = hn::MulAdd(weight, hn::Load(doubles, misses.lane + set), gained[v]);
+        hn::Store(gained[v], doubles, gained_by_hit->lane + set);
       }
       for (std::size_t v = 0, set = 0; set < group_sets; ++v, set += count_lanes) {
         missed[v] = hn::Max(missed[v], load(hit.lane + set) - earlier_hits);
@@ -139,6 +178,7 @@ class SetWalks {
   }
 
   double genes_;
+  bool gathers_;
   // By hit.
   std::vector<BySet<double>> gained_;  ///< Up to and with it.
   std::vector<BySet<i32>> missed_;     ///< The misses before it.
