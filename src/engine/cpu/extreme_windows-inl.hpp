@@ -11,7 +11,8 @@
 // A stretch is left out if, for every set of a tier, the first bound falls short of the second by W
 // or more. That may understate the lesser side of a two-sided score, but only if it is less by W.
 // This is 2^30 / (n - k) units of the score, at least 4, so rounding cannot have tied the sides.
-// The weights must be exact: every quantity is then an integer of at most W n, and none is rounded.
+// The weights must be exact. Every quantity is then an integer of at most n times the largest W,
+// and none is rounded.
 
 #if defined(PERMSEA_EXTREME_WINDOWS) == defined(HWY_TARGET_TOGGLE)
 #ifdef PERMSEA_EXTREME_WINDOWS
@@ -75,8 +76,8 @@ class ExtremeWindows {
  private:
   static constexpr u32 most_stretches = 63;  ///< A word has a bit for each, and one to spare.
 
-  static constexpr u32 trials =
-      32;  ///< The first samples, in which every tier that can be is searched.
+  /// The first samples, in which every tier is searched that can be.
+  static constexpr u32 trials = 32;
 
   struct Stretch {
     ByRow start;   ///< The running sums.
@@ -94,9 +95,8 @@ class ExtremeWindows {
     return shift;
   }
 
-  /// Searching pays where the sums drift far from zero, as weights make them, and more so for
-  /// larger sets. After the trials it is kept for the largest tiers that together save most, if any
-  /// do.
+  /// Searching pays where weights make the sums drift far from zero, and more so for larger sets.
+  /// After the trials it is kept for the largest tiers that together save most, if any do.
   HWY_NOINLINE void judge_trial() {
     // Rough cycles. No result depends on them.
     constexpr double whole_hit = 7, window_hit = 4.5, picked_hit = 0.4, new_hit = 5, stretch = 9;
@@ -202,6 +202,7 @@ class ExtremeWindows {
     const Vector zero = hn::Zero(doubles);
     Vector level[tier_vectors];
     for (std::size_t v = 0; v < tier_vectors; ++v) level[v] = high[v] = low[v] = zero;
+    // The last stretch may be short, and its end is known.
     Stretch* const last = &stretches_[count_ - 1];
     for (Stretch* stretch = stretches_; stretch != last; ++stretch) {
       const Vector weight = hn::Set(doubles, stretch->steps.weight);

@@ -32,6 +32,7 @@ struct Group {
   u32 rows[group_sets];
   PerLane<i32, group_sets> sizes;  ///< Ascending.
 
+  /// In hits, as SetWalks takes them.
   [[nodiscard]] std::size_t length() const { return round_up(u32(sizes.lane[group_sets - 1]), 2); }
 };
 

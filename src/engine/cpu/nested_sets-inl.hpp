@@ -40,7 +40,7 @@ struct alignas(16) Steps {
 };
 
 struct alignas(32) Hit {
-  Steps steps;  ///< Beside those of a miss in its place.
+  Steps steps;  ///< Its weight, and one miss fewer.
   double position;
   /// For each row, 1 if its set holds the hit and otherwise 0. Multiplying by that takes one
   /// instruction, and on AVX2 a comparison and a blend take two.
@@ -74,6 +74,9 @@ class NestedSets {
       hits[order] = {{0, -1}, 0, &flags_[rows - holders]};
     }
   }
+
+  NestedSets(const NestedSets&) = delete;  // hits point into flags_
+  NestedSets& operator=(const NestedSets&) = delete;
 
   /// The sample is the first distinct draws of the permutation's stream. Its weights are fetched
   /// here, where other work hides the wait for them.
@@ -138,7 +141,7 @@ class NestedSets {
     return pick_among(tier, {place_of(begin), place_of(end)});
   }
 
-  /// The same among those last picked, for a larger tier.
+  /// The same among `candidates`, which may be those last picked for a larger tier.
   HWY_INLINE std::span<const i32> pick_among(const Tier& tier, std::span<const i32> candidates) {
     const i32* sorted = candidates.data();
     const i32* const last = sorted + candidates.size();

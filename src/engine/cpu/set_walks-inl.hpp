@@ -43,8 +43,8 @@ class SetWalks {
     for (std::size_t set = 0; set < group_sets; set += lanes)
       hn::Store(hn::Set(doubles, genes_) - load_as_doubles(sizes.lane + set), doubles,
                 misses.lane + set);
-    gathers_ ? add_gains<has_gathers>(hits, weights, misses)
-             : add_gains<false>(hits, weights, misses);
+    has_gathers&& gathers_ ? add_gains<true>(hits, weights, misses)
+                           : add_gains<false>(hits, weights, misses);
     find_totals(hits.size(), sizes, misses, totals);
     find_extremes(hits.size(), totals, highest, lowest);
     BySet<i32> scores;
@@ -114,9 +114,10 @@ class SetWalks {
     BySet<i32>* missed_by_hit = missed_.data();
     for (const BySet<Position>& hit : hits) {
       BySet<i32> gathered;
-      if constexpr (gathers) {
+      for (std::size_t set = 0; gathers && set < group_sets; set += count_lanes) {
         const auto* table = reinterpret_cast<const i32*>(weights);
-        hn::Store(hn::GatherIndex(Counts(), table, load(hit.lane)), Counts(), gathered.lane);
+        hn::Store(hn::GatherIndex(Counts(), table, load(hit.lane + set)), Counts(),
+                  gathered.lane + set);
       }
       for (std::size_t v = 0, set = 0; v < vectors; ++v, set += lanes) {
         i32 own[lanes];
