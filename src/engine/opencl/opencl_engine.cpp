@@ -74,10 +74,8 @@ class OpenClEngine final : public Engine {
     u64 most = std::clamp<u64>(batch_bytes_ / (scorer_->bytes_per_permutation() + score_bytes), 1,
                                1 << 24);
     // A last wave of groups that is not full leaves compute units idle.
-    for (const u64 groups_each : {64, 4}) {
-      const u64 wave = session_.device().compute_units * groups_each;
-      if (most > wave) most -= most % wave;
-    }
+    const u64 wave = session_.device().compute_units * u64{64};
+    if (most > wave) most -= most % wave;
     const double cost = core_seconds_per_permutation(problem);
 
     Tally kept;
