@@ -68,11 +68,7 @@ SHARED u32 count_before(u32 count, __local u32* partial_sums) {
   if (ITEM % 32 == 31) partial_sums[ITEM / 32] = through;
   SYNC();
   u32 earlier_warps = ITEM % 32 < ITEM / 32 ? partial_sums[ITEM % 32] : 0;
-#if WARP_SUMS
-  asm volatile("redux.sync.add.u32 %0, %0, 0xffffffff;" : "+r"(earlier_warps));
-#else
-  UNROLLED(step, 5) earlier_warps += shuffled(earlier_warps, ITEM ^ 1 << step);
-#endif
+  UNROLLED(step, 5) earlier_warps += shuffled(earlier_warps, ITEM ^ (1 << step));
   return earlier_warps + through - count;
 #else
   u32 total;

@@ -66,13 +66,9 @@ Ranking::Ranking(Session& session, const Shape& shape, PositionFormat format, u3
   // hold more than one could.
   const u32 shortfall = std::min(genes / spans_ * 3 / 2, capacity() / 2);
   pieces_ = std::min(genes / (capacity() - shortfall) + 2, spans_);
-  std::vector<Define> defines = {{"GROUP", group_},
-                                 {"ITEM_GENES", item_genes},
-                                 {"SPANS", spans_},
-                                 {"SPAN_LEVELS", u64(std::countr_zero(spans_))},
-                                 {"SUM", "u32"},
-                                 {"SHUFFLES", shape.shuffles},
-                                 {"WARP_SUMS", session.device().nvidia_generation >= 8}};
+  std::vector<Define> defines = {{"GROUP", group_}, {"ITEM_GENES", item_genes},
+                                 {"SPANS", spans_}, {"SPAN_LEVELS", u64(std::countr_zero(spans_))},
+                                 {"SUM", "u32"},    {"SHUFFLES", shape.shuffles}};
   dealing_ = session.build(dealing_source, defines);
   defines.emplace_back("FIXED_WEIGHTS", sets.has_fixed_weights());
   defines.emplace_back("LINEAR_WEIGHTS", sets.exponent == 1);
