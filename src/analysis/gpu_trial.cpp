@@ -4,9 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/checked.hpp"
 #include "engine/cost.hpp"
 #include "engine/cpu/cpu_engine.hpp"
-#include "permsea/error.hpp"
 
 namespace permsea::analysis {
 namespace {
@@ -16,8 +16,6 @@ constexpr double most_growth = 16;
 constexpr double work_for_a_core = 0.03;
 /// A device scores cells in tiles of up to this many, full or not.
 constexpr u32 cells_in_a_tile = 64;
-/// As many as the self-check of an engine takes.
-constexpr u32 controls_checked = 40;
 
 double seconds_in_kernels(const auto& engine, const auto& work) {
   const double before = kernel_seconds(engine.times());
@@ -51,22 +49,6 @@ struct CellSample {
   double work;
 };
 
-/// An engine checks itself on its first call, to which a trial may give only one control.
-void check_again(engine::CellEngine& gpu, const engine::CellProblem& problem,
-                 engine::WeighedCells cells, engine::ControlBatch controls) {
-  const auto core = engine::make_cpu_cell_engine(problem, 1);
-  cells.offsets.resize(std::min(cells.cells(), core->capacity()) + 1);
-  controls.count = std::min(controls.count, controls_checked);
-  const auto tallies_of = [&](engine::CellEngine& engine) {
-    engine::CellCounts counts;
-    engine.count(cells, controls, 0, counts);
-    counts.tallies.resize(std::size_t{cells.cells()} * problem.sets());
-    return counts.tallies;
-  };
-  if (tallies_of(gpu) != tallies_of(*core))
-    throw RunError("it failed its self-check: its scores differ from those of the CPU");
-}
-
 class CellEngineOnTrial final : public engine::CellEngine {
  public:
   CellEngineOnTrial(std::unique_ptr<CellEngine> gpu, const engine::CellProblem& problem,
@@ -80,7 +62,11 @@ class CellEngineOnTrial final : public engine::CellEngine {
              engine::CellCounts& counts) override {
     if (const std::lock_guard lock(mutex_); !has_passed_ && controls.count > 0) {
       trial_.require_fast(*gpu_, problem_, cells, controls);
-      check_again(*gpu_, problem_, cells, controls);
+      // An engine checks itself on its first call, to which the trial may give only one control.
+      engine::check_cells(problem_, cells, controls,
+                          [&](const auto& few, const auto& some, auto& found) {
+                            gpu_->count(few, some, lane, found);
+                          });
       has_passed_ = true;
     }
     gpu_->count(cells, controls, lane, counts);

@@ -68,4 +68,19 @@ std::unique_ptr<Engine> self_checking(std::unique_ptr<Engine> device) {
   return std::make_unique<SelfChecking>(std::move(device));
 }
 
+void check_cells(const CellProblem& problem, WeighedCells cells, ControlBatch controls,
+                 const CountCells& on_device) {
+  const auto host = make_cpu_cell_engine(problem, 1);
+  cells.offsets.resize(std::min(cells.cells(), host->capacity()) + 1);
+  controls.count = std::min(controls.count, 40U);
+  CellCounts expected;
+  CellCounts found;
+  host->count(cells, controls, 0, expected);
+  on_device(cells, controls, found);
+  found.levels.resize(expected.levels.size());
+  found.tallies.resize(expected.tallies.size());
+  if (found.levels != expected.levels || found.tallies != expected.tallies)
+    throw RunError("it failed its self-check: its scores differ from those of the CPU");
+}
+
 }  // namespace permsea::engine

@@ -2,14 +2,15 @@
 // cells meanwhile.
 
 #include <algorithm>
+#include <functional>
 #include <mutex>
 #include <optional>
 
 #include "core/require.hpp"
 #include "engine/cell_engine.hpp"
+#include "engine/checked.hpp"
 #include "engine/opencl/session.hpp"
 #include "engine/opencl/shape.hpp"
-#include "permsea/error.hpp"
 
 namespace permsea::engine {
 namespace {
@@ -61,7 +62,8 @@ class OpenclCellEngine final : public CellEngine {
     if (loaded_batch_ != controls.first) {
       replacements_ = session_.upload("controls", controls.replacements);
       const bool is_first = !loaded_batch_;
-      if (is_first) check(cells, controls);
+      if (is_first)
+        check_cells(problem_, cells, controls, std::bind_front(&OpenclCellEngine::run, this));
       loaded_batch_ = controls.first;
     }
     run(cells, controls, counts);
@@ -93,21 +95,6 @@ class OpenclCellEngine final : public CellEngine {
                     tallies);
     session_.download(levels, counts.levels);
     if (controls.count > 0) session_.download(tallies, counts.tallies);
-  }
-
-  /// Gives a few of the cells and controls to the CPU engine as well.
-  void check(WeighedCells cells, ControlBatch controls) {
-    const auto host = make_cpu_cell_engine(problem_, 1);
-    cells.offsets.resize(std::min(cells.cells(), host->capacity()) + 1);
-    controls.count = std::min(controls.count, 40U);
-    CellCounts expected;
-    CellCounts found;
-    host->count(cells, controls, 0, expected);
-    run(cells, controls, found);
-    found.levels.resize(expected.levels.size());
-    found.tallies.resize(expected.tallies.size());
-    if (found.levels != expected.levels || found.tallies != expected.tallies)
-      throw RunError("it failed its self-check: its scores differ from those of the CPU");
   }
 
   const CellProblem& problem_;
