@@ -34,6 +34,8 @@ struct GeneTable {
   MatrixView matrix;
   /// If `ids` are probes: each row's gene, or "" for none. Options::collapse merges a gene's rows.
   std::span<const std::string> genes = {};
+  /// Of ranked lists: the heading of their scores, such as "t". It tells Options::scale.
+  std::string ranked_by = {};
 };
 
 /// One thing that is known of the samples, in the order of GeneTable::columns.

@@ -30,6 +30,12 @@ enum class Adjust {
   collection,  ///< Those of one collection.
 };
 
+/// What the scores of a ranked list are.
+enum class Scale {
+  t,  ///< t or z statistics, whose size says how much of the list is noise.
+  unknown,
+};
+
 /// Everything besides the data that can change a result.
 struct Options {
   std::uint64_t permutations = 10000;
@@ -39,8 +45,8 @@ struct Options {
   double weight = 1;  ///< The exponent on the scores; 0 is the unweighted statistic.
   Alternative alternative = Alternative::two_sided;
   std::uint64_t keep_null = 0;  ///< The scores of this many permutations are returned.
-  bool refine = true;           ///< Estimate p-values that are too small to count.
-  double precision = 0.5;       ///< The standard error of such a log2 p, at p = 1e-6.
+  bool refine = true;           ///< Go beyond `permutations` where they are too few.
+  double precision = 0.5;       ///< The standard error of a sampled log2 p, at p = 1e-6.
 
   std::optional<Merge> collapse;    ///< Of probes. Unset: absmax for lists, max for expression.
   std::optional<Merge> duplicates;  ///< Of rows with one identifier. Unset: as `collapse`.
@@ -62,6 +68,7 @@ struct Options {
   std::string split;             ///< A column, each of whose values gets a model of its own.
 
   Adjust adjust = Adjust::pooled;
+  std::optional<Scale> scale;  ///< For robust p-values. Unset: told from the name of the scores.
 };
 
 /// Where to compute. It never changes a result.

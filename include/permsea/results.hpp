@@ -1,6 +1,7 @@
 // What an analysis returns. docs/outputs.md defines each number. NaN stands for undefined.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -26,10 +27,14 @@ struct TestedSet {
   std::vector<std::string> leading_edge;
   double log10_pval = 0;
   std::string pval_method;          ///< "counted", "sampled" or "exact".
-  std::string group;                ///< Empty unless the set is significant.
+  std::string group;                ///< Empty unless padj is at most 0.05, like `theme`.
   std::vector<double> null_scores;  ///< Of the first Options::keep_null permutations.
   std::string collection;
-  std::string theme;  ///< Empty unless the set is significant.
+  std::string theme;
+  double pval_robust = NAN;  ///< Only the gene-set null has these two.
+  double padj_robust = NAN;
+  bool significant = false;  ///< By padj_robust if there is one, and else by padj.
+  std::uint32_t place = 0;   ///< From 0, in the order in which a summary should show the sets.
 };
 
 /// One ranked list, or one comparison of samples.
@@ -38,7 +43,7 @@ struct TestedContrast {
   std::string positive;  ///< What a positive score means.
   std::uint64_t permutations = 0;
   bool exhaustive = false;      ///< Every distinct labeling was scored once.
-  std::vector<TestedSet> sets;  ///< Best first.
+  std::vector<TestedSet> sets;  ///< By ascending p.
 
   std::vector<std::uint32_t> ranking;  ///< Indices into Results::genes, top first.
   std::vector<double> scores;          ///< In that order, like the next three.

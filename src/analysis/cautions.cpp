@@ -62,7 +62,7 @@ std::string coarse_p_values(const ContrastResult& result, Alternative alternativ
 
 }  // namespace
 
-void warn_of_block(const Study& study, const nulls::Null& null, const Options& options,
+void warn_of_block(const Study& study, const Options& options,
                    std::span<const nulls::Prepared> block, Notices& notices) {
   const auto warn_once = [&](const char* code, const auto& text_for) {
     std::string first_text;
@@ -80,9 +80,8 @@ void warn_of_block(const Study& study, const nulls::Null& null, const Options& o
   // Ranked lists were checked as a whole when they were read.
   if (study.mode != Mode::preranked) warn_once("heavy-ties", heavy_ties);
   warn_once("tied-sets", [&](const ContrastResult& result) { return tied_sets(study, result); });
-  if (null.refines() && options.refine) return;
   warn_once("coarse-p-values", [&](const ContrastResult& result) {
-    return coarse_p_values(result, options.alternative);
+    return options.refine && !result.exhaustive ? "" : coarse_p_values(result, options.alternative);
   });
 }
 

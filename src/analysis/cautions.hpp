@@ -9,7 +9,7 @@ namespace permsea::analysis {
 
 /// Of tied scores, and of too few permutations or labelings to reach p = 0.05. Each kind is given
 /// once for the block.
-void warn_of_block(const Study& study, const nulls::Null& null, const Options& options,
+void warn_of_block(const Study& study, const Options& options,
                    std::span<const nulls::Prepared> block, Notices& notices);
 
 /// Of so many results, if any, whose NES is undefined.

@@ -24,7 +24,7 @@ std::vector<std::pair<const char*, Choice::Value>> in_force(const Study& study,
   // A member that is added to Options stops this compiling, until it is listed or passed over.
   const auto& [permutations, seed, min_size, max_size, weight, alternative, keep_null, refine,
                precision, collapse, duplicates, match, strict, metric, null, class_column, blocks,
-               contrasts, design, values, split, adjust] = options;
+               contrasts, design, values, split, adjust, scale] = options;
   const Mode mode = study.mode;
   return {
       {"seed", seed},
@@ -49,6 +49,7 @@ std::vector<std::pair<const char*, Choice::Value>> in_force(const Study& study,
       {"values", name_of(values, values_names)},
       {"split", split},
       {"adjust", std::string(adjust_names[std::size_t(adjust)])},
+      {"scale", name_of(scale, scale_names)},
   };
 }
 
@@ -61,6 +62,10 @@ std::string text_of(const Choice::Value& value) {
 std::optional<std::string> find(const Settings& settings, std::string_view name) {
   const auto found = std::ranges::find(settings, name, &Settings::value_type::first);
   return found == settings.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string stored_value(const Choice& choice, const Settings& stored) {
+  return find(stored, choice.name).value_or(text_of(choice.initial));
 }
 
 std::string as_option(std::string name, const std::string& value) {
@@ -80,8 +85,13 @@ Identity identity_of(const Study& study, const Options& options) {
   Identity identity = {study.mode, {}, study.inputs, options.permutations};
   const auto chosen = in_force(study, options);
   const auto initial = in_force(study, {});
-  for (std::size_t i = 0; i < chosen.size(); ++i)
-    identity.choices.push_back({chosen[i].first, chosen[i].second, initial[i].second});
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    // A screen of lists stores finished rows, and no counts.
+    const bool keeps_counts =
+        study.mode != Mode::preranked && std::string_view(chosen[i].first) == "adjust";
+    identity.choices.push_back(
+        {chosen[i].first, chosen[i].second, initial[i].second, keeps_counts});
+  }
   return identity;
 }
 
@@ -102,6 +112,13 @@ std::uint64_t permutations_of(const Settings& stored) {
   return read_number(find(stored, "permutations").value_or(""), count) ? count : 0;
 }
 
+bool is_same_run(const Identity& identity, const Settings& stored) {
+  return !mismatch(identity, stored) && permutations_of(stored) == identity.permutations &&
+         std::ranges::all_of(identity.choices, [&](const Choice& choice) {
+           return stored_value(choice, stored) == text_of(choice.value);
+         });
+}
+
 std::optional<Mismatch> mismatch(const Identity& identity, const Settings& stored) {
   const Settings own = stored_form(identity);
   if (find(stored, "mode") != find(own, "mode")) {
@@ -109,9 +126,9 @@ std::optional<Mismatch> mismatch(const Identity& identity, const Settings& store
                         "the subcommand " + find(own, "mode").value_or("?"));
   }
   for (const Choice& choice : identity.choices) {
-    const std::string theirs = find(stored, choice.name).value_or(text_of(choice.initial));
+    const std::string theirs = stored_value(choice, stored);
     const std::string ours = text_of(choice.value);
-    if (theirs != ours)
+    if (theirs != ours && !choice.keeps_counts)
       return written_with(as_option(choice.name, theirs), as_option(choice.name, ours));
   }
   for (const Settings* settings : {&own, &stored}) {

@@ -18,6 +18,7 @@ struct Choice {
   std::string name;  ///< That of its flag. It is stored, so it never changes.
   Value value;
   Value initial;
+  bool keeps_counts = false;  ///< A run with another value may go on from a stored one's counts.
 };
 
 struct Identity {
@@ -35,7 +36,10 @@ struct Identity {
 
 [[nodiscard]] std::uint64_t permutations_of(const Settings& stored);
 
-/// Why a stored run is not `identity`, or a shorter run of it.
+/// Whether a stored run is `identity` itself, and not just one that it may go on from.
+[[nodiscard]] bool is_same_run(const Identity& identity, const Settings& stored);
+
+/// Why a stored run is not `identity`, or one that it may go on from.
 struct Mismatch {
   std::string cause;   ///< To follow the name of the stored run's file.
   std::string remedy;  ///< How to resume that run, without a full stop.

@@ -100,7 +100,7 @@ void ListTester::test(unsigned lane,
     nulls::Prepared& list =
         block.contrasts.emplace_back(null_.prepare(study, i, options_, 1, notices[i]));
     list.significant_only = significant_only_;
-    warn_of_block(study, null_, options_, {&list, 1}, notices[i]);
+    warn_of_block(study, options_, {&list, 1}, notices[i]);
     count(list, block.states[i].tally);
   }
   if (options_.refine) refine(block);

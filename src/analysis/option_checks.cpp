@@ -36,12 +36,13 @@ void warn_of_idle_options(const Options& options, Mode mode, const nulls::Null& 
   const std::string counts_only = fmt::format("the {} null only counts its p-values", null.name());
   const bool only_order =
       mode == Mode::preranked && std::ranges::all_of(tables.ranks, &RankTable::order_only);
-  idle(!options.refine && !null.refines(), "no_refine", counts_only);
+  idle(options.scale && !draws_gene_sets(options, mode), "scale",
+       fmt::format("the {} null allows for correlation by itself", null.name()));
   if (options.precision != usual.precision) {
-    idle(!null.refines(), "precision", counts_only);
-    idle(null.refines() && !options.refine, "precision", "p-values are not being refined");
-    idle(null.refines() && options.refine && (options.weight == 0 || only_order), "precision",
-         "p-values without weights are exact");
+    idle(!null.estimates_tails(), "precision", counts_only);
+    idle(null.estimates_tails() && !options.refine, "precision", "p-values are not being refined");
+    idle(null.estimates_tails() && options.refine && (options.weight == 0 || only_order),
+         "precision", "p-values without weights are exact");
   }
   idle(only_order && options.weight != usual.weight && options.weight != 0, "weight",
        "the list has no scores");

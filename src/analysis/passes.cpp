@@ -5,6 +5,7 @@
 
 #include "core/parallel.hpp"
 #include "nulls/common/error_rates.hpp"
+#include "nulls/common/sequential.hpp"
 
 namespace permsea::analysis {
 namespace {
@@ -75,7 +76,72 @@ class Passes {
         {Progress::Stage::refinement, double(count), double(count)});
   }
 
+  /// Counts further stages for the sets of one contrast, until none is in doubt.
+  void settle(u32 job) {
+    nulls::Prepared& contrast = block_.contrasts[job];
+    const ContrastState& state = block_.states[job];
+    for (;;) {
+      nulls::Plan plan = nulls::plan_stages(contrast, state.tally, state.stage_counts);
+      contrast.further = std::move(plan.further);
+      if (plan.rows.empty()) return;
+      count_stage(job, plan.stage, plan.rows);
+    }
+  }
+
+  [[nodiscard]] bool did_work() const { return did_work_; }
+
  private:
+  /// Makes `rows` those of the unfinished stage, and keeps its counts if they already are.
+  static void open_stage(ContrastState& state, u32 stage, const std::vector<u32>& rows) {
+    const auto is_open = [](const StageCount& count) {
+      return count.counts.draws < nulls::draws_of_stage(count.stage).size();
+    };
+    std::vector<u32> begun;
+    for (const StageCount& count : state.stage_counts) {
+      if (is_open(count) && count.stage == stage) begun.push_back(count.row);
+    }
+    if (begun == rows) return;
+    std::erase_if(state.stage_counts, is_open);
+    for (const u32 row : rows) state.stage_counts.push_back({stage, row, {}});
+    std::ranges::sort(state.stage_counts, {}, &StageCount::place);
+    state.stage_to_do = {nulls::draws_of_stage(stage)};
+  }
+
+  void count_stage(u32 job, u32 stage, const std::vector<u32>& rows) {
+    const nulls::Prepared& contrast = block_.contrasts[job];
+    ContrastState& state = block_.states[job];
+    open_stage(state, stage, rows);
+    const Problem narrowed = source_.null().narrowed(contrast.problem, rows);
+    load({narrowed});
+    std::vector<Piece> work;
+    for (const Range& range : state.stage_to_do) work.push_back({0, -1, range});
+
+    const auto sets = double(rows.size());
+    const auto draws = double(nulls::draws_of_stage(stage).size());
+    const auto progress = [&](double left) {
+      show({Progress::Stage::refinement, sets * (1 - left / draws), sets});
+    };
+    const auto collect = [&](const Outcome& outcome, const std::vector<Piece>& left) {
+      const auto counts = nulls::extremes_of(contrast, narrowed, rows, outcome.tallies.front());
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        std::ranges::lower_bound(state.stage_counts, std::pair(stage, rows[i]), {},
+                                 &StageCount::place)
+            ->counts += counts[i];
+      }
+      state.stage_to_do.clear();
+      for (const Piece& piece : left) {
+        if (piece.range.size() > 0) state.stage_to_do.push_back(piece.range);
+      }
+    };
+    procedure_.rounds.complete({Pass::Kind::count}, std::move(work), {progress, collect, save_});
+  }
+
+  void show(const Progress& progress) const {
+    // With several blocks, the brief passes of each would only interrupt the run's progress.
+    const bool shown = progress.stage != Progress::Stage::refinement || source_.blocks() == 1;
+    if (shown && procedure_.supervision.on_progress) procedure_.supervision.on_progress(progress);
+  }
+
   [[nodiscard]] std::vector<Piece> pieces_to_do(bool of_pilots) const {
     std::vector<Piece> pieces;
     for (u32 job = 0; job < block_.states.size(); ++job) {
@@ -110,13 +176,14 @@ class Passes {
   std::vector<Piece> run(Pass pass, std::vector<Piece> work, Progress at_end) {
     std::erase_if(work, [](const Piece& piece) { return piece.range.size() == 0; });
     if (work.empty()) return {};
-    if (!std::exchange(loaded_, true)) load_problems();
+    if (!did_work_) {
+      std::vector<Problem> problems;
+      for (const nulls::Prepared& contrast : block_.contrasts) problems.push_back(contrast.problem);
+      load(std::move(problems));
+    }
     const Pass::Kind kind = pass.kind;
     const auto progress = [&](double left) {
-      // With several blocks, the brief passes of each would only interrupt the run's progress.
-      const bool shown = kind != Pass::Kind::refine || source_.blocks() == 1;
-      if (shown && procedure_.supervision.on_progress)
-        procedure_.supervision.on_progress({at_end.stage, at_end.done - left, at_end.total});
+      show({at_end.stage, at_end.done - left, at_end.total});
     };
     const auto collect = [&](Outcome outcome, const std::vector<Piece>& left) {
       kind == Pass::Kind::refine ? take_estimates(outcome.tails)
@@ -125,11 +192,10 @@ class Passes {
     return procedure_.rounds.complete(std::move(pass), std::move(work), {progress, collect, save_});
   }
 
-  void load_problems() {
-    Problems problems = {source_.study().mode, std::string(source_.null().name()), {}};
-    for (const nulls::Prepared& contrast : block_.contrasts)
-      problems.each.push_back(contrast.problem);
-    procedure_.executor.load(std::move(problems));
+  void load(std::vector<Problem> problems) {
+    procedure_.executor.load(
+        {source_.study().mode, std::string(source_.null().name()), std::move(problems)});
+    did_work_ = true;
   }
 
   void take_tallies(std::vector<Tally>& tallies, const std::vector<Piece>& left, bool of_pilots) {
@@ -159,17 +225,21 @@ class Passes {
   const Source& source_;
   const std::function<void()>& save_;
   std::vector<u64> repeated_;
-  bool loaded_ = false;  ///< The ranks get the problems only once there is work for them.
+  bool did_work_ = false;  ///< The ranks get the problems only once there is work for them.
 };
 
 }  // namespace
 
-void finish_block(Block& block, const Procedure& procedure, const std::function<void()>& save) {
+bool finish_block(Block& block, const Procedure& procedure, const std::function<void()>& save) {
   block.finished = false;
   Passes passes(block, procedure, save);
   passes.count(passes.pilot());
   if (procedure.source.options().refine) passes.refine();
+  for (u32 job = 0; job < block.contrasts.size(); ++job) {
+    if (block.contrasts[job].is_sequential) passes.settle(job);
+  }
   block.finished = true;
+  return passes.did_work();
 }
 
 }  // namespace permsea::analysis

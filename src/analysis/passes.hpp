@@ -17,8 +17,9 @@ struct Procedure {
 };
 
 /// Does all that is left of `block`, and calls `save` when a checkpoint is due. Afterwards its
-/// problems have their joint cuts, and its states hold the whole tallies and exactly the estimates
-/// that Null::summarise() wants. Throws as Rounds::complete() does.
-void finish_block(Block& block, const Procedure& procedure, const std::function<void()>& save);
+/// contrasts have their joint cuts and further counts, and its states hold the whole tallies and
+/// exactly the estimates that Null::summarise() wants. Returns whether anything was left. Throws as
+/// Rounds::complete() does.
+bool finish_block(Block& block, const Procedure& procedure, const std::function<void()>& save);
 
 }  // namespace permsea::analysis

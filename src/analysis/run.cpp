@@ -54,11 +54,12 @@ class Flow {
       executor_.clock().enter(Stage::read);
       Block block = reading.get();
       if (index + 1 < source_.blocks()) start_reading(index + 1);
-      const bool is_committed = block.finished;
-      compute(block, [&] {
+      const bool was_finished = block.finished;
+      const bool has_changed = compute(block, [&] {
         await_writing();
         sink_.save(block);
       });
+      const bool is_committed = was_finished && !has_changed;
       await_writing();
       writing = beside([this, is_committed, with_results, done = std::move(block)]() mutable {
         if (!is_committed) sink_.save(done);
@@ -80,10 +81,10 @@ class Flow {
     return std::async(overlaps() ? std::launch::async : std::launch::deferred, std::move(work));
   }
 
-  void compute(Block& block, const std::function<void()>& save) {
+  bool compute(Block& block, const std::function<void()>& save) {
     if (!rounds_) rounds_.emplace(executor_, size_of(source_, block), supervision_, notices_);
     executor_.clock().enter(Stage::compute);
-    finish_block(block, {source_, executor_, *rounds_, supervision_}, save);
+    return finish_block(block, {source_, executor_, *rounds_, supervision_}, save);
   }
 
   std::vector<ContrastResult> summarise(Block block) {

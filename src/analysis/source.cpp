@@ -85,7 +85,7 @@ Block Source::read(std::size_t index, Notices& notices) const {
     check_kept_scores(contrast.problem);
     block.states.push_back(fresh_state(contrast));
   }
-  warn_of_block(study_, null_, options_, block.contrasts, notices);
+  warn_of_block(study_, options_, block.contrasts, notices);
   return block;
 }
 

@@ -4,6 +4,7 @@
 #include "analysis/run.hpp"
 #include "api/call.hpp"
 #include "api/views.hpp"
+#include "core/verdict.hpp"
 
 namespace permsea {
 namespace {
@@ -31,7 +32,10 @@ TestedSet spelled_out(const Study& study, const ContrastResult& result, const Se
           .group = row.group < 0 ? "" : study.sets.names[row.group],
           .null_scores = {null_scores, null_scores + result.kept},
           .collection = study.sets.collections[row.set],
-          .theme = row.theme < 0 ? "" : study.sets.names[row.theme]};
+          .theme = row.theme < 0 ? "" : study.sets.names[row.theme],
+          .pval_robust = row.pval_robust,
+          .padj_robust = row.padj_robust,
+          .significant = is_significant(row)};
 }
 
 class MemorySink final : public analysis::Sink {
@@ -48,6 +52,8 @@ class MemorySink final : public analysis::Sink {
       tested.exhaustive = result.exhaustive;
       for (const SetResult& row : result.rows)
         tested.sets.push_back(spelled_out(study_, result, row));
+      std::uint32_t place = 0;
+      for (const std::uint32_t index : best_first(result.rows)) tested.sets[index].place = place++;
       tested.ranking = std::move(result.ranked_genes);
       tested.scores = std::move(result.ranked_scores);
       tested.log_fold_changes = std::move(result.fits.log_fold_changes);

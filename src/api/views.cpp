@@ -126,6 +126,7 @@ Tables tables_of_ranks(const GeneTable& ranks, std::span<const GeneSet> sets) {
   for (const std::string& name : ranks.columns) {
     ScoreColumn& list = table.lists.emplace_back();
     list.name = name.empty() ? origin : printable(name);
+    list.ranked_by = printable(ranks.ranked_by.empty() ? name : ranks.ranked_by);
     list.scores.resize(ranks.ids.size());
   }
   for_each_value(ranks, origin, [&](std::size_t row, std::size_t column, double value) {

@@ -81,8 +81,7 @@ void run_analysis(const Invocation& invocation, analysis::Executor& executor,
   // The results are in the folder, so a reader that has gone away is no failure.
   if (run.quiet) return;
   console.say(try_to_print(folder.top_sets().table())
-                  ? "judge by padj; fdr is Broad GSEA's rate, which compares NES across sets and "
-                    "can differ widely"
+                  ? folder.top_sets().advice()
                   : "the best sets are not shown, as standard output cannot be written");
 }
 

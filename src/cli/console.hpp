@@ -42,12 +42,13 @@ class Console {
   double done_at_first_ = 0;
 };
 
-/// The best rows of a run, for standard output.
+/// The best rows of a run, for standard output. Its contrasts take turns.
 class TopSets {
  public:
   struct Entry {
     std::string contrast;
     std::string set;
+    std::uint32_t place = 0;  ///< Among the sets of its contrast.
     SetResult row;
   };
 
@@ -56,8 +57,12 @@ class TopSets {
   void consider(std::span<const Entry> entries, std::size_t contrasts);
   [[nodiscard]] const std::vector<Entry>& entries() const { return best_; }
   [[nodiscard]] std::string table() const;
+  /// How to read table().
+  [[nodiscard]] std::string advice() const;
 
  private:
+  [[nodiscard]] bool is_robust() const;
+
   std::vector<Entry> best_;
   std::size_t contrasts_ = 0;
 };

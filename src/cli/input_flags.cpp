@@ -96,12 +96,12 @@ void add_files(InputFlags& flags, Mode mode, io::InputOptions& input) {
 
 void add_scores(InputFlags& flags, io::InputOptions& input) {
   flags.add("--score-column", input.score_column, "NAME",
-            "Column of scores, by name or position (default: a signed statistic, else the log fold "
-            "change)");
+            "Column of scores, by name or position (default: a signed statistic, else the signed z "
+            "of the p-value, else the log fold change)");
   flags
-      .word("--score", input.score, {"column", "signed-p", "signed-root"},
-            "The column as it is, or the fold change's sign times -log10 p, or times the square "
-            "root of F or LR")
+      .word("--score", input.score, {"column", "signed-p", "signed-z", "signed-root"},
+            "The column as it is, or the fold change's sign times -log10 p, the z of p, or the "
+            "square root of F or LR")
       ->default_str("column");
   flags.toggle("--all-columns", input.all_columns,
                "Test every numeric column as a list of its own");

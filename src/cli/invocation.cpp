@@ -148,9 +148,14 @@ void add_analysis_flags(CLI::App& command, Mode mode, Invocation& invocation, bo
         ->default_str(names.front())
         ->check(CLI::IsMember(names).description(""));
   }
+  flags.toggle("--no-refine", options.refine,
+               "Count exactly --permutations, even where that is too few for a small p-value");
   if (mode != Mode::model) {
     const std::string scope = mode == Mode::phenotype ? " (with --null genes)" : "";
-    flags.toggle("--no-refine", options.refine, "Give counted p-values only" + scope);
+    flags.choice<Scale>("--scale", options.scale, scale_names,
+                        "t if the scores are t or z statistics, else unknown; by default their "
+                        "heading tells" +
+                            scope);
     flags.number("--precision", "E", options.precision, analysis::least_precision,
                  analysis::most_precision, "Standard error of log2 p at p = 1e-6" + scope);
   }
@@ -165,7 +170,7 @@ void add_analysis_flags(CLI::App& command, Mode mode, Invocation& invocation, bo
   if (mode == Mode::preranked) {
     flags.toggle("--compact", run.compact,
                  "For many lists: store matrices of ES, NES, p and padj, and full rows only for "
-                 "significant sets");
+                 "sets with padj at most 0.05");
   }
   flags.toggle("--no-report", run.report, "Do not write report.html");
   flags.toggle("--quiet", run.quiet, "Print only warnings and errors");

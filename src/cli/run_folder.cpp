@@ -8,6 +8,7 @@
 #include "analysis/list_tester.hpp"
 #include "cli/claim.hpp"
 #include "core/clock.hpp"
+#include "core/verdict.hpp"
 #include "engine/checksum.hpp"
 #include "io/record/collect.hpp"
 #include "io/record/layout.hpp"
@@ -101,18 +102,24 @@ void RunFolder::add(std::vector<ContrastResult> results) {
   writer().add(results);
   top_.consider(source_.study(), results);
   for (const ContrastResult& result : results) {
-    const std::size_t significant =
-        std::ranges::count_if(result.rows, [](const SetResult& row) { return row.group >= 0; });
-    significant_ += significant;
+    const std::size_t passed = std::ranges::count_if(
+        result.rows, [](const SetResult& row) { return row.padj <= significant_padj; });
+    passed_ += passed;
+    significant_ += std::ranges::count_if(result.rows, is_significant);
     tested_ += result.rows.size();
-    rows_ += invocation_.run.compact ? significant : result.rows.size();
+    rows_ += invocation_.run.compact ? passed : result.rows.size();
   }
 }
 
 std::string RunFolder::findings() const {
   if (is_screen_) return {};
-  return fmt::format("; {} of {} have padj at most 0.05", with_commas(significant_),
-                     counted(tested_, "test"));
+  if (!draws_gene_sets(source_.options(), invocation_.mode)) {
+    return fmt::format("; {} of {} have padj at most 0.05", with_commas(passed_),
+                       counted(tested_, "test"));
+  }
+  return fmt::format(
+      "; {} of {} are significant, with padj_robust at most 0.05, and {} have padj at most 0.05",
+      with_commas(significant_), counted(tested_, "test"), with_commas(passed_));
 }
 
 /// Every flag of the subcommand, spelled as the identity does where it is part of that.

@@ -56,6 +56,7 @@ class RunFolder final : public analysis::Sink {
   TopSets top_;
   std::size_t rows_ = 0;
   std::size_t tested_ = 0;
+  std::size_t passed_ = 0;  ///< By padj.
   std::size_t significant_ = 0;
 };
 

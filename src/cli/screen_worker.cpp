@@ -14,7 +14,7 @@ namespace permsea {
 template <class Archive>
 static void serialize(Archive& archive, Options& options) {
   archive(options.permutations, options.seed, options.min_size, options.max_size,
-          options.alternative, options.refine, options.precision, options.adjust);
+          options.alternative, options.refine, options.precision, options.adjust, options.scale);
 }
 
 template <class Archive>
@@ -24,7 +24,7 @@ static void serialize(Archive& archive, GeneSets& sets) {
 
 template <class Archive>
 static void serialize(Archive& archive, Contrast& list) {
-  archive(list.name, list.weight, list.scores);
+  archive(list.name, list.ranked_by, list.weight, list.scores);
 }
 
 template <class Archive>
@@ -37,8 +37,8 @@ namespace cli {
 template <class Archive>
 static void serialize(Archive& archive, TopSets::Entry& entry) {
   SetResult& row = entry.row;
-  archive(entry.contrast, entry.set, row.size, row.es, row.nes, row.pval, row.log10_pval, row.padj,
-          row.fdr);
+  archive(entry.contrast, entry.set, entry.place, row.size, row.es, row.nes, row.pval,
+          row.log10_pval, row.padj, row.padj_robust, row.fdr);
 }
 
 template <class Archive>

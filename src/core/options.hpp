@@ -20,6 +20,7 @@ enum class Mode { preranked, phenotype, model };
 inline constexpr std::array<std::string_view, 3> mode_names = {"preranked", "phenotype", "model"};
 inline constexpr std::array<std::string_view, 2> match_rule_names = {"loose", "exact"};
 inline constexpr std::array<std::string_view, 2> adjust_names = {"pooled", "collection"};
+inline constexpr std::array<std::string_view, 2> scale_names = {"t", "unknown"};
 inline constexpr std::array<std::string_view, 2> values_names = {"counts", "log"};
 inline constexpr std::array<std::string_view, 3> alternative_names = {"two-sided", "greater",
                                                                       "less"};
@@ -30,6 +31,11 @@ inline constexpr std::array<std::string_view, 7> merge_names = {"absmax", "max",
 
 [[nodiscard]] constexpr Merge collapse_rule(const Options& options, Mode mode) {
   return options.collapse.value_or(mode == Mode::preranked ? Merge::absmax : Merge::max);
+}
+
+/// Whether the null is that of random gene sets, whose results have robust p-values.
+[[nodiscard]] inline bool draws_gene_sets(const Options& options, Mode mode) {
+  return mode == Mode::preranked || options.null == "genes";
 }
 
 /// Messages name an option in backticks, as `min_size` or `metric=diff`, which suits a caller of

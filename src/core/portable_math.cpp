@@ -84,4 +84,21 @@ double portable_erfc(double x) {
   return x > 0 ? tail : 2 - tail;
 }
 
+// Newton's method on the logarithm of the tail, which is concave, from a start beyond the root.
+double normal_deviate(double p) {
+  if (std::isnan(p)) return p;
+  if (p >= 1) return 0;
+  constexpr double too_far_for_erfc = 36;
+  const double log_p = portable_log10(p) * std::numbers::ln10;
+  double z = sqrt(-2 * log_p);
+  for (int step = 0; step < 7; ++step) {
+    const double log_density = -z * z / 2 + portable_log(2 / std::numbers::pi) / 2;
+    const double log_tail = z < too_far_for_erfc
+                                ? portable_log(portable_erfc(z / std::numbers::sqrt2))
+                                : log_density - portable_log(z + 1 / (z + 2 / (z + 3 / z)));
+    z += (log_tail - log_p) * portable_exp(log_tail - log_density);
+  }
+  return larger(z, 0);
+}
+
 }  // namespace permsea

@@ -10,4 +10,8 @@ namespace permsea {
 /// As std::erfc, to about 1e-15 of its value while that is a normal double.
 [[nodiscard]] double portable_erfc(double x);
 
+/// The z >= 0 that a normal variable exceeds in size with the chance `p`, from above 0 to 1; NaN
+/// for NaN. Good to about 1e-14, or 1e-8 where p is below 1e-290.
+[[nodiscard]] double normal_deviate(double p);
+
 }  // namespace permsea

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,12 +24,15 @@ struct SetResult {
   std::uint32_t set = 0;  ///< Index into Study::sets.
   std::uint32_t size = 0;
   double es = 0;
-  double nes = 0;   ///< NaN when no null score has the sign of `es`.
-  double pval = 1;  ///< Never 0: at least the smallest normal double, where log10_pval goes on.
+  double credit = 1;  ///< The part of `es` that is tested: see nulls/common/ties.hpp.
+  double nes = 0;     ///< NaN when no null score has the sign of `es`.
+  double pval = 1;    ///< Never 0: at least the smallest normal double, where log10_pval goes on.
   double log10_pval = 0;
   double pval_log2err = 0;
   PvalMethod pval_method = PvalMethod::counted;
   double padj = 1;
+  double pval_robust = NAN;  ///< Only the gene-set null has these two.
+  double padj_robust = NAN;
   double fdr = 1;
   double fwer = 1;
   std::uint64_t n_extreme = 0;
@@ -38,7 +43,7 @@ struct SetResult {
   double null_mean = 0;                     ///< Of the null scores with the sign of `es`.
   double null_sd = 0;
   double pval_normal = 1;
-  std::int32_t group = -1;  ///< The set that represents this one's group; -1 if not significant.
+  std::int32_t group = -1;  ///< The set that represents this one's group; -1 if padj > 0.05.
   std::int32_t theme = -1;  ///< Likewise for its theme, which joins groups.
 };
 
@@ -57,12 +62,14 @@ struct GeneFits {
 struct ContrastResult {
   std::uint32_t contrast = 0;  ///< Index into Study::contrasts.
   std::uint64_t permutations = 0;
-  bool exhaustive = false;  ///< Every distinct labeling was scored once.
+  std::uint64_t further = 0;  ///< The most draws that any set got after those.
+  bool exhaustive = false;    ///< Every distinct labeling was scored once.
 
   std::vector<std::uint32_t> ranked_genes;  ///< Indices into Study::genes, top first.
   std::vector<double> ranked_scores;
+  std::optional<Scale> scale;   ///< Of those scores. Set if the rows have robust p-values.
   GeneFits fits;                ///< Empty but for linear models.
-  std::vector<SetResult> rows;  ///< Best first.
+  std::vector<SetResult> rows;  ///< By ascending p.
   std::vector<LeftOutSet> left_out;
 
   std::uint32_t bins = 0;  ///< Equal bins over [-1, 1]: a power of two, alike in every contrast.

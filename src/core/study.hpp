@@ -34,6 +34,7 @@ struct Contrast {
   double weight = 1;  ///< The exponent in force: 0 for a list without scores.
 
   // Preranked.
+  std::string ranked_by;       ///< What the scores are, such as "stat"; empty if that is not known.
   std::vector<double> scores;  ///< One for each of Study::genes; finite, or NaN if not in the list.
   /// Set if `scores` is empty until Study::fetch_scores fills it.
   struct Stored {

@@ -20,6 +20,7 @@ struct ScoreColumn {
   std::size_t first_row = 0;       ///< scores[i] belongs to RankTable::ids[first_row + i].
   std::vector<double> scores;      ///< As written: NaN if missing, and perhaps infinite.
   std::optional<InputError> flaw;  ///< Why this list cannot be used, while others may.
+  std::string ranked_by = {};      ///< What the scores are, such as "stat"; empty if not known.
 };
 
 /// The scores of a table's lists, left in a file because there are many.

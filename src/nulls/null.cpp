@@ -4,6 +4,11 @@
 
 namespace permsea::nulls {
 
+Problem Null::narrowed(const Problem& problem, std::span<const u32> rows) const {
+  PERMSEA_REQUIRE(rows.size() == problem.rows());
+  return problem;
+}
+
 std::vector<TailQuery> Null::tails_to_refine(const Prepared& /*contrast*/, const Tally& /*tally*/,
                                              double /*precision*/) const {
   return {};

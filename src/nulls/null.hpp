@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/contrast_state.hpp"
 #include "core/notices.hpp"
 #include "core/observed.hpp"
 #include "core/study.hpp"
@@ -23,6 +24,9 @@ struct Prepared {
   bool significant_only = false;
   /// Each of the study's sets' collection, if p-values are adjusted within those.
   std::span<const std::string> collections = {};
+  /// Sets that are in doubt after the permutations go on: see nulls/common/sequential.hpp.
+  bool is_sequential = false;
+  std::vector<Extremes> further = {};  ///< By null row, once they have.
 };
 
 struct TailTask {
@@ -40,8 +44,8 @@ class Null {
   [[nodiscard]] virtual bool serves(Mode mode) const = 0;
   [[nodiscard]] virtual bool shuffles_labels() const { return false; }
 
-  /// Whether it can do better than counting, through tails_to_refine().
-  [[nodiscard]] virtual bool refines() const { return false; }
+  /// Whether it estimates tails, through tails_to_refine().
+  [[nodiscard]] virtual bool estimates_tails() const { return false; }
   /// Says, once a run, what a reader of its p-values must know.
   virtual void state_assumptions(Notices& /*notices*/) const {}
 
@@ -52,6 +56,9 @@ class Null {
   /// A problem of this null as bytes for another rank, and back.
   [[nodiscard]] virtual std::vector<std::uint8_t> pack(const Problem& problem) const = 0;
   [[nodiscard]] virtual Problem unpack(std::span<const std::uint8_t> bytes) const = 0;
+
+  /// The problem of only these ascending rows. Required of a null whose contrasts are sequential.
+  [[nodiscard]] virtual Problem narrowed(const Problem& problem, std::span<const u32> rows) const;
 
   /// The tails that counting gives with more error than `precision` allows, ascending and distinct.
   /// None, unless the null can do better than counting.

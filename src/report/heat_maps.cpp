@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/parallel.hpp"
+#include "core/verdict.hpp"
 
 namespace permsea::report {
 namespace {
@@ -99,7 +100,7 @@ NesMapBuilder::Vote NesMapBuilder::vote_of(std::span<const io::StoredRow> rows) 
     const bool leads = rows[i].group == static_cast<std::int32_t>(rows[i].set);
     vote.sets[i] = rows[i].set;
     vote.merits[i] = leads ? 1 / ++groups : 1e-6 / static_cast<double>(i + 1);
-    if (rows[i].group >= 0) ++vote.significant;
+    if (is_significant(rows[i])) ++vote.significant;
   }
   return vote;
 }
@@ -118,13 +119,13 @@ NesMap NesMapBuilder::build(unsigned threads) const {
   std::ranges::sort(map.contrasts);
   const std::size_t columns = map.contrasts.size();
   map.nes.assign(sets.size() * columns, std::nan(""));
-  map.significant.resize(map.nes.size());
+  map.verdicts.assign(map.nes.size(), std::uint8_t(Verdict::not_significant));
   parallel_for(columns, threads, [&](std::size_t column, unsigned) {
     for (const io::StoredRow& row : file_.tested_rows(*contrasts_[map.contrasts[column]])) {
       const std::size_t place = std::ranges::find(sets, row.set) - sets.begin();
       if (place == sets.size()) continue;
       map.nes[place * columns + column] = row.nes;
-      map.significant[place * columns + column] = row.group >= 0 ? 1 : 0;
+      map.verdicts[place * columns + column] = std::uint8_t(verdict_of(row));
     }
   });
   return map;

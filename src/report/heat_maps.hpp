@@ -30,7 +30,7 @@ struct NesMap {
   std::vector<std::uint32_t> sets;
   std::vector<std::size_t> contrasts;  ///< Positions among those that were added.
   std::vector<double> nes;             ///< [set][contrast]; NaN where untested.
-  std::vector<std::uint8_t> significant;
+  std::vector<std::uint8_t> verdicts;
 };
 
 /// Picks the sets that lead the most contrasts, and the contrasts with the most significant sets.

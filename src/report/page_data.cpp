@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/parallel.hpp"
+#include "core/verdict.hpp"
 #include "report/heat_maps.hpp"
 #include "report/machine_notices.hpp"
 #include "report/model_data.hpp"
@@ -67,7 +68,7 @@ struct Counts {
 
   void add(const io::StoredRow& row) {
     ++tested;
-    if (row.group >= 0) ++(row.at_bottom() ? down : up);
+    if (is_significant(row)) ++(row.at_bottom() ? down : up);
   }
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, tested, up, down)
@@ -75,9 +76,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, tested, up, down)
 json summary_of(const io::StoredContrast& contrast, std::span<const io::StoredRow> rows,
                 const Collections& collections) {
   Counts all;
+  std::set<std::int32_t> themes;
   std::vector<Counts> by_collection(collections.names.size());
   for (const io::StoredRow& row : rows) {
     all.add(row);
+    if (is_significant(row)) themes.insert(row.theme);
     by_collection[collections.of_set[row.set]].add(row);
   }
   const auto count = [&](auto test) { return std::ranges::count_if(rows, test); };
@@ -87,6 +90,9 @@ json summary_of(const io::StoredContrast& contrast, std::span<const io::StoredRo
           {"negative", contrast.negative},
           {"weight", contrast.weight},
           {"permutations", contrast.permutations},
+          {"further", contrast.further},
+          {"rankedBy", contrast.ranked_by},
+          {"scaleIsKnown", contrast.scale == Scale::t},
           {"exhaustive", contrast.exhaustive},
           {"genes", contrast.ranking.count},
           {"tested", all.tested},
@@ -94,7 +100,9 @@ json summary_of(const io::StoredContrast& contrast, std::span<const io::StoredRo
           {"up", all.up},
           {"down", all.down},
           {"collections", by_collection},
-          {"themes", count([](const auto& row) { return row.theme == std::int32_t(row.set); })},
+          {"themes", themes.size()},
+          {"ifIndependent",
+           count([](const auto& row) { return verdict_of(row) == Verdict::if_independent; })},
           {"lowFdr", count([](const auto& row) { return row.fdr <= 0.25; })},
           {"lowFdrHighP", count([&](const auto& row) {
              return row.fdr <= 0.25 && row.log10_pval > log10_usual_p;
@@ -176,6 +184,7 @@ class PageBuilder {
     page.update({{"run", run_of(file_)},
                  {"allContrasts", file_.contrasts().size()},
                  {"allSets", file_.sets().names.size()},
+                 {"robust", file_.is_robust()},
                  {"compact", file_.is_compact()},
                  {"collections", collections_.names},
                  {"genes", file_.genes()},
@@ -227,7 +236,7 @@ class PageBuilder {
   std::vector<Entry> with_plots(Contrasts some, unsigned threads) {
     std::vector<std::vector<io::StoredRow>> rows(some.size());
     parallel_for(some.size(), threads,
-                 [&](std::size_t i, unsigned) { rows[i] = file_.rows(some[i]); });
+                 [&](std::size_t i, unsigned) { rows[i] = in_best_order(file_.rows(some[i])); });
     std::vector<std::size_t> plotted_rows(some.size());
     for (std::size_t i = 0; i < some.size(); ++i)
       plotted_rows[i] = plottable(listed(std::span(rows[i])));
@@ -243,10 +252,10 @@ class PageBuilder {
     std::vector<Entry> entries(some.size());
     parallel_for((some.size() + group - 1) / group, threads, [&](std::size_t task, unsigned) {
       const std::size_t first = task * group;
-      const auto rows =
-          file_.tested_rows(some.subspan(first, std::min(group, some.size() - first)));
+      auto rows = file_.tested_rows(some.subspan(first, std::min(group, some.size() - first)));
       for (std::size_t i = 0; i < rows.size(); ++i)
-        entries[first + i] = entry_of(some[first + i], rows[i], std::nullopt);
+        entries[first + i] =
+            entry_of(some[first + i], in_best_order(std::move(rows[i])), std::nullopt);
     });
     return entries;
   }
@@ -265,6 +274,8 @@ class PageBuilder {
                    {"fdr", column(rows, &io::StoredRow::fdr)},
                    {"fwer", column(rows, &io::StoredRow::fwer)},
                    {"theme", column(rows, &io::StoredRow::theme)}};
+    for (const io::StoredRow& row : rows) out["rows"]["verdict"].push_back(verdict_of(row));
+    if (file_.is_robust()) out["rows"]["robust"] = column(rows, &io::StoredRow::padj_robust);
     std::vector<double> labels;
     if (file_.has_samples()) {
       labels = file_.h5().numbers<double>("/contrasts/labels", io::RowRange{contrast.index, 1});
@@ -356,7 +367,7 @@ class PageBuilder {
     return {{"sets", map.sets},
             {"contrasts", map.contrasts},
             {"nes", rounded(map.nes)},
-            {"significant", map.significant}};
+            {"verdicts", map.verdicts}};
   }
 
   // Null for a set that the page never mentions.

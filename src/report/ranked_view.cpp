@@ -3,6 +3,7 @@
 #include <map>
 #include <string_view>
 
+#include "core/verdict.hpp"
 #include "io/record/columns.hpp"
 
 namespace permsea::report {
@@ -19,7 +20,9 @@ std::string meaning_of(std::string_view column) {
       {"nes", "Normalised enrichment score. Use this one to compare sets"},
       {"pval", "The chance of a score at least as extreme, among null scores of its sign"},
       {"pval_log2err", "The standard error of log2 pval. 1 means a factor of two"},
-      {"padj", "pval adjusted by Benjamini and Hochberg's method. At most 0.05 is significant"},
+      {"padj",
+       "pval adjusted by Benjamini and Hochberg's method. At most 0.05 is significant, unless "
+       "there is a padj_robust"},
       {"fdr", "Broad GSEA's false discovery rate, which comes from the null NES"},
       {"fwer", "Broad GSEA's family-wise error rate"},
       {"n_extreme", "Null scores at least as extreme as es"},
@@ -28,10 +31,12 @@ std::string meaning_of(std::string_view column) {
       {"leading_edge", "The genes that account for the score, the outermost first"},
       {"log10_pval", "The logarithm of the p-value, which goes on where pval stops"},
       {"pval_method", "Whether the p-value was counted, sampled or exact"},
-      {"group", "The best set with much the same leading edge. NA if this set is not significant"},
+      {"group", "The best set with much the same leading edge. NA if padj is above 0.05"},
       {"nes_note", "Why nes is empty, if it is"},
       {"collection", "The collection that the set came from"},
-      {"theme", "Like group, but broader"}};
+      {"theme", "Like group, but broader"},
+      {"pval_robust", "pval with an allowance for correlation between genes"},
+      {"padj_robust", "pval_robust adjusted as padj is. At most 0.05 is significant"}};
   return meanings.contains(column) ? meanings.at(column) : "";
 }
 
@@ -47,7 +52,7 @@ std::vector<TableColumn> result_columns(const io::H5Reader& h5, io::RowRange row
       columns.push_back({name, meaning_of(name), h5.numbers<double>(path, rows)});
     }
   };
-  io::for_each_column([&](const char* name, const auto&) { add(name); });
+  io::for_each_column(true, [&](const char* name, const auto&) { add(name); });
   return columns;
 }
 
@@ -72,14 +77,15 @@ std::vector<TableColumn> gene_columns(const io::ResultsFile& file,
 Findings findings_of(const io::ResultsFile& file, const io::StoredContrast& contrast) {
   Findings findings = {contrast.positive, contrast.negative, {}};
   if (file.is_compact()) {
-    for (const io::StoredRow& row : file.tested_rows(contrast)) {
-      findings.sets.push_back({row.set, row.nes, row.padj, {}});
+    for (const io::StoredRow& row : in_best_order(file.tested_rows(contrast))) {
+      findings.sets.push_back({row.set, row.nes, row.padj, {}, row.padj_robust});
     }
     return findings;
   }
   const io::Ranking ranking = file.ranking(contrast);
-  for (const io::StoredRow& row : file.rows(contrast)) {
-    findings.sets.push_back({row.set, row.nes, row.padj, ranking.leading_edge(file.sets(), row)});
+  for (const io::StoredRow& row : in_best_order(file.rows(contrast))) {
+    findings.sets.push_back(
+        {row.set, row.nes, row.padj, ranking.leading_edge(file.sets(), row), row.padj_robust});
   }
   return findings;
 }

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "core/verdict.hpp"
 #include "report/rounded.hpp"
 
 namespace permsea::report {
@@ -41,6 +42,7 @@ ScreenSurvey::ScreenSurvey(const io::ResultsFile& file)
   std::vector<std::uint32_t> sets;
   std::vector<double> es;
   std::vector<double> nes;
+  std::vector<double> robust_padjs;
   for (const io::StoredContrast& list : file.contrasts()) {
     for (std::size_t row = list.rows.first; row < list.rows.first + list.rows.count; ++row) {
       if (row >= held.first + held.count) {
@@ -49,9 +51,11 @@ ScreenSurvey::ScreenSurvey(const io::ResultsFile& file)
         h5.read_into("/results/set_index", held, sets);
         h5.read_into("/results/es", held, es);
         h5.read_into("/results/nes", held, nes);
+        if (file.is_robust()) h5.read_into("/results/padj_robust", held, robust_padjs);
       }
       const std::size_t i = row - held.first;
-      if (groups[i] < 0) break;  // A list's significant rows come first.
+      if (groups[i] < 0) break;  // A list's rows with padj <= 0.05 come first.
+      if (file.is_robust() && robust_padjs[i] > significant_padj) continue;
       h5.require(sets[i] < up_.size(), "/results/set_index");
       add(list.index, sets[i], es[i], nes[i]);
     }

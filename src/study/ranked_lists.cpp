@@ -167,6 +167,7 @@ AdoptedTable adopt_table(RankTable table, Assembly& assembly, Notices& notices,
     ScoreColumn& ranked = table.lists[index];
     List& list = lists[first + index];
     list.contrast.name = ranked.name;
+    list.contrast.ranked_by = ranked.ranked_by;
     list.contrast.positive = "top of the list";
     list.contrast.negative = "bottom of the list";
     list.contrast.weight = table.order_only ? 0 : assembly.options.weight;

@@ -18,11 +18,11 @@ from ._messages import refusal
 from ._options import (
     Adjust,
     Alternative,
-    MatrixReading,
     Metric,
     Null,
-    PhenotypeReading,
     RanksReading,
+    SamplesReading,
+    Scale,
     Values,
 )
 from ._overlaps import Overlaps
@@ -104,6 +104,7 @@ def preranked(
     adjust: Adjust = "pooled",
     refine: bool = True,
     precision: float = 0.5,
+    scale: Scale | None = None,
     keep_null: float = 0,
     strict: bool = False,
     device: str = "auto",
@@ -131,8 +132,10 @@ def preranked(
         weight: The exponent on the scores. 0 is the unweighted statistic.
         alternative: "two-sided", "greater" or "less".
         adjust: "pooled" adjusts p-values over all the sets, and "collection" within each.
-        refine: Estimate p-values that are too small to count.
-        precision: The standard error of such a log2 p, at p = 1e-6.
+        refine: Go beyond `permutations` where they are too few for a small p-value.
+        precision: The standard error of a sampled log2 p, at p = 1e-6.
+        scale: "t" if the scores are t or z statistics, else "unknown", which makes the robust
+            p-values far more cautious. By default the name of the column or Series tells.
         keep_null: Keep the scores of this many permutations, for Result.null_scores().
         strict: Fail if any list has to be skipped.
         device: "auto", "gpu", "cpu", "opencl" or "opencl:I". It never changes a result.
@@ -147,7 +150,7 @@ def preranked(
 
     Example:
         >>> result = permsea.preranked(scores, "hallmark.gmt", permutations=1e5)
-        >>> result.table[result.table["padj"] <= 0.05]
+        >>> result.table[result.table["padj_robust"] <= 0.05]
     """
     call = start(preranked, dict(locals()), RanksReading)
     call.gatherer.add_ranks(ranks, genes)
@@ -179,12 +182,13 @@ def phenotype(
     adjust: Adjust = "pooled",
     refine: bool = True,
     precision: float = 0.5,
+    scale: Scale | None = None,
     keep_null: float = 0,
     strict: bool = False,
     device: str = "auto",
     threads: int | None = None,
     quiet: bool = False,
-    **reading: Unpack[PhenotypeReading],
+    **reading: Unpack[SamplesReading],
 ) -> Result:
     """Compares classes of samples, or follows a number across them, against shuffled labels.
 
@@ -208,7 +212,7 @@ def phenotype(
     Example:
         >>> result = permsea.phenotype(values, sheet["condition"], sets, contrast="sick:well")
     """
-    call = start(phenotype, dict(locals()), PhenotypeReading)
+    call = start(phenotype, dict(locals()), SamplesReading)
     if _anndata.is_anndata(expression) and isinstance(classes, str) and classes in expression.obs:
         call.gatherer.choose_class_column(classes)
         classes = None
@@ -241,12 +245,13 @@ def model(
     weight: float = 1,
     alternative: Alternative = "two-sided",
     adjust: Adjust = "pooled",
+    refine: bool = True,
     keep_null: float = 0,
     strict: bool = False,
     device: str = "auto",
     threads: int | None = None,
     quiet: bool = False,
-    **reading: Unpack[MatrixReading],
+    **reading: Unpack[SamplesReading],
 ) -> Result:
     """Fits a linear model to counts or log values, and tests gene sets against rotations.
 
@@ -266,7 +271,7 @@ def model(
     Example:
         >>> result = permsea.model(counts, sheet, sets, design="~ donor + condition")
     """
-    call = start(model, dict(locals()), MatrixReading)
+    call = start(model, dict(locals()), SamplesReading)
     if design is not None and design_matrix is not None:
         raise refusal("`design` clashes with `design_matrix`", "Give only one of them.")
     if design_matrix is not None and sets is None:

@@ -15,6 +15,7 @@ UP = "#b2182b"
 DOWN = "#2166ac"
 GREY = "#6b747e"
 PALE = "#aeb5bd"
+FAINT = "#d5d9de"
 
 
 def _plain(text: str, width: int) -> str:
@@ -26,7 +27,8 @@ def _plain(text: str, width: int) -> str:
 
 
 def _statistics(row: Any) -> str:
-    return f"NES {row.nes:.2f}, p {row.pval:.2g}, padj {row.padj:.2g}".replace("nan", "NA")
+    text = f"NES {row.nes:.2f}, p {row.pval:.2g}, padj {row.padj:.2g}".replace("nan", "NA")
+    return text + (f", padj_robust {row.padj_robust:.2g}" if hasattr(row, "padj_robust") else "")
 
 
 def _draw_set(sums: Axes, ticks: Axes, curve: pd.DataFrame, colour: str, lane: int) -> Line2D:
@@ -96,7 +98,9 @@ def _bars(rows: pd.DataFrame, column: str, level: float, axes: Axes | None) -> A
         pitch = 0.1 + 0.14 * max(name.count("\n") + 1 for name in names)
         _, axes = plt.subplots(figsize=(8, 1.3 + pitch * len(rows)), layout="constrained")
     colours = np.where(rows[column] < 0, DOWN, UP)
-    fills = np.where(rows["padj"] <= level, colours, "white")
+    deciding = "padj_robust" if "padj_robust" in rows else "padj"
+    others = np.where(rows["padj"] <= level, FAINT, "white")
+    fills = np.where(rows[deciding] <= level, colours, others)
     places = np.arange(len(rows))
     axes.barh(places, rows[column], height=0.7, color=fills, edgecolor=colours)
     axes.axvline(0, color=GREY, linewidth=0.8)
@@ -105,7 +109,8 @@ def _bars(rows: pd.DataFrame, column: str, level: float, axes: Axes | None) -> A
     axes.tick_params(left=False)
     axes.spines[["left", "top", "right"]].set_visible(False)
     title = _plain(rows["contrast"].iloc[0], 40)
-    axes.set_title(f"{title}\nFilled bars have padj ≤ {level}", fontsize="medium")
+    grey = f"; grey ones, only padj ≤ {level}" * (FAINT in fills)
+    axes.set_title(f"{title}\nFilled bars have {deciding} ≤ {level}{grey}", fontsize="medium")
     return axes
 
 

@@ -18,7 +18,8 @@ Values = Literal["counts", "log"]
 ScoreMethod = Literal["ucell", "aucell", "ssgsea"]
 Merge = Literal["absmax", "max", "min", "mean", "median", "sum", "refuse"]
 Match = Literal["loose", "exact"]
-ScoreKind = Literal["column", "signed-p", "signed-root"]
+ScoreKind = Literal["column", "signed-p", "signed-z", "signed-root"]
+Scale = Literal["t", "unknown"]
 SamplesIn = Literal["columns", "rows"]
 SetFormat = Literal["gmt", "gmx", "grp", "table"]
 JoinedNames = Literal["split", "keep", "drop"]
@@ -69,13 +70,14 @@ class MatrixReading(Reading, total=False):
     samples_in: SamplesIn
 
 
-class PhenotypeReading(MatrixReading, total=False):
+class SamplesReading(MatrixReading, total=False):
     no_refine: bool
 
 
 _CHOICES = {
     "alternative": Alternative,
     "adjust": Adjust,
+    "scale": Scale,
     "direction": Direction,
     "metric": Metric,
     "null": Null,

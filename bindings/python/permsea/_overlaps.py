@@ -88,4 +88,5 @@ class Overlaps(Summarised):
             f"{(self._table['padj'] <= SIGNIFICANT).sum():,} have padj <= {SIGNIFICANT}",
         ]
         columns = ["contrast"] * several + ["set", "size", "overlap", "expected", "pval", "padj"]
-        return summary_of(lines, self.notices, self._table[columns], "expected")
+        best = self._table.sort_values("pval", kind="stable")
+        return summary_of(lines, self.notices, best[columns], "expected")

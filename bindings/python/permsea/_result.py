@@ -40,6 +40,7 @@ class Contrast:
     permutations: int
     exhaustive: bool
     rows: slice  # Of the table.
+    best: Indices  # Its rows, counted from its first, in the order in which they are shown.
     ranking: Indices
     scores: Floats
     log_fold_changes: Floats
@@ -73,11 +74,11 @@ def chosen_contrast(name: str | None, names: Sequence[str]) -> str:
 def summary_of(
     lines: list[str], notices: Sequence[Notice], rows: pd.DataFrame, effect: str
 ) -> tuple[list[str], pd.DataFrame]:
-    """`lines` with the number of warnings, and the best of `rows` with their numbers rounded."""
+    """`lines` with the number of warnings, and the first of `rows` with their numbers rounded."""
     if warnings := sum(notice.level == "warning" for notice in notices):
         lines = [*lines, f"{warnings} warning{'s' * (warnings > 1)}: see .notices"]
-    best = rows.sort_values("pval", kind="stable").head(_SHOWN_ROWS)
-    formats = {effect: "{:.2f}", "pval": "{:.2g}", "padj": "{:.2g}"}
+    best = rows.head(_SHOWN_ROWS)
+    formats = {effect: "{:.2f}"} | {n: "{:.2g}" for n in best if n.startswith(("pval", "padj"))}
     return lines, best.assign(**{n: best[n].map(form.format) for n, form in formats.items()})
 
 
@@ -102,8 +103,8 @@ class Result(Summarised):
     A method's `contrast` may be left out if there is only one.
 
     Attributes:
-        table: A row for each contrast and tested set, best first, with the columns of results.tsv.
-            A folder that was written with --compact has only the significant sets.
+        table: A row for each contrast and tested set, by ascending p, with the columns of results.tsv.
+            A folder that was written with --compact has only the sets with padj <= 0.05.
         notices: Everything that was dropped, merged, chosen or doubted.
         settings: The options that were in force, as text, under the names of their flags.
     """
@@ -122,6 +123,8 @@ class Result(Summarised):
 
         # The caller may sort or cut `table`, so the methods use these instead.
         self._columns: dict[str, Any] = columns | parts["extra"]
+        self._headings = list(columns)
+        self._robust = ["padj_robust"] if "padj_robust" in columns else []
         self._genes = np.array(parts["genes"], dtype=object)
         self._offsets, self._members = parts["offsets"], parts["members"]
         self._record = record
@@ -154,10 +157,20 @@ class Result(Summarised):
             frames.append(pd.DataFrame(columns))
         return pd.concat(frames, ignore_index=True)
 
-    def matrix(self, column: Literal["es", "nes", "pval", "padj"] = "nes") -> pd.DataFrame:
+    def best(self, n: int = _SHOWN_ROWS, contrast: str | None = None) -> pd.DataFrame:
+        """The rows of the `n` best sets, as the command, the report and the figures choose them.
+
+        Significant sets come first, the two directions take turns, and NES breaks near ties.
+        """
+        chosen = self._contrast(contrast)
+        whole = pd.DataFrame({name: self._columns[name] for name in self._headings})
+        return whole.iloc[chosen.rows].iloc[chosen.best].head(max(n, 0))
+
+    def matrix(self, column: Literal["es", "nes", "pval", "padj", "padj_robust"] = "nes") -> pd.DataFrame:
         """One column as sets by contrasts, as for a heat map. NaN where a set was not tested."""
-        if column not in ("es", "nes", "pval", "padj"):
-            raise refusal(f"there is no matrix of {column!r}", "Choose from: es, nes, pval, padj.")
+        known = ["es", "nes", "pval", "padj", *self._robust]
+        if column not in known:
+            raise refusal(f"there is no matrix of {column!r}", f"Choose from: {', '.join(known)}.")
         contrasts = pd.Index(list(self._contrasts), name="contrast")
         if not (self._is_compact and isinstance(self._record, OnDisk)):
             wide = self._frame().pivot(index="set", columns="contrast", values=column)
@@ -227,7 +240,7 @@ class Result(Summarised):
         from . import _figures
 
         chosen = self._contrast(contrast)
-        rows = self._frame().iloc[chosen.rows].dropna(subset="nes").head(max(n, 0))
+        rows = self._frame().iloc[chosen.rows].iloc[chosen.best].dropna(subset="nes").head(max(n, 0))
         if rows.empty:
             raise refusal("there is no set with an NES to draw", "Give an `n` of 1 or more.")
         return _figures.best_sets(rows, chosen.positive, chosen.negative, SIGNIFICANT, ax)
@@ -256,9 +269,8 @@ class Result(Summarised):
             )
 
     def _frame(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            {name: self._columns[name] for name in ["contrast", "es", *_SHOWN_COLUMNS]}
-        )
+        names = ["contrast", "es", "verdict", *_SHOWN_COLUMNS, *self._robust]
+        return pd.DataFrame({name: self._columns[name] for name in names})
 
     def _contrast(self, name: str | None) -> Contrast:
         return self._contrasts[chosen_contrast(name, list(self._contrasts))]
@@ -291,11 +303,20 @@ class Result(Summarised):
         frame = self._frame()
         first, *others = self._contrasts.values()
         subject = f"{len(others) + 1:,} contrasts" if others else first.name
+        robust = (
+            f"; {(frame['verdict'] == 0).sum():,} of those are significant, "
+            f"with padj_robust <= {SIGNIFICANT}"
+        )
         lines = [
             f"permsea {self.settings['mode']}: {subject}, {first.permutations:,} permutations",
             f"{len(frame):,} {'rows' if others or self._is_compact else 'sets'}, of which "
             f"{(frame['padj'] <= SIGNIFICANT).sum():,} have padj <= {SIGNIFICANT}"
+            + robust * bool(self._robust)
             + ("" if others else f"; a positive NES means {first.positive}"),
         ]
-        columns = ["contrast"] * bool(others) + _SHOWN_COLUMNS
-        return summary_of(lines, self.notices, frame[columns], "nes")
+        columns = ["contrast"] * bool(others) + _SHOWN_COLUMNS + self._robust
+        # The contrasts take turns.
+        frame["place"] = np.concatenate([np.argsort(c.best) for c in self._contrasts.values()])
+        frame["log10_pval"] = self._columns["log10_pval"]
+        best = frame.sort_values(["verdict", "place", "log10_pval"], kind="stable")
+        return summary_of(lines, self.notices, best[columns], "nes")

@@ -375,7 +375,7 @@ def gsea(
     options = _common_options("gsea", given)
     options["metric"] = _translated("method", method.lower(), _METRICS)
     options["null"] = _translated("permutation_type", permutation_type, _NULLS)
-    options["refine"] = permutation_type != "gene_set"
+    options["refine"] = False
     if ascending:
         raise refusal(
             "permsea has no `ascending=True` for classes",

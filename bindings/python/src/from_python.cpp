@@ -211,6 +211,7 @@ Options options_of(const nb::dict& given) {
   take(given, "strict", options.strict);
   take_choice<Metric>(given, "metric", metric_names, options.metric);
   take_choice<Adjust>(given, "adjust", adjust_names, options.adjust);
+  take_choice<Scale>(given, "scale", scale_names, options.scale);
   take(given, "null", options.null);
   take(given, "class_column", options.class_column);
   take(given, "blocks", options.blocks);

@@ -23,7 +23,8 @@ RankTable rank_table(HeldTable held) {
   check_size(genes, held.columns.size(), held.origin);
   RankTable table = {std::move(held.rows.at(0).names), {}, false, held.origin};
   for (const std::string& name : held.columns)
-    table.lists.push_back({name, 0, std::vector<double>(genes), {}});
+    table.lists.push_back(
+        {name, 0, std::vector<double>(genes), {}, name == held.origin ? "" : name});
   held.matrix.scan([&](Entries entries) {
     for (const auto& [list, gene, score] : entries) table.lists[list].scores[gene] += score;
   });

@@ -24,6 +24,7 @@ ContrastResult without_rows(const io::StoredContrast& contrast) {
   result.contrast = contrast.index;
   result.permutations = contrast.permutations;
   result.exhaustive = contrast.exhaustive;
+  result.scale = contrast.scale;
   return result;
 }
 

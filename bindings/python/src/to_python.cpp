@@ -1,6 +1,7 @@
 #include <type_traits>
 
 #include "convert.hpp"
+#include "core/verdict.hpp"
 #include "io/overlap/columns.hpp"
 #include "io/record/columns.hpp"
 
@@ -54,6 +55,7 @@ nb::dict contrast_of(const Contrast& contrast, const ContrastResult& result) {
   parts["permutations"] = result.permutations;
   parts["exhaustive"] = result.exhaustive;
   parts["rows"] = result.rows.size();
+  parts["best"] = to_array(best_first(result.rows));
   parts["ranking"] = to_array(result.ranked_genes);
   parts["scores"] = to_array(result.ranked_scores);
   parts["log_fold_changes"] = to_array(result.fits.log_fold_changes);
@@ -90,9 +92,13 @@ nb::dict to_dict(const Run& run) {
   const std::vector<io::Row> rows = rows_of(run);
   nb::dict table;
   nb::dict extra;
-  io::for_each_column([&](const char* name, auto get) { table[name] = column_of(rows, get); });
+  const bool robust = !run.results.empty() && run.results.front().scale.has_value();
+  io::for_each_column(robust,
+                      [&](const char* name, auto get) { table[name] = column_of(rows, get); });
   io::for_each_extra_column(
       [&](const char* name, auto get) { extra[name] = column_of(rows, get); });
+  extra["verdict"] =
+      column_of(rows, [](const io::Row& row) { return int(verdict_of(*row.result)); });
   if (run.leading_edges) table["leading_edge"] = to_list(*run.leading_edges);
   nb::list contrasts;
   for (const ContrastResult& result : run.results)

@@ -11,7 +11,8 @@ preranked <- function(ranks, sets, permutations = 10000, seed = 1, min_size = 15
                       keep_null = 0, id_column = NULL, score_column = NULL, list_column = NULL,
                       all_columns = FALSE, set_column = NULL, member_column = NULL, chip = NULL,
                       collapse = NULL, duplicates = NULL, match = "loose", strict = FALSE,
-                      device = "auto", threads = 0, quiet = FALSE, adjust = "pooled") {
+                      device = "auto", threads = 0, quiet = FALSE, adjust = "pooled",
+                      scale = NULL) {
   with_notices(quiet, {
     options <- checked_options(environment())
     make_table <- function(known) {
@@ -29,7 +30,7 @@ phenotype <- function(expression, classes = NULL, sets, class_column = NULL, con
                       layer = NULL, id_column = NULL, set_column = NULL, member_column = NULL,
                       chip = NULL, collapse = NULL, duplicates = NULL, match = "loose",
                       strict = FALSE, device = "auto", threads = 0, quiet = FALSE,
-                      adjust = "pooled") {
+                      adjust = "pooled", scale = NULL) {
   if (missing(sets)) {
     sets <- classes
     classes <- NULL
@@ -56,7 +57,7 @@ model <- function(expression, samples = NULL, design = NULL, sets, contrast = NU
                   weight = 1, alternative = "two-sided", keep_null = 0, layer = NULL,
                   id_column = NULL, set_column = NULL, member_column = NULL, chip = NULL,
                   collapse = NULL, duplicates = NULL, match = "loose", strict = FALSE,
-                  device = "auto", threads = 0, quiet = FALSE, adjust = "pooled") {
+                  device = "auto", threads = 0, quiet = FALSE, adjust = "pooled", refine = TRUE) {
   # The sets come last, also where the samples or the design are left out.
   if (missing(sets) && !is.null(design) && !is_design(design) && !is_formula_text(design)) {
     sets <- design

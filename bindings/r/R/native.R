@@ -1,4 +1,4 @@
-# The one call into the library.
+# The calls into the library.
 
 # Returns what src/to_r.hpp makes, having passed on the library's notices or thrown its error.
 call_library <- function(kind, options, quiet, ...) {
@@ -15,6 +15,9 @@ call_library <- function(kind, options, quiet, ...) {
   Map(notify, notices$level, notices$code, notices$subject, in_r_terms(notices$text))
   answer
 }
+
+# The signed z of each p-value, or else a string that says why they cannot rank the genes.
+signed_z <- function(pvals, changes) .Call(native_signed_z, as.double(pvals), as.double(changes))
 
 progress_bar <- function(is_shown) {
   width <- 0

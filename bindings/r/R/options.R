@@ -6,7 +6,7 @@ largest_whole <- c(permutations = 2^53, seed = 2^53, keep_null = 2^53, min_size 
 library_options <- c(
   names(largest_whole), "weight", "precision", "refine", "strict", "alternative", "collapse",
   "duplicates", "match", "metric", "null", "class_column", "blocks", "contrast", "values", "split",
-  "method", "adjust", "device"
+  "method", "adjust", "scale", "device"
 )
 
 is_one <- function(value, is_type) is_type(value) && length(value) == 1 && !is.na(value)

@@ -29,7 +29,19 @@ doubt_sign <- function(name, sign, chosen, change) {
   }
 }
 
-# The heading of the one of `numbers`, a list of columns, to rank by.
+column_as_scores <- function(numbers, heading) list(name = heading, values = numbers[[heading]])
+
+# NULL unless `p` is the heading of one column whose p-values can rank the genes.
+scores_of_p <- function(numbers, change, p) {
+  if (length(p) != 1) return(NULL)
+  z <- signed_z(numbers[[p]], numbers[[change]])
+  if (is.numeric(z)) return(list(name = sprintf("sign(%s) x z(%s)", change, p), values = z))
+  note("unusable-p-values", "ranks", z, ", so the genes are ranked by ", change,
+       ", which ignores their noise")
+  NULL
+}
+
+# The `name` and the `values` of the scores to rank by, from `numbers`, a list of columns.
 choose_score <- function(numbers, score_column) {
   headings <- plain_heading(names(numbers))
   with_heading <- function(wanted) names(numbers)[order(match(headings, wanted), na.last = NA)]
@@ -40,15 +52,17 @@ choose_score <- function(numbers, score_column) {
            "Name one with `score_column`, or test each of them with `all_columns = TRUE`.")
   }
   change <- with_heading(fold_change_headings)[1]
-  if (is.na(change)) return(candidates[1])
+  if (is.na(change)) return(column_as_scores(numbers, candidates[1]))
   signs <- vapply(numbers[candidates], sign_against, "", numbers[[change]])
   best <- match("agrees", signs, nomatch = 1)
-  for (i in seq_len(best)) doubt_sign(candidates[i], signs[i], candidates[best], change)
   squared <- with_heading(c("f", "lr"))
-  if (is.null(score_column) && candidates[best] == change && length(squared) > 0) {
-    doubt_sign(squared[1], "absent", change, change)
+  if (is.null(score_column) && candidates[best] == change) {
+    made <- scores_of_p(numbers, change, with_heading(c("pvalue", "pval", "pvals", "p")))
+    if (!is.null(made)) return(made)
+    if (length(squared) > 0) doubt_sign(squared[1], "absent", change, change)
   }
-  candidates[best]
+  for (i in seq_len(best)) doubt_sign(candidates[i], signs[i], candidates[best], change)
+  column_as_scores(numbers, candidates[best])
 }
 
 # The heading of the column that parts a long table into lists, or NULL.
@@ -100,16 +114,18 @@ table_of_frame <- function(frame, known, id_column, score_column, list_column, a
   }
   score <- choose_score(numbers, score_column)
   if (length(taken$rest) > 1) {
-    note("chosen-columns", "ranks", "scores from ", score,
+    note("chosen-columns", "ranks", "scores from ", score$name,
          if (!is.null(lists)) paste(", a list for each", lists))
   }
-  if (is.null(lists)) return(gene_table(numbers[[score]], taken$ids, "ranks", "ranks"))
+  if (is.null(lists)) {
+    return(c(gene_table(score$values, taken$ids, "ranks", "ranks"), ranked_by = score$name))
+  }
   if (anyNA(frame[[lists]])) {
     refuse(sprintf("ranks: row %d has no %s", which(is.na(frame[[lists]]))[1], lists),
            "Fill it in, or remove the row.")
   }
   labels <- as_text(frame[[lists]], "ranks")
-  table_of_lists(taken$ids, numbers[[score]], factor(labels, unique(labels)))
+  c(table_of_lists(taken$ids, score$values, factor(labels, unique(labels))), ranked_by = score$name)
 }
 
 is_scores <- function(value) is.numeric(value) && length(dim(value)) < 2 && !is.null(names(value))

@@ -8,6 +8,7 @@ result_table <- function(contrasts) {
   for (name in c("group", "theme")) table[[name]][table[[name]] == ""] <- NA
   nes_note <- ifelse(is.na(table$nes), "no null score has the sign of es", NA_character_)
   table <- append(table, list(nes_note = nes_note), match("group", names(table)))
+  if (all(is.na(table$pval_robust))) table[c("pval_robust", "padj_robust")] <- NULL
   counts <- vapply(rows, function(columns) length(columns$set), 0)
   list2DF(c(list(contrast = rep(gathered(contrasts, "name"), counts)), table))
 }
@@ -34,11 +35,16 @@ new_result <- function(kind, answer, options) {
     stats::setNames(contrast$scores, genes_at(contrast$ranking))
   })
   table <- result_table(contrasts)
+  # The contrasts take turns.
+  fails <- table[intersect(c("padj", "padj_robust"), names(table))] > 0.05
+  best <- order(rowSums(fails), table$place, table$log10_pval)
+  table$place <- NULL
   leading_edges <- stats::setNames(table$leading_edge, table$set)
   table$leading_edge <- vapply(table$leading_edge, paste, "", collapse = ",")
   structure(class = "permsea_result", list(
     analysis = kind,
     table = table,
+    best = best,
     leading_edges = leading_edges,
     contrasts = list2DF(list(name = names, positive = gathered(contrasts, "positive"),
                              permutations = gathered(contrasts, "permutations"),
@@ -64,21 +70,27 @@ print_warning_count <- function(notices) {
   if (count > 0) cat(counted(count, "warning"), ": see $notices\n", sep = "")
 }
 
-print_best_rows <- function(table, columns, n) {
-  print(utils::head(table[order(table$pval), columns], n), digits = 3, row.names = FALSE)
+print_best_rows <- function(table, columns, n, best = order(table$pval)) {
+  print(utils::head(table[best[best <= nrow(table)], columns], n), digits = 3, row.names = FALSE)
   if (nrow(table) > n) cat("... and", counted(nrow(table) - n, "more row"), "in $table\n")
 }
 
 print.permsea_result <- function(x, n = 10, ...) {
   contrasts <- x$contrasts
   is_single <- nrow(contrasts) == 1
+  robust <- intersect("padj_robust", names(x$table))
   cat(sprintf("permsea %s: %s, %s, %s\n", x$analysis,
               if (is_single) contrasts$name else counted(nrow(contrasts), "contrast"),
               counted(length(unique(x$table$set)), "set"),
               counted(max(contrasts$permutations), "permutation")))
   cat(with_commas(sum(x$table$padj <= 0.05)), " with padj <= 0.05",
+      if (length(robust) > 0) {
+        sprintf(", of which %s are significant, with padj_robust <= 0.05",
+                with_commas(sum(x$table$padj_robust <= 0.05)))
+      },
       if (is_single) paste0("; positive means ", contrasts$positive), "\n", sep = "")
-  print_best_rows(x$table, c(if (!is_single) "contrast", "set", "size", "nes", "pval", "padj"), n)
+  columns <- c(if (!is_single) "contrast", "set", "size", "nes", "pval", "padj", robust)
+  print_best_rows(x$table, columns, n, x$best)
   print_warning_count(x$notices)
   invisible(x)
 }

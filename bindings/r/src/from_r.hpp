@@ -46,13 +46,16 @@ class Table {
       : ids_(texts_of(table["ids"])),
         columns_(texts_of(table["columns"])),
         genes_(texts_of(table["genes"])),
+        ranked_by_(texts_of(table["ranked_by"])),
         matrix_{doubles_of(table["values"]), Order::column_major, integers_of(table["offsets"]),
                 integers_of(table["indices"])} {}
 
-  [[nodiscard]] GeneTable view() const { return {ids_, columns_, matrix_, genes_}; }
+  [[nodiscard]] GeneTable view() const {
+    return {ids_, columns_, matrix_, genes_, ranked_by_.empty() ? "" : ranked_by_.front()};
+  }
 
  private:
-  Names ids_, columns_, genes_;
+  Names ids_, columns_, genes_, ranked_by_;
   MatrixView matrix_;
 };
 
@@ -196,6 +199,7 @@ inline Options options_of(const GivenOptions& given) {
   given.read("refine", options.refine);
   given.read("precision", options.precision);
   read_testing_options(given, options);
+  given.choose<Scale>("scale", options.scale, {{"t", Scale::t}, {"unknown", Scale::unknown}});
   given.read("null", options.null);
   given.read("class_column", options.class_column);
   given.read("blocks", options.blocks);

@@ -91,13 +91,24 @@ SEXP analyse_for_r(SEXP request, SEXP show) {
   END_CPP11
 }
 
+SEXP signed_z_for_r(SEXP pvals, SEXP changes) {
+  BEGIN_CPP11
+  const std::string flaw(flaw_of_p_values(doubles_of(pvals)));
+  if (!flaw.empty()) return scalar_of(flaw);
+  return vector_of(signed_z(doubles_of(pvals), doubles_of(changes)));
+  END_CPP11
+}
+
 }  // namespace
 }  // namespace permsea::r
 
 extern "C" void R_init_permsea(DllInfo* library) {
   // The compiler takes a cast through void (*)() to be meant.
   const auto analyse = reinterpret_cast<void (*)()>(&permsea::r::analyse_for_r);
-  const R_CallMethodDef calls[] = {{"analyse", reinterpret_cast<DL_FUNC>(analyse), 2}, {}};
+  const auto signed_z = reinterpret_cast<void (*)()>(&permsea::r::signed_z_for_r);
+  const R_CallMethodDef calls[] = {{"analyse", reinterpret_cast<DL_FUNC>(analyse), 2},
+                                   {"signed_z", reinterpret_cast<DL_FUNC>(signed_z), 2},
+                                   {}};
   R_registerRoutines(library, nullptr, calls, nullptr, nullptr);
   R_useDynamicSymbols(library, FALSE);
 }

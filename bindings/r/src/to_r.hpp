@@ -91,7 +91,10 @@ inline cpp11::sexp rows_of(const std::vector<TestedSet>& rows) {
                   {"pval_method", vector_of(rows, &TestedSet::pval_method)},
                   {"group", vector_of(rows, &TestedSet::group)},
                   {"collection", vector_of(rows, &TestedSet::collection)},
-                  {"theme", vector_of(rows, &TestedSet::theme)}});
+                  {"theme", vector_of(rows, &TestedSet::theme)},
+                  {"pval_robust", vector_of(rows, &TestedSet::pval_robust)},
+                  {"padj_robust", vector_of(rows, &TestedSet::padj_robust)},
+                  {"place", vector_of(rows, &TestedSet::place)}});
 }
 
 inline cpp11::sexp contrast_of(const TestedContrast& contrast) {

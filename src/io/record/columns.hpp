@@ -33,7 +33,8 @@ inline Text set_or_none(const Row& row, std::int32_t set) {
 }
 
 /// Calls visit(name, get) for each column of results.tsv, in order. get(row) is a number or a Text.
-void for_each_column(const auto& visit) {
+/// The last two are there only in `robust` results, which are those of the gene-set null.
+void for_each_column(bool robust, const auto& visit) {
   using Kind = Text::Kind;
   visit("contrast", [](const Row& row) {
     return Text{row.study->contrasts[row.contrast].name, Kind::contrast};
@@ -65,6 +66,9 @@ void for_each_column(const auto& visit) {
     return Text{row.study->sets.collections[row.result->set], Kind::collection};
   });
   visit("theme", [](const Row& row) { return set_or_none(row, row.result->theme); });
+  if (!robust) return;
+  visit("pval_robust", [](const Row& row) { return row.result->pval_robust; });
+  visit("padj_robust", [](const Row& row) { return row.result->padj_robust; });
 }
 
 /// Likewise for the columns that only results.h5 has.

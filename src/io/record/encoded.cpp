@@ -101,6 +101,12 @@ void Encoder::add(const ContrastResult& result) {
   H5Part& record = encoded_.record;
   record.append("/contrasts/permutations", std::vector{result.permutations});
   record.append("/contrasts/exhaustive", std::vector{static_cast<std::uint8_t>(result.exhaustive)});
+  if (result.scale) {
+    record.append_text("/contrasts/scale", std::span(&scale_names[std::size_t(*result.scale)], 1),
+                       scale_names.back().size());
+  } else {
+    record.append("/contrasts/further", std::vector{result.further});
+  }
   add_matrix_rows(result);
   if (layout_.compact) {
     record.append("/contrasts/genes", std::vector{std::uint32_t(result.ranked_genes.size())});
@@ -130,7 +136,7 @@ void Encoder::add_rows(const ContrastResult& result, std::span<const SetResult> 
 
   Tsv table(Tsv::Formulas::defuse);
   for (const Row& row : rows) {
-    for_each_column([&](const char*, auto get) {
+    for_each_column(result.scale.has_value(), [&](const char*, auto get) {
       if constexpr (std::is_same_v<decltype(get(row)), Text>) {
         table.cell(get(row).value);
       } else {
@@ -155,7 +161,7 @@ void Encoder::add_rows(const ContrastResult& result, std::span<const SetResult> 
       encoded_.record.append(path, cells);
     }
   };
-  for_each_column(add_column);
+  for_each_column(result.scale.has_value(), add_column);
   for_each_extra_column(add_column);
 }
 
@@ -171,6 +177,7 @@ void Encoder::add_matrix_rows(const ContrastResult& result) {
   if (!layout_.compact) return;
   add("/matrix/es", &SetResult::es);
   add("/matrix/pval", &SetResult::pval);
+  add("/matrix/padj_robust", &SetResult::padj_robust);
 }
 
 void Encoder::add_histogram(const ContrastResult& result) {

@@ -16,6 +16,8 @@ void write_contrasts(H5Writer& file, const Study& study) {
   file.write_text("/contrasts/positive", collect(study.contrasts, &Contrast::positive));
   file.write_text("/contrasts/negative", collect(study.contrasts, &Contrast::negative));
   file.append("/contrasts/weight", collect(study.contrasts, &Contrast::weight));
+  if (study.mode == Mode::preranked)
+    file.write_text("/contrasts/ranked_by", collect(study.contrasts, &Contrast::ranked_by));
 }
 
 void write_phenotypes(H5Writer& file, const Study& study) {

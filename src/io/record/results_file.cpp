@@ -86,7 +86,8 @@ ResultsFile::ResultsFile(const std::filesystem::path& folder)
       settings_(read_settings(h5_)),
       genes_(h5_.text("/genes")),
       compact_(h5_.has("/matrix")),
-      has_themes_(h5_.has("/results/theme_index")) {
+      has_themes_(h5_.has("/results/theme_index")),
+      robust_(h5_.has("/contrasts/scale")) {
   read_sets();
   if (compact_) matrix_sets_ = read_indices(h5_, "/matrix/set", sets_.names.size());
   read_contrasts();
@@ -113,6 +114,15 @@ void ResultsFile::read_contrasts() {
   fill(contrasts_, &StoredContrast::weight, h5_, "/contrasts/weight");
   fill(contrasts_, &StoredContrast::permutations, h5_, "/contrasts/permutations");
   fill(contrasts_, &StoredContrast::exhaustive, h5_, "/contrasts/exhaustive");
+  if (h5_.has("/contrasts/further"))
+    fill(contrasts_, &StoredContrast::further, h5_, "/contrasts/further");
+  if (h5_.has("/contrasts/ranked_by"))
+    fill(contrasts_, &StoredContrast::ranked_by, h5_, "/contrasts/ranked_by");
+  if (robust_) {
+    const auto scales = h5_.text("/contrasts/scale", RowRange{0, count});
+    for (std::size_t i = 0; i < count; ++i)
+      contrasts_[i].scale = scales[i] == scale_names.front() ? Scale::t : Scale::unknown;
+  }
   const auto rows = read_offsets(h5_, "/contrasts/row_offsets", count, "/results/es");
   const auto ranks = compact_ ? h5_.numbers<std::uint64_t>("/contrasts/genes", RowRange{0, count})
                               : read_offsets(h5_, "/ranking/offsets", count, "/ranking/gene");
@@ -135,6 +145,8 @@ std::vector<std::vector<StoredRow>> ResultsFile::brief_rows(
   const auto nes = h5_.numbers<double>("/results/nes", all);
   const auto log10_pvals = h5_.numbers<double>("/results/log10_pval", all);
   const auto padjs = h5_.numbers<double>("/results/padj", all);
+  const auto robust_padjs = robust_ ? h5_.numbers<double>("/results/padj_robust", all)
+                                    : std::vector(all.count, std::nan(""));
   const auto fdrs = h5_.numbers<double>("/results/fdr", all);
   const auto fwers = h5_.numbers<double>("/results/fwer", all);
   const auto groups = h5_.numbers<std::int32_t>("/results/group_index", all);
@@ -153,6 +165,7 @@ std::vector<std::vector<StoredRow>> ResultsFile::brief_rows(
       row.nes = nes[i];
       row.log10_pval = log10_pvals[i];
       row.padj = padjs[i];
+      row.padj_robust = robust_padjs[i];
       row.fdr = fdrs[i];
       row.fwer = fwers[i];
       row.group = groups[i];
@@ -193,6 +206,8 @@ void ResultsFile::add_insignificant(const StoredContrast& contrast,
   const auto nes = cells_of("/matrix/nes");
   const auto pval = cells_of("/matrix/pval");
   const auto padj = cells_of("/matrix/padj");
+  const auto padj_robust =
+      robust_ ? cells_of("/matrix/padj_robust") : std::vector(padj.size(), std::nan(""));
   std::vector<bool> has_row(sets_.names.size());
   for (const StoredRow& row : rows) has_row[row.set] = true;
   std::vector<std::pair<double, std::size_t>> others;
@@ -209,6 +224,7 @@ void ResultsFile::add_insignificant(const StoredContrast& contrast,
     row.nes = nes[column];
     row.log10_pval = portable_log10(p);
     row.padj = padj[column];
+    row.padj_robust = padj_robust[column];
     row.fdr = row.fwer = std::nan("");
   }
   h5_.require(!rows.empty(), "/matrix/pval");
@@ -226,6 +242,7 @@ std::vector<StoredRow> ResultsFile::rows(const StoredContrast& contrast) const {
   auto rows = brief_rows(contrast);
   const std::size_t first = contrast.rows.first;
   fill(rows, &StoredRow::pval, h5_, "/results/pval", first);
+  if (robust_) fill(rows, &StoredRow::pval_robust, h5_, "/results/pval_robust", first);
   fill(rows, &StoredRow::pval_log2err, h5_, "/results/pval_log2err", first);
   fill(rows, &StoredRow::n_extreme, h5_, "/results/n_extreme", first);
   fill(rows, &StoredRow::n_same_sign, h5_, "/results/n_same_sign", first);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,7 +21,10 @@ struct StoredContrast {
   std::string negative;
   double weight = 1;
   std::uint64_t permutations = 0;
+  std::uint64_t further = 0;
   bool exhaustive = false;
+  std::string ranked_by;
+  std::optional<Scale> scale;  ///< Set if the rows have robust p-values.
   RowRange rows;
   RowRange ranking;  ///< In compact results, only its count has a meaning.
 };
@@ -65,13 +69,14 @@ class ResultsFile {
   [[nodiscard]] const std::vector<StoredContrast>& contrasts() const { return contrasts_; }
   [[nodiscard]] bool has_samples() const { return h5_.has("/samples"); }
   [[nodiscard]] bool has_model() const { return h5_.has("/model"); }
+  [[nodiscard]] bool is_robust() const { return robust_; }
   /// Written with --compact: it has matrices, the rows of significant sets, and no rankings.
   [[nodiscard]] bool is_compact() const { return compact_; }
   /// Throws InputError if it is compact, saying that `purpose` needs what it lacks.
   void require_full(const std::string& purpose) const;
 
-  /// Best first, with only set, size, es, nes, log10_pval, padj, fdr, fwer, group and theme filled
-  /// in.
+  /// By ascending p, with only set, size, es, nes, log10_pval, padj, padj_robust, fdr, fwer, group
+  /// and theme filled in.
   [[nodiscard]] std::vector<StoredRow> brief_rows(const StoredContrast& contrast) const;
   /// The same, with the other tested sets if the results are compact. Those have NaN for fdr and
   /// fwer, and a size of 0 if it is not known.
@@ -79,7 +84,7 @@ class ResultsFile {
   /// Those of each of `contrasts`. Neighbours are read together, as they share chunks of the file.
   [[nodiscard]] std::vector<std::vector<StoredRow>> tested_rows(
       std::span<const StoredContrast> contrasts) const;
-  /// Best first, with every column of results.tsv.
+  /// By ascending p, with every column of results.tsv.
   [[nodiscard]] std::vector<StoredRow> rows(const StoredContrast& contrast) const;
   [[nodiscard]] Ranking ranking(const StoredContrast& contrast) const;
 
@@ -98,6 +103,7 @@ class ResultsFile {
   std::vector<StoredContrast> contrasts_;
   bool compact_;
   bool has_themes_;
+  bool robust_;
   std::vector<std::uint32_t> matrix_sets_;
 };
 

@@ -77,7 +77,8 @@ ResultWriter::ResultWriter(const std::filesystem::path& folder, const Study& stu
                            const Options& options, unsigned threads, bool compact)
     : state_(std::make_unique<State>(folder, study, options, threads, compact)) {
   Tsv header(Tsv::Formulas::keep);
-  for_each_column([&](const char* name, auto) { header.cell(name); });
+  for_each_column(draws_gene_sets(options, study.mode),
+                  [&](const char* name, auto) { header.cell(name); });
   header.end_row();
   state_->table.append(header.text());
   if (auto& genes = state_->genes) {

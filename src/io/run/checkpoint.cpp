@@ -16,7 +16,7 @@
 namespace permsea::io {
 namespace {
 
-constexpr std::int64_t format_version = 2;
+constexpr std::int64_t format_version = 3;
 constexpr std::size_t trailer_bytes = std::string_view("crc32:01234567").size();
 constexpr const char* remedy = "Pass --overwrite to start afresh, or put back a good copy.";
 
@@ -56,7 +56,8 @@ bool is_format_1(const H5Reader& file) { return file.has("/states"); }
 CheckpointHead head_of(const H5Reader& file) {
   return {
       read_settings(file),
-      !is_format_1(file) && file.numbers<std::uint8_t>("/finished", RowRange{0, 1}).front() != 0};
+      !is_format_1(file) && file.numbers<std::uint8_t>("/finished", RowRange{0, 1}).front() != 0,
+      !file.has("/lengths/stage_counts")};
 }
 
 bool is_present_and_sound(const std::filesystem::path& file) {

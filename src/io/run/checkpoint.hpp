@@ -14,6 +14,8 @@ namespace permsea::io {
 struct CheckpointHead {
   Settings identity;
   bool finished = false;  ///< Nothing is left to do for its block.
+  /// Of format 1 or 2. Those had another null of rotations, and tested the order of tied genes.
+  bool is_old = false;
 };
 
 struct Checkpoint : CheckpointHead {

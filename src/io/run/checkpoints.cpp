@@ -14,6 +14,13 @@ namespace permsea::io {
 
 namespace fs = std::filesystem;
 
+void note_older_test(const fs::path& file, Notices& notices) {
+  notices.note("resuming", {},
+               fmt::format("{} is from an earlier version of permsea, whose test has since been "
+                           "corrected, so its work is done again",
+                           file.string()));
+}
+
 fs::path Checkpoints::file_of(std::size_t block) const {
   return folder_ / (block == 0 ? "checkpoint.h5" : fmt::format("checkpoint.{}.h5", block + 1));
 }
@@ -61,8 +68,7 @@ Checkpoints::Checkpoints(fs::path folder, analysis::Identity identity, std::size
 }
 
 bool Checkpoints::is_whole_run(const Settings& stored) const {
-  return !analysis::mismatch(identity_, stored) &&
-         analysis::permutations_of(stored) == identity_.permutations;
+  return analysis::is_same_run(identity_, stored);
 }
 
 /// Blocks are committed in order, so a binary search finds the first that is not. Should a file
@@ -72,7 +78,8 @@ std::size_t Checkpoints::count_finished() const {
   for (std::size_t high = blocks_; low < high;) {
     const std::size_t middle = (low + high) / 2;
     const auto head = load_own(middle, load_checkpoint_head);
-    if (head && head->finished && is_whole_run(head->identity)) {
+    const bool is_void = head && head->is_old && identity_.mode == Mode::model;
+    if (head && head->finished && !is_void && is_whole_run(head->identity)) {
       low = middle + 1;
     } else {
       high = middle;
@@ -92,8 +99,14 @@ bool Checkpoints::continues_overwriting() const {
 
 void Checkpoints::restore(analysis::Block& block) const {
   auto checkpoint = afresh_ ? std::nullopt : load_own(block.index, load_checkpoint);
-  if (checkpoint && !std::ranges::equal(checkpoint->states, block.states, {}, &ContrastState::cuts,
-                                        &ContrastState::cuts)) {
+  const bool scores_differ =
+      checkpoint && !std::ranges::equal(checkpoint->states, block.states, {}, &ContrastState::cuts,
+                                        &ContrastState::cuts);
+  if (checkpoint && checkpoint->is_old && (scores_differ || identity_.mode == Mode::model)) {
+    std::call_once(announced_, [&] { note_older_test(file_of(block.index), notices_); });
+    return;
+  }
+  if (scores_differ) {
     if (overwrite_) return;
     throw InputError(
         fmt::format("{} holds other observed scores than this run computes",

@@ -12,6 +12,9 @@ namespace permsea::io {
 inline constexpr const char* fresh_start =
     "choose another --out, or pass --overwrite to start afresh.";
 
+/// Says that what `file` holds is not mixed with what this version counts.
+void note_older_test(const std::filesystem::path& file, Notices& notices);
+
 class Checkpoints {
  public:
   /// The folder must be locked. Throws InputError if it holds another analysis, more permutations

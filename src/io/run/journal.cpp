@@ -19,7 +19,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Its number is raised whenever what an entry holds changes, which is a cli::ScreenedBlock.
-constexpr std::string_view first_line = "permsea screen checkpoint, format 1\n";
+constexpr std::string_view first_line = "permsea screen checkpoint, format 2\n";
+/// Its rows lack robust p-values, and tested the order of tied genes.
+constexpr std::string_view old_first_line = "permsea screen checkpoint, format 1\n";
 
 std::string_view as_text(std::span<const std::uint8_t> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
@@ -68,13 +70,14 @@ void Journal::open(const analysis::Identity& identity) {
   file.read(0, std::span(line));
   end_ = line.size();
   std::vector<std::uint8_t> head;
-  if (line != first_line || !read_entry(file, head)) throw unreadable();
+  if ((line != first_line && line != old_first_line) || !read_entry(file, head)) throw unreadable();
   const Settings stored = settings_in(head);
   if (const auto mismatch = analysis::mismatch(identity, stored)) {
     throw InputError(fmt::format("{} {}", path_.string(), mismatch->cause),
                      fmt::format("{}, {}", mismatch->remedy, fresh_start));
   }
   was_begun_ = true;
+  if (line == old_first_line) return note_older_test(path_, notices_);
   if (analysis::permutations_of(stored) < identity.permutations) {
     return notices_.note(
         "resuming", {},

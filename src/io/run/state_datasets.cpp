@@ -25,16 +25,16 @@ void for_each_list(const auto& visit) {
   const auto part = [](const char* name, auto get) { return std::pair(name, get); };
   const auto whole = part(
       "", [](auto& item) -> auto& { return item; });
+  const auto begin = part(
+      "/begin", [](auto& range) -> auto& { return range.begin; });
+  const auto end = part(
+      "/end", [](auto& range) -> auto& { return range.end; });
   visit(
       "/scales", [](auto& state) -> auto& { return state.scales; }, whole);
   visit(
       "/cuts", [](auto& state) -> auto& { return state.cuts; }, whole);
   visit(
-      "/to_do", [](auto& state) -> auto& { return state.to_do; },
-      part(
-          "/begin", [](auto& range) -> auto& { return range.begin; }),
-      part(
-          "/end", [](auto& range) -> auto& { return range.end; }));
+      "/to_do", [](auto& state) -> auto& { return state.to_do; }, begin, end);
   visit(
       "/tally/histogram", [](auto& state) -> auto& { return state.tally.histogram; }, whole);
   visit(
@@ -61,6 +61,20 @@ void for_each_list(const auto& visit) {
           "/log_p", [](auto& estimate) -> auto& { return estimate.log_p; }),
       part(
           "/error", [](auto& estimate) -> auto& { return estimate.error; }));
+  visit(
+      "/stage_counts", [](auto& state) -> auto& { return state.stage_counts; },
+      part(
+          "/stage", [](auto& count) -> auto& { return count.stage; }),
+      part(
+          "/row", [](auto& count) -> auto& { return count.row; }),
+      part(
+          "/draws", [](auto& count) -> auto& { return count.counts.draws; }),
+      part(
+          "/extreme", [](auto& count) -> auto& { return count.counts.extreme; }),
+      part(
+          "/same_sign", [](auto& count) -> auto& { return count.counts.same_sign; }));
+  visit(
+      "/stage_to_do", [](auto& state) -> auto& { return state.stage_to_do; }, begin, end);
 }
 
 template <class Get, class Item>
@@ -141,6 +155,7 @@ std::vector<ContrastState> read_states(const H5Reader& file) {
   for_each_number(
       [&](const std::string& path, auto get) { read_column(file, path, 0, states, get); });
   for_each_list([&](const std::string& path, auto get, auto... parts) {
+    if (path.starts_with("/stage_") && !file.has("/lengths" + path)) return;  // Format 2.
     const auto lengths = file.numbers<u64>("/lengths" + path, RowRange{0, states.size()});
     std::size_t first = 0;
     for (std::size_t i = 0; i < states.size(); first += lengths[i++]) {

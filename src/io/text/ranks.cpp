@@ -111,6 +111,7 @@ class RanksReader {
     RankTable ranks = {std::move(table_.texts[genes_]), std::vector<ScoreColumn>(width), false};
     for (std::size_t list = 0; list < width; ++list) {
       ranks.lists[list] = {layout_.name_of(numeric_[list]), 0, {}, table_.flaws[list]};
+      ranks.lists[list].ranked_by = layout_.columns[numeric_[list]].heading;
       for (std::size_t row = 0; !turned && row < table_.rows; ++row)
         ranks.lists[list].scores.push_back(with_infinity(table_.values[row * width + list]));
     }
@@ -154,7 +155,8 @@ class RanksReader {
     RankTable ranks;
     for (const auto& [values, rows] : rows_of_lists()) {
       const std::string name = values.empty() ? only_name : name_of_list(values);
-      ranks.lists.push_back({name, ranks.ids.size(), scores.of(table_, ids, rows), flaw});
+      ranks.lists.push_back({name, ranks.ids.size(), scores.of(table_, ids, rows), flaw,
+                             layout_.has_header ? scores.description() : ""});
       for (const std::size_t row : rows) ranks.ids.push_back(std::move(ids[row]));
     }
     return ranks;

@@ -7,7 +7,9 @@
 #include <cmath>
 #include <iterator>
 #include <limits>
+#include <utility>
 
+#include "core/gene_scores.hpp"
 #include "core/names.hpp"
 #include "core/portable_math.hpp"
 #include "io/text/column_choice.hpp"
@@ -29,6 +31,10 @@ int standing_of(const std::string& heading) {
   if (heading_is(heading, {"score", "statistic", "metric"})) return 3;
   if (heading_is(heading, {"z", "zscore", "tvalue", "tstat", "tstatistic", "teststat"})) return 2;
   return is_qualified_fold_change(heading) ? 1 : 0;
+}
+
+bool is_any_fold_change(const std::string& heading) {
+  return is_fold_change(heading) || is_qualified_fold_change(heading);
 }
 
 const Question which_score = {
@@ -72,7 +78,7 @@ Scores::Scores(const Origin& file, const Layout& layout, const Indices& numeric)
     fold_changes = qualified;
   if (const std::string& name = file.options().score_column; !name.empty()) {
     columns_ = {named_column(file, layout, name, "--score-column")};
-  } else if (kind_ == "signed-p") {
+  } else if (is_of_p()) {
     columns_ = headed(is_p_value);
   } else if (kind_ == "signed-root") {
     columns_ = headed([](const std::string& heading) {
@@ -87,7 +93,7 @@ Scores::Scores(const Origin& file, const Layout& layout, const Indices& numeric)
     if (columns_.empty()) columns_ = {Choice(numeric).decide(file, which_score, layout.namer())};
   }
   if (kind_ != "column" && (columns_.empty() || fold_changes.empty())) {
-    const bool of_p = kind_ == "signed-p";
+    const bool of_p = is_of_p();
     throw file.error(
         fmt::format("--score {} finds no column of {}", kind_,
                     fold_changes.empty() ? "log fold changes"
@@ -100,6 +106,35 @@ Scores::Scores(const Origin& file, const Layout& layout, const Indices& numeric)
   if (fold_changes.empty()) return;
   fold_change_ = std::ranges::find(columns_, fold_changes[0]) - columns_.begin();
   if (fold_change_ == columns_.size()) columns_.push_back(fold_changes[0]);
+  // Of several p-values, the one that belongs to the fold change is not known.
+  const Indices pvals = headed(is_p_value);
+  if (kind_ != "column" || !file.options().score_column.empty() || pvals.size() != 1) return;
+  p_value_ = columns_.size();
+  columns_.push_back(pvals[0]);
+}
+
+std::vector<double> Scores::values_of(const Table& table, std::size_t index,
+                                      const Indices& rows) const {
+  std::vector<double> values;
+  values.reserve(rows.size());
+  for (const std::size_t row : rows) values.push_back(with_infinity(at(table, row, index)));
+  return values;
+}
+
+/// A fold change says nothing of a gene's noise, and a shrunken one of a weak gene is next to 0.
+void Scores::prefer_p_values(const Table& table) {
+  if (!p_value_ || !is_any_fold_change(layout_.columns[column()].heading)) return;
+  const std::string_view flaw =
+      table.flaws[*p_value_]
+          ? "some p-values are not numbers"
+          : flaw_of_p_values(values_of(table, *p_value_, first_indices(table.rows)));
+  if (!flaw.empty()) {
+    return file_.note("unusable-p-values",
+                      fmt::format("{}, so the genes are ranked by {}, which ignores their noise",
+                                  flaw, layout_.name_of(column())));
+  }
+  fold_change_ = std::exchange(chosen_, *p_value_);
+  kind_ = "signed-z";
 }
 
 /// Raised and lowered genes are judged apart, as a score with no sign agrees with all of the first.
@@ -149,6 +184,7 @@ void Scores::choose(const Table& table) {
                       return fmt::format("{} (column {})", heading(i), columns_[i] + 1);
                     },
                     are_alike);
+  prefer_p_values(table);
   if (kind_ == "column") mention_unsigned(table);
 }
 
@@ -183,7 +219,10 @@ void Scores::mention_unsigned(const Table& table) const {
 std::string Scores::description() const {
   if (kind_ == "column" || !fold_change_) return layout_.name_of(column());
   return fmt::format("sign({}) x {}({})", layout_.name_of(columns_[*fold_change_]),
-                     kind_ == "signed-p" ? "-log10" : "sqrt", layout_.name_of(column()));
+                     kind_ == "signed-p"   ? "-log10"
+                     : kind_ == "signed-z" ? "z"
+                                           : "sqrt",
+                     layout_.name_of(column()));
 }
 
 std::optional<InputError> Scores::flaw(const Table& table) const {
@@ -192,15 +231,12 @@ std::optional<InputError> Scores::flaw(const Table& table) const {
 }
 
 std::vector<double> Scores::of(const Table& table, const Names& ids, const Indices& rows) const {
-  std::vector<double> scores;
-  scores.reserve(rows.size());
-  for (const std::size_t row : rows) scores.push_back(with_infinity(at(table, row, chosen_)));
+  std::vector<double> scores = values_of(table, chosen_, rows);
   if (kind_ == "column" || !fold_change_) return scores;
 
-  const bool of_p = kind_ == "signed-p";
+  const bool of_p = is_of_p();
   // A fit that did not converge leaves the odd statistic just below 0.
   const std::size_t negatives = std::ranges::count_if(scores, [](double x) { return x < 0; });
-  double least_p = 1;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (of_p ? scores[i] < 0 || scores[i] > 1 : scores[i] < -0.01 && 10 * negatives > rows.size()) {
       throw file_.error(
@@ -209,22 +245,19 @@ std::vector<double> Scores::of(const Table& table, const Names& ids, const Indic
           of_p ? "Name a column of values from 0 to 1 with --score-column."
                : "A statistic that has a sign needs no --score signed-root.");
     }
-    if (of_p && scores[i] > 0) least_p = std::min(least_p, scores[i]);
   }
-  const double strongest = -portable_log10(least_p);
+  const std::vector<double> changes = values_of(table, *fold_change_, rows);
+  if (kind_ == "signed-z") return signed_z(scores, changes);
+  if (of_p) return signed_sizes(scores, changes, [](double p) { return -portable_log10(p); });
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const double change = at(table, rows[i], *fold_change_);
-    // A p of 0 lands within 1 beyond the smallest other p, further for a larger change.
-    const double size = !of_p            ? std::sqrt(std::max(scores[i], 0.0))
-                        : scores[i] == 0 ? strongest + 1 - 1 / (1 + std::abs(change))
-                                         : -portable_log10(scores[i]);
-    scores[i] = change > 0 ? size : change < 0 ? -size : change * size;
+    const double size = std::sqrt(std::max(scores[i], 0.0));
+    scores[i] = changes[i] > 0 ? size : changes[i] < 0 ? -size : changes[i] * size;
   }
   return scores;
 }
 
 void Scores::note_zero_p(const Table& table, const Names& ids) const {
-  if (kind_ != "signed-p") return;
+  if (!is_of_p()) return;
   Names genes;
   for (std::size_t row = 0; row < table.rows; ++row) {
     if (at(table, row, chosen_) == 0) genes.push_back(ids[row]);

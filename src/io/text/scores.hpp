@@ -33,7 +33,7 @@ class Scores {
   /// The scores of the list that is made of `rows`, whose genes are in `ids`.
   [[nodiscard]] std::vector<double> of(const Table& table, const Names& ids,
                                        const Indices& rows) const;
-  /// Notes the p-values of 0, under --score signed-p.
+  /// Notes the p-values of 0, if the scores are made of p-values.
   void note_zero_p(const Table& table, const Names& ids) const;
 
  private:
@@ -43,14 +43,19 @@ class Scores {
     return table.values[row * columns_.size() + index];
   }
   [[nodiscard]] Sign sign_of(const Table& table, std::size_t index) const;
+  [[nodiscard]] std::vector<double> values_of(const Table& table, std::size_t index,
+                                              const Indices& rows) const;
+  [[nodiscard]] bool is_of_p() const { return kind_ == "signed-p" || kind_ == "signed-z"; }
+  void prefer_p_values(const Table& table);
   void mention_unsigned(const Table& table) const;
 
   const Origin& file_;
   const Layout& layout_;
-  const std::string& kind_;
-  Indices columns_;  ///< The candidates, and then the fold change if it is not among them.
+  std::string kind_;  ///< As --score names it.
+  Indices columns_;   ///< The candidates, and then any fold change and p-value.
   std::size_t candidates_ = 0;
   std::optional<std::size_t> fold_change_;  ///< Into columns_.
+  std::optional<std::size_t> p_value_;      ///< Likewise, if it may stand in for the fold change.
   std::size_t chosen_ = 0;                  ///< Into columns_.
 };
 

@@ -98,16 +98,29 @@ i32 scaled_observed(const std::vector<double>& scales, const Observed& observed,
 
 }  // namespace
 
-void adjust_p_values(std::span<SetResult> rows, std::span<const std::string> collections) {
-  std::map<std::string_view, std::vector<SetResult*>> families;
-  for (SetResult& row : rows)
-    families[collections.empty() ? std::string_view() : collections[row.set]].push_back(&row);
-  for (const auto& [name, family] : families) {
+std::vector<std::vector<u32>> families_of(std::span<const SetResult> rows,
+                                          std::span<const std::string> collections) {
+  std::map<std::string_view, std::vector<u32>> by_name;
+  for (u32 i = 0; i < rows.size(); ++i)
+    by_name[collections.empty() ? std::string_view() : collections[rows[i].set]].push_back(i);
+  std::vector<std::vector<u32>> families;
+  families.reserve(by_name.size());
+  for (auto& [name, family] : by_name) families.push_back(std::move(family));
+  return families;
+}
+
+void adjust_p_values(std::span<SetResult> rows, std::span<const std::string> collections,
+                     double SetResult::*p, double SetResult::*adjusted) {
+  for (const std::vector<u32>& family : families_of(rows, collections)) {
+    std::vector<std::pair<double, u32>> ascending;
+    ascending.reserve(family.size());
+    for (const u32 i : family) ascending.emplace_back(rows[i].*p, i);
+    if (!std::ranges::is_sorted(ascending)) std::ranges::sort(ascending);
     double least = 1;
     for (std::size_t rank = family.size(); rank > 0; --rank) {
-      SetResult& row = *family[rank - 1];
-      least = smaller(least, row.pval * double(family.size()) / double(rank));
-      row.padj = larger(least, row.pval);
+      const auto [own, i] = ascending[rank - 1];
+      least = smaller(least, own * double(family.size()) / double(rank));
+      rows[i].*adjusted = larger(least, own);
     }
   }
 }

@@ -9,9 +9,15 @@
 
 namespace permsea::nulls {
 
-/// Fills padj by Benjamini and Hochberg's rule. `rows` are in order of ascending pval.
-/// `collections` is empty, or names for each set the family that it is adjusted in.
-void adjust_p_values(std::span<SetResult> rows, std::span<const std::string> collections);
+/// The indices of `rows`, ascending, for each family. `collections` is empty for one family, or
+/// names each set's.
+[[nodiscard]] std::vector<std::vector<u32>> families_of(std::span<const SetResult> rows,
+                                                        std::span<const std::string> collections);
+
+/// Fills `adjusted` from `p` by Benjamini and Hochberg's rule, within each of families_of().
+void adjust_p_values(std::span<SetResult> rows, std::span<const std::string> collections,
+                     double SetResult::*p = &SetResult::pval,
+                     double SetResult::*adjusted = &SetResult::padj);
 
 /// Fills fdr and fwer from the histograms of the gene-set null, as if each set were drawn anew.
 /// Only the first `wanted` rows get them, and the others NaN.

@@ -24,7 +24,8 @@ void weigh(std::span<double> scores, double largest, double exponent) {
   }
 }
 
-/// Fills the weight of each hit, and returns their total. If all are zero, they count alike.
+}  // namespace
+
 double weigh_hits(std::span<const double> ranked_scores, std::span<const u32> hits, double exponent,
                   std::vector<double>& weights) {
   weights.resize(hits.size());
@@ -39,8 +40,6 @@ double weigh_hits(std::span<const double> ranked_scores, std::span<const u32> hi
   std::ranges::fill(weights, 1.0);
   return double(hits.size());
 }
-
-}  // namespace
 
 std::vector<double> weights_of(std::span<const double> scores, double exponent) {
   std::vector<double> weights(scores.begin(), scores.end());

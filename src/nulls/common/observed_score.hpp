@@ -12,6 +12,10 @@ namespace permsea::nulls {
 /// |score|^exponent, scaled so that the largest is at most 1.
 [[nodiscard]] std::vector<double> weights_of(std::span<const double> scores, double exponent);
 
+/// Fills the weight of each hit, and returns their total. If all are zero, they count alike.
+double weigh_hits(std::span<const double> ranked_scores, std::span<const u32> hits, double exponent,
+                  std::vector<double>& weights);
+
 /// Fills the size, es, rank_at_max and leading_edge of `row`, for the set at the ascending
 /// positions `hits` of the ranking in `ranked`. `weights` is left with those of the hits, and lets
 /// calls share its memory.

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/gene_scores.hpp"
 #include "core/require.hpp"
 #include "nulls/common/observed_score.hpp"
 #include "study/selection.hpp"
@@ -51,8 +52,14 @@ std::vector<u32> descending(std::span<const double> order) {
 }
 
 void rank_list(std::span<const u32> genes, std::span<const double> scores,
-               std::span<const double> order, ContrastResult& result) {
+               std::span<const double> order, Observation& observation) {
+  ContrastResult& result = observation.prepared.observed.result;
   result.ranked_genes = descending(order);
+  const auto order_at = [&](std::size_t position) { return order[result.ranked_genes[position]]; };
+  for (std::size_t first = 0, end = 0; first < genes.size(); first = end) {
+    for (++end; end < genes.size() && order_at(end) == order_at(first);) ++end;
+    if (is_long_tie(end - first, genes.size())) observation.long_ties.push_back({first, end});
+  }
   result.ranked_scores.resize(genes.size());
   for (std::size_t position = 0; position < genes.size(); ++position) {
     u32& index = result.ranked_genes[position];
@@ -76,7 +83,7 @@ Observation observe(const Study& study, u32 contrast_index, const Options& optio
   ContrastResult& result = observation.prepared.observed.result;
   result.contrast = contrast_index;
   result.permutations = options.permutations;
-  rank_list(genes, scores, order, result);
+  rank_list(genes, scores, order, observation);
   if (options.adjust == Adjust::collection)
     observation.prepared.collections = study.sets.collections;
 
@@ -131,11 +138,12 @@ std::vector<i32> scores_of(const Hits& hits, const std::vector<double>& weights,
 }
 
 std::vector<u32> give_each_set_a_row(const Study& study, std::span<const u32> genes,
-                                     Prepared& prepared) {
+                                     const Options& options, Prepared& prepared) {
   Problem& problem = prepared.problem;
   ContrastResult& result = prepared.observed.result;
   problem.bins = bins_of_one_set;
   prepared.pilot = std::min(result.permutations, longest_pilot);
+  prepared.is_sequential = options.refine && !result.exhaustive;
   std::vector<u32> members;
   const Hits hits = hits_in(genes, study, result.rows);
   for (u32 row = 0; row < result.rows.size(); ++row) {

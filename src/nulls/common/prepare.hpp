@@ -22,7 +22,8 @@ struct Hits {
 struct Observation {
   /// With its ranking and rows. The null has yet to give it sizes, bins, stages and scores.
   Prepared prepared;
-  Hits hits;  ///< For each row, its positions in the ranking.
+  Hits hits;                     ///< For each row, its positions in the ranking.
+  std::vector<Range> long_ties;  ///< The stretches of the ranking that only the names put in order.
 };
 
 /// Ranks `genes` by descending `order`, and scores each set that can be tested on that list. Tied
@@ -45,7 +46,7 @@ struct Observation {
 /// Gives each set a null row of its own, and returns the rows' members as indices into `genes`, one
 /// row after another. The result's number of permutations must be final.
 [[nodiscard]] std::vector<u32> give_each_set_a_row(const Study& study, std::span<const u32> genes,
-                                                   Prepared& prepared);
+                                                   const Options& options, Prepared& prepared);
 
 /// The largest weight that keeps every running sum of `problem` exact in a double.
 [[nodiscard]] double full_weight_for(const Problem& problem);

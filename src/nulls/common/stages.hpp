@@ -2,7 +2,9 @@
 // to other ranks with the problem.
 #pragma once
 
+#include <algorithm>
 #include <memory>
+#include <numeric>
 #include <string>
 #include <typeinfo>
 #include <utility>
@@ -38,6 +40,29 @@ template <class Kind>
   const auto* stages = dynamic_cast<const Kind*>(problem.stages.get());
   PERMSEA_REQUIRE(stages != nullptr);
   return stages->input();
+}
+
+/// For stages whose input has FixedSets: the problem of only these rows, not counted jointly.
+template <class Kind>
+[[nodiscard]] Problem narrowed_problem(const Problem& whole, std::span<const u32> rows) {
+  typename Kind::Input input = input_of<Kind>(whole);
+  const std::vector<u32> members = std::exchange(input.sets.members, {});
+  std::vector<std::size_t> starts(whole.rows());
+  std::exclusive_scan(whole.sizes.begin(), whole.sizes.end(), starts.begin(), std::size_t{0});
+  Problem problem;
+  problem.alternative = whole.alternative;
+  problem.seed = whole.seed;
+  problem.genes = whole.genes;
+  problem.bins = whole.bins;
+  problem.cut_offsets = {0};
+  for (const u32 row : rows) {
+    problem.sizes.push_back(whole.sizes[row]);
+    std::ranges::copy(whole.cuts_of(row), std::back_inserter(problem.cuts));
+    problem.cut_offsets.push_back(problem.cuts.size());
+    std::copy_n(&members[starts[row]], whole.sizes[row], std::back_inserter(input.sets.members));
+  }
+  problem.stages = std::make_shared<Kind>(std::move(input));
+  return problem;
 }
 
 /// All of a problem but its stages, for cereal.

@@ -17,6 +17,11 @@ namespace {
 
 constexpr double least_p = std::numeric_limits<double>::min();
 
+void set_counted_p(SetResult& row) {
+  set_p(row, PvalMethod::counted, counted_p(row.n_extreme, row.n_same_sign),
+        sqrt(variance_of_log(row.n_extreme, row.n_same_sign)));
+}
+
 void count_against(const NullRow& null, i32 score, Alternative alternative, bool exhaustive,
                    SetResult& row) {
   const bool up = looks_up(score, alternative);
@@ -25,8 +30,8 @@ void count_against(const NullRow& null, i32 score, Alternative alternative, bool
   row.n_same_sign = side.count;
   row.null_mean = up ? side.mean : -side.mean + 0.0;
   row.null_sd = side.sd;
-  row.nes = score == 0 ? 0 : side.mean > 0 ? row.es / side.mean : NAN;
-  const double deviations = (fabs(row.es) - side.mean) / side.sd;
+  row.nes = score == 0 ? 0 : side.mean > 0 ? row.es * row.credit / side.mean : NAN;
+  const double deviations = (fabs(row.es) * row.credit - side.mean) / side.sd;
   row.pval_normal =
       side.sd > 0 ? larger(0.5 * portable_erfc(deviations / std::numbers::sqrt2), least_p) : NAN;
   if (exhaustive) {
@@ -34,8 +39,7 @@ void count_against(const NullRow& null, i32 score, Alternative alternative, bool
     const auto at_least_one = [](u64 count) { return double(std::max<u64>(count, 1)); };
     set_p(row, PvalMethod::exact, at_least_one(row.n_extreme) / at_least_one(row.n_same_sign), 0);
   } else {
-    set_p(row, PvalMethod::counted, counted_p(row.n_extreme, row.n_same_sign),
-          sqrt(variance_of_log(row.n_extreme, row.n_same_sign)));
+    set_counted_p(row);
   }
 }
 
@@ -95,6 +99,14 @@ ContrastResult finish_summary(Prepared contrast, Tally tally) {
 
 ContrastResult summarise_jointly(Prepared contrast, Tally tally) {
   count_p_values(contrast.problem, null_rows(contrast.problem, tally), contrast.observed);
+  ContrastResult& result = contrast.observed.result;
+  for (std::size_t i = 0; i < contrast.further.size(); ++i) {
+    const Extremes& further = contrast.further[i];
+    result.rows[i].n_extreme += further.extreme;
+    result.rows[i].n_same_sign += further.same_sign;
+    set_counted_p(result.rows[i]);
+    result.further = std::max(result.further, further.draws);
+  }
   joint_error_rates(contrast.problem, tally, contrast.observed);
   return finish_summary(std::move(contrast), std::move(tally));
 }

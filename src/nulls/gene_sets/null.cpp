@@ -7,12 +7,15 @@
 #include <numeric>
 #include <utility>
 
+#include "core/gene_scores.hpp"
 #include "nulls/common/error_rates.hpp"
 #include "nulls/common/experiment.hpp"
 #include "nulls/common/observed_score.hpp"
 #include "nulls/common/prepare.hpp"
 #include "nulls/common/summary.hpp"
+#include "nulls/common/ties.hpp"
 #include "nulls/gene_sets/refine.hpp"
+#include "nulls/gene_sets/robust.hpp"
 #include "nulls/gene_sets/stages.hpp"
 #include "nulls/gene_sets/tails/tails.hpp"
 
@@ -40,6 +43,11 @@ Observation observe_list(const Study& study, u32 contrast_index, const Options& 
     scores.push_back(contrast.scores[gene]);
   }
   return observe(study, contrast_index, options, genes, scores, scores);
+}
+
+Scale usual_scale(const Study& study, const Contrast& contrast) {
+  if (study.mode == Mode::preranked) return scale_of(contrast.ranked_by);
+  return contrast.metric == Metric::ttest ? Scale::t : Scale::unknown;
 }
 
 void give_each_size_a_row(Prepared& prepared) {
@@ -117,21 +125,26 @@ class GeneSetNull final : public Null {
   [[nodiscard]] bool serves(Mode mode) const override {
     return mode == Mode::preranked || mode == Mode::phenotype;
   }
-  [[nodiscard]] bool refines() const override { return true; }
+  [[nodiscard]] bool estimates_tails() const override { return true; }
 
   void state_assumptions(Notices& notices) const override {
     notices.note(
         "independent-genes", {},
-        "these p-values assume that genes are independent, and are far too small for genes "
-        "that vary together. If you have the samples, use permsea model");
+        "pval and padj assume that genes are independent, and are far too small for genes that "
+        "vary together; pval_robust and padj_robust allow for that roughly. If you have the "
+        "samples, use permsea model");
   }
 
   [[nodiscard]] Prepared prepare(const Study& study, u32 contrast_index, const Options& options,
                                  unsigned threads, Notices& notices) const override {
     const Contrast& contrast = study.contrasts[contrast_index];
-    auto [prepared, hits] = observe_list(study, contrast_index, options, threads);
+    Observation observation = observe_list(study, contrast_index, options, threads);
+    Prepared& prepared = observation.prepared;
     give_each_size_a_row(prepared);
-    set_list(prepared.problem, weigh_list(hits, contrast, options, prepared.observed, notices));
+    set_list(prepared.problem,
+             weigh_list(observation.hits, contrast, options, prepared.observed, notices));
+    discount_ties(observation, contrast.weight);
+    prepared.observed.result.scale = options.scale.value_or(usual_scale(study, contrast));
     set_cuts(options, prepared);
     return std::move(prepared);
   }
@@ -162,6 +175,7 @@ class GeneSetNull final : public Null {
     const std::vector<NullRow> nulls = null_rows(problem, tally);
     count_p_values(problem, nulls, contrast.observed);
     apply_estimates(study, tally, estimates, contrast, notices);
+    allow_for_correlation(study.sets, contrast);
 
     const bool significant_only = contrast.significant_only;
     const u64 permutations = tally.permutations;

@@ -108,7 +108,7 @@ class LabelNull final : public Null {
         observe(study, contrast_index, options, contrast.genes, metrics, without_noise(metrics))
             .prepared;
     enumerate_if_few(count_labelings(input.experiment), contrast, options, prepared, notices);
-    input.sets.members = give_each_set_a_row(study, contrast.genes, prepared);
+    input.sets.members = give_each_set_a_row(study, contrast.genes, options, prepared);
     weigh_genes(study, contrast, metrics, input, prepared, notices);
     prepared.problem.stages = std::make_shared<LabelStages>(std::move(input));
     set_cuts(options, prepared);
@@ -120,6 +120,10 @@ class LabelNull final : public Null {
   }
   [[nodiscard]] Problem unpack(std::span<const std::uint8_t> bytes) const override {
     return unpack_problem<LabelStages>(bytes);
+  }
+
+  [[nodiscard]] Problem narrowed(const Problem& problem, std::span<const u32> rows) const override {
+    return narrowed_problem<LabelStages>(problem, rows);
   }
 
   [[nodiscard]] ContrastResult summarise(const Study& /*study*/, Prepared contrast, Tally tally,

@@ -1,18 +1,21 @@
 #include "nulls/rotation/excess.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 #include "core/arithmetic.hpp"
 #include "nulls/rotation/distributions.hpp"
+#include "nulls/rotation/residuals.hpp"
 
 namespace permsea::nulls {
 namespace {
 
-// Correlation between genes makes a whole list wider or narrower than Student's t, by chance. Nine
-// in ten real studies with no signal lie between these widths. A wider list is taken for signal.
-constexpr double least_width = 0.8;
-constexpr double most_width = 1.6;
+// Correlation between genes makes a whole list wider than Student's t by chance, and the more so
+// the stronger it is. A list that is wider than that allows is taken for signal.
+constexpr double least_width = 1;
+constexpr double most_width_of_any = 1.5;
+constexpr double log_width_by_correlation = 5;
 
 /// The expected sizes of `count` values of `student`, ascending.
 std::vector<double> quantiles_of(const StudentT& student, std::size_t count) {
@@ -28,9 +31,12 @@ std::vector<double> quantiles_of(const StudentT& student, std::size_t count) {
 
 std::vector<double> split_off_excess(ModelFit& fit) {
   const std::size_t genes = fit.t.size();
+  const std::vector<double> shared = part_like_residuals(fit);
+  std::vector<double> own(genes);
+  std::ranges::transform(fit.t, shared, own.begin(), std::minus());
   std::vector<u32> order(genes);
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](u32 gene) { return fabs(fit.t[gene]); });
+  std::ranges::stable_sort(order, {}, [&](u32 gene) { return fabs(own[gene]); });
   const std::vector<double> quantiles =
       quantiles_of(StudentT(fit.total_df(fit.residual_df)), genes);
 
@@ -38,19 +44,22 @@ std::vector<double> split_off_excess(ModelFit& fit) {
   double observed = 0;
   double expected = 0;
   for (std::size_t rank = 0; rank < genes / 2; ++rank) {
-    observed += fabs(fit.t[order[rank]]);
+    observed += fabs(own[order[rank]]);
     expected += quantiles[rank];
   }
+  const double most_width =
+      larger(most_width_of_any, portable_exp(log_width_by_correlation * residual_correlation(fit)));
   const double width = std::clamp(observed / expected, least_width, most_width);
 
   std::vector<double> excess(genes);
   for (std::size_t rank = 0; rank < genes; ++rank) {
     const std::size_t gene = order[rank];
     const double noise = width * quantiles[rank];
-    if (fabs(fit.t[gene]) <= noise) continue;
-    const double share = noise / fabs(fit.t[gene]);
-    fit.coordinates[gene * (1 + fit.residual_df)] *= share;
-    excess[gene] = fit.t[gene] * sqrt(1 - share * share);
+    if (fabs(own[gene]) <= noise) continue;
+    const double share = noise / fabs(own[gene]);
+    fit.coordinates[gene * (1 + fit.residual_df)] =
+        (shared[gene] + share * own[gene]) * fit.moderated_sds[gene];
+    excess[gene] = own[gene] * sqrt(1 - share * share);
   }
   return excess;
 }

@@ -97,7 +97,8 @@ ModelFit fit_model(const Study& study, const Contrast& contrast, unsigned thread
   ModelFit fit;
   fit.residual_df = contrast.samples.size() - design.qr().rank();
   fit.coordinates.resize(genes * (1 + fit.residual_df));
-  for (auto* by_gene : {&fit.log_fold_changes, &fit.means, &fit.variances, &fit.dfs, &fit.t})
+  for (auto* by_gene :
+       {&fit.log_fold_changes, &fit.means, &fit.variances, &fit.dfs, &fit.moderated_sds, &fit.t})
     by_gene->resize(genes);
   parallel_for(ceil_div(genes, lanes), threads, [&](std::size_t block, unsigned) {
     fit_genes(block * lanes, study, contrast, design, fit);
@@ -109,7 +110,8 @@ ModelFit fit_model(const Study& study, const Contrast& contrast, unsigned thread
     const double own_share = fit.dfs[gene] / (fit.dfs[gene] + fit.prior.df);
     const double variance =
         own_share * fit.variances[gene] + (1 - own_share) * fit.prior.variances[gene];
-    fit.t[gene] = fit.coordinates[gene * (1 + fit.residual_df)] / sqrt(variance);
+    fit.moderated_sds[gene] = sqrt(variance);
+    fit.t[gene] = fit.coordinates[gene * (1 + fit.residual_df)] / fit.moderated_sds[gene];
   }
   return fit;
 }

@@ -23,6 +23,7 @@ struct ModelFit {
   std::vector<double> dfs;
   VariancePrior prior;
   double pooled_df = 0;  ///< The sum of `dfs`.
+  std::vector<double> moderated_sds;
   std::vector<double> t;
 
   /// Of the moderated t of a gene with `df` of its own. The prior cannot know more than the data.

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "core/verdict.hpp"
 #include "nulls/common/summary.hpp"
 #include "nulls/rotation/excess.hpp"
 #include "nulls/rotation/fit.hpp"
@@ -15,7 +16,6 @@
 namespace permsea::nulls {
 namespace {
 
-constexpr double usual_level = 0.05;
 constexpr u64 few_counts = 2;  ///< A p-value from so few rotations may well be far smaller.
 
 u64 rounded_up_to_one_digit(double number) {
@@ -29,29 +29,29 @@ u64 ample_rotations(const ContrastResult& result) {
   const u64 fewest =
       std::ranges::min_element(result.rows, {}, &SetResult::n_same_sign)->n_same_sign;
   const double share = larger(counted_p(fewest, result.permutations), 0.05);
-  return rounded_up_to_one_digit(2 * double(result.rows.size()) / usual_level / share);
+  return rounded_up_to_one_digit(2 * double(result.rows.size()) / significant_padj / share);
 }
 
-void say_if_rotations_limit(const ContrastResult& result, const std::string& name,
-                            Notices& notices) {
+void say_if_rotations_limit(const ContrastResult& result, bool was_sequential,
+                            const std::string& name, Notices& notices) {
   const u64 ample = ample_rotations(result);
+  const u64 drawn = result.permutations + result.further;
   const std::size_t held_back = std::ranges::count_if(result.rows, [](const SetResult& row) {
-    return row.n_extreme <= few_counts && row.padj > usual_level;
+    return row.n_extreme <= few_counts && row.padj > significant_padj;
   });
   const std::size_t unmatched = std::ranges::count(result.rows, 0U, &SetResult::n_extreme);
   // Half of `ample` is enough; the rest allows for chance in the shares of the two signs.
-  if (held_back > 0 && 2 * result.permutations < ample) {
-    notices.warn("few-rotations", name,
-                 fmt::format("the number of rotations limits padj: {} beat all or nearly all {}, "
-                             "yet cannot reach {}; `permutations={}` would not limit it",
-                             counted(held_back, "set"), with_commas(result.permutations),
-                             usual_level, ample));
+  if (!was_sequential && held_back > 0 && 2 * drawn < ample) {
+    notices.warn(
+        "few-rotations", name,
+        fmt::format("the number of rotations limits padj: {} beat all or nearly all {}, "
+                    "yet cannot reach {}; leave out `no_refine`, or give `permutations={}`",
+                    counted(held_back, "set"), with_commas(drawn), significant_padj, ample));
   } else if (unmatched > 0) {
     notices.note("smallest-p", name,
-                 fmt::format("{} beat all {}, so their number limits p and padj, which are upper "
-                             "bounds there; `permutations={}` would resolve smaller ones",
-                             counted(unmatched, "set"), counted(result.permutations, "rotation"),
-                             std::max(ample, 10 * result.permutations)));
+                 fmt::format("{} beat every rotation, so their number limits p and padj, which are "
+                             "upper bounds there; `permutations={}` would resolve smaller ones",
+                             counted(unmatched, "set"), std::max(ample, 10 * drawn)));
   }
 }
 
@@ -99,11 +99,16 @@ class RotationNull final : public Null {
     return unpack_rotations(bytes);
   }
 
+  [[nodiscard]] Problem narrowed(const Problem& problem, std::span<const u32> rows) const override {
+    return narrowed_rotations(problem, rows);
+  }
+
   [[nodiscard]] ContrastResult summarise(const Study& study, Prepared contrast, Tally tally,
                                          std::span<const TailEstimate> /*estimates*/,
                                          Notices& notices) const override {
+    const bool was_sequential = contrast.is_sequential;
     ContrastResult result = summarise_jointly(std::move(contrast), std::move(tally));
-    say_if_rotations_limit(result, study.contrasts[result.contrast].name, notices);
+    say_if_rotations_limit(result, was_sequential, study.contrasts[result.contrast].name, notices);
     return result;
   }
 };

@@ -9,6 +9,7 @@
 #include "nulls/common/observed_score.hpp"
 #include "nulls/common/prepare.hpp"
 #include "nulls/common/stages.hpp"
+#include "nulls/common/ties.hpp"
 
 namespace permsea::nulls {
 namespace {
@@ -99,16 +100,21 @@ Prepared prepare_rotations(const RotatedGenes& genes, const Study& study, u32 co
   Prepared& prepared = observation.prepared;
   auto& [result, scores] = prepared.observed;
   RotationInput input = {lay_out_rotations(genes), {}};
-  input.sets.members = give_each_set_a_row(study, contrast.genes, prepared);
+  input.sets.members = give_each_set_a_row(study, contrast.genes, options, prepared);
   input.sets.full_weight = full_weight_for(prepared.problem);
   const std::vector<double> weights =
       integer_weights(result.ranked_scores, contrast.weight, input.sets.full_weight);
   warn_if_coarse(weights, contrast, notices);
   input.sets.weights.assign(weights.begin(), weights.end());
   scores = scores_of(observation.hits, weights, result.rows, options.alternative);
+  discount_ties(observation, contrast.weight);
   prepared.problem.stages = std::make_shared<RotationStages>(std::move(input));
   set_cuts(options, prepared);
   return std::move(prepared);
+}
+
+Problem narrowed_rotations(const Problem& problem, std::span<const u32> rows) {
+  return narrowed_problem<RotationStages>(problem, rows);
 }
 
 Bytes pack_rotations(const Problem& problem) { return pack_problem<RotationStages>(problem); }

@@ -29,6 +29,9 @@ struct RotatedGenes {
                                          u32 contrast, const Options& options,
                                          std::span<const double> observed_t, Notices& notices);
 
+/// As Null::narrowed().
+[[nodiscard]] Problem narrowed_rotations(const Problem& problem, std::span<const u32> rows);
+
 /// Such a problem as bytes for another rank, and back.
 [[nodiscard]] std::vector<std::uint8_t> pack_rotations(const Problem& problem);
 [[nodiscard]] Problem unpack_rotations(std::span<const std::uint8_t> bytes);

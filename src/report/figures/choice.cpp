@@ -67,7 +67,7 @@ const std::string& Choice::label_of(std::uint32_t set) const {
 
 Findings Choice::findings(std::size_t contrast) {
   Findings findings = run_.findings(contrast);
-  std::ranges::stable_sort(findings.sets, {}, &FoundSet::padj);
+  std::ranges::stable_sort(findings.sets, {}, [](const FoundSet& set) { return verdict_of(set); });
   name_directions(findings);
   return findings;
 }
@@ -104,13 +104,16 @@ std::vector<FoundSet> Choice::among(std::span<const FoundSet> sets, std::size_t 
            std::ranges::count(request_.collections, run_.collections[set.set]) > 0;
   };
   const bool is_told = request_.top > 0 || !named_.empty();
-  const bool only_significant = !is_told && std::ranges::any_of(sets, [&](const FoundSet& set) {
-    return is_eligible(set) && is_significant(set);
+  const auto passes = [](const FoundSet& set) {
+    return verdict_of(set) != Verdict::not_significant;
+  };
+  const bool only_passing = !is_told && std::ranges::any_of(sets, [&](const FoundSet& set) {
+    return is_eligible(set) && passes(set);
   });
   std::size_t room = is_told ? request_.top : usual;
   std::vector<FoundSet> chosen;
   for (const FoundSet& set : sets) {
-    const bool is_top = room > 0 && is_eligible(set) && (is_significant(set) || !only_significant);
+    const bool is_top = room > 0 && is_eligible(set) && (passes(set) || !only_passing);
     if (is_top) --room;
     if (is_top || named_.contains(set.set)) chosen.push_back(set);
   }

@@ -8,11 +8,18 @@
 #include <string>
 #include <vector>
 
+#include "core/verdict.hpp"
 #include "report/figures/run_view.hpp"
 
 namespace permsea::report {
 
-[[nodiscard]] inline bool is_significant(const FoundSet& set) { return set.padj <= 0.05; }
+[[nodiscard]] inline Verdict verdict_of(const FoundSet& set) {
+  return permsea::verdict_of(set.padj, set.padj_robust);
+}
+
+[[nodiscard]] inline bool is_significant(const FoundSet& set) {
+  return verdict_of(set) == Verdict::significant;
+}
 
 /// The indices in `all` of `names`, each once, or every index if there are no names. Throws
 /// InputError, with some names that would do, if one is not there. `noun` is what they name.
@@ -29,12 +36,12 @@ class Choice {
   [[nodiscard]] const std::set<std::uint32_t>& named_sets() const { return named_; }
   [[nodiscard]] const std::string& label_of(std::uint32_t set) const;
 
-  /// The run's findings by rising padj, with the directions as the user names them. Throws
+  /// The run's findings, with the directions as the user names them. Throws
   /// InputError if those names would mislead.
   [[nodiscard]] Findings findings(std::size_t contrast);
 
   /// Of `sets`, which are best first, those that the request names and its top ones. If it chooses
-  /// none, up to `usual` significant sets, or as many of the best if none is significant.
+  /// none, up to `usual` sets with padj <= 0.05, or as many of the best if there is no such set.
   [[nodiscard]] std::vector<FoundSet> among(std::span<const FoundSet> sets,
                                             std::size_t usual) const;
 

@@ -1,5 +1,6 @@
 // The keys that the charts of sets share. Like every script in this folder it runs only in MuJS:
-// see page/basics.js. A set here is { name, effect, padj, significant, genes (their number) }.
+// see page/basics.js. A set here is { name, effect, padj, robust (null if there is no
+// robust adjusted p), significant, ifIndependent, genes (their number) }.
 
 function plucked(items, key) {
   return items.map(function (item) {
@@ -16,13 +17,27 @@ function circleAt(x, y, radius, style) {
 }
 
 var HOLLOW = { fill: "#fff", stroke: GREY, "stroke-width": 1.2 };
+var FAINT = { fill: "#d5d9de", stroke: GREY, "stroke-width": 1.2 };
+
+function keyCircle(style) {
+  return circleAt(7, 7, 5, style);
+}
+
+function isRobust(sets) {
+  return sets.some(hasRobustP);
+}
+
+function pTitle(sets) {
+  return isRobust(sets) ? "Robust adj. p" : "Adjusted p";
+}
+
 // Green through blue to purple. It darkens steadily, so it also reads in grey.
 var P_COLOURS = [[149, 216, 64], [41, 175, 127], [40, 125, 142], [64, 71, 136], [68, 1, 84]];
 
 // colourOf(set) and its `keys`, for adjusted p from 0.05 down to the smallest of `sets`.
 function pColours(sets) {
   function depth(set) {
-    return -Math.log10(Math.max(set.padj, 1e-308));
+    return -Math.log10(Math.max(decidingP(set), 1e-308));
   }
   var deepest = Math.ceil(greatest(sets.map(depth), 2));
   var share = scale(-Math.log10(0.05), deepest, 0, 1);
@@ -36,7 +51,7 @@ function pColours(sets) {
     colourOf: function (set) {
       return colourAt(share(depth(set)));
     },
-    keys: anySignificant(sets) ? [colourBar("Adjusted p", colourAt, labels)] : [],
+    keys: anySignificant(sets) ? [colourBar(pTitle(sets), colourAt, labels)] : [],
   };
 }
 
@@ -66,16 +81,27 @@ function geneCounts(sets, title, greatestRadius) {
   };
 }
 
-// Says what `symbol` means, if any of `sets` is not significant.
+// Says what the marks of the sets that are not significant mean. symbol(style) draws one.
 function significanceKeys(sets, most, symbol) {
-  if (plucked(sets, "significant").indexOf(false) < 0) return [];
-  var some = anySignificant(sets) || sets.length === 1;
-  var text = some ? "Not significant" : "None of these sets is significant";
-  return [keyNote(text + " (adjusted p > 0.05)", most, symbol)];
+  var keys = [];
+  var doubted = sets.filter(function (set) {
+    return set.ifIndependent;
+  }).length;
+  var failed = sets.filter(function (set) {
+    return !set.significant && !set.ifIndependent;
+  }).length;
+  if (doubted > 0) {
+    keys.push(keyNote("Not significant: adjusted p ≤ 0.05 only if genes are independent", most, symbol(FAINT)));
+  }
+  if (failed > 0) {
+    var text = failed < sets.length || failed === 1 ? "Not significant" : "None of these sets is significant";
+    keys.push(keyNote(text + " (adjusted p > 0.05)", most, symbol(HOLLOW)));
+  }
+  return keys;
 }
 
 // "NES 2.10, adj. p 0.003". See probability() for `power`.
 function setNumbers(set, power) {
-  var p = probability(log10(set.padj), power).join("");
-  return "NES " + fixed(set.effect) + ", adj. p " + p + (set.significant ? "" : ", not significant");
+  var p = (hasRobustP(set) ? ", robust adj. p " : ", adj. p ") + probability(log10(decidingP(set)), power).join("");
+  return "NES " + fixed(set.effect) + p + (set.significant ? "" : ", not significant");
 }

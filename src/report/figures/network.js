@@ -184,7 +184,7 @@ function networkPicture(given, room) {
     var rim = !given.positive || set.effect === null ? GREY : set.effect < 0 ? DOWN : UP;
     var style = set.significant
       ? { fill: colours.colourOf(set), stroke: INK, "stroke-width": 0.6 }
-      : { fill: "#fff", stroke: rim, "stroke-width": 1.2 };
+      : { fill: set.ifIndependent ? FAINT.fill : "#fff", stroke: rim, "stroke-width": 1.2 };
     // Links fade where they pass behind a name.
     var veil = { x: pixel(box.left + 3), y: pixel(top), width: pixel(box.width - 6), height: tall };
     var parts = [
@@ -212,7 +212,7 @@ function networkPicture(given, room) {
     sizes.key,
     given.links.length > 0 ? [linkKey()] : [],
     colours.notes || [],
-    significanceKeys(sets, inner, circleAt(7, 7, 5, HOLLOW))
+    significanceKeys(sets, inner, keyCircle)
   );
   var below = flowed(keys, inner, 24);
   var height = Math.max(FIGURE_MARGIN + all.height + 6 + below.height, room.height);

@@ -55,7 +55,7 @@ function axisTicks(range, length) {
 //        listsP    whether to list the adjusted p-values on the right
 //        keys(most), and draw(set, x, top, bottom), which gives the parts of a row
 function rowChart(given, chart, room) {
-  var column = chart.listsP ? P_COLUMN : 6;
+  var column = !chart.listsP ? 6 : isRobust(given.sets) ? P_COLUMN + 18 : P_COLUMN;
   var width = Math.max(room.width || room.usual, 314 + column);
   var inner = width - 2 * FIGURE_MARGIN;
   var names = rowNames(plucked(chart.rows, "name"), 0.52 * (inner - column), chart.pitch);
@@ -81,11 +81,11 @@ function rowChart(given, chart, room) {
     );
   });
   var edge = width - FIGURE_MARGIN;
-  if (chart.listsP) parts.push(textAt(edge, top - 7, "end", "Adjusted p", BOLD_TEXT));
+  if (chart.listsP) parts.push(textAt(edge, top - 7, "end", pTitle(given.sets), BOLD_TEXT));
   chart.rows.forEach(function (set, i) {
     var drawn = chart.draw(set, x, rows.edges[i], rows.edges[i + 1]);
     if (chart.listsP && set.padj !== undefined) {
-      var p = probability(log10(set.padj), raised).join("");
+      var p = probability(log10(decidingP(set)), raised).join("");
       drawn.push(textAt(edge, (rows.edges[i] + rows.edges[i + 1]) / 2 + 4, "end", p));
     }
     parts.push(markup("g", { class: "set" }, drawn.join("")));
@@ -110,7 +110,7 @@ function dotPicture(given, room) {
   var chart = { rows: byFallingEffect(given.sets), range: range, inset: 11, pitch: 19 };
   chart.title = given.effectTitle;
   chart.keys = function (most) {
-    return colours.keys.concat(sizes.key, significanceKeys(given.sets, most, circleAt(7, 7, 5, HOLLOW)));
+    return colours.keys.concat(sizes.key, significanceKeys(given.sets, most, keyCircle));
   };
   chart.draw = function (set, x, top, bottom) {
     var y = (top + bottom) / 2;
@@ -118,25 +118,22 @@ function dotPicture(given, room) {
     var style = { fill: colours.colourOf(set), stroke: INK, "stroke-width": 0.6 };
     return [
       stroke("M" + point(x(range[0]) - chart.inset, y) + "H" + pixel(x(range[1]) + chart.inset), GRID),
-      circleAt(x(set.effect), y, sizes.radiusOf(set), set.significant ? style : HOLLOW),
+      circleAt(x(set.effect), y, sizes.radiusOf(set), set.significant ? style : set.ifIndependent ? FAINT : HOLLOW),
     ];
   };
   return rowChart(given, chart, room);
 }
 
-function sideStyle(set, isNegative) {
-  var colour = isNegative ? DOWN : UP;
-  return { fill: set.significant ? colour : "#fff", stroke: colour };
+function keyBox(style) {
+  return markup("rect", [{ x: 1, y: 2, width: 12, height: 10 }, style]);
 }
-
-var HOLLOW_BOX = markup("rect", [{ x: 1, y: 2, width: 12, height: 10 }, HOLLOW]);
 
 function barPicture(given, room) {
   var range = effectRange(given.sets);
   var chart = { rows: byFallingEffect(given.sets), range: range, inset: 6, pitch: 19, listsP: true };
   chart.title = given.effectTitle;
   chart.keys = function (most) {
-    return significanceKeys(given.sets, most, HOLLOW_BOX);
+    return significanceKeys(given.sets, most, keyBox);
   };
   chart.draw = function (set, x, top, bottom) {
     var y = (top + bottom) / 2;
@@ -163,7 +160,7 @@ function ridgePicture(given, room) {
     return [
       keyNote("Leading edge", most, swatch(DOWN, 0, 7) + swatch(UP, 7, 7)),
       keyNote("The set's other genes", most, swatch("#d5d9de", 0, 14)),
-    ].concat(significanceKeys(given.sets, most, HOLLOW_BOX), given.outside ? [keyNote(outside, most)] : []);
+    ].concat(significanceKeys(given.sets, most, keyBox), given.outside ? [keyNote(outside, most)] : []);
   };
   chart.draw = function (set, x, top, bottom) {
     var last = set.density.length - 1;

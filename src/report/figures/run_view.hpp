@@ -3,6 +3,7 @@
 // them all.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -24,6 +25,7 @@ struct FoundSet {
   /// The genes behind the finding, as indices into RunView::genes, in any order. Their number is
   /// the size of a dot, and the network joins the sets that share them.
   std::vector<std::uint32_t> genes;
+  double padj_robust = NAN;  ///< Where there is one, it decides.
 };
 
 /// Of one contrast.
@@ -31,7 +33,7 @@ struct Findings {
   /// What a positive and a negative effect mean. Both are empty if an effect has no direction.
   std::string positive;
   std::string negative;
-  std::vector<FoundSet> sets;  ///< Every tested set, best first.
+  std::vector<FoundSet> sets;  ///< Every tested set, best first, and so by verdict.
 };
 
 struct TableColumn {

@@ -45,7 +45,7 @@ class Turns {
   void add(const std::vector<FoundSet>& sets) {
     for (std::size_t place = 0; place < sets.size(); ++place) {
       const FoundSet& set = sets[place];
-      const Turn turn = {!is_significant(set), place, set.padj, set.set};
+      const Turn turn = {verdict_of(set), place, set.padj, set.set};
       Turn& earliest = turns_.try_emplace(set.set, turn).first->second;
       earliest = std::min(earliest, turn);
     }
@@ -56,12 +56,12 @@ class Turns {
     for (const auto& entry : turns_) sorted.insert(entry.second);
     std::vector<FoundSet> sets;
     sets.reserve(sorted.size());
-    for (const auto& [is_weak, place, padj, set] : sorted) sets.push_back({set, 0, padj, {}});
+    for (const auto& [verdict, place, padj, set] : sorted) sets.push_back({set, 0, padj, {}});
     return sets;
   }
 
  private:
-  using Turn = std::tuple<bool, std::size_t, double, std::uint32_t>;
+  using Turn = std::tuple<Verdict, std::size_t, double, std::uint32_t>;
   std::map<std::uint32_t, Turn> turns_;
 };
 
@@ -114,7 +114,9 @@ json SetCharts::described(const Findings& chosen) const {
     sets.push_back({{"name", choice_.label_of(set.set)},
                     {"effect", set.effect},
                     {"padj", set.padj},
+                    {"robust", set.padj_robust},
                     {"significant", is_significant(set)},
+                    {"ifIndependent", verdict_of(set) == Verdict::if_independent},
                     {"genes", set.genes.size()}});
   }
   return {{"sets", sets},
@@ -152,6 +154,8 @@ FigureData SetCharts::heat_map(const std::vector<FoundSet>& sets) {
   json columns = json::array();
   std::set<std::pair<std::string, std::string>> directions;
   bool has_dots = false;
+  bool has_rings = false;
+  bool is_robust = false;
   for (const std::size_t contrast : choice_.contrasts()) {
     const Findings all = choice_.findings(contrast);
     columns.push_back(run_.contrasts[contrast]);
@@ -162,11 +166,19 @@ FigureData SetCharts::heat_map(const std::vector<FoundSet>& sets) {
       const bool has_dot = found != all.sets.end() && is_significant(*found);
       rows[i]["significant"].push_back(has_dot);
       has_dots |= has_dot;
+      const bool has_ring =
+          found != all.sets.end() && verdict_of(*found) == Verdict::if_independent;
+      rows[i]["ifIndependent"].push_back(has_ring);
+      has_rings |= has_ring;
+      is_robust |= found != all.sets.end() && !std::isnan(found->padj_robust);
     }
   }
-  std::vector<std::string> notes = {has_dots
-                                        ? "A dot marks adjusted p ≤ 0.05."
-                                        : "None of these sets is significant (adjusted p > 0.05)."};
+  const char* const p = is_robust ? "robust adjusted p" : "adjusted p";
+  std::vector<std::string> notes = {
+      has_dots ? fmt::format("A dot marks {} ≤ 0.05.", p)
+               : fmt::format("None of these sets is significant ({} > 0.05).", p)};
+  if (has_rings)
+    notes.emplace_back("A ring marks adjusted p ≤ 0.05 only if genes are independent.");
   const auto& [positive, negative] = *directions.begin();
   if (directions.size() == 1 && !positive.empty()) {
     notes.push_back(fmt::format("Red: {}. Blue: {}.", positive, negative));

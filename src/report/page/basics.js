@@ -298,3 +298,18 @@ function svgDocument(picture, size) {
 function svgElement(text) {
   return document.adoptNode(new DOMParser().parseFromString(text, "image/svg+xml").documentElement);
 }
+
+function hasRobustP(set) {
+  return typeof set.robust === "number";
+}
+
+// The adjusted p by which a set is significant or not.
+function decidingP(set) {
+  return hasRobustP(set) ? set.robust : set.padj;
+}
+
+// Full colour is for significant sets alone.
+function sideStyle(set, isNegative) {
+  var colour = isNegative ? DOWN : UP;
+  return { fill: set.significant ? colour : set.ifIndependent ? "#d5d9de" : "#fff", stroke: colour };
+}

@@ -1,24 +1,14 @@
 // The overview of the top sets, and a set's enrichment plot and null distribution.
 
-const OVERVIEW_SETS_EACH_WAY = 10;
-const NEAREST_SETS_EACH_WAY = 5;
+const OVERVIEW_SETS = 20;
+const NEAREST_SETS = 10;
 
-// Each way, the best of `candidates`: only significant ones, if there are any. Every theme gets a
-// place before any gets a second.
+// The first of `candidates`, which are best first: only those with adjusted p ≤ 0.05, if there are any.
 function overviewRows(candidates) {
   const rows = candidates.filter((row) => row.nes !== null);
-  const significant = rows.filter((row) => row.significant);
-  const themes = new Set();
-  const [firsts, seconds] = [[], []];
-  for (const row of significant.length > 0 ? significant : rows) {
-    const theme = row.representative ?? row;
-    (themes.has(theme) ? seconds : firsts).push(row);
-    themes.add(theme);
-  }
-  const most = significant.length > 0 ? OVERVIEW_SETS_EACH_WAY : NEAREST_SETS_EACH_WAY;
-  const best = (sign) =>
-    [...firsts, ...seconds].filter((row) => Math.sign(row.nes) === sign).slice(0, most);
-  return [...best(1), ...best(-1)].sort((a, b) => b.nes - a.nes);
+  const passing = rows.filter((row) => row.significant || row.ifIndependent);
+  const shown = passing.length > 0 ? passing.slice(0, OVERVIEW_SETS) : rows.slice(0, NEAREST_SETS);
+  return shown.sort((a, b) => b.nes - a.nes);
 }
 
 function overviewPlot(contrast, rows, choose) {
@@ -30,7 +20,7 @@ function overviewPlot(contrast, rows, choose) {
   const bottom = top + pitch * rows.length + 4;
   const reach = 1.08 * Math.max(1, ...rows.map((row) => Math.abs(row.nes)));
   const x = scale(-reach, reach, left, right);
-  const titles = ["Adjusted p", "Genes", "Sets in theme"];
+  const titles = [...(data.robust ? ["Robust adj. p"] : []), "Adjusted p", "Genes", "Sets in theme"];
   // Each column is as wide as its title, in bold, and a gap.
   const columns = titles.map((_, i) =>
     titles.slice(0, i + 1).reduce((end, title) => end + 1.15 * widest([title]) + 22, right),
@@ -39,28 +29,27 @@ function overviewPlot(contrast, rows, choose) {
 
   const bars = rows.map((row, i) => {
     const y = top + pitch * i;
-    const colour = row.nes < 0 ? DOWN : UP;
-    const inTheme = row.significant ? commas(1 + (row.representative ?? row).similar.length) : "–";
-    const cells = [probability(log10(row.padj), svgPower), row.size ?? "NA", inTheme];
+    const inTheme = row.significant || row.ifIndependent ? commas(1 + (row.representative ?? row).similar.length) : "–";
+    const pvalues = data.robust ? [row.robust, row.padj] : [row.padj];
+    const cells = [...pvalues.map((p) => probability(log10(p), svgPower)), row.size ?? "NA", inTheme];
     return svg(
       "g",
       pressable(`${row.name}, NES ${fixed(row.nes)}`, () => choose(row)),
       svg("title", {}, row.name),
-      svg("rect", { y, width: columns[2] + 8, height: pitch, fill: i % 2 ? "#fff" : "#f4f6f8" }),
+      svg("rect", { y, width: columns.at(-1) + 8, height: pitch, fill: i % 2 ? "#fff" : "#f4f6f8" }),
       label(left - 14, y + 15, "end", names[i]),
       svg("rect", {
         x: x(Math.min(row.nes, 0)),
         y: y + 4,
         width: x(Math.abs(row.nes)) - x(0),
         height: pitch - 8,
-        fill: row.significant ? colour : "#fff",
-        stroke: colour,
+        ...sideStyle(row, row.nes < 0),
       }),
       cells.map((cell, column) => label(columns[column], y + 15, "end", cell)),
     );
   });
   return drawing(
-    columns[2] + 8,
+    columns.at(-1) + 8,
     bottom + 44,
     label(x(0) - 8, 20, "end", `← ${shortened(contrast.negative, 32)}`, { ...bold, fill: DOWN }),
     label(x(0) + 8, 20, "start", `${shortened(contrast.positive, 32)} →`, { ...bold, fill: UP }),

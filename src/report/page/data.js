@@ -3,13 +3,19 @@
 const data = JSON.parse(byId("data").textContent);
 const settings = new Map(data.run.settings);
 
+// As Verdict in core/verdict.hpp numbers them.
+const [SIGNIFICANT, IF_INDEPENDENT] = [0, 1];
+
+// What decides whether a set is significant.
+const DECIDING_P = data.robust ? "robust adjusted p" : "adjusted p";
+
 const rowAt = (columns, index) =>
   Object.fromEntries(Object.entries(columns).map(([name, values]) => [name, values[index]]));
 
-// Best first. A representative lists the rest of its theme in `similar`.
+// Best first. The best set of a theme represents it, and lists the rest in `similar`.
 function rowsOf(contrast) {
   if (contrast.unpacked) return contrast.unpacked;
-  const { set, size, es, nes, log10p, padj, fdr, fwer, theme } = contrast.rows;
+  const { set, size, es, nes, log10p, padj, robust, fdr, fwer, theme, verdict } = contrast.rows;
   const representatives = new Map();
   contrast.unpacked = set.map((id, index) => {
     const row = {
@@ -22,15 +28,17 @@ function rowsOf(contrast) {
       nes: nes[index],
       log10p: log10p[index],
       padj: padj[index],
+      robust: robust?.[index] ?? null,
       fdr: fdr[index],
       fwer: fwer[index],
       collection: data.sets[id].collection,
-      significant: theme[index] >= 0,
+      significant: verdict[index] === SIGNIFICANT,
+      ifIndependent: verdict[index] === IF_INDEPENDENT,
       representative: representatives.get(theme[index]),
       similar: [],
     };
     row.representative?.similar.push(row);
-    if (theme[index] === id) representatives.set(id, row);
+    if (theme[index] >= 0 && !row.representative) representatives.set(theme[index], row);
     return row;
   });
   return contrast.unpacked;

@@ -46,9 +46,11 @@ function statistics(set, power) {
   var parts = [
     "NES = " + fixed(set.nes),
     "p = " + probability(set.log10p, power).join(""),
-    "adjusted p = " + probability(log10(set.padj), power).join("") + (set.remark || ""),
-    counted(set.hits.length, "gene"),
+    "adjusted p = " + probability(log10(set.padj), power).join(""),
   ];
+  if (hasRobustP(set)) parts.splice(1, 2, parts[2], "robust = " + probability(log10(set.robust), power).join(""));
+  parts[2] += set.remark || "";
+  parts.push(counted(set.hits.length, "gene"));
   return parts.join(", ");
 }
 
@@ -218,7 +220,7 @@ function listPanel(scores, contrast, x, plot) {
 
 // contrast  { positive, negative, weight }, which keeps its panel: that is two thirds of the work
 // scores    of the ranked list, from the top
-// set       { name, hits (its ranks, ascending), edgeSize, es, nes, log10p, padj, remark (on that) }
+// set       { name, hits (its ranks, ascending), edgeSize, es, nes, log10p, padj, robust, remark (on those) }
 // room      { width, height } to fill, each 0 if it is free
 function enrichmentPicture(contrast, scores, set, room) {
   var least = Math.ceil((13 / 12) * widest([statistics(set, String)])) + 8;

@@ -21,10 +21,12 @@ function expressionPlot(contrast, genes) {
 }
 
 function nesPlot(choose) {
-  const { sets, contrasts, nes, significant } = data.nesMap;
+  const { sets, contrasts, nes, verdicts } = data.nesMap;
   const rows = sets.map((set, i) => {
     const own = (values) => values.slice(i * contrasts.length, (i + 1) * contrasts.length);
-    return { set, name: data.sets[set].name, values: own(nes), significant: own(significant) };
+    const are = (verdict) => own(verdicts).map((each) => each === verdict);
+    const marks = { significant: are(SIGNIFICANT), ifIndependent: are(IF_INDEPENDENT) };
+    return { set, name: data.sets[set].name, values: own(nes), ...marks };
   });
   const columns = contrasts.map((index) => shortened(data.contrasts[index].name, 32));
   const picture = contrastsPicture({ rows, columns, keyTitle: "NES", signed: true }, PAGE_ROOM);

@@ -77,10 +77,11 @@ function cellGrid(map, xs, ys) {
       if (!paths[colour]) colours.push(colour);
       paths[colour] = paths[colour] || [];
       paths[colour].push("M" + xs[j] + " " + ys[i] + "H" + xs[j + 1] + "V" + ys[i + 1] + "H" + xs[j] + "z");
-      if (!row.significant || !row.significant[j]) return;
+      var isRing = row.ifIndependent && row.ifIndependent[j];
+      if (!isRing && !(row.significant && row.significant[j])) return;
       var centre = { cx: pixel((xs[j] + xs[j + 1]) / 2), cy: pixel((ys[i] + ys[i + 1]) / 2) };
       var ink = Math.abs(value) > 0.7 * map.reach ? "#fff" : INK;
-      dots.push(markup("circle", [centre, { r: 2.2, fill: ink }]));
+      dots.push(markup("circle", [centre, isRing ? { r: 2.2, fill: "none", stroke: ink, "stroke-width": 0.7 } : { r: 2.2, fill: ink }]));
     });
   });
   var cells = colours.map(function (colour) {
@@ -118,7 +119,7 @@ function phenotypeStrip(phenotype, xs) {
   return { height: tall + 20, parts: parts };
 }
 
-// map  rows       each { name, values, significant }, with null for a value that is missing
+// map  rows       each { name, values, significant, ifIndependent }, with null for a value that is missing
 //      columns    their names, which are left out if `leastCell` lets the cells get too narrow
 //      reach      the value that gets the strongest colour
 //      keys(most) the pictures to set below it, each at most that wide

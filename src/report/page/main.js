@@ -67,14 +67,21 @@ function jumpToSet(row) {
 function topSets(id, title, candidates) {
   const rows = overviewRows(candidates);
   if (rows.length === 0) return html("p", {}, "No set has a normalised score.");
-  const best = detailOf(current, candidates[0]);
-  const atTheFloor = best?.extreme === 0 && data.pvalMethods[best.method] === "counted";
+  const atTheFloor = rows.some((row) => {
+    const set = detailOf(current, row);
+    return set?.extreme === 0 && data.pvalMethods[set.method] === "counted";
+  });
+  const grey = rows.some((row) => row.ifIndependent) && "Grey bars pass only if genes are independent. ";
   const draw = drawOf(current);
   const caption = rows.some((row) => row.significant)
-    ? `Up to ${OVERVIEW_SETS_EACH_WAY} significant sets each way, by p-value, from as many themes as ` +
-      "there are. Choose one to see its plots."
+    ? [
+        `Up to ${OVERVIEW_SETS} of the best sets, from both directions in turn. Full bars are significant. `,
+        grey,
+        "Choose one to see its plots.",
+      ]
     : [
         "No set is significant. These came nearest. ",
+        grey,
         atTheFloor && `No ${draw} reached the best score, so more ${draw}s may change that.`,
       ];
   return figure(id, title, overviewPlot(current, rows, jumpToSet), caption);
@@ -139,7 +146,8 @@ function showAllContrasts() {
       : `every contrast${data.contrasts.length < data.allContrasts ? " of this page" : ""}`;
   const caption =
     `NES of the ${counted(sets.length, "set")} that lead most often, in ${columns}. A dot marks ` +
-    "adjusted p ≤ 0.05, and grey a set with no NES. The whole matrix is in " +
+    `${DECIDING_P} ≤ 0.05, ${data.robust ? "a ring a set that passes only if genes are independent, " : ""}` +
+    "and grey a set with no NES. The whole matrix is in " +
     (data.compact ? "results.h5." : "nes.tsv.");
   fill(byId("nes-map"), figure("nes", "NES by contrast", nesPlot(chooseCell), caption));
   byId("chooser").hidden = byId("across").hidden = false;
@@ -147,6 +155,8 @@ function showAllContrasts() {
 
 build(byId("collection"), {}, data.collections.map((name, value) => html("option", { value }, name)));
 byId("collection").hidden = data.collections.length < 2;
+byId("show").querySelector("[value=significant]").textContent = `${capitalised(DECIDING_P)} ≤ 0.05`;
+if (!data.robust) byId("show").querySelector("[value=passing]").remove();
 if (data.screen) showScreen();
 if (data.nesMap) showAllContrasts();
 showContrast(0);

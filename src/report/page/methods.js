@@ -12,9 +12,12 @@ const drawOf = (contrast) => (nullOf(contrast) === "rotations" ? "rotation" : "p
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 
 const assumption = () => [
-  html("strong", {}, "This test assumes that genes are independent. "),
-  "They seldom are, and p-values are then far too small: 86 % of real 3 v 3 studies with no signal " +
-    "get a significant set. If you have the samples, use ",
+  html("strong", {}, "P and adjusted p assume that genes are independent. "),
+  "They seldom are, so nearly every study gets an adjusted p ≤ 0.05, even with no signal. ",
+  data.robust
+    ? "The robust adjusted p allows for that from the list alone, and decides what is called significant here. "
+    : "These results are from before permsea allowed for that: run the analysis again. ",
+  "If you have the samples, use ",
   html("code", {}, "permsea model"),
   ".",
 ];
@@ -33,16 +36,33 @@ function nullModel(contrast) {
     : `${count} permutations of the sample labels${within}${seed}`;
 }
 
-const NULL_CAVEATS = {
-  genes:
-    "This null assumes that genes are independent; where they are correlated, as in most " +
-    "expression data, its p-values are far too small (86 % of real 3 v 3 studies with no signal " +
-    "get a significant set), and a test on the samples, such as permsea model, is to be preferred.",
-  rotations:
-    "Rotation keeps the correlation between genes. This null is permsea's own construction, after " +
-    "Langsrud (2005) and limma's romer, and is not an exact test: the part of each gene's t that " +
-    "exceeds what noise could give is withheld from the rotation and added to a random gene.",
-};
+function nullMethods(contrast) {
+  const refines = settings.get("no-refine") !== "true";
+  if (nullOf(contrast) === "genes") {
+    const small =
+      contrast.weight === 0
+        ? "P-values were computed exactly, by counting lattice paths."
+        : "P-values too small to count reliably were estimated by importance sampling.";
+    const noise = contrast.scaleIsKnown ? ", the share of the statistics' variance that is noise" : "";
+    return [
+      refines && small,
+      "These p-values assume that genes are independent.",
+      data.robust &&
+        "To allow for correlation between genes, each was converted to a robust p-value by permsea's " +
+          `empirical calibration, which uses the set's size${noise} and the spread of the ` +
+          "collection's p-values.",
+    ];
+  }
+  return [
+    nullOf(contrast) === "rotations" &&
+      "Rotation (Langsrud, 2005) keeps the correlation between genes. The part of each gene's t " +
+        "that exceeds what noise could give was withheld from the rotation and added to a random " +
+        "gene, so the test is competitive and approximate.",
+    contrast.further > 0 &&
+      `Sets whose significance was still in doubt received up to ${commas(contrast.further)} further ` +
+        `${drawOf(contrast)}s, in stages (Besag and Clifford, 1991).`,
+  ];
+}
 
 // Such as "dextreated", or "a − 0.5 × b".
 function testedCombination({ coefficients, combination }) {
@@ -85,11 +105,24 @@ function modelMethods(contrast) {
   ];
 }
 
+const MADE_SCORES = {
+  z: (change, of) => `the normal quantile of the p-value (${of}), with the sign of ${change}`,
+  "-log10": (change, of) => `−log10 of the p-value (${of}), with the sign of ${change}`,
+  sqrt: (change, of) => `the square root of ${of}, with the sign of ${change}`,
+};
+
+function listMethods({ genes, rankedBy: score }) {
+  const [count, source] = [counted(genes, "gene"), inputsNamed("ranks")];
+  const [, change, made, of] = score.match(/^sign\((.*)\) x (z|-log10|sqrt)\((.*)\)$/) ?? [];
+  const by = made ? MADE_SCORES[made](change, of) : score ? `the column "${score}"` : "the order or scores given";
+  return `The ${count} ${source ? `of ${source} ` : ""}were ranked by ${by}.`;
+}
+
 function rankingMethods(contrast) {
   if (contrast.model) return modelMethods(contrast);
   return contrast.phenotype
     ? `The ${counted(contrast.genes, "gene")} were ranked by ${rankedBy(contrast)}.`
-    : `The input was a ranked list of ${counted(contrast.genes, "gene")}.`;
+    : listMethods(contrast);
 }
 
 function methods(contrast) {
@@ -101,7 +134,6 @@ function methods(contrast) {
     contrast.weight === 0
       ? "the unweighted running-sum statistic"
       : `the weighted running-sum statistic (exponent ${contrast.weight})`;
-  const refines = nullOf(contrast) === "genes" && settings.get("no-refine") !== "true";
   return [
     "Gene set enrichment analysis (Subramanian et al., 2005) was performed with permsea " +
       `${data.run.version}.`,
@@ -111,16 +143,12 @@ function methods(contrast) {
       `genes in the list were scored with ${statistic}${sides[settings.get("alternative")] ?? ""}.`,
     `Each score was compared with those from ${nullModel(contrast)}, and normalised by the mean ` +
       "null score of the same sign.",
-    NULL_CAVEATS[nullOf(contrast)],
-    refines &&
-      (contrast.weight === 0
-        ? "P-values were computed exactly, by counting lattice paths."
-        : "P-values too small to count reliably were estimated by importance sampling."),
+    nullMethods(contrast),
     "P-values were adjusted by the Benjamini-Hochberg method" +
       (data.collections.length < 2
         ? ""
         : ` ${adjustsByCollection() ? "within each collection" : "over all collections together"}`) +
-      ", and sets with an adjusted p-value of at most 0.05 were called significant and clustered " +
+      `, and sets with ${data.robust ? "a robust" : "an"} adjusted p-value of at most 0.05 were called significant and clustered ` +
       "into themes by the overlap of their leading edges.",
   ]
     .flat()

@@ -35,7 +35,7 @@ const titleOf = ({ name }) => (/^[\d.]+$/.test(name) ? `List ${name}` : name);
 function comparison(contrast) {
   const source = inputsNamed(contrast.phenotype ? "expression" : "ranks");
   const design = data.model?.formula ? ` under the design ${data.model.formula}` : "";
-  const order = contrast.phenotype ? `, ranked by ${rankedBy(contrast)}${design},` : "";
+  const order = contrast.phenotype ? `, ranked by ${rankedBy(contrast)}${design},` : contrast.rankedBy && `, ranked by ${contrast.rankedBy},`;
   return [
     `${counted(contrast.genes, "gene")} from ${source}${order} were tested against the sets in `,
     `${inputsNamed("sets")}. A positive score means that a set's genes lean `,
@@ -115,6 +115,7 @@ function evidence(set) {
     how[data.pvalMethods[set.method]],
     set.nes === null && " With no null score of its sign, the score cannot be normalised.",
     [" Adjusted p is ", htmlProbability(log10(set.padj)), "."],
+    hasRobustP(set) && [" Allowing for correlation between genes, it is ", htmlProbability(log10(set.robust)), "."],
   ];
 }
 

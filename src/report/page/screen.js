@@ -33,8 +33,8 @@ function showScreen() {
   };
   fill(
     byId("screen-summary"),
-    `${commas(listsWithFindings)} of ${counted(data.allContrasts, "list")} have a set with adjusted `,
-    `p ≤ 0.05, making ${counted(findings, "finding")} among ${counted(setsWithFindings, "set")}. `,
+    `${commas(listsWithFindings)} of ${counted(data.allContrasts, "list")} have a set with `,
+    `${DECIDING_P} ≤ 0.05, making ${counted(findings, "finding")} among ${counted(setsWithFindings, "set")}. `,
     "P-values are adjusted within each list and not across the screen, so up to one in twenty ",
     "lists with no signal also has a finding. ",
     sets.length < setsWithFindings && `The table holds the ${commas(sets.length)} commonest sets. `,

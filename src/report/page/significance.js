@@ -3,12 +3,13 @@
 function countCards(contrast) {
   const card = (number, text, style) =>
     html("div", {}, html("strong", { class: style }, number), html("span", {}, text));
-  const { significant, tested, themes, up, down } = contrast;
+  const { significant, tested, themes, up, down, ifIndependent } = contrast;
   return [
-    card(`${commas(significant)} of ${commas(tested)}`, "sets have adjusted p ≤ 0.05"),
+    card(`${commas(significant)} of ${commas(tested)}`, `sets have ${DECIDING_P} ≤ 0.05`),
     card(`▲ ${commas(up)}`, towards(contrast.positive) + contrast.positive, "up"),
     card(`▼ ${commas(down)}`, towards(contrast.negative) + contrast.negative, "down"),
     card(commas(themes), `${themes === 1 ? "theme" : "themes"} of sets that share genes`),
+    data.robust && card(commas(ifIndependent), "more pass only if genes are independent"),
   ];
 }
 
@@ -39,7 +40,7 @@ function collectionCounts(contrast) {
 
 function broadRates({ lowFdr, lowFdrHighP, lowFwer }) {
   return [
-    `This report calls a set significant by one rule: its adjusted p is at most 0.05. `,
+    `This report calls a set significant by one rule: its ${DECIDING_P} is at most 0.05. `,
     !data.compact && [
       `Broad GSEA's FDR is at most 0.25 for ${counted(lowFdr, "set")}`,
       lowFdrHighP > 0 && `, of which ${commas(lowFdrHighP)} have p > 0.05 even before adjustment`,

@@ -14,19 +14,24 @@ const broadColumn = (title, key) => ({
   style: "broad",
 });
 
+const adjustedColumn = (title, key, decides) => ({
+  title,
+  key,
+  first: 1,
+  cell: (row) => html("span", { class: decides && row.significant && "significant" }, htmlProbability(log10(key(row)))),
+});
+
+// Until a heading is pressed.
+const BEST_FIRST = { key: (row) => row.index };
+
 // `key` sorts, and `first` is the direction of the first press.
 const COLUMNS = [
   { title: "Set", key: (row) => row.name.toLowerCase(), first: 1 },
   { title: "Genes", key: (row) => row.size, first: -1, cell: (row) => commas(row.size ?? "NA") },
   { title: "NES", key: (row) => row.nes, first: -1, cell: nesCell },
-  { title: "p", key: (row) => row.index, first: 1, cell: (row) => htmlProbability(row.log10p) },
-  {
-    title: "Adj. p",
-    key: (row) => row.padj,
-    first: 1,
-    cell: (row) =>
-      html("span", { class: row.significant && "significant" }, htmlProbability(log10(row.padj))),
-  },
+  { title: "p", key: (row) => row.log10p, first: 1, cell: (row) => htmlProbability(row.log10p) },
+  adjustedColumn("Adj. p", (row) => row.padj, !data.robust),
+  ...(data.robust ? [adjustedColumn("Robust", (row) => row.robust, true)] : []),
   broadColumn("FDR", (row) => row.fdr),
   broadColumn("FWER", (row) => row.fwer),
 ];
@@ -34,6 +39,7 @@ const COLUMNS = [
 const FILTERS = {
   all: () => true,
   significant: (row) => row.significant,
+  passing: (row) => row.significant || row.ifIndependent,
   fdr: (row) => row.fdr !== null && row.fdr <= 0.25,
 };
 
@@ -42,7 +48,7 @@ class SetTable {
   lines = []; // What the pages show, in order.
   matches = 0;
   page = 0;
-  column = COLUMNS[3];
+  column = BEST_FIRST;
   direction = 1;
   opened = new Set();
   chosen = undefined;

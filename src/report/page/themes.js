@@ -21,17 +21,17 @@ function themeTable(contrast, choose) {
     commonestGenes(contrast, [row, ...row.similar]).join(", "),
     commas(1 + row.similar.length),
     nesCell(row),
-    htmlProbability(log10(row.padj)),
+    htmlProbability(log10(decidingP(row))),
   ]);
   return [
     html("h2", {}, "Themes"),
     html(
       "p",
       {},
-      "Significant sets that owe their scores to the same genes make a theme. It bears the name, NES ",
-      "and adjusted p of its best set, which need not describe the others: choose it to list them. ",
+      "Sets with adjusted p ≤ 0.05 that owe their scores to the same genes make a theme. It bears the ",
+      "name, NES and adjusted p of its best set, which need not describe the others: choose it to list them. ",
       leaders.length > THEME_ROWS && `These are the best ${THEME_ROWS} of ${commas(leaders.length)}.`,
     ),
-    plainTable(["Best set", "Commonest leading genes", "Sets", "NES", "Adj. p"], rows, 2),
+    plainTable(["Best set", "Commonest leading genes", "Sets", "NES", data.robust ? "Robust adj. p" : "Adj. p"], rows, 2),
   ];
 }
