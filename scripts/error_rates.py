@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Measures the false findings and power of `permsea model` and its peers, for docs/method.md.
 
-The studies are those that the mock-studies tool draws from the Yoruba counts. Every test gets the
-same ones, on all cores, and a scenario's rows are printed as soon as it is done. The gene-set null
-is `permsea preranked` on the model's t. Needs NumPy and pandas, and for the peers R with edgeR.
+The studies are those that the mock-studies tool draws from a population's counts. Every test gets
+the same ones, on all cores, and a scenario's rows are printed as soon as it is done. The gene-set
+null and its robust p-values are `permsea preranked` on the model's genes.tsv. Needs NumPy and
+pandas, and for the peers R with edgeR.
 """
 
 import argparse
@@ -49,7 +50,7 @@ def definitions(tool: Path) -> dict[str, Any]:
 def permsea(options: argparse.Namespace, out: Path, *words: object) -> Any:
     flags = ["--device", "cpu", "--threads", 1, "--no-report", "--quiet", "--out", out]
     run(options.permsea, *words, *flags)
-    return read_table(out / "results.tsv")[["set", "pval"]]
+    return read_table(out / "results.tsv").filter(["set", "pval", "pval_robust"])
 
 
 def permsea_tests(options: argparse.Namespace, folder: Path, study: Study) -> Iterator[Any]:
@@ -57,14 +58,17 @@ def permsea_tests(options: argparse.Namespace, folder: Path, study: Study) -> It
     counts.to_csv(folder / "counts.tsv", sep="\t", index_label="gene")
     sheet.to_csv(folder / "samples.tsv", sep="\t", index_label="sample")
     model = ["model", "--expression", folder / "counts.tsv", "--samples", folder / "samples.tsv"]
-    model += ["--design", "~ " + " + ".join(sheet.columns), "--permutations", options.rotations]
+    model += ["--design", "~ " + " + ".join(sheet.columns), "--permutations"]
     sets = ["--sets", options.data / options.sets]
-    yield permsea(options, folder / "model", *model, *sets).assign(test="permsea model")
-    ranks = folder / "t.rnk"
-    genes = read_table(folder / "model/genes.tsv")
-    genes.to_csv(ranks, sep="\t", columns=["gene", "t"], index=False)
+    if options.lists_only:
+        permsea(options, folder / "model", *model, 100, "--no-refine", *sets)
+    else:
+        rotated = permsea(options, folder / "model", *model, options.rotations, *sets)
+        yield rotated.assign(test="permsea model")
+    ranks = folder / "model/genes.tsv"
     preranked = permsea(options, folder / "genes", "preranked", "--ranks", ranks, *sets)
     yield preranked.assign(test="gene-set null")
+    yield preranked.assign(test="robust", pval=preranked["pval_robust"])
 
 
 def test_studies(options: argparse.Namespace, studies: list[Study]) -> list[dict[str, Any]]:
@@ -169,6 +173,7 @@ def main() -> None:
     add("--seed", type=int, default=1)
     add("--rotations", type=int, default=10_000, help="permsea's; default: %(default)s")
     add("--romer", type=int, default=999, help="romer's rotations; 0 leaves limma out")
+    add("--lists-only", action="store_true", help="leave the rotations out, as they take longest")
     add("--random-sets", action="store_true", help="test random sets on airway instead")
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     add("--permsea", default=Path(__file__).resolve().parents[1] / "build" / "permsea")

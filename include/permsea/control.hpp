@@ -9,10 +9,10 @@
 namespace permsea {
 
 struct Progress {
-  enum class Stage { pilot, permutations, refinement };
+  enum class Stage { pilot, permutations, refinement, further };
   Stage stage = Stage::permutations;
-  double done = 0;  ///< Permutations or, when refining, p-values.
-  double total = 0;
+  double done = 0;   ///< Permutations or, when refining, p-values.
+  double total = 0;  ///< Of further permutations, it grows for as long as a set is in doubt.
 };
 
 struct Control {

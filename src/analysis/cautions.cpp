@@ -14,7 +14,7 @@ std::string heavy_ties(const ContrastResult& result) {
   const std::size_t distinct = std::unique(scores.begin(), scores.end()) - scores.begin();
   if (10 * (scores.size() - distinct) <= scores.size()) return {};
   return fmt::format(
-      "{} have only {} distinct scores; ties are ordered by gene name, which can sway results. "
+      "{} have only {} distinct scores; ties cost power, and names order them in a leading edge. "
       "Leave out genes that are not expressed",
       counted(scores.size(), "gene"), with_commas(distinct));
 }
@@ -39,8 +39,8 @@ std::string tied_sets(const Study& study, const ContrastResult& result) {
   }
   if (names.empty()) return {};
   return fmt::format(
-      "{} made mostly of genes with tied scores, so the p-value may owe more to the genes' names "
-      "than to the data: {}",
+      "{} made mostly of genes with tied scores, so ES may owe more to the genes' names than to "
+      "the data: {}",
       counted(names.size(), "set"), examples(names));
 }
 

@@ -116,10 +116,9 @@ class Passes {
     std::vector<Piece> work;
     for (const Range& range : state.stage_to_do) work.push_back({0, -1, range});
 
-    const auto sets = double(rows.size());
-    const auto draws = double(nulls::draws_of_stage(stage).size());
+    const auto draws = double(nulls::draws_of_stage(stage).end - nulls::draws_of_stage(0).begin);
     const auto progress = [&](double left) {
-      show({Progress::Stage::refinement, sets * (1 - left / draws), sets});
+      show({Progress::Stage::further, draws - left, draws});
     };
     const auto collect = [&](const Outcome& outcome, const std::vector<Piece>& left) {
       const auto counts = nulls::extremes_of(contrast, narrowed, rows, outcome.tallies.front());
@@ -138,7 +137,7 @@ class Passes {
 
   void show(const Progress& progress) const {
     // With several blocks, the brief passes of each would only interrupt the run's progress.
-    const bool shown = progress.stage != Progress::Stage::refinement || source_.blocks() == 1;
+    const bool shown = progress.stage < Progress::Stage::refinement || source_.blocks() == 1;
     if (shown && procedure_.supervision.on_progress) procedure_.supervision.on_progress(progress);
   }
 

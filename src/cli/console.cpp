@@ -63,7 +63,8 @@ void Console::end_progress() {
 }
 
 void Console::progress(const Progress& progress) {
-  const std::array things = {"pilot permutations", work_, "p-values to refine"};
+  const std::array things = {"pilot permutations", work_, "p-values to refine",
+                             "further permutations for sets in doubt"};
   const auto [stage, done, total] = progress;
   const std::lock_guard lock(mutex_);
   const double time = now();

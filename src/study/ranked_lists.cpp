@@ -117,7 +117,7 @@ void judge(List& list) {
   }
   if (count - distinct > heavy_ties * count) {
     list.warnings[tied] = fmt::format(
-        "{} have only {} distinct scores; ties are ordered by gene name, which can sway results",
+        "{} have only {} distinct scores; ties cost power, and names order them in a leading edge",
         counted(count, "gene"), with_commas(distinct));
   }
   list.warnings[alphabetical] = doubt_of_order(scores);

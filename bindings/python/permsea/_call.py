@@ -17,7 +17,7 @@ Outcome = TypeVar("Outcome")
 _SECONDS_BETWEEN_LOOKS = 0.1
 _LOOKS_BEFORE_A_BAR = 10
 _SECONDS_TO_STOP = 0.3
-_STAGES = ("pilot", "permutations", "small p-values")
+_STAGES = ("pilot", "permutations", "small p-values", "sets in doubt")
 
 
 class _Drivers:

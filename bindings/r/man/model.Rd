@@ -13,7 +13,7 @@ model(expression, samples = NULL, design = NULL, sets, contrast = NULL,
       keep_null = 0, layer = NULL, id_column = NULL, set_column = NULL,
       member_column = NULL, chip = NULL, collapse = NULL, duplicates = NULL,
       match = "loose", strict = FALSE, device = "auto", threads = 0,
-      quiet = FALSE, adjust = "pooled")
+      quiet = FALSE, adjust = "pooled", refine = TRUE)
 }
 \arguments{
   \item{expression}{Raw counts or log values, with genes in rows and samples in columns: a matrix,
@@ -36,7 +36,7 @@ model(expression, samples = NULL, design = NULL, sets, contrast = NULL,
     first.}
   \item{sets, permutations, seed, min_size, max_size, weight, alternative, keep_null, id_column,
     set_column, member_column, chip, collapse, duplicates, match, strict, device, threads,
-    quiet, adjust}{As in \code{\link{preranked}}.}
+    quiet, adjust, refine}{As in \code{\link{preranked}}.}
 }
 \value{A \code{\link{permsea_result}}, with each gene's fit in \code{genes}.}
 \examples{

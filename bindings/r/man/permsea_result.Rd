@@ -18,7 +18,9 @@
 }
 \value{
   \code{as.data.frame} gives the \code{table}. A result holds:
-  \item{table}{A row for each contrast and tested set, best first, with the columns below.}
+  \item{table}{A row for each contrast and tested set, by ascending p, with the columns below.}
+  \item{best}{The numbers of those rows, the best first: significant sets lead, the two directions
+    take turns, and NES breaks near ties.}
   \item{leading_edges}{For each of those rows, its leading edge as a vector.}
   \item{contrasts}{Each contrast's name, what a positive score means in it, its permutations, and
     whether those were all the labelings that there are.}
@@ -43,10 +45,12 @@
     \item{\code{rank_at_max}}{Where the running sum peaks, counted from the nearer end.}
     \item{\code{leading_edge}}{The genes between the peak and that end, parted by commas.}
     \item{\code{pval_method}}{\code{"counted"}, \code{"sampled"} or \code{"exact"}.}
-    \item{\code{group}}{For a significant set, the best set with a leading edge like its own.}
+    \item{\code{group}}{If \code{padj} is at most 0.05, the best set with a leading edge like its own.}
     \item{\code{nes_note}}{Why \code{nes} is \code{NA}, if it is.}
     \item{\code{collection}}{Where the set came from.}
     \item{\code{theme}}{Like \code{group}, but broader.}
+    \item{\code{pval_robust}, \code{padj_robust}}{Against random gene sets only: \code{pval} and
+      \code{padj} with an allowance for correlation between genes. Judge by these.}
   }
 }
 \examples{

@@ -13,7 +13,8 @@ phenotype(expression, classes = NULL, sets, class_column = NULL,
           precision = 0.5, keep_null = 0, layer = NULL, id_column = NULL,
           set_column = NULL, member_column = NULL, chip = NULL,
           collapse = NULL, duplicates = NULL, match = "loose", strict = FALSE,
-          device = "auto", threads = 0, quiet = FALSE, adjust = "pooled")
+          device = "auto", threads = 0, quiet = FALSE, adjust = "pooled",
+          scale = NULL)
 }
 \arguments{
   \item{expression}{Normalised values, with genes in rows and samples in columns: a matrix, dense or
@@ -37,7 +38,7 @@ phenotype(expression, classes = NULL, sets, class_column = NULL,
     first.}
   \item{sets, permutations, seed, min_size, max_size, weight, alternative, refine, precision,
     keep_null, id_column, set_column, member_column, chip, collapse, duplicates, match, strict,
-    device, threads, quiet, adjust}{As in \code{\link{preranked}}.}
+    device, threads, quiet, adjust, scale}{As in \code{\link{preranked}}.}
 }
 \value{A \code{\link{permsea_result}}.}
 \examples{

@@ -3,8 +3,8 @@
 \title{Test gene sets in a ranked list}
 \description{
   Tests whether each set's genes gather at an end of the list, against random sets of its size.
-  This assumes that genes are independent. If you have the samples, \code{\link{model}} gives
-  p-values that allow for their correlation.
+  \code{pval} and \code{padj} assume that genes are independent, so judge by \code{padj_robust}. If
+  you have the samples, \code{\link{model}} measures their correlation.
 }
 \usage{
 preranked(ranks, sets, permutations = 10000, seed = 1, min_size = 15,
@@ -13,7 +13,8 @@ preranked(ranks, sets, permutations = 10000, seed = 1, min_size = 15,
           score_column = NULL, list_column = NULL, all_columns = FALSE,
           set_column = NULL, member_column = NULL, chip = NULL,
           collapse = NULL, duplicates = NULL, match = "loose", strict = FALSE,
-          device = "auto", threads = 0, quiet = FALSE, adjust = "pooled")
+          device = "auto", threads = 0, quiet = FALSE, adjust = "pooled",
+          scale = NULL)
 }
 \arguments{
   \item{ranks}{A score for every measured gene, in any order: a named vector, a list of those, a
@@ -28,13 +29,14 @@ preranked(ranks, sets, permutations = 10000, seed = 1, min_size = 15,
     has.}
   \item{weight}{The exponent on the scores; 0 is the unweighted statistic.}
   \item{alternative}{\code{"two-sided"}, \code{"greater"} or \code{"less"}.}
-  \item{refine}{Whether to estimate p-values that are too small to count.}
-  \item{precision}{The standard error of such an estimate of log2 p, at p = 1e-6.}
+  \item{refine}{Whether to go beyond \code{permutations} where they are too few for a small p-value.}
+  \item{precision}{The standard error of a sampled log2 p, at p = 1e-6.}
   \item{keep_null}{The scores of this many permutations are returned.}
   \item{id_column}{If the data is a data frame, the name or position of its column of genes, or
     \code{"row.names"}. By default, the one that best matches the sets.}
   \item{score_column}{Its column of scores. By default, the first of \code{stat}, \code{t},
-    \code{scores} and the log fold change that agrees in sign with the last.}
+    \code{scores} and the log fold change that agrees in sign with the last. In place of the fold
+    change, the signed z of the p-values is taken if they neither underflow nor tie.}
   \item{list_column}{The column that parts a long table into lists, or \code{"none"}. By default
     \code{cluster}, or a \code{group} or \code{contrast} across which genes repeat.}
   \item{all_columns}{Whether each numeric column of the data frame is a list.}
@@ -56,6 +58,8 @@ preranked(ranks, sets, permutations = 10000, seed = 1, min_size = 15,
   \item{quiet}{Whether to hide notes and progress. Warnings are always given.}
   \item{adjust}{\code{"pooled"} adjusts p-values over all the sets, and \code{"collection"} within
     each collection.}
+  \item{scale}{\code{"t"} if the scores are t or z statistics, else \code{"unknown"}, which makes the
+    robust p-values far more cautious. By default the column's name tells, so give it with a vector.}
 }
 \value{A \code{\link{permsea_result}}, whose \code{table} has a row for each list and tested set.}
 \examples{

@@ -37,7 +37,7 @@ auto supervised(const auto& analysis, const GivenOptions& given, const cpp11::fu
     while (outcome.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
       cpp11::check_user_interrupt();
       if (const std::optional<Progress> progress = take_progress())
-        show(progress->stage == Progress::Stage::refinement, progress->done, progress->total);
+        show(progress->stage >= Progress::Stage::refinement, progress->done, progress->total);
     }
   } catch (...) {
     cancel = true;

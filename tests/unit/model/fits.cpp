@@ -4,12 +4,14 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <random>
 
 #include "catch.hpp"
 #include "experiment.hpp"
 #include "nulls/rotation/distributions.hpp"
 #include "nulls/rotation/excess.hpp"
 #include "nulls/rotation/fit.hpp"
+#include "nulls/rotation/residuals.hpp"
 
 namespace permsea::test {
 namespace {
@@ -101,29 +103,68 @@ TEST_CASE_METHOD(Fits, "variances that scatter only by chance give an infinite p
   CHECK(genes.pvals[0] == near(0.04365166147775));
 }
 
+namespace {
+
+/// Genes whose standard deviations are 1, and whose t have one degree of freedom in all.
+nulls::ModelFit fit_with(const std::vector<double>& t, const std::vector<double>& residuals) {
+  nulls::ModelFit fit;
+  fit.residual_df = residuals.size() / t.size();
+  fit.pooled_df = 1;
+  fit.t = t;
+  fit.variances = fit.moderated_sds = std::vector<double>(t.size(), 1);
+  for (std::size_t gene = 0; gene < t.size(); ++gene) {
+    fit.coordinates.push_back(t[gene]);
+    std::copy_n(&residuals[gene * fit.residual_df], fit.residual_df,
+                std::back_inserter(fit.coordinates));
+  }
+  return fit;
+}
+
+}  // namespace
+
 TEST_CASE("only what lies beyond the list's own width is excess", "[model]") {
-  // With one degree of freedom the quantiles of |t| are tangents.
+  // With one degree of freedom the quantiles of |t| are tangents. The residuals show no pattern.
   const auto excess_of = [](double width, double top) {
-    nulls::ModelFit fit;
-    fit.residual_df = 1;
-    fit.pooled_df = 10;
+    std::vector<double> t(10);
     for (int rank = 0; rank < 10; ++rank)
-      fit.t.push_back(width * std::tan(std::numbers::pi / 20 * (rank + 0.5)));
-    fit.t.back() *= top;
-    fit.coordinates.assign(20, 1);
+      t[rank] = width * std::tan(std::numbers::pi / 20 * (rank + 0.5));
+    t.back() *= top;
+    nulls::ModelFit fit = fit_with(t, std::vector<double>(10));
     std::vector<double> shares = nulls::split_off_excess(fit);
     for (std::size_t gene = 0; gene < 10; ++gene) {
-      shares[gene] /= fit.t[gene];
-      const double kept = fit.coordinates[2 * gene];
+      shares[gene] /= t[gene];
+      const double kept = fit.coordinates[2 * gene] / t[gene];
       CHECK(kept * kept + shares[gene] * shares[gene] == near(1));
-      CHECK(fit.coordinates[2 * gene + 1] == 1);
     }
     return shares;
   };
   CHECK(excess_of(1.5, -1.25)[9] == near(0.6));  // 0.8 of it is noise.
   CHECK(excess_of(1.5, -1.25)[8] < 1e-4);
-  CHECK(excess_of(2, 1)[3] == near(0.6));    // Noise is at most 1.6 wide,
-  CHECK(excess_of(0.5, 2)[9] == near(0.6));  // and at least 0.8.
+  // With one residual, noise is at most e wide, and it is always at least 1.
+  CHECK(excess_of(1.25 * std::numbers::e, 1)[3] == near(0.6));
+  CHECK(excess_of(0.5, 2.5)[9] == near(0.6));
+}
+
+TEST_CASE("a list that repeats a pattern of its residuals has no excess, however wide", "[model]") {
+  std::vector<double> t;
+  std::vector<double> residuals;
+  for (int gene = 0; gene < 50; ++gene) {
+    residuals.insert(residuals.end(), {scramble(gene, 1) - 11.0, scramble(gene, 2) - 9.0});
+    t.push_back(40 * residuals[2 * gene] - 7 * residuals[2 * gene + 1]);
+  }
+  nulls::ModelFit fit = fit_with(t, residuals);
+  CHECK(nulls::part_like_residuals(fit)[7] == near(t[7]));
+  CHECK(nulls::split_off_excess(fit) == std::vector<double>(50));
+}
+
+TEST_CASE("the correlation of residuals is 1 for copies, and near 0 by chance", "[model]") {
+  std::mt19937_64 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a test must repeat
+  std::vector<double> residuals(8000);
+  for (double& residual : residuals) residual = std::normal_distribution()(random);
+  const std::vector<double> t(2000);
+  CHECK(nulls::residual_correlation(fit_with(t, residuals)) < 0.05);
+  for (std::size_t i = 4; i < residuals.size(); ++i) residuals[i] = -residuals[i - 4];
+  CHECK(nulls::residual_correlation(fit_with(t, residuals)) == near(1));
 }
 
 TEST_CASE_METHOD(Fits, "genes that cannot be tested are left out by name", "[model]") {

@@ -38,3 +38,14 @@ TEST_CASE("erfc keeps its digits as far as the normal doubles go", "[statistics]
   CHECK(portable_erfc(-INFINITY) == 2);
   CHECK(std::isnan(portable_erfc(NAN)));
 }
+
+TEST_CASE("the normal deviate is the inverse of the two tails", "[statistics]") {
+  for (int i = 1; i <= 3700; ++i) {
+    const double z = i / 100.0;
+    const auto tails = double(std::erfc(z / std::sqrt(2.0L)));
+    REQUIRE(std::fabs(normal_deviate(tails) - z) < (z < 36 ? 1e-13 : 1e-8));
+  }
+  CHECK(normal_deviate(1) == 0);
+  CHECK(normal_deviate(5e-324) == Approx(38.485408).epsilon(1e-7));  // By mpmath.
+  CHECK(std::isnan(normal_deviate(NAN)));
+}

@@ -41,6 +41,7 @@ struct OneSet {
     Study study;
     study.contrasts.resize(1);
     study.sets.names = {"set"};
+    study.sets.collections = {"sets"};
     return nulls::gene_set_null()
         .summarise(study, {problem, observed}, tally, estimates, notices)
         .rows[0];

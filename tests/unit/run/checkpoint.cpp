@@ -12,8 +12,16 @@ namespace {
 
 /// Every member is in use, and `size` gives the counts their width.
 ContrastState state_with(u64 size) {
-  ContrastState state = {size, true, 7, {0.5, 1e-300}, {-9, 0, 1}, {{1, 2}, {size, size + 1}},
-                         {},   {}};
+  ContrastState state = {size,
+                         true,
+                         7,
+                         {0.5, 1e-300},
+                         {-9, 0, 1},
+                         {{1, 2}, {size, size + 1}},
+                         {},
+                         {},
+                         {{2, 9, {size, 3, 4}}},
+                         {{5, size}}};
   state.tally.permutations = size;
   state.tally.histogram = {0, size, 3};
   state.tally.between = {4, 5};
@@ -50,6 +58,10 @@ TEST_CASE_METHOD(Scratch, "a checkpoint comes back as saved, with counts of any 
   const TailEstimate estimate = last.estimates.at(0);
   CHECK((estimate.query == TailQuery{15, -77} && estimate.kind == TailEstimate::Kind::exact));
   CHECK((estimate.log_p == -700.25 && estimate.error == 0.125));
+  const auto [stage, row, counts] = last.stage_counts.at(0);
+  CHECK((stage == 2 && row == 9));
+  CHECK((counts.draws == size && counts.extreme == 3 && counts.same_sign == 4));
+  CHECK((last.stage_to_do.at(0).begin == 5 && last.stage_to_do.at(0).end == size));
 }
 
 TEST_CASE_METHOD(Scratch, "a damaged checkpoint is refused, and a missing one is none",
