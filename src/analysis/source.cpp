@@ -43,7 +43,7 @@ Source::Source(Tables tables, Mode mode, Options options, unsigned threads, Noti
   warn_of_idle_options(options_, mode, null_, tables, notices);
   study_ = study::assemble(std::move(tables), {mode, null_.shuffles_labels()}, options_, threads,
                            notices);
-  null_.state_assumptions(notices);
+  null_.state_assumptions(study_, options_, notices);
 }
 
 // A list is small and quick, so many go together; a comparison of samples holds a whole matrix.

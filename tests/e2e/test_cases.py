@@ -8,6 +8,16 @@ from harness import permsea, read_table, results
 
 FLAGS = {"preranked": ["ranks", "sets"], "phenotype": ["expression", "classes", "sets"]}
 
+# These expect the fold change, in place of which the p-values would rank the genes.
+FOLD_CHANGES = {
+    "edger-csv": "logFC",
+    "deseq2-lrt": "log2FoldChange",
+    "long-presto": "logFC",
+    "long-muscat": "logFC",
+    "long-cuffdiff": "log2(fold_change)",
+    "cuffdiff-largest-double": "log2(fold_change)",
+}
+
 
 def gather(base, case, folder):
     """Copies a case over the base, to a folder whose name mentions nothing. Returns file names."""
@@ -24,6 +34,7 @@ def check_case(cases, rows, folder):
     names = gather(cases.parent / "cases" / "base", cases / case, folder)
     inputs = [word for flag in FLAGS[mode] for word in (f"--{flag}", names[flag])]
     options = ["--min-size", 5, "--permutations", 100, "--device", "cpu", "--out", "out"]
+    options += ["--score-column", FOLD_CHANGES[case]] if case in FOLD_CHANGES else []
     done = permsea(
         mode, *inputs, *options, *(rows[0]["flags"] or "").split(), cwd=folder, status=None
     )

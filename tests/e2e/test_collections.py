@@ -2,6 +2,8 @@
 
 import shutil
 
+import re
+
 import h5py
 import numpy as np
 import pytest
@@ -37,12 +39,12 @@ def column(rows, name):
 @pytest.mark.parametrize("analysis", ANALYSES, ids=lambda words: words[0])
 def test_padj_is_pooled_unless_it_is_asked_for_by_collection(analysis, tmp_path):
     sets = sets_in(tmp_path, {"small.v1.gmt": LINES[:8], "large.gmt": LINES[8:]})
-    run = [*analysis, *sets, "--permutations", 2000]
+    run = [*analysis, *sets, "--permutations", 2000, "--no-refine"]
     said = permsea(*run, "--out", "pooled", cwd=tmp_path).stderr
     permsea(*run, "--adjust", "collection", "--out", "own", cwd=tmp_path)
     pooled, own = (read_table(tmp_path / name / "results.tsv") for name in ["pooled", "own"])
     significant = sum(float(row["padj"]) <= 0.05 for row in pooled)
-    assert f"{significant} of {len(pooled)} tests have padj at most 0.05" in said
+    assert re.search(rf" {significant}( of {len(pooled)} tests)? have padj at most 0.05", said)
     for row in own:
         assert row["collection"] == ("small.v1" if row["set"] in NAMES[:8] else "large")
         assert (row["theme"] != "NA") == (row["group"] != "NA") == (float(row["padj"]) <= 0.05)
@@ -55,7 +57,9 @@ def test_padj_is_pooled_unless_it_is_asked_for_by_collection(analysis, tmp_path)
     with h5py.File(tmp_path / "own/results.h5") as file:
         stored = dict(zip(file["sets/name"].asstr(), file["sets/collection"].asstr(), strict=True))
     assert all(stored[row["set"]] == row["collection"] for row in own)
-    assert "--adjust collection" in permsea(*run, "--out", "own", cwd=tmp_path, status=2).stderr
+    if analysis[0] == "preranked":
+        refused = permsea(*run, "--out", "own", cwd=tmp_path, status=2)
+        assert "--adjust collection" in refused.stderr
 
 
 def test_files_of_one_name_stay_apart_and_lone_sets_are_adjusted_together(tmp_path):

@@ -162,7 +162,7 @@ def test_only_figures_as_permsea_wrote_them_are_replaced_or_removed(tmp_path):
     permsea("report", out, *flags, "--top", 2)
     shutil.copy(out / "figures/dot.pdf", out / "figures/figure_2.pdf")
     edited = out / "figures/bar.svg"
-    edited.write_text(edited.read_text().replace("Adjusted p", "FDR"))
+    edited.write_text(edited.read_text().replace("Robust adj. p", "FDR"))
     assert str(edited) in permsea("report", out, *flags, status=2).stderr
     preranked(tmp_path, "--seed", 2, "--overwrite", "--no-report")
     assert {str(path.relative_to(out)) for path in out.glob("*/*")} == {

@@ -101,12 +101,19 @@ def test_the_null_is_the_one_that_the_manual_defines(experiment, tmp_path):
     u = (values @ np.linalg.qr(design, mode="complete")[0])[:, PAIRS:]
     u[:, 0] = np.copysign(u[:, 0], t)
     denominator = df * (u[:, 0] / t) ** 2  # d0 s0^2 and the residual sum of squares
-    rank = stats.rankdata(abs(t))
+    sd, scaling = np.sqrt(denominator / df), 1 / np.sqrt(1 + t**2 / df)
+    residuals = u[:, 1:] / sd[:, None]
+    shared = residuals @ np.linalg.lstsq(residuals * scaling[:, None], t * scaling, rcond=None)[0]
+    own = t - shared
+    squares = np.corrcoef(np.hstack([residuals, -residuals]))[np.triu_indices(GENES, 1)] ** 2
+    alpha = np.sqrt(max(squares.mean() - 1 / (PAIRS - 1), 0) / (1 - 1 / (PAIRS - 1)))
+    rank = stats.rankdata(abs(own))
     quantile = stats.t.ppf(0.5 + (rank - 0.5) / (2 * GENES), df)
     lower = rank <= GENES / 2
-    noise = quantile * np.clip(abs(t[lower]).sum() / quantile[lower].sum(), 0.8, 1.6)
-    u[:, 0] *= np.minimum(1, noise / abs(t))
-    excess = np.sign(t) * np.sqrt(np.maximum(t**2 - noise**2, 0))
+    width = abs(own[lower]).sum() / quantile[lower].sum()
+    noise = quantile * np.clip(width, 1, max(1.5, np.exp(5 * alpha)))
+    u[:, 0] = sd * (shared + own * np.minimum(1, noise / abs(own)))
+    excess = np.sign(own) * np.sqrt(np.maximum(own**2 - noise**2, 0))
     rotations = rng.normal(size=(draws, PAIRS))
     b = rotations / np.linalg.norm(rotations, axis=1, keepdims=True) @ u.T
     lists = b / np.sqrt((denominator + u[:, 0] ** 2 - b**2) / df) + rng.choice(excess, b.shape)
@@ -150,9 +157,9 @@ def test_counts_with_points_as_thousands_marks_are_refused(tmp_path):
 
 
 def test_too_few_rotations_are_named_with_a_number_that_is_enough(experiment, tmp_path):
-    args = [*experiment[0], *QUICK]
+    args = [*experiment[0], *QUICK, "--no-refine"]
     said = permsea(*args, "--permutations", 100, "--out", tmp_path / "few").stderr
-    enough = re.search(r"rotations limits padj.*--permutations (\d+) would not", said)[1]
+    enough = re.search(r"rotations limits padj.*--permutations (\d+)", said)[1]
     assert float(results(tmp_path / "few")["SET0"]["padj"]) > 0.05
     said = permsea(*args, "--permutations", enough, "--out", tmp_path / "enough").stderr
     assert "rotations limits padj" not in said

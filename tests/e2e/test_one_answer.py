@@ -44,7 +44,8 @@ def test_ranks_threads_and_devices_change_nothing(analysis, way, tmp_path):
     with h5py.File(tmp_path / "results.h5") as file:
         permutations = int(args[args.index("--permutations") + 1])
         assert len(file["run/device"]) == (ranks or 1)
-        assert file["run/permutations"][()].sum() == permutations
+        further = file["contrasts/further"][0] if args[0] == "phenotype" else 0
+        assert file["run/permutations"][()].sum() == permutations + further
         assert np.all(file["null/histogram"][()].sum(axis=1) == permutations)
 
 

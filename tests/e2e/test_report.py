@@ -15,6 +15,7 @@ from report_inputs import (
     GENES,
     SCORES,
     SETS,
+    analyse,
     counts,
     expression,
     model,
@@ -106,15 +107,48 @@ def test_it_opens_with_the_comparison_the_counts_and_the_notices(page, run):
     assert "10,000 random gene sets of the same size (seed 1)" in page.text("#methods")
     for part in ["#assumption", "#methods"]:
         assert page.one(part).is_displayed()
-        for words in ["assumes that genes are independent", "86 % of real", "permsea model"]:
+        for words in ["assume that genes are independent", "robust adjusted p"]:
             assert words in page.text(part)
+    assert "permsea model" in page.text("#assumption")
+    assert not re.search("%|permsea model", page.text("#methods"))
     assert "Compute, s" in page.text("#run") and "--ranks" in page.text("#run")
+
+
+def test_it_shows_both_tiers_and_calls_only_the_robust_one_significant(page, tmp_path):
+    sets = {**SETS, "faint": GENES[20:180:4]}
+    run = preranked(tmp_path, sets=sets)
+    faint = results(run)["faint"]
+    assert float(faint["padj"]) <= 0.05 < float(faint["padj_robust"])
+    page.open(run)
+    assert page.each("#counts strong")[::4] == ["4 of 25", "1"]
+    fills = page.each("#top [role=button] rect:nth-of-type(2)", "e.getAttribute('fill')")
+    assert dict(zip(page.each("#top title"), fills, strict=True))["faint"] == "#d5d9de"
+    page.one("#fold").click()
+    assert page.listed()[:5:4] == ["up", "faint"] and page.listed()[1] == "down"
+    for choice, count in (("significant", 4), ("passing", 5)):
+        Select(page.one("#show")).select_by_value(choice)
+        assert len(page.listed()) == count
+    permsea("report", run, "--figure", "dot")
+    dot = (run / "figures/dot.svg").read_text()
+    assert "faint" in dot and "only if genes are independent" in dot and "Robust adj. p" in dot
+
+
+def test_the_methods_say_what_ranked_the_genes(page, tmp_path):
+    pvals = np.exp(-(SCORES**2))
+    rows = [("gene", "logFC", "PValue"), *zip(GENES, SCORES, pvals, strict=True)]
+    table = write_lines(tmp_path / "edger.tsv", rows)
+    page.open(analyse("preranked", tmp_path, SETS, "--ranks", table))
+    said = "ranked by the normal quantile of the p-value (PValue), with the sign of logFC."
+    assert f"The 400 genes of edger.tsv were {said}" in page.text("#methods")
 
 
 def test_the_table_folds_sorts_filters_and_searches(page, run):
     table = results(run)
     page.open(run)
-    assert page.listed() == [name for name in table if name != "up too"][:15]
+    assert page.listed()[:3] == ["up", "down", "up elsewhere"]
+    page.one("#sets th:nth-child(4) button").click()
+    pvals = [float(table[name]["pval"]) for name in page.listed()]
+    assert pvals == sorted(float(row["pval"]) for n, row in table.items() if n != "up too")[:15]
     page.one("#sets .small").click()
     assert page.listed()[page.listed().index("up") + 1] == "up too"
 
@@ -146,7 +180,7 @@ def test_broads_error_rates_are_one_step_away(page, run):
     assert page.one("#sets thead").text.split()[-2:] == ["FDR", "FWER"]
     page.one("#fold").click()
     Select(page.one("#show")).select_by_value("fdr")
-    assert page.listed() == [row["set"] for row in low]
+    assert sorted(page.listed()) == sorted(row["set"] for row in low)
 
 
 def test_each_collection_has_its_counts_its_top_sets_and_a_filter(page, tmp_path):
@@ -172,7 +206,7 @@ def test_the_headings_of_the_top_sets_stand_clear_of_each_other(page, run):
     boxes = page.open(run).each(
         "#top svg > text[font-weight]", "[e.getBBox().x, e.getBBox().width]"
     )
-    assert len(boxes) == 5
+    assert len(boxes) == 6
     assert all(x + width + 8 < after for (x, width), (after, _) in itertools.pairwise(boxes))
 
 
@@ -217,7 +251,7 @@ def test_it_works_by_keyboard(page, run):
     page.open(run)
     page.one("#top [role=button]:last-of-type").send_keys(Keys.ENTER)
     assert page.drawn() == "down"
-    page.one("#fold").send_keys(Keys.TAB * 6, Keys.ENTER)  # Past the five headings.
+    page.one("#fold").send_keys(Keys.TAB * 7, Keys.ENTER)  # Past the six headings.
     assert page.drawn() == page.listed()[0]
     page.driver.switch_to.active_element.send_keys(Keys.DOWN)
     assert page.drawn() == page.listed()[1]
@@ -291,7 +325,7 @@ def test_a_model_run_shows_its_samples_its_trend_and_methods_for_a_paper(page, t
         "the design ~ donor + arm was fitted to each gene over 12 samples (5 residual degrees",
         "moderated t statistic for treated (n = 6) against control (n = 6)",
         "2,000 random rotations",
-        "not an exact test",
+        "competitive and approximate",
     ]:
         assert words in page.text("#methods")
     assert not re.search("independent|ermutation", page.text("#assumption, #top, #plots, #methods"))
@@ -326,7 +360,7 @@ def test_a_model_of_log_values_with_gaps_and_a_numeric_contrast_still_draws(page
 
 def test_a_screen_has_a_map_of_nes_and_says_what_it_leaves_out(page, tmp_path):
     columns = {f"list {i:02}": SCORES * (-1) ** i for i in range(60)}
-    run = screen(tmp_path, columns, "--permutations", 1000, "--no-refine")
+    run = screen(tmp_path, columns, "--permutations", 1000, "--scale", "t")
     page.open(run)
     assert "the 40 of 60 contrasts" in page.text("#nes figcaption")
     assert len(page.each("#nes circle")) == 4 * 40
@@ -351,8 +385,8 @@ def test_a_large_screen_is_summarised_by_set_and_shows_its_strongest_lists(page,
     blank = np.where(np.arange(len(GENES)) % 7 < 3, 1, -1) * (1 + np.arange(len(GENES)) % 11)
     columns = {f"list {i:04}": blank if i % 3 else SCORES.round(3) for i in range(1002)}
     sets = ["--min-size", 20, "--max-size", 20]
-    run = screen(tmp_path, columns, *sets, "--permutations", 400, "--no-refine", "--compact")
-    rows = read_table(run / "results.tsv")
+    run = screen(tmp_path, columns, *sets, "--permutations", 400, "--scale", "t", "--compact")
+    rows = [row for row in read_table(run / "results.tsv") if float(row["padj_robust"]) <= 0.05]
     page.open(run)
     lists = len({row["contrast"] for row in rows})
     assert page.text("#screen-summary").startswith(f"{lists} of 1,002 lists have a set")
@@ -375,7 +409,8 @@ def test_a_large_collection_is_listed_whole_and_plotted_in_part(page, tmp_path):
     permsea("preranked", *inputs, "--permutations", 100, "--no-refine", "--out", tmp_path / "run")
     page.open(tmp_path / "run")
     assert "cover the best 3,000 sets" in page.text("#omissions")  # 1.2 million members.
-    page.one("#sets th:nth-child(4) button").click()
-    worst = list(results(tmp_path / "run"))[-1]
+    rows = results(tmp_path / "run").values()
+    ways = [[row["set"] for row in rows if (float(row["es"]) < 0) == down] for down in (0, 1)]
+    worst = max(ways, key=len)[-1]
     page.choose(worst)
     assert f"--plot '{worst}'" in page.text("#plots")

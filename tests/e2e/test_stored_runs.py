@@ -29,7 +29,9 @@ def stored(tmp_path_factory):
 def test_a_stopped_run_of_format_2_resumes_to_todays_results(name, stored, tmp_path):
     words = stored_runs.STOPPED_RUNS[name]
     said = stored_runs.run(words, stored, name).stderr
-    assert re.search(r"resuming.* [1-9][\d,]* (permutations|of)|[1-9][\d,]* of .* are", said), said
+    went_on = re.search(r"resuming.* [1-9][\d,]* (permutations|of)|[1-9][\d,]* of .* are", said)
+    is_corrected = name in ("model", "screen", "compact")
+    assert (bool(went_on), "work is done again" in said) == (not is_corrected, is_corrected), said
     stored_runs.run(words, stored, tmp_path)
     tables = {path.name: path.read_bytes() for path in tmp_path.glob("*.tsv")}
     assert tables and tables == {p.name: p.read_bytes() for p in (stored / name).glob("*.tsv")}

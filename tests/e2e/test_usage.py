@@ -79,7 +79,7 @@ def test_a_config_file_sets_flags_and_the_command_line_wins(tmp_path):
     [(PRERANKED, 500, 2000), (PHENOTYPE, 200, 500), (PHENOTYPE, 10000, 10500)],
 )
 def test_an_extended_run_equals_one_done_at_once(tmp_path, args, first, second):
-    args = [*args, "--no-report", "--keep-null", "300"]
+    args = [*args, "--no-report", "--keep-null", "300", *["--no-refine"] * (args is PHENOTYPE)]
     permsea(*args, "--permutations", first, "--out", tmp_path / "extended")
     permsea(*args, "--permutations", second, "--out", tmp_path / "extended", ranks=2)
     permsea(*args, "--permutations", second, "--out", tmp_path / "whole")

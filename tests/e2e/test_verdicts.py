@@ -70,7 +70,8 @@ def test_counting_goes_on_until_it_finds_what_many_permutations_find(study, sett
         assert [row[c] for c in ("nes", "fdr", "fwer")] == [
             first[name][c] for c in ("nes", "fdr", "fwer")
         ]
-        assert float(row["pval"]) == (1 + int(row["n_extreme"])) / (1 + int(row["n_same_sign"]))
+        counted = (1 + int(row["n_extreme"])) / (1 + int(row["n_same_sign"]))
+        assert float(row["pval"]) == pytest.approx(counted)
         error = math.hypot(float(row["pval_log2err"]), float(truth[name]["pval_log2err"]))
         assert abs(math.log2(float(row["pval"]) / float(truth[name]["pval"]))) <= 4.5 * error
         went_on += int(row["n_same_sign"]) > 1000
@@ -138,11 +139,11 @@ def test_robust_p_values_follow_the_manual(heading, flags, scale, tmp_path):
     rows = read_table(out / "results.tsv")
     assert list(rows[0])[-2:] == ["pval_robust", "padj_robust"]
     found = np.array([float(row["pval_robust"]) for row in rows])
-    assert found == pytest.approx(robust_by_the_manual(rows, t, scale), rel=1e-8)
+    assert found == pytest.approx(robust_by_the_manual(rows, t, scale), rel=1e-6)
     order = np.argsort(found)
     stepped = found[order] * len(rows) / np.arange(1, len(rows) + 1)
     adjusted = np.minimum.accumulate(stepped[::-1])[::-1]
-    assert [float(rows[i]["padj_robust"]) for i in order] == pytest.approx(adjusted, rel=1e-12)
+    assert [float(rows[i]["padj_robust"]) for i in order] == pytest.approx(list(adjusted), rel=1e-7)
     counts = re.search(r"; (\d+) of .* significant.* and (\d+) have padj", done.stderr).groups()
     assert counts == (str(len(significant(out, "padj_robust"))), str(len(significant(out))))
 

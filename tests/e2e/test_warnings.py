@@ -110,7 +110,7 @@ def test_too_few_labelings_to_reach_five_percent(samples, flags, labelings, tmp_
     ("args", "idle"),
     [
         ([*PHENOTYPE, "--precision", "0.2"], "--precision"),
-        ([*PHENOTYPE, "--no-refine"], "--no-refine"),
+        ([*PHENOTYPE, "--scale", "t"], "--scale"),
         ([*PRERANKED, "--no-refine", "--precision", "0.2"], "--precision"),
         ([*PRERANKED, "--weight", "0", "--precision", "0.2"], "--precision"),
         ([*PRERANKED, "--collapse", "min", "--duplicates", "max"], "--collapse"),

@@ -117,8 +117,13 @@ void Checkpoints::restore(analysis::Block& block) const {
   for (std::size_t i = 0; checkpoint && i < block.states.size(); ++i) {
     ContrastState& state = block.states[i];
     ContrastState& saved = checkpoint->states[i];
-    // A longer pilot, or a change to enumeration, makes the counts so far useless.
-    if (saved.pilot != state.pilot || saved.exhaustive != state.exhaustive) continue;
+    // A longer pilot, or a change to enumeration, makes the counts so far useless, but for those of
+    // further stages.
+    if (saved.pilot != state.pilot || saved.exhaustive != state.exhaustive) {
+      state.stage_counts = std::move(saved.stage_counts);
+      state.stage_to_do = std::move(saved.stage_to_do);
+      continue;
+    }
     if (!saved.in_pilot()) saved.to_do.push_back({saved.permutations, state.permutations});
     saved.permutations = state.permutations;
     reused += saved.tally.permutations;

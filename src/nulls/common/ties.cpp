@@ -38,7 +38,8 @@ void discount_ties(Observation& observation, double exponent) {
     std::fill_n(&stretches[tie.begin], tie.size(), tie);
     if (exponent > 0 && result.ranked_scores[tie.begin] == 0) weightless = tie;
   }
-  const double usual_share = double(genes - weightless.size()) / double(genes);
+  // A set may fall this far short of the list's share of weighing genes by chance.
+  const double usual_share = 0.8 * double(genes - weightless.size()) / double(genes);
 
   std::vector<double> weights;
   for (std::size_t i = 0; i < result.rows.size(); ++i) {

@@ -55,8 +55,9 @@ void check_against_oracle(const RotatedStudy& data, Alternative alternative = {}
   const Tally expected = tally_of(*engine::make_cpu_engine(1), problem, {0, rotations});
   double worst = 0;
   for (u32 row = 0; row < problem.rows(); ++row) {
+    const SetResult& observed = prepared.observed.result.rows[row];
     worst = std::max(worst, fabs(prepared.observed.scores[row] / double{SCORE_ONE} -
-                                 prepared.observed.result.rows[row].es));
+                                 observed.es * observed.credit));
   }
   for (u64 index = 0; index < rotations; ++index) {
     const std::vector<double> scores = oracle_scores(data, prepared, index);

@@ -103,6 +103,9 @@ ContrastResult result_of(std::uint32_t contrast) {
     result.rows[1].null_row = 1;
   }
   result.left_out = {{2, 1, LeftOut::too_small}};
+  result.scale = Scale::t;
+  result.rows[0].pval_robust = 0.001;
+  result.rows[0].padj_robust = 0.002;
   result.bins = 2048;
   result.histogram.assign(2 * std::size_t{result.bins}, contrast + 1);
   return result;
@@ -130,13 +133,13 @@ TEST_CASE("the tables have 9 digits, NA for undefined, and no formulas", "[outpu
   CHECK(folder.read("results.tsv") ==
         "contrast\tset\tsize\tes\tnes\tpval\tpval_log2err\tpadj\tfdr\tfwer\tn_extreme\t"
         "n_same_sign\trank_at_max\tleading_edge\tlog10_pval\tpval_method\tgroup\tnes_note\t"
-        "collection\ttheme\n"
+        "collection\ttheme\tpval_robust\tpadj_robust\n"
         "c0\t'=SUM(A1)\t2\t0.666666667\t1.5\t1.25e-12\t0\t0.01\t1\t1\t0\t5000000000\t0\t'-A,B\t"
-        "-11.9\tsampled\t'=SUM(A1)\tNA\tone\t'=SUM(A1)\n"
+        "-11.9\tsampled\t'=SUM(A1)\tNA\tone\t'=SUM(A1)\t0.001\t0.002\n"
         "c0\tlow end\t0\t0\tNA\t1\t0\t1\t1\t1\t0\t0\t0\t\t0\tcounted\tNA\t"
-        "no null score has the sign of es\t'+two\tNA\n"
+        "no null score has the sign of es\t'+two\tNA\tNA\tNA\n"
         "c1\t'=SUM(A1)\t2\t0.666666667\t2.5\t1.25e-12\t0\t0.01\t1\t1\t0\t5000000000\t0\t'-A,B\t"
-        "-11.9\tsampled\t'=SUM(A1)\tNA\tone\t'=SUM(A1)\n");
+        "-11.9\tsampled\t'=SUM(A1)\tNA\tone\t'=SUM(A1)\t0.001\t0.002\n");
   CHECK(folder.read("nes.tsv") == "set\tc0\tc1\n'=SUM(A1)\t1.5\t2.5\nlow end\tNA\tNA\n");
   CHECK(folder.read("padj.tsv") == "set\tc0\tc1\n'=SUM(A1)\t0.01\t0.01\nlow end\t1\tNA\n");
 
