@@ -111,7 +111,7 @@ def test_the_null_is_the_one_that_the_manual_defines(experiment, tmp_path):
     quantile = stats.t.ppf(0.5 + (rank - 0.5) / (2 * GENES), df)
     lower = rank <= GENES / 2
     width = abs(own[lower]).sum() / quantile[lower].sum()
-    noise = quantile * np.clip(width, 1, max(1.5, np.exp(5 * alpha)))
+    noise = quantile * np.clip(width**1.5, 1, max(1.5, np.exp(5 * alpha)))
     u[:, 0] = sd * (shared + own * np.minimum(1, noise / abs(own)))
     excess = np.sign(own) * np.sqrt(np.maximum(own**2 - noise**2, 0))
     rotations = rng.normal(size=(draws, PAIRS))

@@ -49,7 +49,9 @@ std::vector<double> split_off_excess(ModelFit& fit) {
   }
   const double most_width =
       larger(most_width_of_any, portable_exp(log_width_by_correlation * residual_correlation(fit)));
-  const double width = std::clamp(observed / expected, least_width, most_width);
+  // Noise that widens a list moves some genes far more than others, so it widens the ends most.
+  const double middle = observed / expected;
+  const double width = std::clamp(middle * sqrt(middle), least_width, most_width);
 
   std::vector<double> excess(genes);
   for (std::size_t rank = 0; rank < genes; ++rank) {

@@ -138,8 +138,8 @@ TEST_CASE("only what lies beyond the list's own width is excess", "[model]") {
     }
     return shares;
   };
-  CHECK(excess_of(1.5, -1.25)[9] == near(0.6));  // 0.8 of it is noise.
-  CHECK(excess_of(1.5, -1.25)[8] < 1e-4);
+  CHECK(excess_of(1.44, -1.5)[9] == near(0.6));  // 1.44 * 1.2 of its 1.44 * 1.5 is noise.
+  CHECK(excess_of(1.44, -1.5)[8] == 0);
   // With one residual, noise is at most e wide, and it is always at least 1.
   CHECK(excess_of(1.25 * std::numbers::e, 1)[3] == near(0.6));
   CHECK(excess_of(0.5, 2.5)[9] == near(0.6));
