@@ -73,7 +73,8 @@ def test_counting_goes_on_until_it_finds_what_many_permutations_find(study, sett
         counted = (1 + int(row["n_extreme"])) / (1 + int(row["n_same_sign"]))
         assert float(row["pval"]) == pytest.approx(counted)
         error = math.hypot(float(row["pval_log2err"]), float(truth[name]["pval_log2err"]))
-        assert abs(math.log2(float(row["pval"]) / float(truth[name]["pval"]))) <= 4.5 * error
+        if counted < 0.9:  # Nearer to 1, the error of a logarithm is far from normal.
+            assert abs(math.log2(counted / float(truth[name]["pval"]))) <= 4.5 * error
         went_on += int(row["n_same_sign"]) > 1000
     assert STRONG <= went_on < SETS / 10
 

@@ -23,7 +23,9 @@ program_table <- function(out) {
     n_extreme = "double", n_same_sign = "double", group = "character", nes_note = "character",
     leading_edge = "character", theme = "character"
   ))
-  for (column in c("es", "nes", "pval", "pval_log2err", "padj", "fdr", "fwer", "log10_pval")) {
+  rounded <- c("es", "nes", "pval", "pval_log2err", "padj", "fdr", "fwer", "log10_pval",
+               "pval_robust", "padj_robust")
+  for (column in intersect(rounded, names(table))) {
     table[[column]] <- stored(file.path(out, "results.h5"), paste0("/results/", column))
   }
   table
@@ -46,6 +48,14 @@ expect_identical(
 )
 expect_identical(preranked(ranks, sets, refine = FALSE, device = "opencl", quiet = TRUE)$table,
                  analysed(preranked_flags, "--no-refine", "--device", "cpu"))
+
+unsigned <- data.frame(gene = ranks$V1, logFC = sign(ranks$V2),
+                       PValue = signif(2 * pnorm(-abs(ranks$V2)), 6))
+write.csv(unsigned, table_file <- file.path(tempdir(), "ranks.csv"), row.names = FALSE)
+by_z <- preranked(read.csv(table_file), sets, quiet = TRUE)
+expect_identical(by_z$table, analysed("preranked", "--ranks", table_file, "--sets", sets))
+expect_equal(by_z$ranking[[1]][ranks$V1], setNames(ranks$V2, ranks$V1), tolerance = 1e-5)
+expect_true(prod(by_z$table$nes[by_z$best[1:2]]) < 0)
 
 halves <- file.path(tempdir(), c("few.gmt", "many.gmt"))
 writeLines(readLines(sets)[1:20], halves[1])

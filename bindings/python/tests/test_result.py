@@ -148,3 +148,17 @@ def test_figures_draw_the_results_numbers_and_any_name(tmp_path):
         plt.close(figure)
     assert odd in repr(result) and result.table["set"][0] in repr(result)
     assert "<b>" not in result._repr_html_()
+
+
+def test_the_best_sets_are_the_commands_and_are_judged_by_padj_robust(tmp_path):
+    result = permsea.preranked(RANKS, SETS, scale="t", quiet=True)
+    flags = ["--ranks", RANKS, "--sets", SETS, "--scale", "t", "--out", tmp_path]
+    printed = subprocess.check_output([support.PROGRAM, "preranked", *flags], text=True)
+    shown = [line.split()[-1] for line in printed.splitlines()[1:]]
+    assert list(result.best()["set"]) == list(permsea.load(tmp_path).best()["set"]) == shown
+    assert [line.split()[0] for line in repr(result).splitlines()[3:13]] == shown
+    drawn = result.plot_top(4).axes[0]
+    assert {label.get_text() for label in drawn.get_yticklabels()} == set(shown[:4])
+    assert "padj_robust ≤ 0.05" in drawn.get_title()
+    significant = (result.table["padj_robust"] <= 0.05).sum()
+    assert significant > 0 and f"; {significant} of those are significant" in repr(result)
