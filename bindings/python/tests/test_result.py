@@ -142,7 +142,7 @@ def test_figures_draw_the_results_numbers_and_any_name(tmp_path):
     drawn = figures[1].axes[0].lines[-1].get_ydata()[1:]
     np.testing.assert_array_equal(drawn, result.curve("SET002")["running_es"])
     bars = [bar.get_width() for bar in figures[2].axes[0].patches]
-    assert bars == sorted(result.table["nes"][:5])
+    assert bars == sorted(result.best(5)["nes"])
     for figure in figures:
         figure.savefig(tmp_path / "figure.png", dpi=30)
         plt.close(figure)
@@ -151,8 +151,10 @@ def test_figures_draw_the_results_numbers_and_any_name(tmp_path):
 
 
 def test_the_best_sets_are_the_commands_and_are_judged_by_padj_robust(tmp_path):
-    result = permsea.preranked(RANKS, SETS, scale="t", quiet=True)
-    flags = ["--ranks", RANKS, "--sets", SETS, "--scale", "t", "--out", tmp_path]
+    wide = (3 * SCORES).rename("t")
+    wide.to_csv(tmp_path / "ranks.tsv", sep="\t", index_label="gene")
+    result = permsea.preranked(wide, SETS, quiet=True)
+    flags = ["--ranks", tmp_path / "ranks.tsv", "--sets", SETS, "--out", tmp_path]
     printed = subprocess.check_output([support.PROGRAM, "preranked", *flags], text=True)
     shown = [line.split()[-1] for line in printed.splitlines()[1:]]
     assert list(result.best()["set"]) == list(permsea.load(tmp_path).best()["set"]) == shown

@@ -19,7 +19,9 @@ expect_true(same_as_vector(data.table::data.table(a = 1:300, s = ranks, g = gene
                            score_column = "s"))
 top_table <- data.frame(symbol = genes, logFC = ranks * runif(300), t = ranks, B = 0,
                         row.names = paste0("probe", 1:300))
-expect_true(same_as_vector(top_table, sets))
+expect_true(same_as_vector(top_table, sets, scale = "unknown"))
+expect_identical(table_of(preranked, top_table, sets),
+                 table_of(preranked, ranks, sets, scale = "t"))
 
 # A likelihood ratio has no sign, so the fold change ranks.
 lrt <- data.frame(baseMean = 1, log2FoldChange = ranks, stat = ranks^2)
