@@ -28,17 +28,19 @@ voomed <- limma::voom(dge, design)
 expect_warning(run(model, voomed, design, sets), "weights or offsets are not used")
 fit <- limma::eBayes(limma::lmFit(voomed, design))
 expect_identical(table_of(preranked, limma::topTable(fit, 2, Inf), sets),
-                 table_of(preranked, fit$t[, 2], sets))
+                 table_of(preranked, fit$t[, 2], sets, scale = "t"))
 expect_error(preranked(fit, sets), "topTable")
 
 tested <- edgeR::glmLRT(edgeR::glmFit(dge, design, dispersion = 0.01))
-expected <- table_of(preranked, setNames(tested$table$logFC, genes), sets)
-expect_identical(table_of(preranked, edgeR::topTags(tested, Inf), sets), expected)
+z <- sign(tested$table$logFC) * qnorm(tested$table$PValue / 2, lower.tail = FALSE)
+expect_equal(table_of(preranked, edgeR::topTags(tested, Inf), sets),
+             table_of(preranked, setNames(z, genes), sets, scale = "t"))
 
 # DESeq2's results are a DataFrame with these columns.
 results <- S4Vectors::DataFrame(baseMean = 1, log2FoldChange = tested$table$logFC, lfcSE = 1,
                                 stat = tested$table$LR, pvalue = 1, padj = NA, row.names = genes)
-expect_identical(table_of(preranked, results, sets), expected)
+expect_identical(table_of(preranked, results, sets),
+                 table_of(preranked, setNames(tested$table$logFC, genes), sets))
 results$stat <- sign(results$log2FoldChange) * sqrt(results$stat)
 expect_identical(table_of(preranked, results, sets),
-                 table_of(preranked, setNames(results$stat, genes), sets))
+                 table_of(preranked, setNames(results$stat, genes), sets, scale = "t"))
