@@ -5,7 +5,7 @@ include(GNUInstallDirs)
 # Libraries from environment modules or conda must be found again once those are unloaded.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 # To rewrite the path on installing, CMake would pad it with empty entries, which mean the current folder.
-set_target_properties(permsea permsea_library permsea_painter PROPERTIES
+set_target_properties(permsea permsea_library permsea_job permsea_painter PROPERTIES
   INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 # In the build folder, the painter lies beside the program.
 set_target_properties(permsea PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib};$ORIGIN")
@@ -14,8 +14,8 @@ install(TARGETS permsea_painter DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/permsea)
-set_target_properties(permsea_library PROPERTIES INSTALL_RPATH "$ORIGIN")
-install(TARGETS permsea_library EXPORT permsea INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+set_target_properties(permsea_library permsea_job PROPERTIES INSTALL_RPATH "$ORIGIN")
+install(TARGETS permsea_library permsea_job EXPORT permsea INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/permsea TYPE INCLUDE)
 install(EXPORT permsea NAMESPACE permsea:: FILE permseaConfig.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(permseaConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

@@ -6,8 +6,9 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-install_missing clang-tidy make hdf5-tools clang-format-14 shellcheck r-base-core \
-  r-cran-{cpp11,data.table,lintr,matrix,tinytest} r-bioc-{edger,summarizedexperiment}
+install_missing "${build_packages[@]}" clang-tidy make hdf5-tools clang-format-14 shellcheck r-base-core \
+  r-cran-{cpp11,data.table,lintr,matrix,png,seuratobject,tinytest} \
+  r-bioc-{edger,singlecellexperiment}
 
 top=$PWD
 rm -rf build/r

@@ -1,11 +1,14 @@
-foreach(module core study engine nulls analysis api)
-  add_subdirectory(${module})
-endforeach()
-if(PERMSEA_LIBRARY_ONLY)
-  return()
+# Each module may include only itself and those before it.
+set(modules core study engine nulls options analysis api)
+if(NOT PERMSEA_LIBRARY_ONLY)
+  list(APPEND modules io report analyses job)
 endif()
-
-foreach(module cluster io report cli)
+if(NOT PERMSEA_LIBRARY_ONLY AND NOT PERMSEA_R_SOURCES)
+  list(APPEND modules cluster cli)
+endif()
+foreach(module IN LISTS modules)
   add_subdirectory(${module})
 endforeach()
-target_link_libraries(permsea_io PRIVATE permsea_analysis)  # for the identity of a checkpoint
+
+add_custom_target(permsea_layers ALL VERBATIM COMMAND ${CMAKE_COMMAND} "-DMODULES=${modules}"
+  -DSOURCES=${CMAKE_CURRENT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/layers.cmake)

@@ -5,11 +5,9 @@ find_package(nanobind CONFIG REQUIRED)
 # nanobind's own sources are compiled in this folder too, and they shadow names.
 add_compile_options(-Wno-shadow)
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS ${sources} ${PROJECT_SOURCE_DIR}/src/cli/claim.cpp)
-target_link_libraries(_core PRIVATE permsea_api permsea_io permsea_report)
+nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS ${sources})
+target_link_libraries(_core PRIVATE permsea_job_static)
 target_compile_options(_core PRIVATE -Wshadow)
-# Most of the time goes on headers, so two large units compile much faster than nine small ones.
-set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
 # Another extension, such as h5py's, must never see a symbol of this one.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 

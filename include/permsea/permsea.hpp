@@ -13,7 +13,6 @@
 #include "permsea/control.hpp"
 #include "permsea/data.hpp"
 #include "permsea/error.hpp"
-#include "permsea/gene_scores.hpp"
 #include "permsea/options.hpp"
 #include "permsea/results.hpp"
 

@@ -1,1 +1,1 @@
-permsea_module(analysis permsea_study permsea_nulls permsea_engine)
+permsea_module(analysis permsea_study permsea_nulls permsea_engine permsea_options)

@@ -8,23 +8,6 @@
 
 namespace permsea::analysis {
 
-void require_valid(const Options& options) {
-  const auto require_within = [](const char* name, double value, double least, double most) {
-    if (value >= least && value <= most) return;
-    throw InputError(fmt::format("`{}={}` is not allowed", name, value),
-                     fmt::format("Give a number from {:g} to {:g}.", least, most));
-  };
-  require_within("permutations", double(options.permutations), 1, most_permutations);
-  require_within("min_size", options.min_size, 1, UINT32_MAX);
-  require_within("weight", options.weight, 0, most_weight);
-  require_within("precision", options.precision, least_precision, most_precision);
-  if (options.min_size > options.max_size) {
-    throw InputError(
-        fmt::format("`min_size={}` is above `max_size={}`", options.min_size, options.max_size),
-        "Lower the first or raise the second.");
-  }
-}
-
 void warn_of_idle_options(const Options& options, Mode mode, const nulls::Null& null,
                           const Tables& tables, Notices& notices) {
   const Options usual;

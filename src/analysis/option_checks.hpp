@@ -1,7 +1,5 @@
-// What no single option shows to be wrong or pointless.
+// What no single option shows to be pointless.
 #pragma once
-
-#include <cstdint>
 
 #include "core/notices.hpp"
 #include "core/options.hpp"
@@ -12,15 +10,6 @@ class Null;
 }
 
 namespace permsea::analysis {
-
-inline constexpr std::uint64_t most_permutations = 1'000'000'000'000'000'000;
-inline constexpr std::uint32_t most_threads = 4096;
-inline constexpr double most_weight = 1e6;
-inline constexpr double least_precision = 0.01;
-inline constexpr double most_precision = 10;
-
-/// Throws InputError if an option is out of range, or contradicts another.
-void require_valid(const Options& options);
 
 /// Warns of each option that was changed from its default, yet cannot affect this analysis.
 void warn_of_idle_options(const Options& options, Mode mode, const nulls::Null& null,

@@ -7,6 +7,7 @@
 #include "analysis/cautions.hpp"
 #include "analysis/option_checks.hpp"
 #include "core/parallel.hpp"
+#include "options/request.hpp"
 #include "study/assemble.hpp"
 
 namespace permsea::analysis {
@@ -39,7 +40,7 @@ Source::Source(Tables tables, Mode mode, Options options, unsigned threads, Noti
     : options_(std::move(options)),
       null_(nulls::null_named(options_.null, mode)),
       threads_(threads) {
-  require_valid(options_);
+  require_valid({std::string(mode_names[std::size_t(mode)]), options_});
   warn_of_idle_options(options_, mode, null_, tables, notices);
   study_ = study::assemble(std::move(tables), {mode, null_.shuffles_labels()}, options_, threads,
                            notices);

@@ -6,23 +6,9 @@
 #include <vector>
 
 #include "analysis/placement.hpp"
-#include "engine/opencl/driver_watch.hpp"
+#include "options/request.hpp"
 
 namespace permsea::analysis {
-
-/// The flags that each rank takes from its own command line.
-struct RankOptions {
-  std::string device = "auto";
-  std::uint32_t threads = 0;
-  std::string simd;
-  std::string kernel_shape;
-  double device_timeout = engine::default_device_timeout;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(device, threads, simd, kernel_shape, device_timeout);
-  }
-};
 
 /// For reading, preparing and writing.
 [[nodiscard]] unsigned host_threads(const RankOptions& options);

@@ -1,12 +1,9 @@
 // What each public function makes of its Control: one process, and a flag that ends its work.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <atomic>
 
 #include "analysis/local_executor.hpp"
-#include "analysis/option_checks.hpp"
 #include "permsea/control.hpp"
 #include "permsea/error.hpp"
 
@@ -20,10 +17,9 @@ class Call {
         rank_{control.hardware.device, control.hardware.threads, {}, {}},
         executor_(rank_, clock_, cancel_) {
     if (cancel_) throw Cancelled();
-    if (rank_.threads > analysis::most_threads) {
-      throw InputError(fmt::format("`threads={}` is not allowed", rank_.threads),
-                       fmt::format("Give at most {}.", analysis::most_threads));
-    }
+    OptionTable table;
+    add_rank_options(table, rank_);
+    table.check();
   }
 
   [[nodiscard]] const std::atomic<bool>& cancel() const { return cancel_; }
@@ -33,7 +29,7 @@ class Call {
  private:
   const std::atomic<bool> never_set_ = false;
   const std::atomic<bool>& cancel_;
-  analysis::RankOptions rank_;
+  RankOptions rank_;
   analysis::StageClock clock_;
   analysis::LocalExecutor executor_;
 };

@@ -44,7 +44,7 @@ Overlaps overlap(std::span<const GeneList> lists, const Background& background,
   shared.max_size = options.max_size;
   shared.match = options.match;
   shared.strict = options.strict;
-  analysis::require_valid(shared);
+  require_valid({"overlap", shared});
 
   Notices notices;
   const ListStudy study =

@@ -12,7 +12,7 @@ namespace permsea {
 Scores score(const GeneTable& expression, std::span<const GeneSet> sets,
              const ScoreOptions& options, const Control& control) {
   api::Call call(control);
-  nulls::require_valid(options);
+  require_valid({.analysis = "score", .score = options});
 
   Notices notices;
   const study::CellStudy study =

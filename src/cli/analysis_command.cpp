@@ -1,101 +1,51 @@
-// `preranked`, `phenotype` and `model`: files in, the library's procedure, a folder out.
+// Every analysis, as the terminal sees it.
 #include <fmt/format.h>
 
-#include "analysis/run.hpp"
-#include "cli/rank_commands.hpp"
-#include "cli/run_folder.hpp"
-#include "cli/screen.hpp"
+#include "analyses/analysis.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "cli/signals.hpp"
-#include "io/load.hpp"
-#include "io/run/folder.hpp"
-#include "study/describe.hpp"
 
 namespace permsea::cli {
 namespace {
 
-analysis::Source read_inputs(const Invocation& invocation, Notices& notices) {
-  const std::string scratch =
-      invocation.command == Invocation::Command::analysis ? invocation.run.out : "";
-  const unsigned threads = analysis::host_threads(invocation.rank);
-  auto [tables, files] = io::load(invocation.input, invocation.mode, invocation.options, threads,
-                                  notices, {}, scratch);
-  analysis::Source source(std::move(tables), invocation.mode, invocation.options, threads, notices);
-  source.set_inputs(std::move(files));
-  return source;
-}
-
-Notices notices_for(Console& console) {
-  return Notices([&console](const Notice& notice) { console.say(notice); });
-}
-
-[[noreturn]] void stopped(const char* when, const RunOptions& run) {
-  throw Error(ExitStatus::stopped, fmt::format("{}, with a checkpoint in {}", when, run.out),
-              "Run the same command again to resume.");
+/// For a lone process only, since other ranks may have hardware flags of their own.
+void warn_of_idle_flags(const Request& request, Notices& notices) {
+  const auto idle = [&](const char* option, const char* reason) {
+    notices.warn("no-effect", {}, fmt::format("`{}` has no effect, as {}", option, reason));
+  };
+  if (!request.rank.kernel_shape.empty() && request.rank.device == "cpu")
+    idle("kernel_shape", "`device=cpu` runs no kernels");
+  if (request.run.link_timeout != default_link_timeout)
+    idle("link_timeout", "there is only one rank");
 }
 
 }  // namespace
 
-/// Other ranks may have hardware flags of their own, so those are judged for a lone process only.
-void warn_of_idle_flags(const Invocation& invocation, Notices& notices) {
-  const auto idle = [&](const char* option, const char* reason) {
-    notices.warn("no-effect", {}, fmt::format("`{}` has no effect, as {}", option, reason));
-  };
-  const RunOptions& run = invocation.run;
-  if (!invocation.alone) return;
-  if (!invocation.rank.kernel_shape.empty() && invocation.rank.device == "cpu")
-    idle("kernel_shape", "`device=cpu` runs no kernels");
-  if (run.link_timeout != RunOptions().link_timeout) idle("link_timeout", "there is only one rank");
-}
-
-void run_analysis(const Invocation& invocation, analysis::Executor& executor,
+void run_analysis(const Invocation& invocation, analysis::Executor& executor, bool is_alone,
                   const std::atomic<bool>& stop) {
-  const RunOptions& run = invocation.run;
-  Console console(run.quiet);
-  Notices notices = notices_for(console);
-  executor.clock().enter(Stage::read);
-  const io::FolderLock lock(run.out);
-  warn_of_idle_flags(invocation, notices);
-  const analysis::Source source = read_inputs(invocation, notices);
-  inputs_are_read();
-  RunFolder folder(invocation, source, notices);
+  const Request& request = invocation.request;
+  const RunOptions& run = request.run;
+  const analyses::Analysis& chosen = analyses::analysis_named(request.analysis);
+  Console console(run.quiet, chosen.unit_of_work());
+  Notices notices([&](const Notice& notice) { console.say(notice); });
+  if (is_alone) warn_of_idle_flags(request, notices);
+  analyses::Task task = {request, {}, invocation.command_line, executor, {stop}, notices, is_alone};
+  if (run.check) return print(chosen.check(task));
 
-  const analysis::Supervision supervision = {
-      stop, run.time_limit > 0 ? run.time_limit : analysis::never, run.checkpoint_every,
-      [&](const Progress& progress) { console.progress(progress); },
-      [&](const std::string& line) { console.say(line); }};
-  try {
-    folder.is_screen() ? run_screen(source, executor, folder, supervision, notices)
-                       : analysis::run(source, executor, folder, supervision, notices);
-  } catch (const Cancelled&) {
-    stopped("on a signal", run);
-  } catch (const analysis::OutOfTime&) {
-    stopped("at the time limit", run);
-  } catch (const analysis::NoDeviceLeft& failure) {
-    throw RunError(failure.what(),
-                   "No device is left. The work so far is saved: run the same command again "
-                   "to resume, on other devices if need be.");
-  }
-  folder.finish(executor.records());
-  console.say(fmt::format("wrote {} to {} in {:.2f} s{}", counted(folder.rows(), "result"), run.out,
-                          now() - executor.clock().started(), folder.findings()));
-  // The results are in the folder, so a reader that has gone away is no failure.
+  task.supervision.on_progress = [&](const Progress& progress) { console.progress(progress); };
+  task.supervision.on_placement = [&](const std::string& line) { console.say(line); };
+  task.on_inputs_read = inputs_are_read;
+  const analyses::Summary summary = analyses::write_folder(task);
+  console.say(fmt::format("wrote {} to {} in {:.2f} s{}", summary.written, run.out,
+                          now() - executor.clock().started(), summary.findings));
   if (run.quiet) return;
-  console.say(try_to_print(folder.top_sets().table())
-                  ? folder.top_sets().advice()
-                  : "the best sets are not shown, as standard output cannot be written");
-}
-
-void run_check(const Invocation& invocation) {
-  Console console(invocation.run.quiet);
-  Notices notices = notices_for(console);
-  warn_of_idle_flags(invocation, notices);
-  const analysis::Source source = read_inputs(invocation, notices);
-  std::string text = "Inputs\n";
-  for (const InputFile& file : source.study().inputs)
-    text += fmt::format("  --{} {} ({})\n", file.role, file.name, file.checksum);
-  Options in_force = invocation.options;
-  if (!source.null().shuffles_labels()) in_force.blocks.clear();
-  print(text + with_flags(study::describe(source.study(), in_force)));
+  // The results are in the folder, so a reader that has gone away is no failure.
+  if (!try_to_print(summary.table)) {
+    console.say("the best sets are not shown, as standard output cannot be written");
+  } else if (!summary.advice.empty()) {
+    console.say(summary.advice);
+  }
 }
 
 }  // namespace permsea::cli

@@ -1,11 +1,11 @@
-// The subcommands. Each add_* function declares one, and returns what to call if it was chosen.
+// The subcommands. What runs one throws Error.
 #pragma once
 
+#include <atomic>
 #include <functional>
 
-#include "core/options.hpp"
-#include "io/input_options.hpp"
-#include "io/list_inputs.hpp"
+#include "analysis/executor.hpp"
+#include "cli/invocation.hpp"
 
 namespace CLI {
 class App;
@@ -13,7 +13,10 @@ class App;
 
 namespace permsea::cli {
 
-/// A subcommand that only rank 0 carries out. `run` throws Error.
+/// What the rows are bound to must outlive the parsing.
+void add_flags(CLI::App& command, const OptionTable& table);
+
+/// A subcommand that only rank 0 carries out, and what to call if it was chosen.
 struct SerialCommand {
   CLI::App* command;
   std::function<void()> run;
@@ -22,22 +25,10 @@ struct SerialCommand {
 [[nodiscard]] SerialCommand add_generate(CLI::App& app);
 [[nodiscard]] SerialCommand add_report(CLI::App& app);
 
-struct Invocation;
+/// Any analysis, with or without --check. `stop` is set by signals.
+void run_analysis(const Invocation& invocation, analysis::Executor& executor, bool is_alone,
+                  const std::atomic<bool>& stop);
 
-/// If it is chosen, it fills `invocation`, and sets `check` for --check.
-CLI::App* add_overlap(CLI::App& app, Invocation& invocation, bool& check);
-
-/// parse_command_line(), for a line that begins with `overlap`.
-[[nodiscard]] Invocation parse_overlap(int argc, char** argv);
-
-/// Declares the flags behind `input` that apply to `mode`, in the help group "Input".
-void add_input_flags(CLI::App& command, Mode mode, io::InputOptions& input, Options& options);
-
-/// The same for `score`, which uses only `values` and the rules for identifiers in `options`.
-void add_score_input_flags(CLI::App& command, io::InputOptions& input, Options& options);
-
-/// The same for `overlap`, which uses only `match` in `options`.
-void add_overlap_input_flags(CLI::App& command, io::ListInputs& lists, io::InputOptions& input,
-                             Options& options);
+void run_devices(const RankOptions& rank, analysis::Executor& executor);
 
 }  // namespace permsea::cli

@@ -3,10 +3,8 @@
 
 #include <mutex>
 #include <optional>
-#include <span>
 #include <string>
 
-#include "core/results.hpp"
 #include "permsea/control.hpp"
 #include "permsea/notice.hpp"
 
@@ -40,31 +38,6 @@ class Console {
   std::optional<Progress::Stage> stage_;
   double began_ = 0;
   double done_at_first_ = 0;
-};
-
-/// The best rows of a run, for standard output. Its contrasts take turns.
-class TopSets {
- public:
-  struct Entry {
-    std::string contrast;
-    std::string set;
-    std::uint32_t place = 0;  ///< Among the sets of its contrast.
-    SetResult row;
-  };
-
-  void consider(const Study& study, std::span<const ContrastResult> results);
-  /// The entries() of another, which has considered so many later `contrasts`.
-  void consider(std::span<const Entry> entries, std::size_t contrasts);
-  [[nodiscard]] const std::vector<Entry>& entries() const { return best_; }
-  [[nodiscard]] std::string table() const;
-  /// How to read table().
-  [[nodiscard]] std::string advice() const;
-
- private:
-  [[nodiscard]] bool is_robust() const;
-
-  std::vector<Entry> best_;
-  std::size_t contrasts_ = 0;
 };
 
 /// Opens whichever of the three standard streams is closed, so that no file takes its place and

@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/rank_commands.hpp"
 
 namespace permsea::cli {
 namespace {
@@ -33,13 +33,13 @@ std::string describe(std::size_t rank, const analysis::RankView& view) {
 
 }  // namespace
 
-void run_devices(const Invocation& invocation, analysis::Executor& executor) {
+void run_devices(const RankOptions& options, analysis::Executor& executor) {
   const std::vector<analysis::RankView> views = executor.survey(analysis::Listing::always);
   for (std::size_t rank = 0; rank < views.size(); ++rank) print(describe(rank, views[rank]));
   Notices notices;
   const auto map = analysis::describe_map(
       views, analysis::place_ranks(views, analysis::JobSize::large, notices));
-  print(fmt::format("\nWith --device {}, a long run would use\n  {}\n", invocation.rank.device,
+  print(fmt::format("\nWith --device {}, a long run would use\n  {}\n", options.device,
                     fmt::join(map, "\n  ")));
   for (const std::string& line : notices.lines()) print(line + "\n");
 }

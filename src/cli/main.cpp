@@ -6,12 +6,11 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "analyses/analysis.hpp"
 #include "analysis/local_executor.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/rank_commands.hpp"
 #include "cli/signals.hpp"
-#include "cli/worker_kinds.hpp"
 #include "cluster/ranks.hpp"
 #include "core/failure.hpp"
 #include "engine/opencl/driver_watch.hpp"
@@ -19,31 +18,31 @@
 namespace permsea::cli {
 namespace {
 
-void dispatch(const Invocation& invocation, analysis::Executor& executor,
-              const std::atomic<bool>& stop) {
-  using Command = Invocation::Command;
-  if (invocation.score && invocation.command == Command::check) return run_score_check(invocation);
-  if (invocation.score) return run_score(invocation, executor, stop);
-  if (invocation.command == Command::analysis) return run_analysis(invocation, executor, stop);
-  invocation.command == Command::check ? run_check(invocation) : run_devices(invocation, executor);
-}
-
 /// What rank 0 does. `ranks` is null if it is alone.
 void lead(int argc, char** argv, cluster::Ranks* ranks, analysis::StageClock& clock,
           const std::atomic<bool>& stop) {
-  Invocation invocation = argc > 1 && argv[1] == std::string_view("overlap")
-                              ? parse_overlap(argc, argv)
-                              : parse_command_line(argc, argv);
-  invocation.alone = ranks == nullptr;
-  if (invocation.command != Invocation::Command::analysis) end_on_signals();
-  if (invocation.command == Invocation::Command::serial) return invocation.serial();
-  if (invocation.overlap) return run_overlap(invocation, stop);
+  const Invocation invocation = parse_command_line(argc, argv);
+  if (!invocation.writes_results()) end_on_signals();
+  if (invocation.serial) return invocation.serial();
+  const Request& request = invocation.request;
+  const auto carry_out = [&](analysis::Executor& executor) {
+    invocation.lists_devices() ? run_devices(request.rank, executor)
+                               : run_analysis(invocation, executor, ranks == nullptr, stop);
+  };
   if (ranks != nullptr) {
-    ranks->open(invocation.rank, invocation.inherited, invocation.run.link_timeout);
-    return dispatch(invocation, *ranks, stop);
+    ranks->open(request.rank, invocation.inherited, request.run.link_timeout);
+    return carry_out(*ranks);
   }
-  analysis::LocalExecutor alone(invocation.rank, clock, stop);
-  dispatch(invocation, alone, stop);
+  analysis::LocalExecutor alone(request.rank, clock, stop);
+  carry_out(alone);
+}
+
+/// Every kind that rank 0 may ask the other ranks to start.
+std::vector<analysis::WorkerKind> worker_kinds() {
+  std::vector<analysis::WorkerKind> kinds;
+  for (const analyses::Analysis* analysis : analyses::all_analyses())
+    std::ranges::copy(analysis->workers(), std::back_inserter(kinds));
+  return kinds;
 }
 
 bool asks_for_help(std::string_view word) {
@@ -62,7 +61,7 @@ ExitStatus run(int argc, char** argv) {
     if (!only_help && cluster::has_company()) ranks = cluster::join_ranks(clock, stop);
   });
   if (ranks && !ranks->is_root()) {
-    return ranks->serve([&](analysis::RankOptions& rank) { take_own_flags(argc, argv, rank); },
+    return ranks->serve([&](RankOptions& rank) { take_own_flags(argc, argv, rank); },
                         inputs_are_read, worker_kinds());
   }
   if (failure.status == ExitStatus::done)

@@ -11,8 +11,6 @@
 
 namespace permsea::cluster {
 
-inline constexpr double default_link_timeout = 60;
-
 /// How many ranks the launcher says that it started; 0 if there is none, or it does not say.
 [[nodiscard]] long launched_ranks();
 
@@ -30,8 +28,7 @@ class Ranks : public analysis::Executor {
   [[nodiscard]] virtual bool is_root() const = 0;
 
   /// On rank 0, before any call as an Executor. The other ranks start from `inherited`.
-  virtual void open(const analysis::RankOptions& own, const analysis::RankOptions& inherited,
-                    double link_timeout) = 0;
+  virtual void open(const RankOptions& own, const RankOptions& inherited, double link_timeout) = 0;
 
   /// On rank 0, last of all.
   virtual void dismiss(ExitStatus status) = 0;
@@ -39,7 +36,7 @@ class Ranks : public analysis::Executor {
   /// On every other rank: does as rank 0 asks, and returns the status that it dismisses them with.
   /// `adjust` may change the inherited options. `on_survey` is called once rank 0 has its inputs.
   /// `kinds` are the workers that it may be asked to hire.
-  [[nodiscard]] virtual ExitStatus serve(const std::function<void(analysis::RankOptions&)>& adjust,
+  [[nodiscard]] virtual ExitStatus serve(const std::function<void(RankOptions&)>& adjust,
                                          const std::function<void()>& on_survey,
                                          std::vector<analysis::WorkerKind> kinds) = 0;
 };

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "permsea/gene_scores.hpp"
 #include "permsea/options.hpp"
 
 namespace permsea {
@@ -18,6 +17,16 @@ namespace permsea {
 
 /// Of the scores with this heading, or this description: "t", or "sign(logFC) x z(PValue)".
 [[nodiscard]] Scale scale_of(std::string_view ranked_by);
+
+/// Why `pvals` cannot rank their genes, as in "the p-values underflow"; empty if they can. NaN is
+/// a missing value.
+[[nodiscard]] std::string_view flaw_of_p_values(std::span<const double> pvals);
+
+/// For each gene, the normal deviate of its two-sided p-value with the sign of its change. A p of 0
+/// lands just beyond the smallest other. Requires as many changes as p-values, each from 0 to 1 or
+/// NaN.
+[[nodiscard]] std::vector<double> signed_z(std::span<const double> pvals,
+                                           std::span<const double> changes);
 
 /// As signed_z(), with size_of(p) in place of the deviate.
 [[nodiscard]] std::vector<double> signed_sizes(std::span<const double> pvals,

@@ -49,6 +49,8 @@ struct SheetColumn {
   std::vector<std::string> cells;    ///< One for each sample, in the order of the matrix.
   Holds holds = Holds::unknown;      ///< Known only where the format states it.
   std::vector<std::string> classes;  ///< Their order, where the format states one.
+  /// The order of a categorical column's levels. A model takes the first for its reference.
+  std::vector<std::string> categories = {};
 };
 
 /// What is known of the samples.

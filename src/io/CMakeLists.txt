@@ -5,7 +5,7 @@ find_library(LIBZIP_LIBRARY zip REQUIRED)
 find_path(PUGIXML_INCLUDE_DIR pugixml.hpp REQUIRED)
 find_library(PUGIXML_LIBRARY pugixml REQUIRED)
 
-permsea_module(io ZLIB::ZLIB HDF5::HDF5 nlohmann_json::nlohmann_json Iconv::Iconv
+permsea_module(io permsea_options permsea_analysis ZLIB::ZLIB HDF5::HDF5 nlohmann_json::nlohmann_json Iconv::Iconv
                ${LIBZIP_LIBRARY} ${PUGIXML_LIBRARY})
 target_include_directories(permsea_io SYSTEM PRIVATE
                            ${FAST_FLOAT_INCLUDE_DIR} ${LIBZIP_INCLUDE_DIR} ${PUGIXML_INCLUDE_DIR})

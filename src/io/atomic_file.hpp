@@ -42,6 +42,9 @@ void write_file(const std::filesystem::path& target, std::string_view bytes);
 /// Whether `file` is named as an AtomicFile is before its commit.
 [[nodiscard]] bool is_temporary(const std::filesystem::path& file);
 
+/// Whether it is, and its writer has ended: in a folder that is not locked, another may be at work.
+[[nodiscard]] bool is_abandoned(const std::filesystem::path& file);
+
 /// Throws the RunError for a write to `target` that failed with the errno value `code`.
 [[noreturn]] void fail_to_write(const std::filesystem::path& target, int code);
 

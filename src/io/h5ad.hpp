@@ -1,10 +1,10 @@
 // AnnData files: a matrix, dense or sparse, with the names in var and the sample sheet in obs.
 #pragma once
 
+#include "core/input_options.hpp"
 #include "core/notices.hpp"
 #include "core/tables.hpp"
 #include "io/hdf5/h5_reader.hpp"
-#include "io/input_options.hpp"
 #include "io/text/byte_stream.hpp"
 #include "permsea/options.hpp"
 

@@ -117,7 +117,9 @@ SheetColumn FrameColumn::with_cells(std::vector<std::string> cells) const {
   SheetColumn column;
   column.name = name_;
   column.cells = std::move(cells);
-  if (categories_) column.holds = SheetColumn::Holds::classes;
+  if (categories_ || file_->layout(values_).kind == Kind::text)
+    column.holds = SheetColumn::Holds::classes;
+  column.categories = categories_.value_or(Names());
   return column;
 }
 

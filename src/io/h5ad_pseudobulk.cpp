@@ -185,8 +185,9 @@ CellTable cell_table(const CellMatrix& x) {
   CellTable table = {
       x.path.substr(1), x.cells, x.genes, {}, std::bind_front(&CellMatrix::scan, &x)};
   for (const FrameColumn& column : columns_of(x.file, "/obs")) {
-    table.obs.push_back(
-        {column.name(), column.with_cells({}).holds, std::bind_front(&FrameColumn::cells, column)});
+    SheetColumn kind = column.with_cells({});
+    table.obs.push_back({column.name(), kind.holds, std::bind_front(&FrameColumn::cells, column),
+                         std::move(kind.categories)});
   }
   return table;
 }
@@ -251,7 +252,7 @@ void sum_cells(const CellTable& x, const std::string& by, const Options& options
     if (auto values = value_by_sample(column, grouping)) {
       // Donors 1, 2 and 3 are names, not amounts.
       const auto holds = &column == keys.front() ? SheetColumn::Holds::classes : column.holds;
-      matrix.annotations.columns.push_back({column.name, std::move(*values), holds, {}});
+      matrix.annotations.columns.push_back({column.name, std::move(*values), holds, {}, column.categories});
     } else {
       varying.push_back(column.name);
     }

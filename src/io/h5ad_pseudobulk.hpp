@@ -18,6 +18,7 @@ struct CellColumn {
   std::string name;
   SheetColumn::Holds holds = SheetColumn::Holds::unknown;
   std::function<std::vector<std::string>(RowRange)> cells;  ///< As FrameColumn::cells().
+  std::vector<std::string> categories = {};
 };
 
 /// Cells by genes, in a file or in memory.

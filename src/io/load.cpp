@@ -16,6 +16,7 @@
 #include "io/text/matrix.hpp"
 #include "io/text/ranks.hpp"
 #include "io/text/sets.hpp"
+#include "io/text/sheet.hpp"
 #include "io/text/workbook.hpp"
 
 namespace permsea::io {
@@ -168,9 +169,7 @@ class Loader {
   /// Calls read(bytes) for the file at `path`, and records its checksum.
   template <typename Read>
   void read_bytes(const std::string& role, const std::string& path, Read read) {
-    const auto held = held_.texts.find({role, path});
-    ByteStream bytes =
-        held == held_.texts.end() ? ByteStream(path) : ByteStream(path, held->second);
+    ByteStream bytes = open_input(held_.texts, role, path);
     read(bytes);
     files_.push_back({role, path, bytes.checksum(threads_)});
   }
@@ -252,10 +251,20 @@ class Loader {
                                 : "Give a CLS file or a sample sheet with --classes.");
     }
     Samples samples(std::move(columns), {name, input_, notices_});
-    if (has_held_sheet) samples.join_in_order(std::move(held_.samples));
     if (has_sheet) {
-      read_text(is_model ? "samples" : "classes", input_.classes, notices_,
-                [&](TextFile& file) { samples.join_sheet(file); });
+      read_text(is_model ? "samples" : "classes", input_.classes, notices_, [&](TextFile& file) {
+        try {
+          samples.join_sheet(file);
+        } catch (const NoSampleNamed&) {
+          if (!has_held_sheet) throw;
+          samples.join_in_order(std::move(held_.samples));
+          file.warn("sample-order",
+                    "it does not have the names of the matrix's columns, so the "
+                    "samples are paired in order");
+        }
+      });
+    } else if (has_held_sheet) {
+      samples.join_in_order(std::move(held_.samples));
     }
     if (!input_.design_matrix.empty()) {
       read_text("design-matrix", input_.design_matrix, notices_,
@@ -331,6 +340,14 @@ class Loader {
 };
 
 }  // namespace
+
+ByteStream open_input(const HeldTexts& texts, const std::string& role, const std::string& path) {
+  const auto held = texts.find({role, path});
+  if (held == texts.end()) return ByteStream(path);
+  ByteStream bytes(path, held->second);
+  bytes.is_frame = true;
+  return bytes;
+}
 
 Loaded load(const InputOptions& input, Mode mode, const Options& options, unsigned threads,
             Notices& notices, HeldInputs held, const std::filesystem::path& scratch) {

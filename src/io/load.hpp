@@ -8,12 +8,12 @@
 #include <utility>
 #include <vector>
 
+#include "core/input_options.hpp"
 #include "core/notices.hpp"
 #include "core/overlap.hpp"
 #include "core/study.hpp"
 #include "core/tables.hpp"
-#include "io/input_options.hpp"
-#include "io/list_inputs.hpp"
+#include "io/text/byte_stream.hpp"
 #include "io/text/vocabulary.hpp"
 
 namespace permsea::io {
@@ -23,10 +23,15 @@ struct Loaded {
   std::vector<InputFile> files;
 };
 
+/// By role and name: the content of a file that InputOptions names, which is then not opened.
+using HeldTexts = std::map<std::pair<std::string, std::string>, std::string>;
+
+[[nodiscard]] ByteStream open_input(const HeldTexts& texts, const std::string& role,
+                                    const std::string& path);
+
 /// Inputs that the caller holds in memory, beside or in place of files.
 struct HeldInputs {
-  /// By role and name: the content of a file that InputOptions names, which is then not opened.
-  std::map<std::pair<std::string, std::string>, std::string> texts;
+  HeldTexts texts;
   Collection sets;
   std::vector<RankTable> ranks;
   /// Gets what to speak of it as, and the identifiers of the sets or of the chip.

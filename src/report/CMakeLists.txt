@@ -1,6 +1,6 @@
 find_library(MUJS_LIBRARY mujs REQUIRED)
 find_path(MUJS_INCLUDE_DIR mujs.h REQUIRED)
-permsea_module(report permsea_io ${MUJS_LIBRARY} ${LIBZIP_LIBRARY} nlohmann_json::nlohmann_json
+permsea_module(report permsea_options permsea_io ${MUJS_LIBRARY} ${LIBZIP_LIBRARY} nlohmann_json::nlohmann_json
                ${CMAKE_DL_LIBS})
 target_include_directories(permsea_report SYSTEM PRIVATE ${MUJS_INCLUDE_DIR} ${LIBZIP_INCLUDE_DIR})
 file(GLOB page CONFIGURE_DEPENDS page/* figures/*.js)

@@ -5,7 +5,10 @@
 #include <sys/file.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <fstream>
 #include <memory>
+#include <set>
 #include <sstream>
 
 #include "io/atomic_file.hpp"
@@ -18,6 +21,13 @@ namespace permsea::report {
 namespace {
 
 constexpr std::string_view heading = "# Written by permsea: file, bytes, CRC-32\n";
+
+/// The lock ends when the folder is closed. Not every file system has locks.
+std::unique_ptr<DIR, int (*)(DIR*)> lock_folder(const std::filesystem::path& path) {
+  std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+  if (folder != nullptr) flock(dirfd(folder.get()), LOCK_EX);
+  return folder;
+}
 
 }  // namespace
 
@@ -45,14 +55,16 @@ std::string ExportLedger::line_for(const std::filesystem::path& file, std::strin
 
 // Only files that are found in the folder are looked up, so no line can point outside it.
 void ExportLedger::add_listed() {
-  std::map<std::string, std::string> listed;
+  std::map<std::string, std::set<std::string>> listed;
   std::istringstream ledger(contents_of(path()));
   for (std::string line; std::getline(ledger, line);)
-    listed[line.substr(0, line.find('\t'))] = line;
+    listed[line.substr(0, line.find('\t'))].insert(line);
   for (const std::filesystem::path& file : files_below(folder_)) {
     const auto entry = listed.find(file.lexically_relative(folder_).string());
-    if (entry == listed.end() || (owns(file) && lines_[file] == entry->second)) continue;
-    if (entry->second == line_for(file, contents_of(file))) lines_[file] = entry->second;
+    if (entry == listed.end()) continue;
+    if (owns(file) && entry->second == std::set{lines_[file]}) continue;
+    const std::string line = line_for(file, contents_of(file));
+    if (entry->second.contains(line)) lines_[file] = line;
   }
 }
 
@@ -90,11 +102,17 @@ void ExportLedger::add(const std::filesystem::path& file, std::string_view text)
   lines_[file] = line_for(file, text);
 }
 
+void ExportLedger::announce(const std::filesystem::path& file, std::string_view text) {
+  add(file, text);
+  const auto lock = lock_folder(folder_);
+  if (contents_of(path(), heading.size()) != heading) io::write_file(path(), heading);
+  std::ofstream ledger(path(), std::ios::app | std::ios::binary);
+  if (!(ledger << lines_[file] << '\n' << std::flush)) io::fail_to_write(path(), errno);
+}
+
 void ExportLedger::save() {
   if (lines_.empty()) return;
-  // The lock ends when the folder is closed. Not every file system has locks.
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(folder_.c_str()), closedir);
-  if (folder != nullptr) flock(dirfd(folder.get()), LOCK_EX);
+  const auto lock = lock_folder(folder_);
   if (contents_of(path(), heading.size()) == heading) add_listed();
   std::string text(heading);
   for (const auto& [file, line] : lines_) text.append(line).push_back('\n');

@@ -29,7 +29,9 @@ class ExportLedger {
   /// All that it owns, the ledger last.
   [[nodiscard]] std::vector<std::filesystem::path> files() const;
 
-  void add(const std::filesystem::path& file, std::string_view text);
+  /// Call it before writing the file. It lists the new text at once, beside any old one, so that
+  /// the file is known whenever the command is interrupted. Throws RunError.
+  void announce(const std::filesystem::path& file, std::string_view text);
   /// Keeps what other commands have listed meanwhile, as the jobs of a workflow may. Writes no
   /// ledger that would be empty. Throws RunError.
   void save();
@@ -37,6 +39,7 @@ class ExportLedger {
  private:
   [[nodiscard]] std::string line_for(const std::filesystem::path& file,
                                      std::string_view text) const;
+  void add(const std::filesystem::path& file, std::string_view text);
   void add_listed();
   void add_reproducible(const std::string& format, const io::ResultsFile& results,
                         const io::StoredContrast& contrast, const std::filesystem::path& folder);

@@ -78,13 +78,6 @@ RunView view_of(const io::OverlapFile& file) {
 
 }  // namespace
 
-void write_overlap_report(const fs::path& folder) {
-  ReportRequest request;
-  request.folder = folder.string();
-  request.overwrite = true;
-  fulfil_overlap(request);
-}
-
 std::vector<fs::path> fulfil_overlap(const ReportRequest& request) {
   const io::OverlapFile file(request.folder);
   const RunView run = view_of(file);

@@ -12,9 +12,6 @@
 
 namespace permsea::report {
 
-/// Writes report.html beside the results.h5 in `folder`, in place of whatever has that name.
-void write_overlap_report(const std::filesystem::path& folder);
-
 /// `permsea report` on such a folder. Returns the files that it wrote.
 std::vector<std::filesystem::path> fulfil_overlap(const ReportRequest& request);
 

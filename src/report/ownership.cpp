@@ -85,13 +85,15 @@ bool is_own_report(const fs::path& file) {
          (start.find(page_mark) != start.npos || start.find(page_mark_of_0_1) != start.npos);
 }
 
-bool is_own_figure(const fs::path& file) {
-  if (file.extension() != ".svg" || contents_of(file, figure_start.size()) != figure_start) {
-    return false;
-  }
+bool is_plain_figure(const fs::path& file, std::string_view text) {
+  if (file.extension() != ".svg" || !text.starts_with(figure_start)) return false;
   const std::string stem = file.stem();
-  const std::string unnumbered = stem.substr(0, stem.find("__"));
-  return unnumbered == file_names(std::vector{title_of(contents_of(file))}).front();
+  return stem.substr(0, stem.find("__")) == file_names(std::vector{title_of(text)}).front();
+}
+
+bool is_own_figure(const fs::path& file) {
+  return contents_of(file, figure_start.size()) == figure_start &&
+         is_plain_figure(file, contents_of(file));
 }
 
 void remove_derived(const fs::path& folder, const Spared& spared) {

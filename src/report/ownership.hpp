@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <string_view>
 
 namespace permsea::report {
 
@@ -12,6 +13,8 @@ namespace permsea::report {
 /// Whether it is an enrichment plot, as SVG of the usual size, that still has the name that permsea
 /// gave it. Every other figure is in the ledger of its folder.
 [[nodiscard]] bool is_own_figure(const std::filesystem::path& file);
+/// Whether a file of that name and text would be one.
+[[nodiscard]] bool is_plain_figure(const std::filesystem::path& file, std::string_view text);
 
 /// Whether a figure or an export must stay.
 using Spared = std::function<bool(const std::filesystem::path&)>;

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "io/atomic_file.hpp"
 #include "report/exports.hpp"
+#include "report/found_files.hpp"
 #include "report/ownership.hpp"
 
 namespace permsea::report {
@@ -36,7 +37,13 @@ void PlannedFiles::add(const std::string& folder, const fs::path& name, Maker ma
   const auto [entry, is_new] =
       ledgers_.try_emplace(folder, root_of(request_), folder, is_reproducible ? results_ : nullptr);
   ExportLedger& ledger = entry->second;
-  if (is_new) require_free(request_, ledger.path(), ledger.owns(ledger.path()));
+  if (is_new) {
+    require_free(request_, ledger.path(), ledger.owns(ledger.path()));
+    for (const fs::path& file : files_below(root_of(request_) / folder)) {
+      std::error_code ignored;
+      if (io::is_abandoned(file)) fs::remove(file, ignored);
+    }
+  }
   const fs::path path = root_of(request_) / folder / name;
   require_free(request_, path, ledger.owns(path) || is_own_figure(path));
   if (!taken_.insert(lower_case(path.string())).second) {
@@ -47,24 +54,16 @@ void PlannedFiles::add(const std::string& folder, const fs::path& name, Maker ma
 }
 
 std::vector<fs::path> PlannedFiles::write() {
-  const auto save_ledgers = [&] {
-    for (auto& [folder, ledger] : ledgers_) ledger.save();
-  };
   std::vector<fs::path> written;
-  try {
-    for (File& file : files_) {
-      make_folder_for(file.path);
-      const std::string bytes = file.make(file.path);
-      file.make = nullptr;  // Frees what it holds.
-      io::write_file(file.path, bytes);
-      if (!is_own_figure(file.path)) file.ledger->add(file.path, bytes);
-      written.push_back(file.path);
-    }
-  } catch (const Error&) {
-    save_ledgers();  // Or the next try would take the files so far for the user's.
-    throw;
+  for (File& file : files_) {
+    make_folder_for(file.path);
+    const std::string bytes = file.make(file.path);
+    file.make = nullptr;  // Frees what it holds.
+    if (!is_plain_figure(file.path, bytes)) file.ledger->announce(file.path, bytes);
+    io::write_file(file.path, bytes);
+    written.push_back(file.path);
   }
-  save_ledgers();
+  for (auto& [folder, ledger] : ledgers_) ledger.save();
   return written;
 }
 

@@ -67,14 +67,6 @@ void plan_text_exports(const ReportRequest& request, const io::ResultsFile& file
 
 }  // namespace
 
-void write_report(const fs::path& folder, unsigned threads) {
-  ReportRequest request;
-  request.threads = threads;
-  request.folder = folder.string();
-  request.overwrite = true;
-  write_page(request, io::ResultsFile(folder));
-}
-
 std::vector<fs::path> fulfil(const ReportRequest& request) {
   const io::ResultsFile file(request.folder);
   if (request.asks_for_page()) return {write_page(request, file)};

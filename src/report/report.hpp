@@ -9,10 +9,9 @@
 #include <string>
 #include <vector>
 
-namespace permsea::report {
+#include "options/option_table.hpp"
 
-/// Writes report.html beside the results.h5 in `folder`, in place of whatever has that name.
-void write_report(const std::filesystem::path& folder, unsigned threads = 1);
+namespace permsea::report {
 
 struct FigureStyle {
   double width = 0;      ///< In millimetres, or 0 for what suits the figure.
@@ -43,6 +42,12 @@ struct ReportRequest {
   [[nodiscard]] bool draws() const { return !figures.empty() || !sets.empty() || top > 0; }
   [[nodiscard]] bool asks_for_page() const { return !draws() && exports.empty(); }
 };
+
+/// The flags of `permsea report`, bound to `request`.
+[[nodiscard]] OptionTable options_of(ReportRequest& request);
+
+/// Throws InputError if it styles figures, but asks for none.
+void require_valid(ReportRequest request);
 
 /// Returns the files that it wrote. A name that is not in the results, or a file of the user's in
 /// the way, stops it before the first.

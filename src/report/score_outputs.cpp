@@ -9,7 +9,9 @@
 #include "io/atomic_file.hpp"
 #include "io/record/layout.hpp"
 #include "io/text/tsv.hpp"
+#include "report/found_files.hpp"
 #include "report/ownership.hpp"
+#include "report/planned_files.hpp"
 
 namespace permsea::report {
 namespace {
@@ -82,6 +84,24 @@ void write_score_outputs(const fs::path& folder, std::optional<ScoreSummariser> 
   if (wants(io::report_name)) io::write_file(folder / io::report_name, score_page(file, summary));
 }
 
+std::vector<fs::path> unchanged_score_tables(const fs::path& folder) {
+  std::vector<fs::path> tables;
+  try {
+    const io::ScoreFile file(folder);
+    const auto compare = [&](const char* name, const auto& text) {
+      if (std::ranges::count(file.record().files, name) == 0) return;
+      const std::string found = contents_of(folder / name);
+      if (!found.empty() && found == text()) tables.push_back(folder / name);
+    };
+    for (std::size_t layer = 0; layer < file.layers(); ++layer)
+      compare(table_names[layer], [&] { return layer_table(file, layer); });
+    compare(groups_name, [&] { return groups_table(file, summarise_scores(file)); });
+  } catch (const InputError&) {
+    return {};
+  }
+  return tables;
+}
+
 fs::path rebuild_score_report(const ReportRequest& request) {
   if (!request.sets.empty() || !request.exports.empty() || !request.contrasts.empty() ||
       request.top > 0) {
@@ -89,15 +109,9 @@ fs::path rebuild_score_report(const ReportRequest& request) {
                      "Leave out --plot, --top, --export and --contrast to rebuild its report.");
   }
   const io::ScoreFile file(request.folder);
-  const fs::path folder = request.out.empty() ? request.folder : request.out;
-  fs::path page = folder / io::report_name;
-  if (fs::exists(fs::symlink_status(page)) && !is_own_report(page) && !request.overwrite) {
-    throw InputError(page.string() + " is there already, and permsea did not write it",
-                     "Move it, choose another --out, or pass --overwrite.");
-  }
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) io::fail_to_write(folder, error.value());
+  fs::path page = root_of(request) / io::report_name;
+  require_free(request, page, is_own_report(page));
+  make_folder_for(page);
   io::write_file(page, score_page(file, summarise_scores(file)));
   return page;
 }

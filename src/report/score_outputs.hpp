@@ -22,6 +22,11 @@ inline constexpr std::size_t most_values_as_text = 1'000'000;
 /// `seen`, if there is one, has been given all its results.
 void write_score_outputs(const std::filesystem::path& folder, std::optional<ScoreSummariser> seen);
 
+/// The tables beside the scores.h5ad in `folder` that are still just what it gives. None if it is
+/// damaged.
+[[nodiscard]] std::vector<std::filesystem::path> unchanged_score_tables(
+    const std::filesystem::path& folder);
+
 /// `permsea report` on a folder of scores. Returns the page that it wrote.
 std::filesystem::path rebuild_score_report(const ReportRequest& request);
 

@@ -151,7 +151,7 @@ def test_only_the_same_analysis_is_replaced_unasked(tmp_path):
     ranked = [*PRERANKED, "--permutations", 100, "--no-refine", "--device", "cpu", "--out", out]
     assert "subcommand overlap" in permsea(*ranked, status=2).stderr
     permsea(*ranked, "--overwrite")
-    assert "another subcommand" in overlap(tmp_path, CHOSEN, status=2).stderr
+    assert "subcommand preranked" in overlap(tmp_path, CHOSEN, status=2).stderr
     (out / "notes.txt").write_text("mine")
     overlap(tmp_path, CHOSEN, "--overwrite")
     left = sorted(file.name for file in out.iterdir())

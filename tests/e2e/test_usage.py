@@ -10,11 +10,11 @@ from harness import PHENOTYPE, PRERANKED, ROOT, SETS, permsea, results
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--permutations", "0"], '--permutations: "0" is not allowed'),
+        (["--permutations", "0"], "--permutations 0 is not allowed"),
         (["--permutations", "1.5"], "Give a whole number"),
         (["--seed", "-1"], "--seed"),
-        (["--weight", "nan"], '--weight: "nan" is not allowed'),
-        (["--alternative", "up"], "one of two-sided, greater, less"),
+        (["--weight", "nan"], "--weight nan is not allowed"),
+        (["--alternative", "up"], "Choose from: two-sided, greater, less"),
         (["--min-size", "30", "--max-size", "20"], "--min-size 30 is above --max-size 20"),
         (["--device", "tpu"], '"tpu" is not a device'),
         (["--device", "opencl:99"], "no usable device opencl:99"),

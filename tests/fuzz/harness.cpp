@@ -81,7 +81,7 @@ void load_with(std::string_view role, std::string_view content, unsigned variant
   const auto chosen = [&](unsigned bit) { return (variant >> bit & 1) != 0; };
 
   Options options;
-  io::InputOptions input;
+  InputOptions input;
   Mode mode = Mode::preranked;
   options.min_size = 1;
   input.sets = {path("sets", sets)};

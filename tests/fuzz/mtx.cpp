@@ -45,7 +45,7 @@ void load_folder(std::string_view bytes) {
   const auto folder = std::filesystem::path(scratch.write("matrix.mtx", matrix)).parent_path();
   static_cast<void>(scratch.write("features.tsv", features));
   static_cast<void>(scratch.write("barcodes.tsv", barcodes));
-  io::InputOptions input;
+  InputOptions input;
   input.expression = folder;
   input.sets = {scratch.write("sets.gmt", "ONE\tna\tA\tB\nTWO\tna\tC\tD\tE\n")};
   ScoreOptions options;

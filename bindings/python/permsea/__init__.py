@@ -8,9 +8,10 @@ Each function gives the numbers of the subcommand of its name, bit for bit.
 """
 
 from . import gseapy
-from ._analyses import load, model, phenotype, preranked
+from ._analyses import model, phenotype, preranked
 from ._core import version as __version__
-from ._messages import Error, InputError, Notice, PermseaWarning, RunError
+from ._folders import load, report
+from ._messages import Error, InputError, Notice, PermseaWarning, RunError, Stopped
 from ._overlapping import overlap
 from ._overlaps import Overlaps
 from ._result import Result
@@ -26,6 +27,7 @@ __all__ = [
     "Result",
     "RunError",
     "Scores",
+    "Stopped",
     "__version__",
     "gseapy",
     "load",
@@ -33,5 +35,6 @@ __all__ = [
     "overlap",
     "phenotype",
     "preranked",
+    "report",
     "score",
 ]

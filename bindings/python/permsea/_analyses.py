@@ -1,4 +1,4 @@
-"""The analyses that test gene sets in contrasts, and load()."""
+"""The analyses that test gene sets in contrasts."""
 
 from __future__ import annotations
 
@@ -6,29 +6,27 @@ import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy.typing as npt
 import pandas as pd
 
-from . import _anndata, _core, _options
+from . import _anndata, _options
 from ._call import Call
-from ._inputs import is_path, path_of
-from ._messages import refusal
+from ._folders import result_of
+from ._inputs import is_path
 from ._options import (
     Adjust,
     Alternative,
     Metric,
     Null,
-    RanksReading,
-    SamplesReading,
+    RanksFlags,
+    SamplesFlags,
     Scale,
     Values,
 )
-from ._overlaps import Overlaps
 from ._record import InMemory, OnDisk
 from ._result import Result
-from ._scores import scores_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -40,6 +38,8 @@ Chip = File | Mapping[Any, Any] | pd.Series | pd.DataFrame
 Samples = File | pd.DataFrame | pd.Series | Mapping[Any, Any] | npt.ArrayLike
 # SciPy's matrices and AnnData have no type that can be named without importing them.
 Data = Any
+
+Outcome = TypeVar("Outcome")
 
 _DATA = {
     "ranks",
@@ -54,10 +54,10 @@ _DATA = {
 }
 
 
-def start(function: Callable[..., Any], arguments: dict[str, Any], reading: type) -> Call:
-    """`arguments` are the locals of `function` on entry, and `reading` types its other keywords."""
-    others = arguments.pop("reading")
-    _options.refuse_unknown(function.__name__, others, [*arguments, *reading.__annotations__])
+def start(function: Callable[..., Any], arguments: dict[str, Any], flags: type) -> Call:
+    """`arguments` are the locals of `function` on entry, and `flags` types its other keywords."""
+    others = arguments.pop("flags")
+    _options.refuse_unknown(function.__name__, others, [*arguments, *flags.__annotations__])
     return Call({name: value for name, value in arguments.items() if name not in _DATA} | others)
 
 
@@ -72,11 +72,15 @@ def as_typed(function: Callable[..., Any], options: dict[str, Any]) -> str:
     return f"permsea.{function.__name__}({', '.join(['...', *changed])})"
 
 
-def analyse(function: Callable[..., Result], call: Call) -> Result:
-    inputs, options = call.gatherer.inputs, call.options
-    typed = as_typed(function, options)
-    run = call.run(lambda: _core.analyse(call.job, function.__name__, inputs, options, typed))
-    return Result(run.parts(), InMemory(run))
+def analyse(function: Callable[..., Outcome], call: Call, unit: str | None = None) -> Outcome:
+    """With `check` it gives a text instead."""
+    request = (function.__name__, call.arguments(), call.gatherer.inputs)
+    if call.options.get("check"):
+        return cast(Outcome, call.run(lambda: call.job.check(*request)))
+    typed = as_typed(function, call.options)
+    parts, kept = call.run(lambda: call.job.run(*request, typed), unit)
+    record = InMemory(kept) if kept else OnDisk(Path(call.options.get("out", "")).expanduser())
+    return cast(Outcome, result_of(parts, record))
 
 
 def _with_sets_last(function: str, expression: Data, sheet: Any, sets: Any) -> tuple[Any, Any]:
@@ -110,7 +114,7 @@ def preranked(
     device: str = "auto",
     threads: int | None = None,
     quiet: bool = False,
-    **reading: Unpack[RanksReading],
+    **flags: Unpack[RanksFlags],
 ) -> Result:
     """Tests gene sets in ranked lists, against random gene sets.
 
@@ -141,8 +145,10 @@ def preranked(
         device: "auto", "gpu", "cpu", "opencl" or "opencl:I". It never changes a result.
         threads: By default, every core that the process may use.
         quiet: Show only warnings: no notes, and no progress bar.
-        **reading: Any other flag that says how to read the inputs, with underscores, such as
-            `score_column`, `id_column`, `all_columns`, `duplicates` or `match`.
+        **flags: Any other flag, with underscores, such as `score_column`, `id_column`,
+            `all_columns`, `duplicates` or `match`. With `out`, the run is written to that folder
+            as the command would write it, and the same call resumes it. With `check=True`, nothing
+            is computed, and the call returns a text that says what would be tested.
 
     Raises:
         InputError: The data or an option cannot be used.
@@ -152,7 +158,7 @@ def preranked(
         >>> result = permsea.preranked(scores, "hallmark.gmt", permutations=1e5)
         >>> result.table[result.table["padj_robust"] <= 0.05]
     """
-    call = start(preranked, dict(locals()), RanksReading)
+    call = start(preranked, dict(locals()), RanksFlags)
     call.gatherer.add_ranks(ranks, genes)
     call.gatherer.add_sets(sets)
     call.gatherer.add_chip(chip)
@@ -188,7 +194,7 @@ def phenotype(
     device: str = "auto",
     threads: int | None = None,
     quiet: bool = False,
-    **reading: Unpack[SamplesReading],
+    **flags: Unpack[SamplesFlags],
 ) -> Result:
     """Compares classes of samples, or follows a number across them, against shuffled labels.
 
@@ -212,7 +218,7 @@ def phenotype(
     Example:
         >>> result = permsea.phenotype(values, sheet["condition"], sets, contrast="sick:well")
     """
-    call = start(phenotype, dict(locals()), SamplesReading)
+    call = start(phenotype, dict(locals()), SamplesFlags)
     if _anndata.is_anndata(expression) and isinstance(classes, str) and classes in expression.obs:
         call.gatherer.choose_class_column(classes)
         classes = None
@@ -251,7 +257,7 @@ def model(
     device: str = "auto",
     threads: int | None = None,
     quiet: bool = False,
-    **reading: Unpack[SamplesReading],
+    **flags: Unpack[SamplesFlags],
 ) -> Result:
     """Fits a linear model to counts or log values, and tests gene sets against rotations.
 
@@ -271,9 +277,7 @@ def model(
     Example:
         >>> result = permsea.model(counts, sheet, sets, design="~ donor + condition")
     """
-    call = start(model, dict(locals()), SamplesReading)
-    if design is not None and design_matrix is not None:
-        raise refusal("`design` clashes with `design_matrix`", "Give only one of them.")
+    call = start(model, dict(locals()), SamplesFlags)
     if design_matrix is not None and sets is None:
         samples, sets = None, samples
     samples, sets = _with_sets_last("model", expression, samples, sets)
@@ -283,27 +287,3 @@ def model(
     call.gatherer.add_sets(sets)
     call.gatherer.add_chip(chip)
     return analyse(model, call)
-
-
-def load(folder: File, *, contrast: str | Sequence[str] | None = None) -> Result | Any:
-    """Opens a run folder that the command or Result.save() wrote.
-
-    That of `score` gives Scores, and that of `overlap` gives Overlaps.
-
-    Args:
-        folder: The folder that holds results.h5, or scores.h5ad.
-        contrast: Read only these, as for a large screen. By default all are read.
-
-    Raises:
-        InputError: The folder has no finished run, or its results are damaged.
-    """
-    path = Path(folder).expanduser()
-    if (path / "scores.h5ad").exists() and not (path / "results.h5").exists():
-        if contrast is not None:
-            raise refusal(f"{path} holds scores, which have no contrasts", "Leave `contrast` out.")
-        return scores_of(_core.read_scores(path_of(path)))
-    record = OnDisk(path)
-    names = _options.checked({"contrast": contrast}).get("contrast", [])
-    if _core.holds_overlaps(path_of(path)):
-        return Overlaps(_core.read_overlaps(path_of(path), names), record)
-    return Result(_core.read_folder(path_of(path), list(dict.fromkeys(names))), record)

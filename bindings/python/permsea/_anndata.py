@@ -1,5 +1,6 @@
 """An AnnData, read as its .h5ad file would be. The anndata package itself is never imported."""
 
+import threading
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,12 +41,26 @@ class Layer:
             )
         genes = _convert.names_of(var[id_column] if id_column in var else var.index)
         values = self.holder.X if self.key is None else self.holder.layers[self.key]
-        if hasattr(values, "to_memory"):
+        return _held.Table(self.origin, [("var", genes)], [], self._matrix(values))
+
+    def _matrix(self, values: Any) -> _held.Matrix:
+        """One that is backed by a file is read a block of cells at a time, if it is stored so."""
+        is_sparse_on_disk = hasattr(values, "to_memory")
+        if is_sparse_on_disk and values.format == "csc":
             values = values.to_memory()
+        elif is_sparse_on_disk or hasattr(values, "read_direct"):
+            cells, genes = values.shape
+            stored = values.group["data"].shape[0] if is_sparse_on_disk else cells * genes
+            lock = threading.Lock()
+
+            def fetch(first: int, count: int) -> _held.Matrix:
+                with lock:
+                    return self._matrix(values[first : first + count])
+
+            return _held.Matrix(genes, cells, stream=_held.Stream(fetch, stored))
         if not _convert.is_sparse(values):
             values = _convert.readable(values, self.origin)
-        matrix = _convert.matrix_of(values.T, self.origin)
-        return _held.Table(self.origin, [("var", genes)], [], matrix)
+        return _convert.matrix_of(values.T, self.origin)
 
 
 def layer_of(adata: Any, name: str | None, origin: str) -> Layer:

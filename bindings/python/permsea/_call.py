@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from . import _core, _options
 from ._inputs import Gatherer
-from ._messages import RunError, announce, notice_of
+from ._messages import RunError, announce, notices_of
 
 Outcome = TypeVar("Outcome")
 
@@ -73,16 +73,17 @@ class Call:
     """One call of a public function: add its inputs to `gatherer`, then run it."""
 
     def __init__(self, options: Mapping[str, Any]) -> None:
-        self._options = _options.checked(options)
-        self._quiet = self._options.pop("quiet", False)
-        device = _Drivers.usable(self._options.pop("device", "auto"))
-        self.job = _core.Job(device, self._options.pop("threads", 0))
-        self.gatherer = Gatherer(self._options, self.job)
+        self.options = _options.given(options)
+        self._quiet = self.options.get("quiet", False)
+        self.job = _core.Job()
+        self.gatherer = Gatherer(self.options, self.job)
         self._announced = 0
 
-    @property
-    def options(self) -> dict[str, Any]:
-        return _options.with_columns_as_text(self._options)
+    def arguments(self) -> dict[str, list[bytes]]:
+        options = dict(self.options)
+        if isinstance(options.get("device"), str):
+            options["device"] = _Drivers.usable(options["device"])
+        return _options.as_arguments(options) | self.gatherer.paths
 
     def run(self, work: Callable[[], Outcome], unit: str | None = None) -> Outcome:
         """Work that is slow to notice a stop, such as reading a file, ends by itself later."""
@@ -109,7 +110,7 @@ class Call:
         return futures[0].result()
 
     def _announce(self, bar: _Bar) -> None:
-        for raw in self.job.notices()[self._announced :]:
+        for notice in notices_of(self.job.notices(), self._announced):
             self._announced += 1
             bar.close()
-            announce(notice_of(raw), self._quiet)
+            announce(notice, self._quiet)

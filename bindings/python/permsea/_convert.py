@@ -60,6 +60,16 @@ def holds_numbers(column: pd.Series) -> bool:
     return types.is_numeric_dtype(column.dtype) and not types.is_complex_dtype(column.dtype)
 
 
+def has_numbers_as_text(frame: pd.DataFrame) -> bool:
+    """One stray word makes a whole column text. The library judges if that is a sample."""
+    texts = (frame.iloc[:, n] for n, kind in enumerate(frame.dtypes) if types.is_string_dtype(kind))
+    return any(
+        pd.to_numeric(column.dropna().head(100).astype(str), errors="coerce").notna().mean() > 0.5
+        for column in texts
+        if not holds_numbers(column)
+    )
+
+
 def readable(values: Any, origin: str) -> _held.Array:
     """The array itself, unless its numbers are of a kind that C++ does not have."""
     if isinstance(values, np.ma.MaskedArray):
@@ -176,5 +186,11 @@ def holds_classes(column: pd.Series) -> bool:
 def column_of(name: object, column: pd.Series) -> _held.Column:
     if types.is_float_dtype(column.dtype):
         return _held.Column(name_of(name), numbers_of(column, name_of(name)), None, False)
-    codes, labels = pd.factorize(column)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        categories = names_of(column.cat.categories)
+        return _held.Column(name_of(name), column.cat.codes.to_numpy(), categories, True, True)
+    try:
+        codes, labels = pd.factorize(column)
+    except TypeError:  # Its cells are lists.
+        codes, labels = pd.factorize(column.astype(str))
     return _held.Column(name_of(name), codes, names_of(labels), holds_classes(column))

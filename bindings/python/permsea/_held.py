@@ -1,5 +1,6 @@
 """A call's inputs as the extension takes them. src/from_python.cpp reads these attributes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,11 +18,18 @@ class Sparse:
 
 
 @dataclass
+class Stream:
+    fetch: Callable[[int, int], "Matrix"]  # Takes the first column and the number of columns.
+    stored: int
+
+
+@dataclass
 class Matrix:
     rows: int
     columns: int
     panels: list[Array] = field(default_factory=list)  # Dense parts, side by side.
     sparse: Sparse | None = None
+    stream: Stream | None = None
 
 
 @dataclass
@@ -38,6 +46,7 @@ class Column:
     values: Array  # Numbers, or indices into the labels with -1 for none.
     labels: list[str] | None
     holds_classes: bool
+    is_ordered: bool = False
 
 
 @dataclass
@@ -56,10 +65,9 @@ class Sets:
 
 @dataclass
 class Inputs:
-    paths: dict[str, list[bytes]] = field(default_factory=dict)  # By role.
-    texts: dict[tuple[str, str], bytes] = field(default_factory=dict)  # By role and "path".
+    frames: dict[tuple[str, str], list[Column]] = field(default_factory=dict)  # By role and "path".
     sets: list[Sets] = field(default_factory=list)
-    collections: dict[bytes, str] = field(default_factory=dict)  # By the origin of their sets.
+    names: dict[bytes, str] = field(default_factory=dict)  # Of collections and lists, by origin.
     lists: list[tuple[str, list[str]]] = field(default_factory=list)
     background: list[str] | None = None
     ranks: list[Table] = field(default_factory=list)
@@ -68,4 +76,4 @@ class Inputs:
     cells: Cells | None = None
     sheet: list[Column] = field(default_factory=list)  # In the order of the samples.
     sheet_origin: str = ""
-    classes: dict[str, list[str]] = field(default_factory=dict)  # Of a sheet among the texts.
+    classes: dict[str, list[str]] = field(default_factory=dict)  # Of a sheet among the frames.

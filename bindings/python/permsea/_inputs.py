@@ -1,8 +1,4 @@
-"""Sorts a call's arguments into paths, tables for the readers of files, and arrays.
-
-A small table is handed over as text, so that its columns are chosen just as a file's are. The
-shortest digits of a float give back the same float, so that changes no number.
-"""
+"""Sorts a call's arguments into paths, frames for the readers of files, and arrays."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -94,6 +90,11 @@ def _is_collection(value: Any) -> bool:
     return isinstance(value, os.PathLike | pd.DataFrame)
 
 
+def _holds_lists(value: Any) -> bool:
+    """Whether a value of a dict is a ranked list or several, and not the score of a gene."""
+    return types.is_list_like(value) or (is_path(value) and os.path.isfile(path_of(value)))
+
+
 def _follows_order(sheet: pd.DataFrame) -> bool:
     """Whether a sheet has nothing that could name the samples."""
     if not _convert.counts_rows(sheet.index) or not sheet.index.is_monotonic_increasing:
@@ -105,10 +106,11 @@ def _follows_order(sheet: pd.DataFrame) -> bool:
 
 
 class Gatherer:
-    """Fills `inputs`, and adjusts `options` to them."""
+    """Fills `inputs` and `paths`, and adjusts `options` to them."""
 
     def __init__(self, options: dict[str, Any], job: _core.Job) -> None:
         self.inputs = _held.Inputs()
+        self.paths: dict[str, list[bytes]] = {}  # By their flag.
         self._options = options
         self._job = job
         self._unnamed_samples = False
@@ -116,9 +118,9 @@ class Gatherer:
     def add_path(self, role: str, path: Any) -> None:
         if not os.fspath(path):
             raise refusal(f"`{role}` is an empty path", "Give the name of a file.")
-        self.inputs.paths.setdefault(role, []).append(path_of(path))
+        self.paths.setdefault(role, []).append(path_of(path))
 
-    def add_text(self, role: str, origin: str, frame: pd.DataFrame) -> None:
+    def add_frame(self, role: str, origin: str, frame: pd.DataFrame) -> None:
         if frame.empty:
             raise refusal(f"`{origin}` is empty", "Check the step that made it.")
         headings = [_heading(c) if role in _COLUMN_OPTIONS else name_of(c) for c in frame.columns]
@@ -126,8 +128,11 @@ class Gatherer:
             self._follow_headings(option, frame)
         is_only_labels = role in ("classes", "samples") and frame.shape[1] == 1
         has_index = is_only_labels or not _convert.counts_rows(frame.index)
-        text = frame.set_axis(headings, axis=1).to_csv(sep="\t", index=has_index)
-        self.inputs.texts[role, origin] = text.encode(self._options.get("encoding", "utf-8"))
+        levels = map(frame.index.get_level_values, range(frame.index.nlevels * has_index))
+        self.inputs.frames[role, origin] = [
+            *(_convert.column_of(level.name, level.to_series()) for level in levels),
+            *map(_convert.column_of, headings, (column for _, column in frame.items())),
+        ]
         self.add_path(role, origin)
 
     def _follow_headings(self, option: str, frame: pd.DataFrame) -> None:
@@ -151,15 +156,17 @@ class Gatherer:
         for name, collection in given.items():
             origin = f"sets[{name!r}]"
             self._add_collection(origin, collection)
-            source = path_of(collection) if is_path(collection) else origin.encode()
-            self.inputs.collections[source] = name_of(name)
+            self.give_name(origin, collection, name)
+
+    def give_name(self, origin: str, given: Any, name: object) -> None:
+        self.inputs.names[path_of(given) if is_path(given) else origin.encode()] = name_of(name)
 
     def _add_collection(self, origin: str, collection: Any) -> None:
         sets = _plain_sets(collection)
         if is_path(sets):
             self.add_path("sets", sets)
         elif isinstance(sets, pd.DataFrame):
-            self.add_text("sets", origin, sets)
+            self.add_frame("sets", origin, sets)
         elif isinstance(sets, Mapping | pd.Series):
             if len(sets) == 0:
                 raise refusal(f"`{origin}` is empty", "Give at least one gene set.")
@@ -176,11 +183,11 @@ class Gatherer:
         if is_path(chip):
             self.add_path("chip", chip)
         elif isinstance(chip, pd.DataFrame):
-            self.add_text("chip", "chip", chip)
+            self.add_frame("chip", "chip", chip)
         elif isinstance(chip, Mapping | pd.Series):
             genes = chip if isinstance(chip, pd.Series) else chip.values()
             columns = {"Probe Set ID": names_of(chip.keys()), "Gene Symbol": names_of(genes)}
-            self.add_text("chip", "chip", pd.DataFrame(columns))
+            self.add_frame("chip", "chip", pd.DataFrame(columns))
         else:
             raise TypeError(
                 f"`chip` must be a dict, a Series, a DataFrame or a path, not {kind_of(chip)}"
@@ -209,28 +216,32 @@ class Gatherer:
                 "If these are genes in order, best first, pass pandas.Index(genes). For chosen "
                 "genes in no order, use permsea.overlap().",
             )
-        if isinstance(given, Mapping) and any(map(types.is_list_like, given.values())):
-            for name, scores in given.items():
-                self._add_series(f"ranks[{name!r}]", _as_series(scores).rename(name))
+        if isinstance(given, Mapping) and any(map(_holds_lists, given.values())):
+            for name, ranks in given.items():
+                self._add_ranks(f"ranks[{name!r}]", ranks)
+                self.give_name(f"ranks[{name!r}]", ranks, name)
             return
         for origin, ranks in _several("ranks", given):
-            if is_path(ranks):
-                self.add_path("ranks", ranks)
-            elif isinstance(ranks, pd.DataFrame):
-                self._add_rank_frame(origin, ranks)
-            elif isinstance(ranks, pd.Index):
-                self.add_text("ranks", origin, pd.DataFrame({"gene": names_of(ranks)}))
-            elif isinstance(ranks, Mapping | pd.Series):
-                self._add_series(origin, _as_series(ranks))
-            else:
-                raise TypeError(
-                    f"`{origin}` must be a Series, a DataFrame, a dict, an array or a path, "
-                    f"not {kind_of(ranks)}. For chosen genes in no order, use permsea.overlap()"
-                )
+            self._add_ranks(origin, ranks)
+
+    def _add_ranks(self, origin: str, ranks: Any) -> None:
+        if is_path(ranks):
+            self.add_path("ranks", ranks)
+        elif isinstance(ranks, pd.DataFrame):
+            self._add_rank_frame(origin, ranks)
+        elif isinstance(ranks, pd.Index):
+            self.add_frame("ranks", origin, pd.DataFrame({"gene": names_of(ranks)}))
+        elif isinstance(ranks, Mapping | pd.Series):
+            self._add_series(origin, _as_series(ranks))
+        else:
+            raise TypeError(
+                f"`{origin}` must be a Series, a DataFrame, a dict, an array or a path, "
+                f"not {kind_of(ranks)}. For chosen genes in no order, use permsea.overlap()"
+            )
 
     def _add_series(self, origin: str, scores: pd.Series) -> None:
         if scores.index.nlevels > 1:
-            return self.add_text("ranks", origin, scores.to_frame(scores.name or "score"))
+            return self.add_frame("ranks", origin, scores.to_frame(scores.name or "score"))
         if not _convert.holds_numbers(scores):
             raise refusal(
                 f"`{origin}` does not hold numbers",
@@ -271,7 +282,7 @@ class Gatherer:
         narrow = {
             name: float for name, dtype in frame.dtypes.items() if types.is_float_dtype(dtype)
         }
-        self.add_text("ranks", origin, frame.astype(narrow))
+        self.add_frame("ranks", origin, frame.astype(narrow))
 
     def add_expression(self, given: Any, genes: Any, with_samples: bool = True) -> None:
         options = self._options
@@ -286,7 +297,9 @@ class Gatherer:
                 "`layer` and `pseudobulk` apply only to AnnData",
                 "Leave them out, or pass an AnnData as `expression`.",
             )
-        if isinstance(given, pd.DataFrame):
+        if isinstance(given, pd.DataFrame) and _convert.has_numbers_as_text(given):
+            self.add_frame("expression", "expression", given)
+        elif isinstance(given, pd.DataFrame):
             self.inputs.expression = _convert.table_of_frame(
                 given, "expression", options.get("id_column")
             )
@@ -312,8 +325,10 @@ class Gatherer:
         self.inputs.expression = layer.table(self._options.get("id_column"))
         if with_samples and "pseudobulk" not in self._options:
             self.inputs.expression.columns = names_of(adata.obs_names)
-        obs = _anndata.columns_of(adata.obs) if with_samples else []
-        self.inputs.cells = _held.Cells(layer.path, layer.advice, obs)
+        group = self._options.get("group")
+        obs = adata.obs[[group]] if group in adata.obs else adata.obs
+        columns = _anndata.columns_of(obs) if with_samples else []
+        self.inputs.cells = _held.Cells(layer.path, layer.advice, columns)
 
     def choose_class_column(self, name: str) -> None:
         if self._options.setdefault("class_column", name) != name:
@@ -363,7 +378,7 @@ class Gatherer:
         self._name_samples_after(sheet)
         is_named = "sample_id_column" in self._options or not _follows_order(sheet)
         if sheet.empty or (is_named and not self._unnamed_samples):
-            return self.add_text(role, role, sheet)
+            return self.add_frame(role, role, sheet)
         if sheet.shape[1] > 1 and not self._unnamed_samples:
             self._job.note(
                 "sample-id-column", role, "it names no sample, so its rows are taken in their order"
@@ -392,7 +407,7 @@ class Gatherer:
             flags = {
                 name: int for name, dtype in given.dtypes.items() if types.is_bool_dtype(dtype)
             }
-            self.add_text("design-matrix", "design_matrix", given.astype(flags))
+            self.add_frame("design-matrix", "design_matrix", given.astype(flags))
         elif given is not None:
             raise TypeError(f"`design_matrix` must be a DataFrame or a path, not {kind_of(given)}")
 

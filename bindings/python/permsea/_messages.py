@@ -6,11 +6,11 @@ import re
 import sys
 import warnings
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 
 class Error(Exception):
-    """What InputError and RunError have in common."""
+    """What all of permsea's errors have in common."""
 
     __module__ = "permsea"
 
@@ -23,6 +23,12 @@ class InputError(Error, ValueError):
 
 class RunError(Error, RuntimeError):
     """The machine let the analysis down: its memory, a disk or a device."""
+
+    __module__ = "permsea"
+
+
+class Stopped(Error):
+    """The time limit has passed. The same call goes on from the checkpoint in `out`."""
 
     __module__ = "permsea"
 
@@ -59,8 +65,6 @@ class Notice:
         return f"{self.level}: {self.message}"
 
 
-RawNotice = tuple[Literal["note", "warning"], str, str, str]
-
 # The readers of files speak of flags, and the rest of the library of `name` or `name=value`.
 _FLAG = re.compile(
     r"(?<![\w-])--([a-z]+(?:-[a-z]+)*)"
@@ -68,8 +72,12 @@ _FLAG = re.compile(
 )
 _WORD_VALUE = re.compile(r"`([a-z_]+)=([^`\"]*)`")
 _LITERAL = re.compile(r"True|False|[-+.\de]+|nan|inf")
-_SUBCOMMAND = re.compile(r"\bpermsea (model|preranked|phenotype|score|overlap)\b")
-_RENAMED = {"`no_refine`": "`refine=False`", "`contrasts`": "`contrast`", " with `out`": ""}
+_SUBCOMMAND = re.compile(r"\bpermsea (model|preranked|phenotype|score|overlap|report)\b")
+_RENAMED = {
+    "pass `overwrite`": "pass `overwrite=True`",
+    "`no_refine`": "`refine=False`",
+    "`contrasts`": "`contrast`",
+}
 
 
 def respelled(message: str) -> str:
@@ -87,9 +95,9 @@ def respelled(message: str) -> str:
     return _SUBCOMMAND.sub(r"permsea.\1()", message)
 
 
-def notice_of(raw: RawNotice) -> Notice:
-    level, code, subject, text = raw
-    return Notice(level, code, subject, respelled(text))
+def notices_of(columns: dict[str, list[Any]], first: int = 0) -> list[Notice]:
+    rows = zip(*(columns[n][first:] for n in ("level", "code", "subject", "text")), strict=True)
+    return [Notice(level, code, subject, respelled(text)) for level, code, subject, text in rows]
 
 
 def refusal(cause: str, remedy: str) -> InputError:

@@ -1,13 +1,13 @@
-"""The keyword arguments: their types, and their checks before any work."""
+"""The keyword arguments: their types, and their spelling for the library."""
 
 import difflib
 import numbers
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Literal, TypedDict, get_args
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, TypedDict
 
 import numpy as np
-
-from ._messages import refusal
+from pandas.api import types
 
 Alternative = Literal["two-sided", "greater", "less"]
 Adjust = Literal["pooled", "collection"]
@@ -29,9 +29,13 @@ YesOrNo = Literal["yes", "no"]
 Column = str | int
 
 
-class Matching(TypedDict, total=False):
-    """How to read and match the inputs. Each is the flag of its name."""
+class Common(TypedDict, total=False):
+    """What every analysis takes. Like those below, each is the flag of its name."""
 
+    out: str | os.PathLike[str]
+    overwrite: bool
+    report: bool
+    check: bool
     id_column: Column
     chip_column: Column
     match: Match
@@ -45,18 +49,21 @@ class Matching(TypedDict, total=False):
     encoding: str
 
 
-class ListsReading(Matching, total=False):
+class ListsFlags(Common, total=False):
     all_columns: bool
     list_column: Column | Sequence[Column]
     background_column: Column
 
 
-class Reading(Matching, total=False):
+class LongRun(Common, total=False):
+    checkpoint_every: float
+    time_limit: float
     collapse: Merge
     duplicates: Merge
 
 
-class RanksReading(Reading, total=False):
+class RanksFlags(LongRun, total=False):
+    compact: bool
     score_column: Column
     score: ScoreKind
     all_columns: bool
@@ -64,49 +71,28 @@ class RanksReading(Reading, total=False):
     no_refine: bool
 
 
-class MatrixReading(Reading, total=False):
+class MatrixFlags(LongRun, total=False):
     sample_columns: str | Sequence[str]
     sample_id_column: Column
     samples_in: SamplesIn
 
 
-class SamplesReading(MatrixReading, total=False):
+class SamplesFlags(MatrixFlags, total=False):
     no_refine: bool
 
 
-_CHOICES = {
-    "alternative": Alternative,
-    "adjust": Adjust,
-    "scale": Scale,
-    "direction": Direction,
-    "metric": Metric,
-    "null": Null,
-    "values": Values,
-    "method": ScoreMethod,
-    "collapse": Merge,
-    "duplicates": Merge,
-    "match": Match,
-    "score": ScoreKind,
-    "samples_in": SamplesIn,
-    "set_format": SetFormat,
-    "joined_names": JoinedNames,
-    "hash_rows": HashRows,
-    "set_descriptions": YesOrNo,
-}
-# The least and the most.
-_COUNTS = {
-    "permutations": (0, 10**18),
-    "keep_null": (0, 10**18),
-    "seed": (0, 2**64 - 1),
-    "min_size": (1, 2**32 - 1),
-    "max_size": (1, 2**32 - 1),
-    "max_rank": (1, 2**32 - 1),
-    "bins": (1, 2**32 - 1),
-    "threads": (1, 4096),
-}
-_REALS = {"weight", "precision", "max_padj", "min_logfc"}
-_SWITCHES = {"refine", "no_refine", "strict", "all_columns", "drop_untested", "quiet"}
-_REPEATABLE = {"contrast", "set_column", "list_column", "sheet", "sample_columns"}
+class FigureFlags(TypedDict, total=False):
+    collection: str | Sequence[str]
+    format: str | Sequence[str]
+    width: float
+    height: float
+    font_size: float
+    dpi: int
+    positive: str
+    negative: str
+    tidy_names: bool
+
+
 # What people who know other programs may type.
 _OTHER_NAMES = {
     "nperm": "permutations",
@@ -116,6 +102,7 @@ _OTHER_NAMES = {
     "random_state": "seed",
     "formula": "design",
     "verbose": "quiet",
+    "outdir": "out",
     "universe": "background",
 }
 
@@ -127,87 +114,42 @@ def refuse_unknown(function: str, given: Iterable[str], known: Iterable[str]) ->
             continue
         near = difflib.get_close_matches(_OTHER_NAMES.get(name, name), known, n=1)
         advice = f" Did you mean {near[0]!r}?" if near else ""
-        if name in ("out", "outdir"):
-            advice = " To write a run folder, call save() on the result."
         raise TypeError(f"{function}() got an unexpected keyword argument {name!r}.{advice}")
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+def _values(name: str, value: Any) -> list[Any]:
+    if isinstance(value, str) and name == "sample_columns":
+        return value.split(",")
+    return list(value) if types.is_list_like(value) else [value]
 
 
-def _count(name: str, value: Any) -> int:
-    least, most = _COUNTS[name]
-    if _is_number(value) and least <= value <= most and value == int(value):
-        return int(value)
-    raise refusal(
-        f"`{name}={value!r}` is not allowed", f"Give a whole number from {least} to {most:,}."
-    )
-
-
-def _real(name: str, value: Any) -> float:
-    if _is_number(value):
-        return float(value)
-    raise TypeError(f"`{name}` must be a number, not {value!r}")
-
-
-def _switch(name: str, value: Any) -> bool:
+def _text(name: str, value: Any) -> bytes:
+    """As it would be typed after its flag. Its range or its choices are the library's to check."""
     if isinstance(value, bool | np.bool_):
-        return bool(value)
-    raise TypeError(f"`{name}` must be True or False, not {value!r}")
+        return b"true" if value else b"false"
+    if isinstance(value, os.PathLike) or (isinstance(value, str) and name == "out"):
+        return os.fsencode(os.path.expanduser(value))
+    if isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
+        value = float(value)
+    if not isinstance(value, str | numbers.Real):
+        raise TypeError(f"`{name}` must be a string or a number, not {type(value).__name__}")
+    return str(value).encode()
 
 
-def _choice(name: str, value: Any) -> str:
-    choices = get_args(_CHOICES[name])
-    if isinstance(value, str) and value in choices:
-        return value
-    raise refusal(f"`{name}={value!r}` is not allowed", f"Choose from: {', '.join(choices)}.")
-
-
-def _word(name: str, value: Any) -> Column:
-    """A column may also be named by a number, which stays one until its table is seen."""
-    if isinstance(value, str):
-        return value
-    if name.endswith("_column") and isinstance(value, numbers.Integral):
-        return int(value)
-    raise TypeError(f"`{name}` must be a string, not {type(value).__name__}")
-
-
-def _words(name: str, value: Any) -> list[Column]:
-    several = isinstance(value, Iterable) and not isinstance(value, str)
-    return [_word(name, word) for word in (value if several else [value])]
-
-
-def _columns_with_commas(name: str, value: Any) -> str:
-    return ",".join(map(str, _words(name, value)))
-
-
-_CHECKS: dict[str, Callable[[str, Any], Any]] = {
-    **dict.fromkeys(_CHOICES, _choice),
-    **dict.fromkeys(_COUNTS, _count),
-    **dict.fromkeys(_REALS, _real),
-    **dict.fromkeys(_SWITCHES, _switch),
-    **dict.fromkeys(_REPEATABLE, _words),
-    "pseudobulk": _columns_with_commas,
-}
-
-
-def checked(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Without those that are None, and each in the one type that the library takes."""
-    given = {name: value for name, value in options.items() if value is not None}
-    if isinstance(given.get("sample_columns"), str):
-        given["sample_columns"] = given["sample_columns"].split(",")
-    plain = {
-        name: (_CHECKS[name] if name in _CHECKS else _word)(name, value)
-        for name, value in given.items()
+def given(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Without those that are None. One that is repeated is a list."""
+    kept = {
+        name: list(value) if types.is_list_like(value) else value
+        for name, value in options.items()
+        if value is not None
     }
-    if plain.pop("no_refine", False):
-        plain["refine"] = False
-    return plain
+    if kept.pop("no_refine", False):
+        kept["refine"] = False
+    return kept
 
 
-def with_columns_as_text(options: Mapping[str, Any]) -> dict[str, Any]:
-    def as_text(value: Column | list[Column]) -> str | list[str]:
-        return [str(each) for each in value] if isinstance(value, list) else str(value)
-
-    return {n: as_text(value) if n.endswith("_column") else value for n, value in options.items()}
+def as_arguments(options: Mapping[str, Any]) -> dict[str, list[bytes]]:
+    texts = {n: [_text(n, each) for each in _values(n, value)] for n, value in options.items()}
+    if "pseudobulk" in texts:
+        texts["pseudobulk"] = [b",".join(texts["pseudobulk"])]
+    return texts

@@ -10,14 +10,13 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from . import _anndata, _convert, _core
-from ._analyses import Chip, Data, Sets, as_typed, start
+from . import _anndata, _convert
+from ._analyses import Chip, Data, Sets, analyse, start
 from ._convert import kind_of, name_of, names_of
 from ._inputs import Gatherer, is_path
 from ._messages import refusal
-from ._options import Adjust, Direction, ListsReading
+from ._options import Adjust, Direction, ListsFlags
 from ._overlaps import Overlaps
-from ._record import InMemory
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -53,19 +52,28 @@ def _are_files(given: Any) -> bool:
     )
 
 
+def _add_table(gatherer: Gatherer, origin: str, table: pd.DataFrame) -> None:
+    if _convert.names_no_genes(table.index):
+        table = table.reset_index(drop=True)
+    gatherer.add_frame("genes", origin, table)
+
+
 def _add_lists(gatherer: Gatherer, given: Any) -> None:
     if is_path(given) or _are_files(given):
         for path in [given] if is_path(given) else given:
             gatherer.add_path("genes", path)
     elif (table := _as_table(given)) is not None:
-        if _convert.names_no_genes(table.index):
-            table = table.reset_index(drop=True)
-        gatherer.add_text("genes", "genes", table)
+        _add_table(gatherer, "genes", table)
     elif isinstance(given, Mapping):
         if not given:
             raise refusal("`genes` is empty", "Give at least one list of genes.")
         for name, genes in given.items():
-            gatherer.inputs.lists.append((name_of(name), _names(genes, f"genes[{name!r}]")))
+            origin = f"genes[{name!r}]"
+            if isinstance(genes, pd.DataFrame):
+                _add_table(gatherer, origin, genes)
+                gatherer.give_name(origin, genes, name)
+            else:
+                gatherer.inputs.lists.append((name_of(name), _names(genes, origin)))
     else:
         gatherer.inputs.lists.append(("genes", _names(given, "genes")))
 
@@ -81,7 +89,7 @@ def _add_background(gatherer: Gatherer, given: Any, column: Any) -> None:
                 f"`background` has {table.shape[1]:,} columns",
                 "Pass only the names of its genes: its index, or its columns.",
             )
-        gatherer.add_text("background", "background", table)
+        gatherer.add_frame("background", "background", table)
     else:
         gatherer.inputs.background = _names(given, "background")
 
@@ -103,7 +111,7 @@ def overlap(
     strict: bool = False,
     threads: int | None = None,
     quiet: bool = False,
-    **reading: Unpack[ListsReading],
+    **flags: Unpack[ListsFlags],
 ) -> Overlaps:
     """Tests whether lists of genes hold more of each set than chance would give them.
 
@@ -112,8 +120,8 @@ def overlap(
     Args:
         genes: The chosen genes, in any order: a list, a set, an Index, or a Series of True and
             False by gene. For several lists, a dict of those, or a DataFrame with a list in each
-            column. Or a table of results or of markers, such as scanpy's rank_genes_groups_df().
-            Or a path, or a list of paths.
+            column. Or a table of results or of markers, such as scanpy's rank_genes_groups_df(),
+            or a dict of those. Or a path, or a list of paths.
         background: Every gene that could have been chosen: their names, a table or a matrix as a
             DataFrame, an AnnData, or a path.
         max_padj: Take only the rows of a table whose adjusted p-value is at most this.
@@ -127,12 +135,9 @@ def overlap(
         >>> found = permsea.overlap(markers, adata, "hallmark.gmt", max_padj=0.05, direction="up")
         >>> found.table[found.table["padj"] <= 0.05]
     """
-    call = start(overlap, dict(locals()), ListsReading)
+    call = start(overlap, dict(locals()), ListsFlags)
     _add_lists(call.gatherer, genes)
-    _add_background(call.gatherer, background, reading.get("background_column"))
+    _add_background(call.gatherer, background, flags.get("background_column"))
     call.gatherer.add_sets(sets)
     call.gatherer.add_chip(chip)
-    inputs, options = call.gatherer.inputs, call.options
-    typed = as_typed(overlap, options)
-    run = call.run(lambda: _core.overlap(call.job, inputs, options, typed))
-    return Overlaps(run.parts(), InMemory(run))
+    return analyse(overlap, call)

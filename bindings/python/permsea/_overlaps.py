@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
-from ._messages import Notice, notice_of, refusal
+from ._messages import Notice, notices_of, refusal
 from ._record import Record
 from ._result import SIGNIFICANT, Summarised, chosen_contrast, summary_of
 
@@ -31,17 +31,16 @@ class Overlaps(Summarised):
     __module__ = "permsea"
 
     def __init__(self, parts: dict[str, Any], record: Record) -> None:
-        columns = parts["table"]
-        named = zip(columns["theme"], parts["has_theme"], strict=True)
-        columns["theme"] = [name if has_one else None for name, has_one in named]
         # The caller may sort or cut `table`, so the methods use this instead.
-        self._table = pd.DataFrame(columns)
+        self._table = pd.DataFrame(parts["table"])
         self.table: pd.DataFrame = self._table.copy()
         genes = np.array(parts["background"], dtype=object)
-        self.lists: dict[str, list[str]] = {n: list(genes[own]) for n, own, _ in parts["lists"]}
-        self.outside: dict[str, list[str]] = {name: lost for name, _, lost in parts["lists"]}
+        self.lists: dict[str, list[str]] = {
+            x["name"]: list(genes[x["genes"]]) for x in parts["lists"]
+        }
+        self.outside: dict[str, list[str]] = {x["name"]: x["outside"] for x in parts["lists"]}
         self.background: list[str] = parts["background"]
-        self.notices: list[Notice] = [notice_of(raw) for raw in parts["notices"]]
+        self.notices: list[Notice] = notices_of(parts["notices"])
         self.settings: dict[str, str] = parts["settings"]
         self._names = list(self.lists)
         self._record = record

@@ -14,7 +14,7 @@ class Record(Protocol):
 
 
 class InMemory:
-    def __init__(self, run: "_core.Run | _core.OverlapRun") -> None:
+    def __init__(self, run: _core.Kept) -> None:
         self.run = run
 
     def save(self, folder: Path, overwrite: bool, report: bool) -> None:

@@ -16,7 +16,7 @@ import pandas as pd
 
 from . import _core
 from ._inputs import path_of
-from ._messages import Notice, notice_of, refusal
+from ._messages import Notice, notices_of, refusal
 from ._record import OnDisk, Record
 
 if TYPE_CHECKING:
@@ -78,7 +78,9 @@ def summary_of(
     if warnings := sum(notice.level == "warning" for notice in notices):
         lines = [*lines, f"{warnings} warning{'s' * (warnings > 1)}: see .notices"]
     best = rows.head(_SHOWN_ROWS)
-    formats = {effect: "{:.2f}"} | {n: "{:.2g}" for n in best if n.startswith(("pval", "padj"))}
+    formats = {effect: "{:.2f}"} | dict.fromkeys(
+        map(str, best.filter(regex="^(pval|padj)")), "{:.2g}"
+    )
     return lines, best.assign(**{n: best[n].map(form.format) for n, form in formats.items()})
 
 
@@ -103,7 +105,7 @@ class Result(Summarised):
     A method's `contrast` may be left out if there is only one.
 
     Attributes:
-        table: A row for each contrast and tested set, by ascending p, with the columns of results.tsv.
+        table: A row for each contrast and tested set, by ascending p, as in results.tsv.
             A folder that was written with --compact has only the sets with padj <= 0.05.
         notices: Everything that was dropped, merged, chosen or doubted.
         settings: The options that were in force, as text, under the names of their flags.
@@ -113,12 +115,8 @@ class Result(Summarised):
 
     def __init__(self, parts: dict[str, Any], record: Record) -> None:
         columns = parts["table"]
-        columns["nes_note"] = [None if note == "NA" else note for note in columns["nes_note"]]
-        for kind in ("group", "theme"):
-            named = zip(columns[kind], parts["extra"][f"{kind}_index"] >= 0, strict=True)
-            columns[kind] = [name if has_one else None for name, has_one in named]
         self.table: pd.DataFrame = pd.DataFrame(columns)
-        self.notices: list[Notice] = [notice_of(raw) for raw in parts["notices"]]
+        self.notices: list[Notice] = notices_of(parts["notices"])
         self.settings: dict[str, str] = parts["settings"]
 
         # The caller may sort or cut `table`, so the methods use these instead.
@@ -166,7 +164,9 @@ class Result(Summarised):
         whole = pd.DataFrame({name: self._columns[name] for name in self._headings})
         return whole.iloc[chosen.rows].iloc[chosen.best].head(max(n, 0))
 
-    def matrix(self, column: Literal["es", "nes", "pval", "padj", "padj_robust"] = "nes") -> pd.DataFrame:
+    def matrix(
+        self, column: Literal["es", "nes", "pval", "padj", "padj_robust"] = "nes"
+    ) -> pd.DataFrame:
         """One column as sets by contrasts, as for a heat map. NaN where a set was not tested."""
         known = ["es", "nes", "pval", "padj", *self._robust]
         if column not in known:
@@ -176,9 +176,9 @@ class Result(Summarised):
             wide = self._frame().pivot(index="set", columns="contrast", values=column)
             return wide.reindex(columns=contrasts)
         folder = path_of(self._record.unchanged_folder())
-        sets, values = _core.read_matrix(folder, column, list(contrasts))
-        by_set = values.reshape(len(contrasts), -1).T
-        return pd.DataFrame(by_set, pd.Index(sets, name="set"), contrasts, copy=False)
+        stored = _core.load_matrix(folder, column, list(contrasts))
+        by_set = stored["values"].reshape(len(contrasts), -1).T
+        return pd.DataFrame(by_set, pd.Index(stored["sets"], name="set"), contrasts, copy=False)
 
     def ranking(self, contrast: str | None = None) -> pd.Series:
         """The scores that the genes were ranked by, top first."""
@@ -240,7 +240,9 @@ class Result(Summarised):
         from . import _figures
 
         chosen = self._contrast(contrast)
-        rows = self._frame().iloc[chosen.rows].iloc[chosen.best].dropna(subset="nes").head(max(n, 0))
+        rows = (
+            self._frame().iloc[chosen.rows].iloc[chosen.best].dropna(subset="nes").head(max(n, 0))
+        )
         if rows.empty:
             raise refusal("there is no set with an NES to draw", "Give an `n` of 1 or more.")
         return _figures.best_sets(rows, chosen.positive, chosen.negative, SIGNIFICANT, ax)

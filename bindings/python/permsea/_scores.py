@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ._messages import Notice, notice_of
+from ._messages import Notice, notices_of
 
 
 @dataclass(eq=False, repr=False)
@@ -35,12 +35,13 @@ class Scores:
         return f"permsea scores: {cells:,} cells or samples by {sets:,} sets, in {tables}\n{corner}"
 
 
-def scores_of(parts: dict[str, Any], cells: pd.Index | None = None) -> Scores:
-    index = pd.Index(parts["cells"]) if cells is None else cells
+def scores_of(parts: dict[str, Any]) -> Scores:
+    """Cells that were given no names are numbered."""
+    index = pd.Index(parts["cells"] or range(len(parts["score"]) // len(parts["sets"])))
 
     def table(name: str) -> pd.DataFrame:
         return pd.DataFrame(parts[name].reshape(len(index), -1), index, parts["sets"], copy=False)
 
     z, pval = (table(name) if len(parts[name]) > 0 else None for name in ("z", "pval"))
     sizes = pd.Series(parts["sizes"], parts["sets"], dtype=int, name="size")
-    return Scores(table("score"), z, pval, sizes, [notice_of(raw) for raw in parts["notices"]])
+    return Scores(table("score"), z, pval, sizes, notices_of(parts["notices"]))

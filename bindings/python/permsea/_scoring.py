@@ -7,28 +7,25 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _anndata, _core, _held
-from ._analyses import Chip, Data, Sets, start
+from . import _anndata, _held
+from ._analyses import Chip, Data, Samples, Sets, analyse, start
 from ._messages import Notice, announce, refusal
-from ._options import Alternative, MatrixReading, ScoreMethod, Values
-from ._scores import Scores, scores_of
+from ._options import Alternative, MatrixFlags, ScoreMethod, Values
+from ._scores import Scores
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _OF_SCANPY = ("use_raw", "key_added", "inplace", "copy")
+_NOT_STORED = ("out", "quiet", "device", "threads")
 
 
-def _layer(expression: Data, layer: str | None, use_raw: bool | None) -> str | None:
+def _layer(expression: Data, layer: str | None, use_raw: bool) -> str | None:
     if use_raw and layer is not None:
         raise refusal("`use_raw=True` clashes with `layer`", "Give only one of them.")
-    if not _anndata.is_anndata(expression):
-        return "raw" if use_raw else layer
-    if use_raw is None:
-        use_raw = layer is None and expression.raw is not None
     if not use_raw:
         return layer
-    return "raw.X" if "raw" in expression.layers else "raw"
+    return "raw.X" if _anndata.is_anndata(expression) and "raw" in expression.layers else "raw"
 
 
 def _make_viewable(table: _held.Table | None) -> None:
@@ -71,7 +68,8 @@ def _store(adata: Any, key: str, scores: Scores, options: dict[str, Any]) -> Non
         elif name in adata.obsm and "params" in adata.uns.get(key, {}):
             del adata.obsm[name]  # They belong to the scores that have just been replaced.
     notices = [str(notice) for notice in scores.notices]
-    adata.uns[key] = {"params": options, "sizes": scores.sizes.to_frame(), "notices": notices}
+    params = {name: value for name, value in options.items() if name not in _NOT_STORED}
+    adata.uns[key] = {"params": params, "sizes": scores.sizes.to_frame(), "notices": notices}
 
 
 def score(
@@ -81,7 +79,9 @@ def score(
     method: ScoreMethod = "ucell",
     permutations: float = 1000,
     layer: str | None = None,
-    use_raw: bool | None = None,
+    use_raw: bool = False,
+    group: str | None = None,
+    samples: Samples | None = None,
     key_added: str | None = None,
     inplace: bool = True,
     copy: bool = False,
@@ -98,7 +98,7 @@ def score(
     device: str = "auto",
     threads: int | None = None,
     quiet: bool = False,
-    **reading: Unpack[MatrixReading],
+    **flags: Unpack[MatrixFlags],
 ) -> Any:
     """Scores gene sets in each cell or sample, against control sets matched for expression.
 
@@ -110,8 +110,10 @@ def score(
         sets: As for preranked(). A member written as "CD8A-" counts against its set.
         method: "ucell", "aucell" or "ssgsea".
         permutations: Control sets for each set. 0 gives scores alone.
-        layer: The matrix of an AnnData to read.
-        use_raw: Read `raw`. As in scanpy, that is the default if the AnnData has it.
+        layer: The matrix of an AnnData to read. By default X.
+        use_raw: Read `raw`, as `layer="raw"` does.
+        group: With `out`, also summarise the cells by this column of obs, or of `samples`.
+        samples: A sheet of the cells or samples, if `expression` lacks that column.
         key_added: The name to store the results under. By default, the method's.
         inplace: If false, leave an AnnData as it is, and return Scores.
         copy: Store the results in a copy of the AnnData, and return that.
@@ -131,23 +133,27 @@ def score(
         >>> adata.obsm["ucell"].groupby(adata.obs["cell_type"]).mean()
     """
     arguments = dict(locals()) | {"layer": _layer(expression, layer, use_raw)}
-    call = start(score, arguments | dict.fromkeys(_OF_SCANPY), MatrixReading)
+    call = start(score, arguments | dict.fromkeys(_OF_SCANPY), MatrixFlags)
     is_anndata = _anndata.is_anndata(expression)
     if (copy or key_added is not None) and not (is_anndata and inplace):
         raise refusal(
             "`copy` and `key_added` apply only to results that are stored in an AnnData",
             "Leave them out.",
         )
-    call.gatherer.add_expression(expression, genes, with_samples=False)
+    call.gatherer.add_expression(expression, genes, with_samples="out" in flags)
+    call.gatherer.add_samples("samples", samples)
     call.gatherer.add_sets(sets)
     call.gatherer.add_chip(chip)
-    inputs, options = call.gatherer.inputs, call.options
-    _make_viewable(inputs.expression)
-    parts = call.run(lambda: _core.score(call.job, inputs, options), unit="cells")
-    scores = scores_of(parts, expression.obs_names if is_anndata else None)
-    if not (is_anndata and inplace):
+    _make_viewable(call.gatherer.inputs.expression)
+    scores = analyse(score, call, unit="cells")
+    if not is_anndata or flags.get("check"):
+        return scores
+    for table in (scores.score, scores.z, scores.pval):
+        if table is not None:
+            table.index = expression.obs_names
+    if not inplace:
         return scores
     _without_slashes(scores, quiet)
     adata = expression.copy() if copy else expression
-    _store(adata, key_added or method, scores, options)
+    _store(adata, key_added or method, scores, call.options)
     return adata if copy else None

@@ -223,9 +223,12 @@ class _PhenotypeEnrichment(Enrichment):
     def heatmat(self) -> pd.DataFrame:
         """The expression, with the genes in ranked order and the positive class first."""
         record, contrast = self.result._record, self.result._contrast(None)
-        if not (isinstance(record, InMemory) and isinstance(record.run, _core.Run)):
+        if not isinstance(record, InMemory):
             raise AttributeError("heatmat is lost in a pickle, unless it was used before")
-        values, names, samples, labels = record.run.expression()
+        parts = record.run.expression()
+        values, names, samples, labels = (
+            parts[n] for n in ("values", "samples", "members", "labels")
+        )
         order = samples[np.argsort(-labels, kind="stable")]
         chosen = values.reshape(-1, len(names))[np.ix_(contrast.ranking, order)]
         return pd.DataFrame(chosen, self.ranking.index, [names[sample] for sample in order])
@@ -254,7 +257,7 @@ def _library(given: Any, verbose: bool, to_be_renamed: bool) -> Any:
         return given
     call = Call({"set_format": "gmt", "quiet": not verbose, "device": "cpu"})
     call.gatherer.add_sets(given)
-    return call.run(lambda: _core.read_sets(call.job, call.gatherer.inputs, call.options))
+    return call.run(lambda: call.job.read_sets(call.arguments(), call.gatherer.inputs))
 
 
 def _sets(given: Any, verbose: bool) -> Any:

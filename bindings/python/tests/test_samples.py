@@ -190,3 +190,13 @@ def test_airway_from_pandas_with_a_chip_file_equals_the_command(shared, tmp_path
     assert_same(
         permsea.model(pd.read_csv(counts), pd.read_csv(sheet), **options, **QUICK), expected
     )
+
+
+def test_a_data_frame_has_the_samples_that_its_file_would():
+    annotated = VALUES.assign(Length=1000, Start=range(len(VALUES)))
+    plain = permsea.score(VALUES, SETS, permutations=0, quiet=True).score
+    assert permsea.score(annotated, SETS, permutations=0, quiet=True).score.equals(plain)
+    with_word = VALUES.astype({VALUES.columns[3]: object})
+    with_word.iloc[5, 3] = "low"
+    with pytest.raises(permsea.InputError, match='"low"'):
+        permsea.score(with_word, SETS, permutations=0, quiet=True)

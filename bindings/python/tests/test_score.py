@@ -85,20 +85,20 @@ def test_an_anndata_gets_the_results_as_from_scanpy_and_can_be_written(folder, t
     adata, expected = cells(), anndata.read_h5ad(folder / "scores.h5ad")
     adata.raw = adata
     adata.X = COUNTS - COUNTS.mean(axis=0)
-    copy = permsea.score(adata, SETS, copy=True, key_added="mine", **QUICK)
+    copy = permsea.score(adata, SETS, copy=True, key_added="mine", use_raw=True, **QUICK)
     assert set(copy.obsm) == {"mine", "mine_z", "mine_pval"} and not adata.obsm
-    assert permsea.score(adata, SETS, **QUICK) is None
+    assert permsea.score(adata, SETS, layer="raw", **QUICK) is None
     adata.write_h5ad(tmp_path / "scored.h5ad")
     stored = anndata.read_h5ad(tmp_path / "scored.h5ad")
     assert_same([stored.obsm[key] for key in ("ucell", "ucell_z", "ucell_pval")], expected)
     assert stored.uns["ucell"]["params"]["layer"] == "raw"
-    permsea.score(adata, {"G1/S": GENES[:20]}, permutations=0, quiet=True)
+    permsea.score(adata, {"G1/S": GENES[:20]}, permutations=0, use_raw=True, quiet=True)
     adata.write_h5ad(tmp_path / "scored.h5ad")
     assert list(adata.obsm["ucell"]) == ["G1|S"]
     assert set(adata.obsm) == {"ucell"}
     with pytest.raises(permsea.InputError, match="(?s)scaled.*raw"):
-        permsea.score(adata, SETS, use_raw=False, **QUICK)
-    permsea.score(adata, SETS, use_raw=False, values="log", **QUICK)
+        permsea.score(adata, SETS, **QUICK)
+    permsea.score(adata, SETS, values="log", **QUICK)
     assert adata.obsm["ucell"].shape == expected.shape
 
 

@@ -40,18 +40,20 @@ with_notices <- function(quiet, result) {
   result
 }
 
-# The library writes `metric=diff` where R has `metric = "diff"`, and knows the program's names.
+# The library speaks of the program's flags, or writes `metric=diff` for `metric = "diff"`.
 in_r_terms <- function(text) {
-  text <- gsub("`([a-z_]+)=(-?[0-9.]+(e[-+]?[0-9]+)?|-?inf)`", "`\\1 = \\2`", text)
+  text <- gsub("(?<![\\w-])--([a-z]+(?:-[a-z]+)*) (?:'([^']*)'|(none|rows|columns|signed-\\w+)\\b)",
+               "`\\1=\\2\\3`", text, perl = TRUE)
+  text <- gsub("(?<![\\w-])--([a-z]+(?:-[a-z]+)*)", "`\\1`", text, perl = TRUE)
+  text <- gsub("(?:`|\\G(?!^))[a-z]+\\K-(?=[a-z-]+[`=])", "_", text, perl = TRUE)
+  text <- gsub("`([a-z_]+)=(-?[0-9.]+(e[-+]?[0-9]+)?|-?[iI]nf)`", "`\\1 = \\2`", text)
   text <- gsub("`([a-z_]+)=([^`]*)`", "`\\1 = \"\\2\"`", text)
-  text <- gsub("\\bpermsea (preranked|phenotype|model|score|overlap)\\b", "permsea::\\1()", text)
-  text <- sub("^sets:[0-9]+: (.* with other genes), on line [0-9]+", "sets: \\1", text)
-  # The map from probes is `genes` to the library, as are the lists of overlap().
-  replaced(sub("^genes: (none of its probes)", "chip: \\1", text), c(
+  text <- gsub("\\bpermsea (preranked|phenotype|model|score|overlap|report)\\b", "permsea::\\1()", text)
+  replaced(text, c(
     "`no_refine`" = "`refine = FALSE`",
-    "no gene in genes:" = "no gene in `chip`:",
+    "pass `overwrite`" = "pass `overwrite = TRUE`",
     "a `design_matrix`" = "a matrix as `design`",
-    "with `pseudobulk`, in" = "first, and use",
+    "Choose from: false, true." = "Give TRUE or FALSE.",
     "AnnData keeps them in raw or a layer" = "Seurat keeps them as \"counts\""
   ))
 }

@@ -1,36 +1,42 @@
-# Expression: a matrix, a data frame, or one of Bioconductor's containers.
+# Expression, and what is known of its samples: from matrices, data frames and containers.
 
-# `layers` are the assays to prefer, the best first.
-open_experiment <- function(experiment, layer, layers) {
-  names <- SummarizedExperiment::assayNames(experiment)
+# `layers` are those to prefer, the best first.
+chosen_layer <- function(call, names, layers) {
+  layer <- call$options$layer
   if (is.null(layer)) {
     layer <- c(intersect(layers, names), names)[1]
-    if (length(names) > 1) note("layer", "expression", "values from the assay ", layer)
-  } else if (!check_strings(layer, "layer") %in% names) {
-    refuse(sprintf("expression: there is no assay %s, which `layer` names", layer),
+    if (length(names) > 1) note("layer", "expression", "values from ", layer)
+  } else if (!isTRUE(layer %in% names)) {
+    refuse(sprintf("expression: it has no %s, which `layer` names", layer[1]),
            sprintf("Choose from: %s.", examples(names, 30)))
   }
-  list(values = SummarizedExperiment::assay(experiment, if (length(names) == 0) 1 else layer),
+  call$options$layer <- layer
+  layer
+}
+
+open_experiment <- function(call, experiment, layers) {
+  names <- SummarizedExperiment::assayNames(experiment)
+  layer <- if (length(names) == 0) 1 else chosen_layer(call, names, layers)
+  list(values = SummarizedExperiment::assay(experiment, layer), layers = names,
        samples = SummarizedExperiment::colData(experiment),
        design = if (is_a(experiment, "DESeqDataSet")) experiment@design)
 }
 
-open_frame <- function(frame, known, id_column) {
-  taken <- take_ids(frame, id_column, known, "expression")
-  headings <- names(taken$rest)
-  annotations <- c("chr", "chrom", "chromosome", "start", "end", "strand", "length", "width",
-                   "entrez", "entrezid")
-  is_annotation <- plain_heading(headings) %in% annotations
-  refuse_numbers_as_text(taken$rest[!is_annotation & !is_gene_heading(headings)], "expression")
-  is_sample <- vapply(taken$rest, is_number_column, NA) & !is_annotation
-  if (!any(is_sample)) {
-    refuse("expression: no column holds numbers", "Give a column of numbers for each sample.")
+# Of its default assay. Version 5 has layers where version 4 has slots.
+open_seurat <- function(call, object, layers) {
+  assay <- object[[SeuratObject::DefaultAssay(object)]]
+  of_package <- function(name) getExportedValue("SeuratObject", name)
+  if (is_a(assay, "Assay")) {
+    names <- Filter(function(name) length(methods::slot(assay, name)) > 0, c("counts", "data"))
+    values <- methods::slot(assay, chosen_layer(call, names, layers))
+  } else {
+    names <- of_package("Layers")(assay)
+    values <- of_package("LayerData")(assay, layer = chosen_layer(call, names, layers))
   }
-  if (!all(is_sample)) {
-    note("unused-columns", "expression", "not taken for samples: ", examples(headings[!is_sample]))
+  if (ncol(values) != ncol(object)) {
+    refuse("expression: its cells are split over several layers", "Join them with JoinLayers().")
   }
-  list(values = matrix(unlist(taken$rest[is_sample], use.names = FALSE), ncol = sum(is_sample),
-                       dimnames = list(taken$ids, headings[is_sample])))
+  list(values = values, layers = names, samples = object[[]][colnames(values), , drop = FALSE])
 }
 
 open_limma_list <- function(data) {
@@ -45,36 +51,142 @@ open_limma_list <- function(data) {
   list(values = data$counts, samples = data$samples, kind = "counts")
 }
 
-# Returns the `values` as a matrix with names; and, if the object holds them, its `samples`, its
-# `design` and the `kind` of its values.
-open_expression <- function(expression, known, id_column, layer, layers) {
-  is_experiment <- is_a(expression, "SummarizedExperiment")
-  if (!is_experiment && !is.null(layer)) {
-    warn("no-effect", "", "`layer` has no effect, as `expression` is not a SummarizedExperiment")
+# One stray word makes a whole column text. Whether that is a sample is for the library to judge.
+has_numbers_as_text <- function(frame) {
+  is_mostly_numbers <- function(cells) {
+    cells <- chartr(",", ".", utils::head(stats::na.omit(as.character(cells)), 100))
+    isTRUE(mean(is.na(suppressWarnings(as.numeric(cells)))) < 0.5)
   }
-  if (!is_frame(expression)) idle_unless_frame(id_column = id_column, subject = "expression")
-  opened <- if (is_experiment) {
-    open_experiment(expression, layer, layers)
-  } else if (is_frame(expression)) {
-    open_frame(plain_frame(expression), known, id_column)
+  any(vapply(Filter(is_text_column, frame), is_mostly_numbers, NA))
+}
+
+table_of_frame <- function(frame, id_column) {
+  refuse_if_empty(frame, "expression")
+  is_id <- seq_along(frame) %in% id_column | names(frame) %in% id_column
+  is_number <- vapply(frame, is_number_column, NA) & !is_id
+  if (!any(is_number)) {
+    refuse("expression: no column holds numbers", "Give a column of numbers for each sample.")
+  }
+  rows <- list("the row names" = row.names(frame))
+  if (any(is_id)) {
+    rows <- frame[is_id]
+  } else if (is.null(id_column)) {
+    rows <- c(if (has_named_rows(frame)) rows, frame[!is_number])
+  } else if (!identical(id_column, "row.names")) {
+    refuse_option("id_column", id_column, sprintf("Choose from: %s.", examples(names(frame), 30)))
+  }
+  if (length(rows) == 0) rows <- list(row.names(frame))
+  c(held_table(frame[is_number], rows, names(frame)[is_number], "expression"),
+    has_named_columns = TRUE)
+}
+
+# Returns what the object holds besides: its `samples`, its `design`, and the `kind` of its values.
+add_expression <- function(call, expression, layers) {
+  if (is_path(expression)) {
+    add_path(call, "expression", expression)
+    return(list())
+  }
+  expression <- plain_frame(expression)
+  if (is.data.frame(expression) && has_numbers_as_text(expression)) {
+    add_frame(call, "expression", "expression", expression, "id_column")
+    return(list())
+  }
+  opened <- if (is_a(expression, "SummarizedExperiment")) {
+    open_experiment(call, expression, layers)
+  } else if (is_a(expression, "Seurat")) {
+    open_seurat(call, expression, layers)
   } else if (inherits(expression, c("DGEList", "EList"))) {
     open_limma_list(expression)
   } else if (is_a(expression, "ExpressionSet")) {
     list(values = Biobase::exprs(expression), samples = Biobase::pData(expression))
-  } else if (is.matrix(expression) || is_a(expression, "Matrix") || is_a(expression, "Array")) {
+  } else if (length(dim(expression)) == 2) {
     list(values = expression)
   } else {
     refuse(paste("`expression` is", described(expression)),
-           "Give a matrix or data frame of genes by samples, a DGEList or a SummarizedExperiment.")
+           "Give a matrix or data frame of genes by samples, a container of one, or a file's path.")
   }
-  if (is_a(opened$values, "SparseArray") || is_a(opened$values, "DelayedArray")) {
-    opened$values <- methods::as(opened$values, "dgCMatrix")
+  if (is.null(opened$layers) && !is.null(call$options$layer)) {
+    warn("no-effect", "", "`layer` has no effect, as `expression` has only one matrix")
   }
-  opened$values <- check_matrix(opened$values, "expression")
+  call$inputs$expression <- if (is_frame(expression)) {
+    table_of_frame(expression, call$options$id_column)
+  } else {
+    table_of_matrix(opened$values, "expression")
+  }
+  opened$samples <- plain_frame(opened$samples)
   opened
 }
 
-expression_table <- function(values) {
-  columns <- if (is.null(colnames(values))) seq_len(ncol(values)) else colnames(values)
-  gene_table(values, rownames(values), columns, "expression")
+# Has the library take the matrix's columns for cells, which `columns` describe in their order.
+add_cells <- function(call, opened, columns) {
+  advice <- if (length(opened$layers) > 1) {
+    sprintf("Choose a matrix with `layer`, from: %s.", examples(opened$layers, 30))
+  }
+  call$inputs$cells <- list(name = c(call$options$layer, "its matrix")[1], advice = advice,
+                            columns = held_frame(as.list(columns), "expression"))
+}
+
+# A sheet is matched by name if it names the samples, and is otherwise taken in their order.
+add_samples <- function(call, role, sheet, opened) {
+  table <- call$inputs$expression
+  if (!is.null(table) && !is.null(call$options$pseudobulk)) {
+    is_of_cells <- is.null(opened$samples) && identical(nrow(sheet), length(table$columns))
+    add_cells(call, opened, if (is_of_cells) sheet else opened$samples)
+    state_classes(call, role, call$inputs$cells$columns)
+    if (is_of_cells) return()
+  } else if (is.null(sheet)) {
+    sheet <- opened$samples
+    table$has_named_columns <- FALSE
+  }
+  if (is.null(sheet)) return()
+  if (is_path(sheet)) return(add_path(call, role, sheet))
+  sheet <- plain_frame(sheet)
+  if (!is.data.frame(sheet) || length(sheet) == 0) {
+    refuse(sprintf("`%s` does not describe the samples", role),
+           "Give a row or a value for each sample. Check too that `sets` is given, which comes last.")
+  }
+  add_sheet(call, role, sheet, is.null(table) || table$has_named_columns && !anyDuplicated(table$columns))
+}
+
+state_classes <- function(call, role, columns) {
+  orders <- lapply(Filter(function(one) !is.null(one$labels), columns), function(one) {
+    levels <- one$labels[(seq_along(one$labels) - 1L) %in% one$values]
+    # R tests the second level against the first, and `phenotype` the first against the second.
+    if (role == "classes" && length(levels) == 2) rev(levels) else levels
+  })
+  call$inputs$classes[names(orders)] <- orders
+  call$inputs$orders_contrasts <- role == "classes"
+}
+
+add_sheet <- function(call, role, sheet, may_be_named) {
+  columns <- held_frame(as.list(sheet), role)
+  state_classes(call, role, columns)
+  could_name <- function(column) is_text_column(column) && 2 * length(unique(column)) > nrow(sheet)
+  has_names <- is.character(attr(sheet, "row.names")) ||
+    length(sheet) > 1 && any(vapply(sheet, could_name, NA)) ||
+    !is.null(call$options$sample_id_column)
+  if (has_names && may_be_named) add_frame(call, role, role, sheet, "sample_id_column")
+  if (is.null(call$options$pseudobulk)) call$inputs[c("sheet", "sheet_origin")] <- list(columns, role)
+}
+
+# A frame of one column. Names that can be those of samples become its row names.
+sheet_of_vector <- function(values, name) {
+  if (!is.atomic(values) || length(values) < 2 || length(dim(values)) > 1) return(values)
+  sheet <- list2DF(stats::setNames(list(unname(values)), name))
+  names <- names(values)
+  if (!is.null(names) && !anyNA(names) && !anyDuplicated(names)) row.names(sheet) <- names
+  sheet
+}
+
+add_design_matrix <- function(call, design) {
+  if (!is.numeric(design) || is.null(colnames(design))) {
+    refuse("design: a matrix needs numbers, and a name for each column",
+           "Make it with model.matrix().")
+  }
+  samples <- call$inputs$expression$columns
+  # model.matrix() numbers the rows where the samples had no names.
+  if (all(grepl("^[0-9]+$", rownames(design))) && nrow(design) == length(samples)) {
+    rownames(design) <- call$inputs$expression$columns <- make.unique(samples)
+  }
+  add_frame(call, "design-matrix", "design", as.data.frame(design))
 }

@@ -16,7 +16,7 @@ fgseaMultilevel <- function(pathways, stats, sampleSize = 101, minSize = 1,
   # The error of fgsea's estimate falls with the root of its sample size.
   precision <- 0.5 * sqrt(101 / max(sampleSize, 3))
   rows <- fgsea_rows(pathways, stats, minSize, maxSize, match.arg(scoreType), gseaParam,
-                     permutations = check_count(nPermSimple, "nPermSimple"),
+                     permutations = check_whole(nPermSimple, "nPermSimple", 1),
                      precision = max(precision, 0.01), threads = fgsea_threads(nproc, BPPARAM),
                      device = device)
   floored <- rows$pval < eps
@@ -36,17 +36,12 @@ fgseaSimple <- function(pathways, stats, nperm, minSize = 1, maxSize = length(st
                         scoreType = c("std", "pos", "neg"), nproc = 0, gseaParam = 1,
                         BPPARAM = NULL, device = "auto") {
   rows <- fgsea_rows(pathways, stats, minSize, maxSize, match.arg(scoreType), gseaParam,
-                     permutations = check_count(nperm, "nperm"), refine = FALSE,
+                     permutations = check_whole(nperm, "nperm", 1), refine = FALSE,
                      threads = fgsea_threads(nproc, BPPARAM), device = device)
   columns <- c("pathway", "pval", "padj", "ES", "NES", "nMoreExtreme", "size", "leadingEdge")
   data.table::setDT(lapply(rows[columns], `[`, order(rows$position)))[]
 }
 # nolint end
-
-check_count <- function(value, name) {
-  if (check_whole(value, name) == 0) refuse_option(name, value, "Give at least 1.")
-  value
-}
 
 fgsea_threads <- function(nproc, workers) {
   if (is.null(workers)) check_whole(nproc, "nproc") else BiocParallel::bpnworkers(workers)

@@ -1,13 +1,4 @@
-# The types of the options. Their ranges and choices are the library's to check.
-
-largest_whole <- c(permutations = 2^53, seed = 2^53, keep_null = 2^53, min_size = 2^32 - 1,
-                   max_size = 2^32 - 1, threads = 2^32 - 1, max_rank = 2^32 - 1, bins = 2^32 - 1)
-
-library_options <- c(
-  names(largest_whole), "weight", "precision", "refine", "strict", "alternative", "collapse",
-  "duplicates", "match", "metric", "null", "class_column", "blocks", "contrast", "values", "split",
-  "method", "adjust", "scale", "device"
-)
+# The arguments, spelled as the program's flags would be. The library checks ranges and choices.
 
 is_one <- function(value, is_type) is_type(value) && length(value) == 1 && !is.na(value)
 
@@ -27,33 +18,40 @@ check_number <- function(value, name) {
   as.double(value)
 }
 
-check_whole <- function(value, name, most = 2^53) {
-  if (!is_one(value, is.numeric) || value < 0 || value > most || value != trunc(value)) {
-    refuse_option(name, value, sprintf("Give one whole number from 0 to %.0f.", most))
+check_whole <- function(value, name, least = 0) {
+  if (check_number(value, name) < least || value > 2^53 || value != trunc(value)) {
+    refuse_option(name, value, sprintf("Give one whole number from %d to %.0f.", least, 2^53))
   }
   as.double(value)
 }
 
-check_strings <- function(value, name, several = FALSE) {
-  if (!is.character(value) || anyNA(value) || !several && length(value) != 1) {
-    refuse_option(name, value, if (several) "Give one string or more." else "Give one string.")
+as_argument <- function(value, name) {
+  if (!is.atomic(value) || length(value) == 0 || anyNA(value)) {
+    refuse_option(name, value, "Give a string, a number, TRUE or FALSE.")
   }
-  as_text(value, name)
-}
-
-checked_option <- function(value, name) {
-  if (name == "max_size" && identical(value, Inf)) return(largest_whole[[name]])
-  if (name == "alternative" && identical(value, "two.sided")) return("two-sided")
-  if (name %in% names(largest_whole)) return(check_whole(value, name, largest_whole[[name]]))
+  if (is.logical(value)) return(tolower(value))
+  text <- as_text(value, name)
+  if (is.double(value)) text <- ifelse(as.double(text) == value, text, sprintf("%.17g", value))
   switch(name,
-    weight = , precision = check_number(value, name),
-    refine = , strict = as.double(check_flag(value, name)),
-    check_strings(value, name, several = name == "contrast")
+    max_size = sub("^Inf$", "4294967295", text),
+    alternative = sub("^two[.]sided$", "two-sided", text),
+    pseudobulk = paste(text, collapse = ","),
+    sample_columns = if (length(text) == 1) strsplit(text, ",", fixed = TRUE)[[1]] else text,
+    out = path.expand(text),
+    text
   )
 }
 
-# Of the arguments in `frame`, those that the library reads and that are not NULL.
-checked_options <- function(frame) {
-  options <- Filter(Negate(is.null), mget(intersect(library_options, names(frame)), frame))
-  Map(checked_option, options, names(options))
+as_arguments <- function(options) {
+  if (identical(as.vector(options$threads) == 0, TRUE)) options$threads <- NULL
+  Map(as_argument, options, names(options))
+}
+
+# A run's settings as arguments would have them.
+options_of <- function(settings) {
+  settings <- Filter(nzchar, settings)
+  lapply(stats::setNames(settings, chartr("-", "_", names(settings))), function(text) {
+    number <- suppressWarnings(as.double(text))
+    switch(text, true = TRUE, false = FALSE, if (is.na(number)) text else number)
+  })
 }

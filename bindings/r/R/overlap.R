@@ -4,36 +4,23 @@ overlap <- function(genes, background, sets, max_padj = NULL, min_logfc = NULL, 
                     drop_untested = FALSE, min_size = 15, max_size = 500, adjust = "pooled",
                     id_column = NULL, list_column = NULL, background_column = NULL,
                     set_column = NULL, member_column = NULL, chip = NULL, match = "loose",
-                    strict = FALSE, threads = 0, quiet = FALSE) {
-  with_notices(quiet, {
-    options <- checked_options(environment())
-    sets <- open_sets(sets)
-    chip <- open_chip(chip, sets)
-    known <- if (is.null(chip)) genes_of_sets(sets) else chip$probes
-    ids <- background_ids(background, known, background_column,
-                          check_flag(drop_untested, "drop_untested"))
-    rules <- row_rules(max_padj, min_logfc, direction)
-    lists <- gene_lists(genes, ids, id_column, list_column, rules)
-    sets <- close_sets(sets, if (is.null(chip)) ids else chip$genes, set_column, member_column)
-    new_overlaps(options, call_library("overlap", options, quiet, lists = lists, background = ids,
-                                       probes = chip$probes, genes = chip$genes, sets = sets))
+                    strict = FALSE, threads = 0, quiet = FALSE, ...) {
+  call <- new_call(environment(), ...)
+  analyse("overlap", call, sets, chip, {
+    add_lists(call, genes)
+    add_background(call, background)
   })
 }
 
-new_overlaps <- function(options, answer) {
-  names <- gathered(answer$lists, "name")
-  rows <- lapply(answer$lists, `[[`, "rows")
-  table <- lapply(stats::setNames(nm = names(rows[[1]])), gathered, parts = rows)
-  table$theme[table$theme == ""] <- NA
-  shared <- stats::setNames(table$genes, table$set)
-  table$genes <- vapply(table$genes, paste, "", collapse = ",")
+new_overlaps <- function(parts) {
+  names <- gathered(parts$lists, "name")
+  table <- with_integers(parts$table, c("size", "overlap"))
   structure(class = "permsea_overlaps", list(
-    table = list2DF(c(list(contrast = rep(names, each = length(rows[[1]]$set))), table)),
-    genes = shared,
-    sizes = stats::setNames(gathered(answer$lists, "size"), names),
-    outside = stats::setNames(lapply(answer$lists, `[[`, "outside"), names),
-    background = answer$background,
-    options = options
+    table = table,
+    genes = parted(parts$background[parts$shared_genes + 1L], table$overlap, table$set),
+    sizes = stats::setNames(lengths(lapply(parts$lists, `[[`, "genes")), names),
+    outside = stats::setNames(lapply(parts$lists, `[[`, "outside"), names),
+    background = length(parts$background)
   ))
 }
 

@@ -2,61 +2,72 @@
 
 gathered <- function(parts, name) do.call(c, unname(lapply(parts, `[[`, name)))
 
-result_table <- function(contrasts) {
-  rows <- lapply(contrasts, `[[`, "rows")
-  table <- lapply(stats::setNames(nm = names(rows[[1]])), gathered, parts = rows)
-  for (name in c("group", "theme")) table[[name]][table[[name]] == ""] <- NA
-  nes_note <- ifelse(is.na(table$nes), "no null score has the sign of es", NA_character_)
-  table <- append(table, list(nes_note = nes_note), match("group", names(table)))
-  if (all(is.na(table$pval_robust))) table[c("pval_robust", "padj_robust")] <- NULL
-  counts <- vapply(rows, function(columns) length(columns$set), 0)
-  list2DF(c(list(contrast = rep(gathered(contrasts, "name"), counts)), table))
+with_integers <- function(columns, names) {
+  list2DF(replace(columns, names, lapply(columns[names], as.integer)))
+}
+
+# A list with the first sizes[1] of `values`, then the next sizes[2], and so on.
+parted <- function(values, sizes, names) {
+  owners <- structure(rep(seq_along(sizes), sizes), levels = as.character(seq_along(sizes)),
+                      class = "factor")
+  stats::setNames(split(values, owners), names)
 }
 
 gene_fits <- function(contrasts, ranking) {
   list2DF(list(contrast = rep(names(ranking), lengths(ranking)),
                gene = unlist(lapply(ranking, names), use.names = FALSE),
                logFC = gathered(contrasts, "log_fold_changes"), t = gathered(contrasts, "scores"),
-               pval = gathered(contrasts, "gene_pvals"), padj = gathered(contrasts, "gene_padjs")))
+               pval = gathered(contrasts, "pvals"), padj = gathered(contrasts, "padjs")))
 }
 
 # A row for each row of the table. A contrast with few labelings has fewer scores than others.
-null_matrix <- function(scores, sets) {
-  width <- max(lengths(scores))
-  matrix(unlist(lapply(scores, `[`, seq_len(width))), ncol = width, byrow = TRUE,
-         dimnames = list(sets, NULL))
+null_matrix <- function(parts) {
+  width <- max(gathered(parts$contrasts, "kept"))
+  if (width == 0) return(NULL)
+  rows <- parted(parts$extra$null_row + 1, gathered(parts$contrasts, "rows"), NULL)
+  scores <- Map(parts$contrasts, rows, f = function(contrast, own) {
+    all <- matrix(contrast$null_scores, ncol = contrast$kept, byrow = TRUE)
+    all[own, match(seq_len(width), seq_len(contrast$kept)), drop = FALSE]
+  })
+  `rownames<-`(do.call(rbind, scores), parts$table$set)
 }
 
-new_result <- function(kind, answer, options) {
-  contrasts <- answer$contrasts
+new_result <- function(parts) {
+  contrasts <- parts$contrasts
   names <- gathered(contrasts, "name")
-  genes_at <- function(indices) answer$genes[indices + 1L]
+  genes_at <- function(indices) parts$genes[indices + 1L]
   ranking <- lapply(stats::setNames(contrasts, names), function(contrast) {
     stats::setNames(contrast$scores, genes_at(contrast$ranking))
   })
-  table <- result_table(contrasts)
-  # The contrasts take turns.
-  fails <- table[intersect(c("padj", "padj_robust"), names(table))] > 0.05
-  best <- order(rowSums(fails), table$place, table$log10_pval)
-  table$place <- NULL
-  leading_edges <- stats::setNames(table$leading_edge, table$set)
-  table$leading_edge <- vapply(table$leading_edge, paste, "", collapse = ",")
+  table <- with_integers(parts$table, c("size", "rank_at_max"))
+  places <- unlist(lapply(contrasts, function(contrast) order(contrast$best)))
   structure(class = "permsea_result", list(
-    analysis = kind,
+    analysis = parts$settings$mode,
     table = table,
-    best = best,
-    leading_edges = leading_edges,
-    contrasts = list2DF(list(name = names, positive = gathered(contrasts, "positive"),
-                             permutations = gathered(contrasts, "permutations"),
-                             exhaustive = gathered(contrasts, "exhaustive") == 1)),
-    ranking = ranking,
-    genes = if (kind == "model") gene_fits(contrasts, ranking),
-    sets = stats::setNames(lapply(answer$set_members, genes_at), answer$set_names),
-    null = if (isTRUE(options$keep_null > 0)) {
-      null_matrix(gathered(contrasts, "null_scores"), table$set)
+    best = order(parts$extra$verdict, places, table$log10_pval),  # The contrasts take turns.
+    leading_edges = if (parts$compact) {
+      stats::setNames(strsplit(table$leading_edge, ",", fixed = TRUE), table$set)
+    } else {
+      parted(genes_at(parts$leading_genes), parts$extra$leading_edge_size, table$set)
     },
-    options = options
+    contrasts = list2DF(lapply(stats::setNames(nm = c("name", "positive", "permutations", "exhaustive")),
+                               gathered, parts = contrasts)),
+    ranking = ranking,
+    genes = if (parts$settings$mode == "model") gene_fits(contrasts, ranking),
+    sets = parted(genes_at(parts$members), diff(parts$offsets), parts$sets),
+    null = null_matrix(parts)
   ))
+}
+
+# Of any analysis. `record` is what save_run() and report() work from.
+result_of <- function(parts, record) {
+  make <- switch(parts$analysis, score = new_scores, overlap = new_overlaps, new_result)
+  result <- make(parts)
+  result$options <- options_of(parts$settings)
+  result$notices <- list2DF(parts$notices)
+  result$notices$text <- in_r_terms(result$notices$text)
+  result$record <- record
+  result
 }
 
 as.data.frame.permsea_result <- function(x, ...) x$table

@@ -4,22 +4,24 @@ score <- function(expression, sets, method = "ucell", permutations = 1000, seed 
                   max_size = 500, max_rank = NULL, weight = NULL, bins = 100,
                   alternative = "greater", layer = NULL, id_column = NULL, set_column = NULL,
                   member_column = NULL, chip = NULL, collapse = NULL, duplicates = NULL,
-                  match = "loose", device = "auto", threads = 0, quiet = FALSE, values = NULL) {
-  with_notices(quiet, {
-    options <- checked_options(environment())
-    make_table <- function(known) {
-      matrix <- open_expression(expression, known, id_column, layer, "counts")$values
-      list(table = expression_table(matrix), cells = colnames(matrix))
-    }
-    inputs <- prepare_inputs(make_table, sets, options, chip, set_column, member_column)
-    answer <- call_library("score", options, quiet, table = inputs$table, sets = inputs$sets)
-    names <- list(inputs$cells, answer$sets)
-    matrices <- lapply(answer[c("score", "z", "pval")], function(matrix) {
-      if (!is.null(matrix)) `dimnames<-`(matrix, names)
-    })
-    structure(c(matrices, list(sizes = stats::setNames(answer$sizes, answer$sets),
-                               options = options)), class = "permsea_scores")
+                  match = "loose", device = "auto", threads = 0, quiet = FALSE, values = NULL,
+                  group = NULL, samples = NULL, ...) {
+  call <- new_call(environment(), ...)
+  analyse("score", call, sets, chip, {
+    opened <- add_expression(call, expression, "counts")
+    if (!is.null(opened$layers) || is_sparse(opened$values)) add_cells(call, opened, NULL)
+    if (isTRUE(group %in% names(opened$samples))) opened$samples <- opened$samples[group]
+    if (!is.null(group)) add_samples(call, "samples", sheet_of_vector(samples, group), opened)
   })
+}
+
+new_scores <- function(parts) {
+  matrices <- lapply(parts[c("score", "z", "pval")], function(values) {
+    if (length(values) == 0) return(NULL)
+    matrix(values, ncol = length(parts$sets), byrow = TRUE, dimnames = list(parts$cells, parts$sets))
+  })
+  structure(c(matrices, list(sizes = stats::setNames(parts$sizes, parts$sets))),
+            class = "permsea_scores")
 }
 
 print.permsea_scores <- function(x, ...) {

@@ -3,4 +3,4 @@ all:
 	CC="$(CC)" CXX="$(CXX20)" sh ../tools/build.sh
 
 clean:
-	rm -f permsea.so
+	rm -f permsea.so libpermsea_painter.so

@@ -1,101 +1,78 @@
-// What R calls. An analysis runs on a thread of its own, which never touches R, while R's thread
-// waits, shows progress and looks for an interrupt.
+// permsea/job.hpp for R. The work runs on a thread of its own, which never touches R, while R's
+// thread waits, shows progress and looks for an interrupt.
 #define CPP11_PARTIAL
-#include <atomic>
 #include <chrono>
 #include <cpp11.hpp>
 #include <cpp11/declarations.hpp>
+#include <functional>
 #include <future>
-#include <mutex>
 
 #include "from_r.hpp"
+#include "kept_run.hpp"
 #include "to_r.hpp"
 
 namespace permsea::r {
 namespace {
 
-/// Returns analysis(control). If R is interrupted, the analysis is cancelled and waited for first.
-auto supervised(const auto& analysis, const GivenOptions& given, const cpp11::function& show) {
-  std::atomic<bool> cancel = false;
-  std::mutex mutex;
-  std::optional<Progress> unshown;
-  Control control = {.on_progress =
-                         [&](const Progress& progress) {
-                           const std::lock_guard lock(mutex);
-                           unshown = progress;
-                         },
-                     .cancel = &cancel};
-  given.read("device", control.hardware.device);
-  given.read("threads", control.hardware.threads);
-  const auto take_progress = [&] {
-    const std::lock_guard lock(mutex);
-    return std::exchange(unshown, std::nullopt);
-  };
+using Work = std::function<Finished()>;
 
-  auto outcome = std::async(std::launch::async, analysis, std::cref(control));
+/// What `request` asks of `job`, with all that it needs taken from R.
+Work work_of(Job& job, const cpp11::list& request) {
+  const std::string verb = text_of(request["verb"]);
+  const std::string analysis = text_of(request["analysis"]);
+  const std::string folder = text_of(request["folder"]);
+  const Arguments arguments = arguments_of(request["arguments"]);
+  const Destination to = {text_of(request["to"]), is_true(request["overwrite"]),
+                          is_true(request["report"])};
+  const KeptRun* const kept = verb == "save" ? &kept_run(request["kept"]) : nullptr;
+  return [=, &job, inputs = inputs_of(request["inputs"]), call = text_of(request["typed"]),
+          contrasts = texts_of(request["contrasts"])]() mutable -> Finished {
+    if (verb == "run") return job.run(analysis, arguments, std::move(inputs), call);
+    if (verb == "check") return {{job.check(analysis, arguments, std::move(inputs))}};
+    if (verb == "read_sets") return {job.read_sets(arguments, std::move(inputs))};
+    if (verb == "load") return {load(folder, contrasts)};
+    held::Names files;
+    if (verb == "report") {
+      for (const auto& file : job.report(folder, arguments)) files.push_back(file);
+    } else {
+      kept != nullptr ? kept->save(to) : copy_run(folder, to);
+    }
+    return {{files}};
+  };
+}
+
+/// If R is interrupted, the job is cancelled and waited for first.
+Finished supervised(Job& job, Work work, const cpp11::function& show) {
+  auto outcome = std::async(std::launch::async, std::move(work));
   try {
     while (outcome.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
       cpp11::check_user_interrupt();
-      if (const std::optional<Progress> progress = take_progress())
+      if (const std::optional<Progress> progress = job.progress())
         show(progress->stage >= Progress::Stage::refinement, progress->done, progress->total);
     }
   } catch (...) {
-    cancel = true;
+    job.cancel();
     outcome.wait();
     throw;
   }
   return outcome.get();
 }
 
-cpp11::sexp analyse(const cpp11::list& request, const cpp11::function& show) {
-  const std::string kind = texts_of(request["kind"]).at(0);
-  const GivenOptions given(request["options"]);
-  const std::vector<GeneSet> sets = sets_of(request["sets"]);
-  const auto run = [&](const auto& analysis) { return to_r(supervised(analysis, given, show)); };
-
-  if (kind == "overlap") {
-    const auto lists = groups_of<GeneList>(request["lists"]);
-    const Names ids = texts_of(request["background"]);
-    const Names probes = texts_of(request["probes"]);
-    const Names genes = texts_of(request["genes"]);
-    const OverlapOptions options = overlap_options_of(given);
-    return run([&](const Control& control) {
-      return overlap(lists, {ids, probes, genes}, sets, options, control);
-    });
-  }
-  const Table table(request["table"]);
-  if (kind == "score") {
-    const ScoreOptions options = score_options_of(given);
-    return run([&](const Control& control) { return score(table.view(), sets, options, control); });
-  }
-  const Samples samples(request["samples"]);
-  const Options options = options_of(given);
-  return run([&](const Control& control) {
-    if (kind == "preranked") return preranked(table.view(), sets, options, control);
-    if (kind == "phenotype") return phenotype(table.view(), samples.view(), sets, options, control);
-    if (options.design.empty())
-      return model(table.view(), DesignMatrix{samples.view()}, sets, options, control);
-    return model(table.view(), samples.view(), sets, options, control);
-  });
-}
-
 /// The library's errors are returned, so that R can reword them and give them a class.
-SEXP analyse_for_r(SEXP request, SEXP show) {
+SEXP call_library(SEXP request, SEXP show) {
   BEGIN_CPP11
+  Job job;
+  cpp11::writable::list answer;
   try {
-    return analyse(request, show);
+    const Finished finished = supervised(job, work_of(job, request), show);
+    answer.push_back(cpp11::named_arg("results") = SEXP(to_r(finished.results)));
+    answer.push_back(cpp11::named_arg("kept") = SEXP(to_r(finished.kept)));
   } catch (const Error& error) {
-    return list_of({{"error", scalar_of(std::string(error.what()))},
-                    {"bad_input", scalar_of(error.status() == ExitStatus::bad_input)}});
+    answer.push_back(cpp11::named_arg("error") = SEXP(converted(std::string(error.what()))));
+    answer.push_back(cpp11::named_arg("status") = int(error.status()));
   }
-  END_CPP11
-}
-
-SEXP signed_z_for_r(SEXP pvals, SEXP changes) {
-  BEGIN_CPP11
-  const std::string flaw(flaw_of_p_values(doubles_of(pvals)));
-  if (!flaw.empty()) return scalar_of(flaw);
-  return vector_of(signed_z(doubles_of(pvals), doubles_of(changes)));
+  answer.push_back(cpp11::named_arg("notices") = SEXP(to_r(job.notices())));
+  return answer;
   END_CPP11
 }
 
@@ -104,11 +81,9 @@ SEXP signed_z_for_r(SEXP pvals, SEXP changes) {
 
 extern "C" void R_init_permsea(DllInfo* library) {
   // The compiler takes a cast through void (*)() to be meant.
-  const auto analyse = reinterpret_cast<void (*)()>(&permsea::r::analyse_for_r);
-  const auto signed_z = reinterpret_cast<void (*)()>(&permsea::r::signed_z_for_r);
-  const R_CallMethodDef calls[] = {{"analyse", reinterpret_cast<DL_FUNC>(analyse), 2},
-                                   {"signed_z", reinterpret_cast<DL_FUNC>(signed_z), 2},
-                                   {}};
+  const auto call = reinterpret_cast<void (*)()>(&permsea::r::call_library);
+  const R_CallMethodDef calls[] = {{"call_library", reinterpret_cast<DL_FUNC>(call), 2}, {}};
   R_registerRoutines(library, nullptr, calls, nullptr, nullptr);
   R_useDynamicSymbols(library, FALSE);
+  permsea::r::register_kept_class(library);
 }

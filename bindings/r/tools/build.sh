@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds permsea.so. R runs this in src/, through the Makefile.
+# Builds permsea.so, and the painter that it loads. R runs this in src/, through the Makefile.
 #
 # tools/library holds permsea's sources: links to them in a checkout, and copies in a source
 # package. PERMSEA_CMAKE_OPTIONS adds options for CMake, parted by spaces.
@@ -29,11 +29,11 @@ trap 'rm -rf "$work"' EXIT
 trap 'exit 1' INT TERM
 cp -RL "$package/tools/library/." "$work"
 mkdir "$work/r"
-cp ./*.cpp ./*.hpp "$work/r"
+cp ./*.cpp ./*.hpp "$package/tools/CMakeLists.txt" "$work/r"
 
 # shellcheck disable=SC2086  # The options are to be split.
-if ! cmake -S "$work" -B "$work/build" -DPERMSEA_LIBRARY_ONLY=ON \
-  "-DCMAKE_PROJECT_INCLUDE=$package/tools/module.cmake" "-DR_INCLUDE_DIR=$R_INCLUDE_DIR" \
+if ! cmake -S "$work" -B "$work/build" -DPERMSEA_MPI=OFF -DPERMSEA_R_SOURCES=r \
+  "-DR_INCLUDE_DIR=$R_INCLUDE_DIR" \
   "-DCPP11_INCLUDE_DIR=$("$R_HOME/bin/Rscript" --vanilla -e 'cat(find.package("cpp11"))')/include" \
   "-DCMAKE_PREFIX_PATH=${CONDA_PREFIX:-}" ${PERMSEA_CMAKE_OPTIONS:-} 2>"$work/errors"; then
   cat "$work/errors" >&2
@@ -45,6 +45,14 @@ if ! cmake -S "$work" -B "$work/build" -DPERMSEA_LIBRARY_ONLY=ON \
     *boost/math*) lacks Boost.Math libboost-dev libboost-headers ;;
     *cereal*) lacks cereal libcereal-dev cereal ;;
     *xxhash*) lacks xxHash libxxhash-dev xxhash ;;
+    *HDF5*) lacks HDF5 libhdf5-dev hdf5 ;;
+    *ZLIB*) lacks zlib zlib1g-dev zlib ;;
+    *nlohmann*) lacks nlohmann-json nlohmann-json3-dev nlohmann_json ;;
+    *fast_float*) lacks fast_float libfast-float-dev fast_float ;;
+    *LIBZIP*) lacks libzip libzip-dev libzip ;;
+    *PUGIXML*) lacks pugixml libpugixml-dev pugixml ;;
+    *MUJS*) lacks MuJS libmujs-dev mujs ;;
+    *PkgConfig*) lacks "pkg-config, librsvg and Pango" "pkg-config librsvg2-dev" "pkg-config librsvg" ;;
     *"CMake "*" or higher"*) lacks "CMake 3.22 or later" cmake cmake ;;
     *COMPILER*) lacks "a C++20 compiler" g++ cxx-compiler ;;
   esac
@@ -55,4 +63,4 @@ fi
 jobs=$(nproc)
 cmake --build "$work/build" --target permsea_r \
   --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$((jobs < 4 ? jobs : 4))}"
-cp "$work/build/permsea.so" .
+cp "$work/build/permsea.so" "$work/build/libpermsea_painter.so" .

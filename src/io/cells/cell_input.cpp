@@ -43,9 +43,9 @@ Names column_of(Sheet sheet, const std::string& group, const std::string& origin
 
 /// Cells that the sheet does not list get no label.
 CellTexts labels_in_sheet(const InputOptions& input, const std::string& group,
-                          const CellInput& cells, Notices& notices) {
+                          const HeldTexts& texts, const CellInput& cells, Notices& notices) {
   const std::size_t count = cells.cells->extent().rows;
-  ByteStream bytes(input.classes);
+  ByteStream bytes = open_input(texts, "classes", input.classes);
   Notices held;
   TextFile file(bytes, input, held, "samples");
   MatchedSheet matched = read_sheet(file, cells.names({0, count}));
@@ -163,45 +163,56 @@ Names name_features(Features features, const CellRequest& request, CellInput& ce
 
 CellInput load_cells(const InputOptions& input, Match match, const std::string& group,
                      const std::filesystem::path& scratch, unsigned threads, Notices& notices,
-                     HeldInputs held) {
+                     HeldInputs held, const OpenHeld& open_held) {
   Options options;
   options.match = match;
   const bool is_hdf5 = is_hdf5_file(input.expression);
-  const bool is_table = !is_hdf5 && !is_matrix_market(input.expression);
+  const bool is_table = !open_held && !is_hdf5 && !is_matrix_market(input.expression);
   const bool has_sheet = !input.classes.empty();
   CellInput cells;
   CellTexts labels;
   held.needs_classes = false;
+  // A table is read as `phenotype` reads it, which has another name for the sheet.
+  if (auto sheet = held.texts.extract({"samples", input.classes}))
+    held.texts[{"classes", input.classes}] = std::move(sheet.mapped());
   if (is_table) {
     cells.loaded = load(input, Mode::phenotype, options, threads, notices, std::move(held));
     adopt_table(group, labels, cells);
   } else {
-    if (!input.sample_columns.empty() || !input.samples_in.empty()) {
-      throw InputError(
-          input.expression + ": --sample-columns and --samples-in apply only to tables",
-          "Leave them out.");
+    const std::string name = open_held ? "expression" : input.expression;
+    if (!input.sample_columns.empty() || (!open_held && !input.samples_in.empty())) {
+      throw InputError(name + ": --sample-columns and --samples-in apply only to tables in a file",
+                       "Leave them out.");
     }
     if (has_sheet && group.empty())
       notices.warn("no-effect", {}, "`samples` has no effect, as there is no `group`");
-    held.expression = [&](const Origin&, const Vocabulary& wanted) {
+    Sheet described;
+    held.expression = [&](const Origin& origin, const Vocabulary& wanted) {
       const CellRequest request = {input, wanted, scratch, notices};
       Matrix matrix;
-      matrix.ids = is_hdf5 ? open_hdf5_cells(request, has_sheet ? "" : group, labels, cells)
-                           : open_matrix_market(request, cells);
+      if (open_held) {
+        matrix = open_held(origin, wanted, cells);
+        described = std::exchange(matrix.annotations, {});
+      } else {
+        matrix.ids = is_hdf5 ? open_hdf5_cells(request, has_sheet ? "" : group, labels, cells)
+                             : open_matrix_market(request, cells);
+      }
       return matrix;
     };
+    const HeldTexts texts = held.texts;
+    held.samples = {};
     InputOptions without_sheet = input;
     without_sheet.classes.clear();
     cells.loaded = load(without_sheet, Mode::phenotype, options, threads, notices, std::move(held));
     InputFile& file = *std::ranges::find(cells.loaded.files, "expression", &InputFile::role);
-    file.name = cells.loaded.tables.expression.origin = input.expression;
+    file.name = cells.loaded.tables.expression.origin = name;
     file.checksum = fmt::format(
         "{} cells, names crc32:{:08x}", cells.cells->extent().rows,
         crc32_of(fmt::format("{}\n{}", fmt::join(cells.loaded.tables.expression.ids, "\t"),
                              fmt::join(cells.passed_over, " "))));
     if (!group.empty() && !labels) {
-      labels = has_sheet ? labels_in_sheet(input, group, cells, notices)
-                         : held_texts(column_of({}, group, input.expression));
+      labels = has_sheet ? labels_in_sheet(input, group, texts, cells, notices)
+                         : held_texts(column_of(std::move(described), group, name));
     }
   }
   if (labels) {

@@ -41,12 +41,17 @@ struct CellInput {
   std::function<std::vector<float>(RowRange)> umap;
 };
 
+/// Opens a matrix that the caller holds, in place of a file. It sets CellInput::cells and what goes
+/// with that, and returns the genes, with any columns that describe the cells.
+using OpenHeld = std::function<Matrix(const Origin&, const Vocabulary&, CellInput&)>;
+
 /// Opens AnnData, 10x's HDF5, a Matrix Market folder, or a table. `group` may be empty. A matrix
 /// that is not stored by cell is turned over in the folder `scratch`, in files with no name.
 /// `held` may have sets and a chip. Throws InputError if a file is missing or unusable.
 [[nodiscard]] CellInput load_cells(const InputOptions& input, Match match, const std::string& group,
                                    const std::filesystem::path& scratch, unsigned threads,
-                                   Notices& notices, HeldInputs held = {});
+                                   Notices& notices, HeldInputs held = {},
+                                   const OpenHeld& open_held = {});
 
 /// The cells at CellInput::address, on any rank. Null unless this rank sees the same file there.
 [[nodiscard]] std::unique_ptr<RowSource> open_cells_at(const std::vector<std::uint8_t>& address);

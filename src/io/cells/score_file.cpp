@@ -19,11 +19,6 @@ Settings settings_in(const std::vector<std::string>& lines) {
 
 }  // namespace
 
-std::string setting(const Settings& settings, std::string_view name) {
-  const auto found = std::ranges::find(settings, name, &Settings::value_type::first);
-  return found == settings.end() ? "" : found->second;
-}
-
 bool has_own_scores(const std::filesystem::path& folder) {
   std::error_code unknown;
   if (!is_regular_file(symlink_status(folder / scores_name, unknown))) return false;

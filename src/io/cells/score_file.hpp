@@ -11,6 +11,7 @@
 #include "core/results.hpp"
 #include "io/cells/cell_input.hpp"
 #include "io/hdf5/h5_reader.hpp"
+#include "options/identity.hpp"
 
 namespace permsea::io {
 
@@ -35,9 +36,6 @@ struct ScoreRecord {
   Lines left_out;  ///< Sets.
   Lines files;     ///< The names of those that the run writes beside scores.h5ad.
 };
-
-/// Empty if `settings` has no `name`.
-[[nodiscard]] std::string setting(const Settings& settings, std::string_view name);
 
 /// Whether `folder` has a scores.h5ad that permsea wrote, and that no other program wrote again.
 [[nodiscard]] bool has_own_scores(const std::filesystem::path& folder);

@@ -9,6 +9,7 @@
 #include "io/record/layout.hpp"
 #include "io/run/checkpoint.hpp"
 #include "io/run/folder.hpp"
+#include "io/run/journal.hpp"
 
 namespace permsea::io {
 
@@ -31,11 +32,15 @@ bool Checkpoints::has_name_of_one(const fs::path& file) {
          (!stem.has_extension() || is_digits(stem.extension().string().substr(1)));
 }
 
-void Checkpoints::expect_same(const Settings& stored, const fs::path& file) const {
-  if (const auto mismatch = analysis::mismatch(identity_, stored)) {
-    throw InputError(fmt::format("{} {}", file.string(), mismatch->cause),
-                     fmt::format("{}, {}", mismatch->remedy, fresh_start));
+std::vector<fs::path> Checkpoints::files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
+    if (has_name_of_one(entry.path()) || entry.path().filename() == journal_name)
+      files.push_back(entry.path());
   }
+  std::ranges::sort(files);
+  return files;
 }
 
 /// When overwriting, a checkpoint that is damaged or another run's counts as absent.
@@ -43,7 +48,7 @@ template <class Load>
 auto Checkpoints::load_own(std::size_t block, Load load) const {
   try {
     auto checkpoint = load(file_of(block));
-    if (checkpoint) expect_same(checkpoint->identity, file_of(block));
+    if (checkpoint) require_same(identity_, checkpoint->identity, file_of(block));
     return checkpoint;
   } catch (const InputError&) {
     if (!overwrite_) throw;
@@ -51,8 +56,8 @@ auto Checkpoints::load_own(std::size_t block, Load load) const {
   }
 }
 
-Checkpoints::Checkpoints(fs::path folder, analysis::Identity identity, std::size_t blocks,
-                         bool overwrite, bool has_own_journal, Notices& notices)
+Checkpoints::Checkpoints(fs::path folder, Identity identity, std::size_t blocks, bool overwrite,
+                         bool has_own_journal, Notices& notices)
     : folder_(std::move(folder)),
       identity_(std::move(identity)),
       blocks_(blocks),
@@ -62,13 +67,9 @@ Checkpoints::Checkpoints(fs::path folder, analysis::Identity identity, std::size
     afresh_ = !continues_overwriting();
   } else if (!load_own(0, load_checkpoint_head) && !has_own_journal) {
     if (const auto results = settings_of_results(folder_))
-      expect_same(*results, folder_ / results_name);
+      require_same(identity_, *results, folder_ / results_name);
   }
   if (!afresh_) finished_ = count_finished();
-}
-
-bool Checkpoints::is_whole_run(const Settings& stored) const {
-  return analysis::is_same_run(identity_, stored);
 }
 
 /// Blocks are committed in order, so a binary search finds the first that is not. Should a file
@@ -78,8 +79,8 @@ std::size_t Checkpoints::count_finished() const {
   for (std::size_t high = blocks_; low < high;) {
     const std::size_t middle = (low + high) / 2;
     const auto head = load_own(middle, load_checkpoint_head);
-    const bool is_void = head && head->is_old && identity_.mode == Mode::model;
-    if (head && head->finished && !is_void && is_whole_run(head->identity)) {
+    const bool is_void = head && head->is_old && identity_.analysis == "model";
+    if (head && head->finished && !is_void && is_same_run(identity_, head->identity)) {
       low = middle + 1;
     } else {
       high = middle;
@@ -92,9 +93,9 @@ std::size_t Checkpoints::count_finished() const {
 /// block is finished and the results are this run's too.
 bool Checkpoints::continues_overwriting() const {
   const auto first = load_own(0, load_checkpoint_head);
-  if (!first || !is_whole_run(first->identity)) return false;
+  if (!first || !is_same_run(identity_, first->identity)) return false;
   const std::optional<Settings> results = settings_if_readable(folder_);
-  return !results || !is_whole_run(*results) || count_finished() < blocks_;
+  return !results || !is_same_run(identity_, *results) || count_finished() < blocks_;
 }
 
 void Checkpoints::restore(analysis::Block& block) const {
@@ -102,7 +103,7 @@ void Checkpoints::restore(analysis::Block& block) const {
   const bool scores_differ =
       checkpoint && !std::ranges::equal(checkpoint->states, block.states, {}, &ContrastState::cuts,
                                         &ContrastState::cuts);
-  if (checkpoint && checkpoint->is_old && (scores_differ || identity_.mode == Mode::model)) {
+  if (checkpoint && checkpoint->is_old && (scores_differ || identity_.analysis == "model")) {
     std::call_once(announced_, [&] { note_older_test(file_of(block.index), notices_); });
     return;
   }
@@ -129,7 +130,8 @@ void Checkpoints::restore(analysis::Block& block) const {
     reused += saved.tally.permutations;
     state = std::move(saved);
   }
-  block.finished = checkpoint && checkpoint->finished && is_whole_run(checkpoint->identity);
+  block.finished =
+      checkpoint && checkpoint->finished && is_same_run(identity_, checkpoint->identity);
 
   if (!checkpoint && finished_ == 0) return;
   std::call_once(announced_, [&] {
@@ -152,8 +154,8 @@ void Checkpoints::drop_others() {
 
 void Checkpoints::save(const analysis::Block& block, unsigned threads) {
   drop_others();
-  save_checkpoint(file_of(block.index), {analysis::stored_form(identity_), block.finished},
-                  block.states, threads);
+  save_checkpoint(file_of(block.index), {stored_form(identity_), block.finished}, block.states,
+                  threads);
 }
 
 // Last first, so that none is ever left after a gap.

@@ -5,12 +5,9 @@
 #include <mutex>
 
 #include "analysis/block.hpp"
-#include "analysis/identity.hpp"
+#include "options/identity.hpp"
 
 namespace permsea::io {
-
-inline constexpr const char* fresh_start =
-    "choose another --out, or pass --overwrite to start afresh.";
 
 /// Says that what `file` holds is not mixed with what this version counts.
 void note_older_test(const std::filesystem::path& file, Notices& notices);
@@ -20,8 +17,8 @@ class Checkpoints {
   /// The folder must be locked. Throws InputError if it holds another analysis, more permutations
   /// than are asked for, or a damaged file, unless `overwrite` allows a fresh start. Another
   /// analysis' results are let be if `has_own_journal`, as this run has then begun to replace them.
-  Checkpoints(std::filesystem::path folder, analysis::Identity identity, std::size_t blocks,
-              bool overwrite, bool has_own_journal, Notices& notices);
+  Checkpoints(std::filesystem::path folder, Identity identity, std::size_t blocks, bool overwrite,
+              bool has_own_journal, Notices& notices);
 
   // These three do as those of analysis::Sink.
   [[nodiscard]] std::size_t finished_blocks() const { return finished_; }
@@ -36,20 +33,20 @@ class Checkpoints {
   /// Removes those of this run's blocks.
   void remove() const;
 
-  /// Whether `file` is named as a checkpoint is.
-  [[nodiscard]] static bool has_name_of_one(const std::filesystem::path& file);
+  /// Those in `folder` that are named as checkpoints or a screen's journal are, in order.
+  [[nodiscard]] static std::vector<std::filesystem::path> files_in(
+      const std::filesystem::path& folder);
 
  private:
+  [[nodiscard]] static bool has_name_of_one(const std::filesystem::path& file);
   [[nodiscard]] std::filesystem::path file_of(std::size_t block) const;
-  void expect_same(const Settings& stored, const std::filesystem::path& file) const;
   template <class Load>
   [[nodiscard]] auto load_own(std::size_t block, Load load) const;
-  [[nodiscard]] bool is_whole_run(const Settings& stored) const;
   [[nodiscard]] std::size_t count_finished() const;
   [[nodiscard]] bool continues_overwriting() const;
 
   std::filesystem::path folder_;
-  analysis::Identity identity_;
+  Identity identity_;
   std::size_t blocks_;
   bool overwrite_;
   Notices& notices_;

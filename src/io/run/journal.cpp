@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Its number is raised whenever what an entry holds changes, which is a cli::ScreenedBlock.
+/// Its number is raised whenever what an entry holds changes, which is a ScreenedBlock.
 constexpr std::string_view first_line = "permsea screen checkpoint, format 2\n";
 /// Its rows lack robust p-values, and tested the order of tied genes.
 constexpr std::string_view old_first_line = "permsea screen checkpoint, format 1\n";
@@ -44,9 +44,8 @@ void seal(std::vector<std::uint8_t>& entry) {
   std::memcpy(&entry[entry.size() - sizeof checksum], &checksum, sizeof checksum);
 }
 
-Journal::Journal(const fs::path& folder, const analysis::Identity& identity, bool overwrite,
-                 Notices& notices)
-    : path_(folder / journal_name), identity_(analysis::stored_form(identity)), notices_(notices) {
+Journal::Journal(const fs::path& folder, const Identity& identity, bool overwrite, Notices& notices)
+    : path_(folder / journal_name), identity_(stored_form(identity)), notices_(notices) {
   std::error_code error;
   if (!fs::exists(fs::symlink_status(path_, error))) return;
   try {
@@ -56,7 +55,7 @@ Journal::Journal(const fs::path& folder, const analysis::Identity& identity, boo
   }
 }
 
-void Journal::open(const analysis::Identity& identity) {
+void Journal::open(const Identity& identity) {
   const auto unreadable = [&] {
     return InputError(
         fmt::format("{} is damaged, or is not a checkpoint of this version of permsea",
@@ -72,17 +71,14 @@ void Journal::open(const analysis::Identity& identity) {
   std::vector<std::uint8_t> head;
   if ((line != first_line && line != old_first_line) || !read_entry(file, head)) throw unreadable();
   const Settings stored = settings_in(head);
-  if (const auto mismatch = analysis::mismatch(identity, stored)) {
-    throw InputError(fmt::format("{} {}", path_.string(), mismatch->cause),
-                     fmt::format("{}, {}", mismatch->remedy, fresh_start));
-  }
+  require_same(identity, stored, path_);
   was_begun_ = true;
   if (line == old_first_line) return note_older_test(path_, notices_);
-  if (analysis::permutations_of(stored) < identity.permutations) {
+  if (permutations_of(stored) < identity.permutations) {
     return notices_.note(
         "resuming", {},
         fmt::format("{} holds results of {} and no counts to extend, so the screen starts again",
-                    path_.string(), counted(analysis::permutations_of(stored), "permutation")));
+                    path_.string(), counted(permutations_of(stored), "permutation")));
   }
   start_ = end_;
   file_.emplace(std::move(file));

@@ -8,9 +8,9 @@
 #include <span>
 #include <vector>
 
-#include "analysis/identity.hpp"
 #include "core/notices.hpp"
 #include "io/rows/open_file.hpp"
+#include "options/identity.hpp"
 
 namespace permsea::io {
 
@@ -27,7 +27,7 @@ class Journal {
 
   /// The folder must be locked. Throws InputError if it holds the journal of another analysis, or
   /// an unreadable one, unless `overwrite` allows a fresh start.
-  Journal(const std::filesystem::path& folder, const analysis::Identity& identity, bool overwrite,
+  Journal(const std::filesystem::path& folder, const Identity& identity, bool overwrite,
           Notices& notices);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
@@ -44,7 +44,7 @@ class Journal {
   void remove();
 
  private:
-  void open(const analysis::Identity& identity);
+  void open(const Identity& identity);
   [[nodiscard]] bool read_entry(const OpenFile& file, std::vector<std::uint8_t>& entry);
 
   std::filesystem::path path_;

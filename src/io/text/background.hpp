@@ -1,7 +1,7 @@
 // The background of `overlap`: every gene of a list, a table or a matrix.
 #pragma once
 
-#include "io/list_inputs.hpp"
+#include "core/input_options.hpp"
 #include "io/text/text_file.hpp"
 #include "io/text/vocabulary.hpp"
 

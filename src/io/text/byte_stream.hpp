@@ -37,6 +37,8 @@ class ByteStream {
   /// The bytes that read() will give in all; 0 for a pipe or a gzip file.
   [[nodiscard]] std::size_t known_size() const { return inflater_ ? 0 : stored_size_; }
 
+  bool is_frame = false;  ///< It spells out a data frame: in UTF-8, and with a header.
+
  private:
   void read_first_piece();
   std::string_view read_stored();

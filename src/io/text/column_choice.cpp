@@ -30,14 +30,14 @@ bool are_row_numbers(const Names& ids) {
   return distinct.size() == ids.size();
 }
 
+}  // namespace
+
 bool is_annotation_heading(const std::string& heading) {
   return is_gene_heading(heading) ||
          heading_is(heading, {"description", "desc", "chr", "chrom", "chromosome", "chromosomename",
                               "seqnames", "start", "startposition", "end", "endposition", "strand",
                               "length", "genelength", "unnamed0"});
 }
-
-}  // namespace
 
 std::size_t named_column(const Origin& file, const Layout& layout, const std::string& name,
                          const std::string& flag) {

@@ -40,4 +40,7 @@ namespace permsea::io {
 void note_unused(const Origin& file, const Layout& layout, std::size_t genes,
                  const Indices& values);
 
+/// Whether a column of numbers with this heading describes the genes, and is no sample.
+[[nodiscard]] bool is_annotation_heading(const std::string& heading);
+
 }  // namespace permsea::io

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "io/list_inputs.hpp"
+#include "core/input_options.hpp"
 #include "io/text/text_file.hpp"
 #include "io/text/vocabulary.hpp"
 #include "permsea/overlap.hpp"

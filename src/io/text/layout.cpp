@@ -261,6 +261,7 @@ bool is_list_heading(std::string_view heading) {
 }
 
 Layout read_layout(TextFile& file, char delimiter, Header header) {
+  if (file.is_frame()) header = Header::first_line;
   const std::vector<Row> sample = rows_ahead(file, delimiter);
   const auto no_rows = [&] {
     return file.error("there are no rows of data", "Check the step that wrote the file.");

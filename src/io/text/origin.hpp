@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
+#include "core/input_options.hpp"
 #include "core/notices.hpp"
-#include "io/input_options.hpp"
 #include "permsea/error.hpp"
 
 namespace permsea::io {

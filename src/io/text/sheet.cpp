@@ -147,11 +147,13 @@ Places rows_of(const Origin& file, const Names& columns, const Names& listed,
   }
   // Names that are left over on both sides are most likely misspelt.
   if (!absent.empty() && !extra.empty()) {
-    throw file.error(
+    const InputError error = file.error(
         fmt::format("no row for {} of the expression matrix: {}; its unmatched rows are {}",
                     counted(absent.size(), "sample"), examples(absent), examples(extra)),
         "Spell the names alike, remove the rows that have no column, or choose the columns with "
         "--sample-columns.");
+    if (columns.size() - absent.size() < 2) throw NoSampleNamed(error);
+    throw InputError(error);
   }
   if (!respelled.empty()) {
     file.note("sample-spelling",

@@ -7,6 +7,12 @@
 
 namespace permsea::io {
 
+/// Hardly a row of a sheet has the name of a column of the matrix.
+class NoSampleNamed : public InputError {
+ public:
+  explicit NoSampleNamed(const InputError& error) : InputError(error) {}
+};
+
 struct MatchedSheet {
   Indices samples;  ///< The columns of the matrix that the file describes, ascending.
   Sheet sheet;      ///< With a cell for each of those.

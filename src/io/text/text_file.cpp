@@ -44,7 +44,7 @@ TextFile::TextFile(ByteStream& bytes, const InputOptions& options, Notices& noti
                    std::string_view role)
     : Origin(bytes.name(), options, notices),
       bytes_(bytes),
-      decoder_(bytes.is_zip() ? "UTF-8" : options.encoding, bytes.name()) {
+      decoder_(bytes.is_zip() || bytes.is_frame ? "UTF-8" : options.encoding, bytes.name()) {
   if (bytes.is_hdf5()) {
     throw error("this is an HDF5 file, where text was expected",
                 "An AnnData file can only be the --expression. Export this table as CSV.");

@@ -46,6 +46,8 @@ class TextFile : public Origin {
   /// The name of the sheet that is read, if the file is a workbook; else empty.
   [[nodiscard]] const std::string& sheet() const { return sheet_; }
 
+  [[nodiscard]] bool is_frame() const { return bytes_.is_frame; }
+
  private:
   void refill();
   void cut_lines();

@@ -16,7 +16,6 @@ constexpr double ssgsea_weight = 0.25;
 /// So that ssGSEA's sums, with LEVEL_BITS added, fit in 64 bits.
 constexpr u32 most_members = 8000;
 constexpr u32 fewest_in_a_bin = 50;
-constexpr u32 most_max_rank = 2'000'000;
 
 u32 max_rank_for(const ScoreOptions& options, u32 genes) {
   if (options.method == ScoreMethod::ssgsea) return 0;
@@ -84,23 +83,6 @@ void warn_of_few_genes(const CellPlan& plan, const ScoreOptions& options, Notice
 }
 
 }  // namespace
-
-void require_valid(const ScoreOptions& options) {
-  const auto within = [](const char* name, auto value, auto least, auto most) {
-    if (value >= least && value <= most) return;
-    throw InputError(fmt::format("`{}={}` is not allowed", name, value),
-                     fmt::format("Give a number from {} to {}.", least, most));
-  };
-  within("permutations", options.permutations, u64{0}, most_controls);
-  within("bins", options.bins, 1U, most_bins);
-  within("max_rank", options.max_rank.value_or(ucell_max_rank), 2U, most_max_rank);
-  within("weight", options.weight.value_or(ssgsea_weight), 0.0, most_ssgsea_weight);
-  if (options.min_size > options.max_size) {
-    throw InputError(
-        fmt::format("`min_size={}` is above `max_size={}`", options.min_size, options.max_size),
-        "Change one of them.");
-  }
-}
 
 CellPlan plan_cells(const study::CellStudy& study, const ScoreOptions& options, Notices& notices) {
   CellPlan plan;

@@ -13,6 +13,7 @@ namespace permsea::nulls {
 
 inline constexpr std::array<std::string_view, 3> score_method_names = {"ucell", "aucell", "ssgsea"};
 inline constexpr u64 most_controls = 100'000'000;
+inline constexpr u32 most_max_rank = 2'000'000;
 inline constexpr u32 most_bins = 10'000;
 inline constexpr double most_ssgsea_weight = 2;
 
@@ -44,9 +45,6 @@ struct CellPlan {
             place_of_feature, member_places, binned_places, bin_ends);
   }
 };
-
-/// Throws InputError if an option is out of range, or contradicts another.
-void require_valid(const ScoreOptions& options);
 
 /// The plan without its bins. Warns of options that have no effect. Throws InputError if the sets
 /// or genes do not suit the options.

@@ -46,8 +46,9 @@ Names ordered_levels(const SheetColumn& column) {
   const auto number = [](const std::string& level) { return parse_number(level).value; };
   if (std::ranges::none_of(levels, [&](const auto& level) { return std::isnan(number(level)); }))
     std::ranges::stable_sort(levels, {}, number);
+  const Names& stated = column.classes.empty() ? column.categories : column.classes;
   std::ranges::stable_sort(levels, {}, [&](const std::string& level) {
-    return std::ranges::find(column.classes, level) - column.classes.begin();
+    return std::ranges::find(stated, level) - stated.begin();
   });
   return levels;
 }

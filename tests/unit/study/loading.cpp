@@ -18,7 +18,7 @@ using Numbers = std::vector<std::uint32_t>;
 
 struct Loading : Scratch {
   study::Purpose purpose;
-  io::InputOptions input;
+  InputOptions input;
   Options options;
 
   Loading() {

@@ -11,7 +11,7 @@
 namespace permsea::test {
 
 struct Reading : Scratch {
-  io::InputOptions input;
+  InputOptions input;
   io::Vocabulary known;  ///< The identifiers of the other files.
 
   template <typename Read>

@@ -36,5 +36,5 @@ expect_identical(lost$outside, list(genes = "ELSE"))
 expect_error(tested(genes, genes, sets), "^genes: it holds every gene",
              class = "permsea_input_error")
 expect_error(tested(ranks, genes, sets), "not a vector of genes")
-expect_error(tested(lists, genes, sets, max_padj = 0.05), "finds no column")
+expect_error(tested(lists, genes, sets, max_padj = 0.05), "no rows can be chosen")
 expect_error(preranked(genes[1:50], sets), "permsea::overlap", fixed = TRUE)

@@ -36,6 +36,10 @@ long <- data.frame(cluster = rep(0:1, c(300, 290)), gene = c(genes, genes[-(1:10
                    avg_log2FC = c(ranks, -ranks[-(1:10)]))
 expect_identical(rows_of(suppressWarnings(run(preranked, long, sets)), "0"), as.list(expected))
 expect_identical(rows_of(run(preranked, list(a = -ranks, b = ranks), sets), "b"), as.list(expected))
+by_type <- data.frame(gene = genes, celltype = rep(c("B", "T"), each = 300), logFC = c(-ranks, ranks))
+expect_identical(rows_of(run(preranked, by_type, sets), "T"), as.list(expected))
+tables <- list("day 1.5" = data.frame(gene = genes, AveExpr = 1, logFC.treated = ranks), x = -ranks)
+expect_identical(rows_of(run(preranked, tables, sets), "day 1.5"), as.list(expected))
 wide <- data.frame(a = -ranks, b = ranks)
 expect_identical(rows_of(run(preranked, wide, sets, all_columns = TRUE), "b"), as.list(expected))
 
@@ -52,10 +56,10 @@ close(file)
 expect_identical(read_gmt(gmt), sets)
 expect_true(same_as_vector(ranks, gmt))
 writeLines(c("\ufeffa\tG1\tG2\tG3", "b\tG2\tG1"), gmt, useBytes = TRUE)
-expect_warning(undescribed <- read_gmt(gmt), "taken for a gene")
+expect_warning(undescribed <- read_gmt(gmt), "taken as a member")
 expect_identical(undescribed, list(a = c("G1", "G2", "G3"), b = c("G2", "G1")))
 writeLines(c("a\tna\tG1", "b G2"), gmt)
-expect_error(read_gmt(gmt), ":2: the line has no tab")
+expect_warning(read_gmt(gmt), "b G2")
 
 # Numbers as identifiers are written out in full.
 entrez <- setNames(ranks, paste0(1:300, "00000"))
@@ -67,7 +71,7 @@ latin1 <- iconv(accented, "UTF-8", "latin1")
 result <- run(preranked, setNames(ranks, latin1), setNames(list(accented[1:20]), latin1[1]))
 expect_identical(result$sets, setNames(list(sort(accented[1:20], method = "radix")), accented[1]))
 Encoding(latin1) <- "unknown"
-expect_identical(run(preranked, setNames(ranks, latin1), list(s = accented[1:20]))$table$size, 20L)
+expect_error(run(preranked, setNames(ranks, latin1), list(s = accented[1:20])), "fileEncoding")
 
 # Probes are mapped to genes.
 probes <- paste0("p", 1:300)

@@ -24,18 +24,18 @@ alike <- `colnames<-`(values, samples$condition)
 expect_identical(table_of(phenotype, alike, samples$condition, sets),
                  expected)
 with_word <- data.frame(values, s17 = c("low", values[-1, 1]))
-expect_error(run(phenotype, with_word, samples, sets), "s17 holds numbers as text, such as \"low\"")
+expect_error(run(phenotype, with_word, rbind(samples, s17 = samples[1, ]), sets), "\"low\".*s17")
 
 # A sample with no class is left out.
 expect_identical(table_of(phenotype, values, replace(samples$condition, 1, NA), sets)$es,
                  table_of(phenotype, values[, -1], samples$condition[-1], sets)$es)
-expect_warning(run(phenotype, values, samples[-1, ], sets), "no row for them: s1")
+expect_warning(run(phenotype, values, samples[-1, ], sets), "no row here: s1")
 misspelt <- `row.names<-`(samples, c("s_1", row.names(samples)[-1]))
-expect_error(run(phenotype, values, misspelt, sets), "no row for s1.*no column for s_1")
+expect_error(run(phenotype, values, misspelt, sets), "s1; its unmatched rows are s_1")
 expect_error(run(phenotype, values, cbind(id = paste0("s", c(1:16, 1)), samples[c(1:16, 9), ],
-                                          row.names = NULL), sets), "repeated")
+                                          row.names = NULL), sets), "two rows")
 expect_warning(run(phenotype, values, `row.names<-`(samples, LETTERS[1:16]), sets), "in order")
-expect_error(run(phenotype, values, samples$condition[-1], sets), "15 samples.*16 columns")
+expect_error(run(phenotype, values, samples$condition[-1], sets), "15 samples.*has 16")
 
 # The fold change of a model is that of R's own, with the factor's first level as the reference.
 result <- run(model, values, samples, ~ donor + condition, sets)
@@ -53,6 +53,8 @@ expect_identical(table_of(model, counts, design, sets), expected)
 groups <- model.matrix(~ 0 + condition, samples)
 weighted <- run(model, values, groups, sets, contrast = c(-0.5, 0.5))$genes
 expect_equal(weighted$logFC, unname(fits[weighted$gene]) / 2)
+named <- cbind(rise = c(-1, 1), "b - a" = c(1, -1))
+expect_identical(run(model, values, groups, sets, contrast = named)$contrasts$name[1], "rise")
 pair <- samples$donor
 arm <- samples$condition
 expect_identical(table_of(model, counts, ~ pair + arm, sets), expected)

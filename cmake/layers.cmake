@@ -1,0 +1,13 @@
+# Fails if a file of one of the MODULES, which are folders of SOURCES, includes one of a later module.
+file(GLOB folders RELATIVE ${SOURCES} ${SOURCES}/*)
+foreach(module IN LISTS MODULES)
+  list(REMOVE_ITEM folders ${module})
+  list(JOIN folders "|" later)
+  file(GLOB_RECURSE files ${SOURCES}/${module}/*pp)
+  foreach(file IN LISTS files)
+    file(STRINGS ${file} upwards REGEX "^#include \"(${later})/")
+    if(upwards)
+      message(SEND_ERROR "${file} reaches a later module: ${upwards}. See src/CMakeLists.txt.")
+    endif()
+  endforeach()
+endforeach()

@@ -1,0 +1,1 @@
+permsea_module(analyses permsea_analysis permsea_io permsea_report)

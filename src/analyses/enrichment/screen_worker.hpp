@@ -1,0 +1,39 @@
+// What passes between rank 0 and the workers of a screen, and the worker itself.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analyses/enrichment/top_sets.hpp"
+#include "analysis/block_worker.hpp"
+#include "core/study.hpp"
+#include "io/record/encoded.hpp"
+#include "options/request.hpp"
+
+namespace permsea::analyses {
+
+/// All that rank 0 needs of a finished block. It is also an entry of the io::Journal, whose format
+/// number must rise when it changes.
+struct ScreenedBlock {
+  io::RecordExtent reached;  ///< By the whole screen, at this block's end.
+  io::EncodedResults results;
+  std::vector<TopSets::Entry> best;
+  std::vector<std::pair<std::string, Notice>> notices;  ///< Each with the name of its list.
+  std::uint64_t signless = 0;                           ///< Results whose NES is undefined.
+};
+
+extern const analysis::WorkerKind screen_worker;
+
+[[nodiscard]] analysis::Parcel pack_setup(const Study& study, Request request,
+                                          const io::RecordLayout& layout);
+
+/// `before` is the extent of all earlier lists.
+[[nodiscard]] analysis::Parcel pack_lists(const std::vector<Contrast>& lists,
+                                          const io::RecordExtent& before);
+
+[[nodiscard]] ScreenedBlock unpack_block(std::span<const std::uint8_t> result);
+
+/// Only ScreenedBlock::reached, which is much quicker.
+[[nodiscard]] io::RecordExtent unpack_reached(std::span<const std::uint8_t> result);
+
+}  // namespace permsea::analyses

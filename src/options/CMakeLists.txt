@@ -1,0 +1,1 @@
+permsea_module(options permsea_nulls)
