@@ -119,7 +119,8 @@ struct Inputs {
   std::map<std::string, Names> classes;
   bool orders_contrasts = false;  ///< `phenotype` follows that order too, as for a CLS file.
 
-  std::vector<std::pair<std::string, Names>> lists;  ///< For `overlap`, like the next.
+  // For `overlap`.
+  std::vector<std::pair<std::string, Names>> lists;
   std::optional<Names> background;
 };
 

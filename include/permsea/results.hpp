@@ -46,7 +46,7 @@ struct TestedContrast {
   std::vector<TestedSet> sets;  ///< By ascending p.
 
   std::vector<std::uint32_t> ranking;  ///< Indices into Results::genes, top first.
-  std::vector<double> scores;          ///< In that order, like the next three.
+  std::vector<double> scores;          ///< This and the three below follow `ranking`.
   // From model() only, where the scores are moderated t.
   std::vector<double> log_fold_changes;
   std::vector<double> gene_pvals;

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "analysis/block_worker.hpp"
-#include "analysis/executor.hpp"
-#include "analysis/supervision.hpp"
+#include "analysis/schedule/block_worker.hpp"
+#include "analysis/schedule/executor.hpp"
+#include "analysis/schedule/supervision.hpp"
 #include "core/notices.hpp"
 #include "options/request.hpp"
 #include "permsea/job.hpp"

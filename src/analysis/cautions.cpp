@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/digest.hpp"
+#include "core/repeated_notices.hpp"
 
 namespace permsea::analysis {
 namespace {

@@ -17,7 +17,7 @@ constexpr unsigned most_lanes_on_a_device = 32;
 /// With several queues, a GPU scores one list while others are copied to it and back.
 constexpr unsigned queues_of_a_gpu = 8;
 
-std::vector<std::unique_ptr<engine::Engine>> open_engines(const Workplace& place) {
+std::vector<std::unique_ptr<engine::Engine>> open_engines(const WorkerContext& place) {
   const unsigned lanes = ListTester::lanes(place.placement);
   std::vector<std::unique_ptr<engine::Engine>> engines;
   if (place.placement.kind == Placement::Kind::cpu) {
@@ -75,7 +75,7 @@ unsigned ListTester::lanes(const Placement& placement) {
 }
 
 ListTester::ListTester(const Study& study, Options options, bool significant_only,
-                       const Workplace& place)
+                       const WorkerContext& place)
     : options_(std::move(options)),
       null_(nulls::null_named(options_.null, Mode::preranked)),
       significant_only_(significant_only),
@@ -133,9 +133,8 @@ void ListTester::refine(Block& block) {
       owners.push_back(&block.states[i]);
     }
   }
-  // Enough tails at once to fill a GPU, and few enough to stop promptly.
   const double precision = options_.precision;
-  const std::size_t at_once = std::max<u64>(u64(smaller(4 * precision * precision, 1) * 384), 1);
+  const std::size_t at_once = nulls::tails_at_once(precision, queues_of_a_gpu);
   for (std::size_t first = 0; first < tasks.size(); first += at_once) {
     throw_if_abandoned();
     const auto some = std::span(tasks).subspan(first, std::min(at_once, tasks.size() - first));

@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/block_worker.hpp"
-#include "analysis/engine_pool.hpp"
-#include "analysis/gpu_trial.hpp"
+#include "analysis/devices/engine_pool.hpp"
+#include "analysis/devices/gpu_trial.hpp"
+#include "analysis/schedule/block_worker.hpp"
 #include "analysis/source.hpp"
 
 namespace permsea::analysis {
@@ -35,7 +35,8 @@ class ListTester {
   [[nodiscard]] static unsigned lanes(const Placement& placement);
 
   /// `study` has the genes and the sets. For `significant_only`, see nulls::Prepared.
-  ListTester(const Study& study, Options options, bool significant_only, const Workplace& place);
+  ListTester(const Study& study, Options options, bool significant_only,
+             const WorkerContext& place);
 
   /// Makes `lists` the contrasts of the lane's own study, and returns that.
   const Study& load(unsigned lane, std::vector<Contrast> lists);

@@ -21,8 +21,8 @@ class Passes {
 
   /// Fixes the scales of the contrasts that count across sets. Returns the count's work, in which
   /// each rank gets back what it did of the pilot, as it may still have those scores.
-  std::vector<Piece> pilot() {
-    std::vector<Piece> later = pieces_to_do(false);
+  std::vector<WorkRange> pilot() {
+    std::vector<WorkRange> later = pieces_to_do(false);
     std::vector<bool> from_start;
     double length = 0;
     for (std::size_t i = 0; i < block_.states.size(); ++i) {
@@ -32,8 +32,8 @@ class Passes {
       length += double(state.pilot);
       if (!state.exhaustive || state.permutations == state.pilot) repeated_[i] = state.pilot;
     }
-    const std::vector<Piece> done = run({Pass::Kind::pilot, repeated_}, pieces_to_do(true),
-                                        {Progress::Stage::pilot, length, length});
+    const std::vector<WorkRange> done = run({Pass::Kind::pilot, repeated_}, pieces_to_do(true),
+                                            {Progress::Stage::pilot, length, length});
     for (u32 job = 0; job < block_.states.size(); ++job) {
       ContrastState& state = block_.states[job];
       if (!state.in_pilot()) continue;
@@ -41,14 +41,14 @@ class Passes {
           nulls::pilot_scales(block_.contrasts[job].problem, std::exchange(state.tally, {}));
       if (from_start[job]) {
         std::ranges::copy_if(done, std::back_inserter(later),
-                             [&](const Piece& piece) { return piece.job == job; });
+                             [&](const WorkRange& piece) { return piece.job == job; });
       }
       later.push_back({job, -1, {from_start[job] ? state.pilot : 0, state.permutations}});
     }
     return later;
   }
 
-  void count(std::vector<Piece> work) {
+  void count(std::vector<WorkRange> work) {
     Pass pass = {Pass::Kind::count, repeated_};
     double in_block = 0;
     for (std::size_t i = 0; i < block_.states.size(); ++i) {
@@ -113,14 +113,14 @@ class Passes {
     open_stage(state, stage, rows);
     const Problem narrowed = source_.null().narrowed(contrast.problem, rows);
     load({narrowed});
-    std::vector<Piece> work;
+    std::vector<WorkRange> work;
     for (const Range& range : state.stage_to_do) work.push_back({0, -1, range});
 
     const auto draws = double(nulls::draws_of_stage(stage).end - nulls::draws_of_stage(0).begin);
     const auto progress = [&](double left) {
       show({Progress::Stage::further, draws - left, draws});
     };
-    const auto collect = [&](const Outcome& outcome, const std::vector<Piece>& left) {
+    const auto collect = [&](const Outcome& outcome, const std::vector<WorkRange>& left) {
       const auto counts = nulls::extremes_of(contrast, narrowed, rows, outcome.tallies.front());
       for (std::size_t i = 0; i < rows.size(); ++i) {
         std::ranges::lower_bound(state.stage_counts, std::pair(stage, rows[i]), {},
@@ -128,7 +128,7 @@ class Passes {
             ->counts += counts[i];
       }
       state.stage_to_do.clear();
-      for (const Piece& piece : left) {
+      for (const WorkRange& piece : left) {
         if (piece.range.size() > 0) state.stage_to_do.push_back(piece.range);
       }
     };
@@ -141,8 +141,8 @@ class Passes {
     if (shown && procedure_.supervision.on_progress) procedure_.supervision.on_progress(progress);
   }
 
-  [[nodiscard]] std::vector<Piece> pieces_to_do(bool of_pilots) const {
-    std::vector<Piece> pieces;
+  [[nodiscard]] std::vector<WorkRange> pieces_to_do(bool of_pilots) const {
+    std::vector<WorkRange> pieces;
     for (u32 job = 0; job < block_.states.size(); ++job) {
       if (block_.states[job].in_pilot() != of_pilots) continue;
       for (const Range& range : block_.states[job].to_do) pieces.push_back({job, -1, range});
@@ -172,8 +172,8 @@ class Passes {
   }
 
   /// `at_end` is the progress once all of `work` is done.
-  std::vector<Piece> run(Pass pass, std::vector<Piece> work, Progress at_end) {
-    std::erase_if(work, [](const Piece& piece) { return piece.range.size() == 0; });
+  std::vector<WorkRange> run(Pass pass, std::vector<WorkRange> work, Progress at_end) {
+    std::erase_if(work, [](const WorkRange& piece) { return piece.range.size() == 0; });
     if (work.empty()) return {};
     if (!did_work_) {
       std::vector<Problem> problems;
@@ -184,7 +184,7 @@ class Passes {
     const auto progress = [&](double left) {
       show({at_end.stage, at_end.done - left, at_end.total});
     };
-    const auto collect = [&](Outcome outcome, const std::vector<Piece>& left) {
+    const auto collect = [&](Outcome outcome, const std::vector<WorkRange>& left) {
       kind == Pass::Kind::refine ? take_estimates(outcome.tails)
                                  : take_tallies(outcome.tallies, left, kind == Pass::Kind::pilot);
     };
@@ -197,7 +197,8 @@ class Passes {
     did_work_ = true;
   }
 
-  void take_tallies(std::vector<Tally>& tallies, const std::vector<Piece>& left, bool of_pilots) {
+  void take_tallies(std::vector<Tally>& tallies, const std::vector<WorkRange>& left,
+                    bool of_pilots) {
     for (std::size_t i = 0; i < tallies.size(); ++i) {
       ContrastState& state = block_.states[i];
       if (state.in_pilot() != of_pilots) continue;
@@ -208,7 +209,7 @@ class Passes {
       }
       state.to_do.clear();
     }
-    for (const Piece& piece : left) {
+    for (const WorkRange& piece : left) {
       if (piece.range.size() > 0) block_.states[piece.job].to_do.push_back(piece.range);
     }
   }

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "analysis/rounds.hpp"
+#include "analysis/schedule/rounds.hpp"
 #include "analysis/source.hpp"
 
 namespace permsea::analysis {

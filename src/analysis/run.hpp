@@ -1,10 +1,10 @@
 // A whole analysis: blocks flow from a Source, through an Executor, to a Sink.
 #pragma once
 
-#include "analysis/executor.hpp"
+#include "analysis/schedule/executor.hpp"
+#include "analysis/schedule/supervision.hpp"
 #include "analysis/sink.hpp"
 #include "analysis/source.hpp"
-#include "analysis/supervision.hpp"
 
 namespace permsea::analysis {
 

@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "analysis/local_executor.hpp"
+#include "analysis/schedule/local_executor.hpp"
 #include "permsea/control.hpp"
 #include "permsea/error.hpp"
 

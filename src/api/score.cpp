@@ -1,9 +1,9 @@
 // permsea::score: a view in, one process at work, matrices out.
 #include "permsea/score.hpp"
 
-#include "analysis/cell_run.hpp"
+#include "analysis/cells/cell_run.hpp"
+#include "analysis/cells/score_sink.hpp"
 #include "api/call.hpp"
-#include "api/score_sink.hpp"
 #include "api/views.hpp"
 #include "core/viewed_cells.hpp"
 
@@ -26,7 +26,7 @@ Scores score(const GeneTable& expression, std::span<const GeneSet> sets,
     control.on_progress(progress);
     last_told = now();
   };
-  api::ScoreSink sink(scores, study, expression.columns.size(), options);
+  analysis::ScoreSink sink(scores, study, expression.columns.size(), options);
   analysis::score_cells({study, *cells, call.threads(), options.values.has_value(),
                          "AnnData keeps them in raw or a layer."},
                         nulls::plan_cells(study, options, notices), call.executor(), sink,

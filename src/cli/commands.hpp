@@ -4,7 +4,7 @@
 #include <atomic>
 #include <functional>
 
-#include "analysis/executor.hpp"
+#include "analysis/schedule/executor.hpp"
 #include "cli/invocation.hpp"
 
 namespace CLI {

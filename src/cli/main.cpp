@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "analyses/analysis.hpp"
-#include "analysis/local_executor.hpp"
+#include "analysis/schedule/local_executor.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/signals.hpp"

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <thread>
 
-#include "analysis/local_executor.hpp"
+#include "analysis/schedule/local_executor.hpp"
 #include "cluster/ranks.hpp"
 #include "cluster/world.hpp"
 #include "core/require.hpp"
@@ -26,11 +26,11 @@ enum class Call {
   place,
   load,
   begin,
-  play,
+  run_ranges,
   collect,
-  hire,
+  start_workers,
   exchange,
-  disband,
+  stop_workers,
   records,
   dismiss
 };
@@ -97,11 +97,11 @@ class MpiExecutor final : public Ranks {
     });
   }
 
-  std::vector<Report> play(const std::vector<Hand>& hands) override {
-    std::vector<Report> reports;
-    collectively(Call::play, [&] {
-      const Hand hand = world_.scatter(hands);
-      together([&] { reports = local_->play({hand}); });
+  std::vector<RangeReport> run_ranges(const std::vector<Assignment>& assignments) override {
+    std::vector<RangeReport> reports;
+    collectively(Call::run_ranges, [&] {
+      const Assignment assignment = world_.scatter(assignments);
+      together([&] { reports = local_->run_ranges({assignment}); });
       reports = world_.gather(reports.front());
     });
     return reports;
@@ -118,34 +118,35 @@ class MpiExecutor final : public Ranks {
     return outcome;
   }
 
-  void hire(const WorkerKind& kind, const Parcel& setup) override {
-    collectively(Call::hire, [&] {
+  void start_workers(const WorkerKind& kind, const Bytes& setup) override {
+    collectively(Call::start_workers, [&] {
       std::string name(kind.name);
       Bytes shared = setup;
       world_.share(name);
       world_.broadcast(shared, 0);
-      together([&] { local_->hire(is_root() ? kind : kind_named(name), shared); });
+      together([&] { local_->start_workers(is_root() ? kind : kind_named(name), shared); });
     });
   }
 
-  std::vector<Receipt> exchange(std::vector<std::vector<NumberedParcel>> hands,
-                                double pause) override {
-    std::vector<Receipt> receipts;
+  std::vector<BlockReport> exchange(std::vector<std::vector<NumberedBlock>> assignments,
+                                    double pause) override {
+    std::vector<BlockReport> reports;
     collectively(Call::exchange, [&] {
-      // The crews work meanwhile, so this is not a stage of its own.
+      // The workers go on meanwhile, so this is not a stage of its own.
       const During during(clock_, Stage::wait);
       world_.share(pause);
-      std::vector<std::vector<NumberedParcel>> own(1);
-      own.front() = world_.hand_out(std::move(hands));
-      receipts = world_.hand_in(std::move(local_->exchange(std::move(own), pause).front()));
-      // Listening for the next call would take the core from the crew thousands of times a second.
+      std::vector<std::vector<NumberedBlock>> own(1);
+      own.front() = world_.hand_out(std::move(assignments));
+      reports = world_.hand_in(std::move(local_->exchange(std::move(own), pause).front()));
+      // Listening for the next call would take the core from the workers thousands of times a
+      // second.
       if (!is_root()) std::this_thread::sleep_for(std::chrono::duration<double>(pause));
     });
-    return receipts;
+    return reports;
   }
 
-  void disband() override {
-    collectively(Call::disband, [&] { together([&] { local_->disband(); }); });
+  void stop_workers() override {
+    collectively(Call::stop_workers, [&] { together([&] { local_->stop_workers(); }); });
   }
 
   std::vector<RankRecord> records() override {
@@ -197,16 +198,16 @@ class MpiExecutor final : public Ranks {
         return load({});
       case Call::begin:
         return begin({});
-      case Call::play:
-        return void(play({}));
+      case Call::run_ranges:
+        return void(run_ranges({}));
       case Call::collect:
         return void(collect());
-      case Call::hire:
-        return hire({}, {});
+      case Call::start_workers:
+        return start_workers({}, {});
       case Call::exchange:
         return void(exchange({}, 0));
-      case Call::disband:
-        return disband();
+      case Call::stop_workers:
+        return stop_workers();
       case Call::records:
         return void(records());
       default:

@@ -6,7 +6,7 @@
 #include <functional>
 #include <memory>
 
-#include "analysis/executor.hpp"
+#include "analysis/schedule/executor.hpp"
 #include "permsea/error.hpp"
 
 namespace permsea::cluster {
@@ -35,7 +35,7 @@ class Ranks : public analysis::Executor {
 
   /// On every other rank: does as rank 0 asks, and returns the status that it dismisses them with.
   /// `adjust` may change the inherited options. `on_survey` is called once rank 0 has its inputs.
-  /// `kinds` are the workers that it may be asked to hire.
+  /// `kinds` are the workers that it may be asked to start.
   [[nodiscard]] virtual ExitStatus serve(const std::function<void(RankOptions&)>& adjust,
                                          const std::function<void()>& on_survey,
                                          std::vector<analysis::WorkerKind> kinds) = 0;

@@ -10,7 +10,8 @@ struct DeviceInfo {
   std::uint32_t index = 0;  ///< Among all that this process sees, as in `--device opencl:I`.
   std::string name;
   std::string platform;
-  std::string uuid;  ///< Empty, like the next, if the driver does not say.
+  // These two are empty if the driver does not say.
+  std::string uuid;
   std::string pci_address;
   std::string refusal;  ///< Why it cannot be used; empty if it can.
   bool is_gpu = false;

@@ -62,7 +62,8 @@ struct Contrast {
 struct ModelData {
   std::string formula;  ///< Empty if a design matrix was given.
   Values values = Values::log;
-  std::vector<double> library_sizes;  ///< By sample, like the next; both are empty for log values.
+  // These two are by sample, and are empty for log values.
+  std::vector<double> library_sizes;
   std::vector<double> norm_factors;
   std::vector<std::string> covariates;          ///< The sheet's columns that the design uses,
   std::vector<std::vector<std::string>> cells;  ///< and their cells: [covariate][sample].

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <new>
 
-#include "core/digest.hpp"
+#include "core/repeated_notices.hpp"
 #include "io/collections.hpp"
 #include "io/h5ad.hpp"
 #include "io/lists/hdf5_lists.hpp"

@@ -10,7 +10,7 @@
 #include "analyses/held/inputs.hpp"
 #include "analyses/run_folder.hpp"
 #include "analyses/values.hpp"
-#include "analysis/local_executor.hpp"
+#include "analysis/schedule/local_executor.hpp"
 #include "core/require.hpp"
 #include "io/atomic_file.hpp"
 #include "nulls/common/observed_score.hpp"

@@ -84,4 +84,11 @@ class Null {
 /// The usual one if `name` is empty. Throws InputError if none of that name serves `mode`.
 [[nodiscard]] const Null& null_named(std::string_view name, Mode mode);
 
+/// How many to give estimate_tails() for so many threads or queues: enough to fill a GPU, and few
+/// enough to stop promptly. A finer precision than the default takes longer for each.
+[[nodiscard]] inline u64 tails_at_once(double precision, unsigned threads) {
+  constexpr double for_each_thread = 48;
+  return u64(larger(smaller(4 * precision * precision, 1) * for_each_thread, 1)) * threads;
+}
+
 }  // namespace permsea::nulls

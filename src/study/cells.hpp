@@ -81,7 +81,8 @@ class CellCleaner {
   bool keeps_all_ = true;
   std::unique_ptr<GeneRows> merger_;        ///< Of FeatureRules::merged, if there are any.
   std::vector<std::uint32_t> merged_gene_;  ///< By stand-in: its gene in `merger_`, or `unmatched`.
-  std::vector<double> by_feature_;          ///< All zero between cells, like the next.
+  // These two are all zero between cells.
+  std::vector<double> by_feature_;
   std::vector<std::uint8_t> is_listed_;
   std::vector<std::int32_t> features_;
   std::vector<double> values_;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/digest.hpp"
+#include "core/repeated_notices.hpp"
 #include "core/spelling.hpp"
 #include "study/gene_rows.hpp"
 #include "study/list_names.hpp"

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/digest.hpp"
+#include "core/repeated_notices.hpp"
 #include "core/sort_distinct.hpp"
 #include "study/assembly.hpp"
 #include "study/match.hpp"

@@ -11,7 +11,7 @@
 #include "core/limits.hpp"
 #include "core/parallel.hpp"
 
-#include "core/digest.hpp"
+#include "core/repeated_notices.hpp"
 #include "study/assembly.hpp"
 #include "study/gene_rows.hpp"
 #include "study/list_checks.hpp"

@@ -5,17 +5,17 @@
 #include <algorithm>
 
 #include "analyses/enrichment/screen_worker.hpp"
-#include "analysis/block_dealing.hpp"
 #include "analysis/cautions.hpp"
 #include "analysis/list_tester.hpp"
-#include "core/digest.hpp"
-#include "core/relay.hpp"
+#include "analysis/schedule/block_scheduler.hpp"
+#include "core/repeated_notices.hpp"
+#include "core/serial_queue.hpp"
 #include "study/selection.hpp"
 
 namespace permsea::analyses {
 namespace {
 
-using analysis::Parcel;
+using analysis::Bytes;
 
 /// What a list will add to results.h5. Knowing it beforehand lets each rank compress its own
 /// chunks.
@@ -58,15 +58,15 @@ class Screen {
         .worker = screen_worker,
         .setup = pack_setup(source_.study(), folder_.request(), folder_.layout()),
         .next = [&](std::size_t lanes) { return next(lanes); },
-        .take = [&](const Parcel& result) { take(result, !resumes); },
-        .save = [&] { to_disk_.hand([&] { journal_.sync(); }); },
+        .take = [&](const Bytes& result) { take(result, !resumes); },
+        .save = [&] { to_disk_.push([&] { journal_.sync(); }); },
         .progress =
             [&] {
               return Progress{Progress::Stage::permutations, each * double(finished_),
                               each * double(lists_)};
             }};
     try {
-      analysis::Team(executor, size, supervision, notices).deal(job);
+      analysis::BlockScheduler(executor, size, supervision, notices).deal(job);
     } catch (...) {
       to_disk_.finish();
       throw;
@@ -87,20 +87,20 @@ class Screen {
   }
 
  private:
-  std::optional<Parcel> next(std::size_t lanes) {
+  std::optional<Bytes> next(std::size_t lanes) {
     if (dealt_.contrasts == lists_) return std::nullopt;
     const std::size_t count = analysis::lists_in_block(cost_, dealt_.contrasts - resumed_at_,
                                                        lists_ - dealt_.contrasts, lanes);
     // One thread reads lists for about twelve that test them.
     const std::vector<Contrast> lists =
         source_.lists(dealt_.contrasts, count, 1 + source_.threads() / 12);
-    Parcel block = pack_lists(lists, dealt_);
+    Bytes block = pack_lists(lists, dealt_);
     for (const Contrast& list : lists)
       dealt_ += extent_to_come(source_.study(), list, source_.options());
     return block;
   }
 
-  void take(const Parcel& result, bool with_results) {
+  void take(const Bytes& result, bool with_results) {
     folder_.drop_other_checkpoints();
     journal_.append(result);
     if (with_results) write(result);
@@ -141,7 +141,7 @@ class Screen {
   std::size_t signless_ = 0;
   std::vector<KindOfNotice> kinds_of_notice_;
   /// Syncing gigabytes takes seconds, in which finished blocks would pile up in memory.
-  Relay to_disk_{1};
+  SerialQueue to_disk_{1};
 };
 
 }  // namespace

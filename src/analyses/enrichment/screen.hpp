@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analyses/enrichment/folder_sink.hpp"
-#include "analysis/executor.hpp"
-#include "analysis/supervision.hpp"
+#include "analysis/schedule/executor.hpp"
+#include "analysis/schedule/supervision.hpp"
 
 namespace permsea::analyses {
 

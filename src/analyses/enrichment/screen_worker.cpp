@@ -42,32 +42,32 @@ static void serialize(Archive& archive, ScreenedBlock& block) {
 
 namespace {
 
-using analysis::Parcel;
+using analysis::Bytes;
 
 /// Measured first, as growing it step by step would copy megabytes several times.
 template <class... Values>
-Parcel packed(const Values&... values) {
+Bytes packed(const Values&... values) {
   const auto write = [&](cereal::BinaryOutputArchive& archive) { archive(values...); };
   std::size_t size = sizeof(std::uint32_t);  // for io::seal()
   write_archive(write, [&](std::span<const std::uint8_t> piece) { size += piece.size(); });
-  Parcel parcel;
-  parcel.reserve(size);
+  Bytes bytes;
+  bytes.reserve(size);
   write_archive(write, [&](std::span<const std::uint8_t> piece) {
-    parcel.insert(parcel.end(), piece.begin(), piece.end());
+    bytes.insert(bytes.end(), piece.begin(), piece.end());
   });
-  return parcel;
+  return bytes;
 }
 
 class ScreenWorker final : public analysis::BlockWorker {
  public:
   ScreenWorker(const Study& study, const Options& options, io::RecordLayout layout,
-               const analysis::Workplace& place)
+               const analysis::WorkerContext& place)
       : layout_(std::move(layout)), tester_(study, options, layout_.compact, place) {}
 
-  Parcel work(const Parcel& parcel, unsigned lane) override {
+  Bytes work(const Bytes& bytes, unsigned lane) override {
     ScreenedBlock block;
     std::vector<Contrast> lists;
-    read_archive(parcel,
+    read_archive(bytes,
                  [&](cereal::BinaryInputArchive& archive) { archive(block.reached, lists); });
     const Study& study = tester_.load(lane, std::move(lists));
     io::Encoder encoder(study, layout_, block.reached);
@@ -83,7 +83,7 @@ class ScreenWorker final : public analysis::BlockWorker {
     });
     block.results = std::move(encoder).finish(true);
     block.best = top.entries();
-    Parcel result = packed(block);
+    Bytes result = packed(block);
     io::seal(result);
     return result;
   }
@@ -96,8 +96,8 @@ class ScreenWorker final : public analysis::BlockWorker {
   analysis::ListTester tester_;
 };
 
-std::unique_ptr<analysis::BlockWorker> make_worker(const Parcel& setup,
-                                                   const analysis::Workplace& place) {
+std::unique_ptr<analysis::BlockWorker> make_worker(const Bytes& setup,
+                                                   const analysis::WorkerContext& place) {
   // Each list takes megabytes and frees them. Giving those back to the system, only to fault them
   // in again, would take a fifth of the host's time.
   platform::keep_freed_memory();
@@ -116,11 +116,11 @@ std::unique_ptr<analysis::BlockWorker> make_worker(const Parcel& setup,
 
 const analysis::WorkerKind screen_worker = {"screen", analysis::ListTester::lanes, make_worker};
 
-Parcel pack_setup(const Study& study, Request request, const io::RecordLayout& layout) {
+Bytes pack_setup(const Study& study, Request request, const io::RecordLayout& layout) {
   return pack(study.genes, study.sets, options_of(request).arguments(), layout);
 }
 
-Parcel pack_lists(const std::vector<Contrast>& lists, const io::RecordExtent& before) {
+Bytes pack_lists(const std::vector<Contrast>& lists, const io::RecordExtent& before) {
   return packed(before, lists);
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analyses/enrichment/top_sets.hpp"
-#include "analysis/block_worker.hpp"
+#include "analysis/schedule/block_worker.hpp"
 #include "core/study.hpp"
 #include "io/record/encoded.hpp"
 #include "options/request.hpp"
@@ -24,12 +24,12 @@ struct ScreenedBlock {
 
 extern const analysis::WorkerKind screen_worker;
 
-[[nodiscard]] analysis::Parcel pack_setup(const Study& study, Request request,
-                                          const io::RecordLayout& layout);
+[[nodiscard]] analysis::Bytes pack_setup(const Study& study, Request request,
+                                         const io::RecordLayout& layout);
 
 /// `before` is the extent of all earlier lists.
-[[nodiscard]] analysis::Parcel pack_lists(const std::vector<Contrast>& lists,
-                                          const io::RecordExtent& before);
+[[nodiscard]] analysis::Bytes pack_lists(const std::vector<Contrast>& lists,
+                                         const io::RecordExtent& before);
 
 [[nodiscard]] ScreenedBlock unpack_block(std::span<const std::uint8_t> result);
 

@@ -6,7 +6,7 @@
 #include "analyses/held/inputs.hpp"
 #include "analyses/score/folder_sink.hpp"
 #include "analyses/values.hpp"
-#include "api/score_sink.hpp"
+#include "analysis/cells/score_sink.hpp"
 #include "core/text.hpp"
 #include "report/figures/score_figure.hpp"
 #include "report/score_outputs.hpp"
@@ -93,7 +93,7 @@ class Scoring final : public Analysis {
     const Inputs inputs(task, std::filesystem::temp_directory_path());
     task.on_inputs_read();
     Scores scores;
-    api::ScoreSink sink(scores, inputs.study, inputs.cells(), task.request.score);
+    analysis::ScoreSink sink(scores, inputs.study, inputs.cells(), task.request.score);
     analysis::score_cells(inputs.job, inputs.plan, task.executor, sink, task.supervision,
                           task.notices);
     scores.notices = task.notices.all();

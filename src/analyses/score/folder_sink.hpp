@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "analyses/run_folder.hpp"
-#include "analysis/cell_run.hpp"
+#include "analysis/cells/cell_run.hpp"
 #include "io/cells/partial_scores.hpp"
 #include "options/identity.hpp"
 #include "report/score_summary.hpp"

@@ -8,7 +8,7 @@
 #include "core/overlap.hpp"
 #include "core/results.hpp"
 #include "io/hdf5/h5_writer.hpp"
-#include "io/overlap/speller.hpp"
+#include "io/overlap/table_text.hpp"
 
 namespace permsea::io {
 

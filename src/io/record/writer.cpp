@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "core/parallel.hpp"
-#include "core/relay.hpp"
+#include "core/serial_queue.hpp"
 #include "io/record/columns.hpp"
 #include "io/record/layout.hpp"
 #include "io/record/matrices.hpp"
@@ -46,17 +46,17 @@ struct ResultWriter::State {
   std::size_t unflushed = 0;  ///< Contrasts.
   // HDF5 takes one thread at a time, so the tables are written beside it. These two come last, so
   // that their threads end before the files do.
-  Relay to_tables;
-  Relay to_record;
+  SerialQueue to_tables;
+  SerialQueue to_record;
 
   void append(EncodedResults results) {
     const auto part = std::make_shared<const EncodedResults>(std::move(results));
-    to_tables.hand([this, part] {
+    to_tables.push([this, part] {
       table.append(part->table);
       if (matrices) matrices->add(part->matrix_rows);
       table.start_sync();
     });
-    to_record.hand([this, part] {
+    to_record.push([this, part] {
       record.add(*part);
       h5.start_sync();
       unflushed += part->rows.size();

@@ -13,7 +13,7 @@
 #include "core/number.hpp"
 #include "core/parallel.hpp"
 #include "core/platform.hpp"
-#include "core/relay.hpp"
+#include "core/serial_queue.hpp"
 #include "io/lists/turned_table.hpp"
 
 namespace permsea::io {
@@ -163,7 +163,7 @@ class TableReader {
                  });
     if (store_ == nullptr) return;
     for (std::size_t i = 0; i < lines.size(); ++i) table_.values.push_back(values[i * width]);
-    to_store_.hand(
+    to_store_.push(
         [this, rows = std::span(values, lines.size() * width)] { store_->append(rows); });
   }
 
@@ -281,7 +281,7 @@ class TableReader {
   Table table_;
   Names hash_data_;
   Names hash_comments_;
-  Relay to_store_;
+  SerialQueue to_store_;
 };
 
 }  // namespace

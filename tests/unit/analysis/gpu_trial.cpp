@@ -1,6 +1,6 @@
 // Whether lanes that work on whole blocks keep GPUs of different speeds.
 
-#include "analysis/gpu_trial.hpp"
+#include "analysis/devices/gpu_trial.hpp"
 
 #include "catch.hpp"
 #include "permsea/error.hpp"

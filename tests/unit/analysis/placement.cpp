@@ -1,6 +1,6 @@
 // Device choice, on layouts that no test machine has.
 
-#include "analysis/placement.hpp"
+#include "analysis/devices/placement.hpp"
 
 #include <map>
 #include <numeric>

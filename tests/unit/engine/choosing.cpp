@@ -1,6 +1,6 @@
 // What `auto` makes of GPUs of different speeds.
 
-#include "analysis/auto_engine.hpp"
+#include "analysis/devices/auto_engine.hpp"
 #include "catch.hpp"
 #include "engine/cost.hpp"
 #include "engine/cpu/cpu_engine.hpp"
