@@ -34,7 +34,7 @@ def beside_romer(options: argparse.Namespace, host: Host) -> None:
     data, sets = options.data, options.data / "c2.gmt.gz"
     model = [options.permsea, "model", "--expression", data / "airway_counts.csv.gz"]
     model += ["--samples", data / "airway_samples.csv", "--chip", data / "ensembl.chip.gz"]
-    model += ["--design", "~ celltype + dex", "--sets", sets, "--no-report"]
+    model += ["--design", "~ celltype + dex", "--sets", sets, "--no-report", "--no-refine"]
     model += ["--device", "cpu", "--threads", 1]
 
     def permsea(rotations: int) -> float:
@@ -68,7 +68,7 @@ def large(options: argparse.Namespace, host: Host) -> None:
             print(sample, *rng.normal(size=COVARIATES).round(3), sample[0], sep="\t", file=file)
     model = [options.permsea, "model", "--expression", folder / "expression.gct"]
     model += ["--samples", folder / "samples.tsv", "--sets", folder / "sets.gmt"]
-    model += ["--design", "~ " + " + ".join([*names, "class"])]
+    model += ["--design", "~ " + " + ".join([*names, "class"]), "--no-refine"]
     for device in options.device or ["cpu"]:
         out = host.fresh_folder()
         timing = host.time([*model, "--device", device, "--out", out])

@@ -74,7 +74,6 @@ void RunFolder::clear() const {
   const auto is_spared = [&](const Path& file) { return is_input(file); };
   // Figures and exports of results that are only written again, or extended, may stay.
   if (use_ == Use::overwrite) report::remove_derived(path_, is_spared);
-  if (report::is_own_report(path_ / io::report_name)) fs::remove(path_ / io::report_name);
   for (const Analysis* analysis : all_analyses()) {
     const Contents found = analysis->contents_of(path_);
     for (const Path& file : found.outputs) {
@@ -87,7 +86,12 @@ void RunFolder::clear() const {
   }
 }
 
+void RunFolder::drop_report() const {
+  if (report::is_own_report(path_ / io::report_name)) fs::remove(path_ / io::report_name);
+}
+
 void RunFolder::write_report(unsigned threads) const {
+  drop_report();
   if (!with_report_) return;
   report::ReportRequest request;
   request.folder = path_;

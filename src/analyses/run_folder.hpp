@@ -36,7 +36,9 @@ class RunFolder {
   /// does not replace, since it would mislead.
   void clear() const;
 
-  /// Call it once they have their names. Writes report.html, if it was claimed.
+  // Call one of these two once they have their names. Both remove the earlier run's report, and
+  // the second writes the new one, if that was claimed.
+  void drop_report() const;
   void write_report(unsigned threads) const;
 
  private:

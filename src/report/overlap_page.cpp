@@ -1,6 +1,4 @@
-// The report of `overlap`: page/overlap.html, and the data that it shows, as one document.
-#include <fmt/format.h>
-
+// The report of `overlap`: the data that page/overlap.html shows.
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -8,7 +6,7 @@
 #include <utility>
 
 #include "core/text.hpp"
-#include "report/machine_notices.hpp"
+#include "report/figures/figure_files.hpp"
 #include "report/overlap_outputs.hpp"
 #include "report/page.hpp"
 #include "report/rounded.hpp"
@@ -18,20 +16,14 @@ namespace {
 
 using nlohmann::json;
 
-constexpr const char* overlap_html =
-#include "embedded/overlap.html.inc"
-    ;
-constexpr const char* overlap_style =
-#include "embedded/report.css.inc"
-    ;
 // clang-format off
-constexpr const char* overlap_script =
-#include "embedded/basics.js.inc"
-#include "embedded/draw.js.inc"
-#include "embedded/panels.js.inc"
+constexpr PageParts overlap_parts = {
+    "Over-represented gene sets",
+#include "embedded/overlap.html.inc"
+    ,
 #include "embedded/overlap_figures.js.inc"
 #include "embedded/overlap_main.js.inc"
-    ;
+};
 // clang-format on
 
 // The budget for the whole page is worth a few megabytes.
@@ -69,8 +61,6 @@ class OverlapData {
     };
     json data = {{"version", attribute("program_version")},
                  {"command", attribute("command_line")},
-                 {"notices", json::array()},
-                 {"machineNotices", json::array()},
                  {"background", study_.genes.size()},
                  {"allLists", study_.contrasts.size()},
                  {"allSets", study_.sets.names.size()},
@@ -80,12 +70,9 @@ class OverlapData {
       data[name] = json::array();
     for (const auto& [name, value] : file_.settings())
       data["settings"].push_back(json::array({name, value}));
-    const auto notices = file_.h5().text("/run/notices");
-    const auto codes = file_.h5().text("/run/notice_codes", io::RowRange{0, notices.size()});
-    for (std::size_t i = 0; i < notices.size(); ++i)
-      data[is_about_machines(codes[i]) ? "machineNotices" : "notices"].push_back(notices[i]);
+    add_notices(data, file_.h5());
     for (const InputFile& input : study_.inputs)
-      data["inputs"].push_back(fmt::format("--{} {} ({})", input.role, input.name, input.checksum));
+      data["inputs"].push_back({input.role, input.name, input.checksum});
     for (const std::size_t list : lists_) data["lists"].push_back(list_data(list));
 
     const GeneSets& sets = study_.sets;
@@ -164,10 +151,7 @@ class OverlapData {
 }  // namespace
 
 std::string overlap_page(const io::OverlapFile& file, std::span<const std::size_t> lists) {
-  const std::string data =
-      OverlapData(file, lists).all().dump(-1, ' ', false, json::error_handler_t::replace);
-  return fmt::format(fmt::runtime(overlap_html), fmt::arg("style", overlap_style),
-                     fmt::arg("script", overlap_script), fmt::arg("data", without_tags(data)));
+  return page_of(overlap_parts, json_text(OverlapData(file, lists).all()));
 }
 
 }  // namespace permsea::report

@@ -2,23 +2,34 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
 #include "report/page_data.hpp"
 
 namespace permsea::report {
 namespace {
 
+// clang-format off
 constexpr const char* html =
 #include "embedded/report.html.inc"
     ;
 constexpr const char* style =
 #include "embedded/report.css.inc"
     ;
-// One module, in which each file may use those above it.
-// clang-format off
-constexpr const char* script =
+// A page's script is one module, in which each file may use those above it.
+constexpr const char* shared_script =
 #include "embedded/basics.js.inc"
-#include "embedded/enrichment.js.inc"
 #include "embedded/draw.js.inc"
+#include "embedded/panels.js.inc"
+#include "embedded/table.js.inc"
+    ;
+constexpr PageParts enrichment_parts = {
+    "Gene set enrichment analysis",
+#include "embedded/enrichment.html.inc"
+    ,
+#include "embedded/enrichment.js.inc"
 #include "embedded/data.js.inc"
 #include "embedded/charts.js.inc"
 #include "embedded/heatmaps.js.inc"
@@ -27,15 +38,15 @@ constexpr const char* script =
 #include "embedded/prose.js.inc"
 #include "embedded/methods.js.inc"
 #include "embedded/significance.js.inc"
-#include "embedded/table.js.inc"
+#include "embedded/enrichment_table.js.inc"
 #include "embedded/themes.js.inc"
 #include "embedded/screen.js.inc"
-#include "embedded/main.js.inc"
-    ;
+#include "embedded/enrichment_main.js.inc"
+};
 // clang-format on
 
-}  // namespace
-
+/// JSON has "<" only inside strings, and without it no name can end the element that holds the
+/// data.
 std::string without_tags(std::string_view json) {
   std::string text;
   for (std::size_t at = 0; (at = json.find('<')) != std::string_view::npos;) {
@@ -45,10 +56,36 @@ std::string without_tags(std::string_view json) {
   return text.append(json);
 }
 
+}  // namespace
+
+std::string page_of(const PageParts& parts, std::string_view data) {
+  return fmt::format(fmt::runtime(html), fmt::arg("title", parts.title), fmt::arg("style", style),
+                     fmt::arg("sections", parts.sections), fmt::arg("data", without_tags(data)),
+                     fmt::arg("script", std::string(shared_script) + parts.script));
+}
+
+void add_notices(nlohmann::json& data, std::span<const std::string> lines,
+                 std::span<const std::string> codes) {
+  constexpr std::array of_machines = {"small-job",  "no-gpu",     "slow-gpu",
+                                      "idle-gpus",  "idle-cores", "device-lost",
+                                      "cells-sent", "resuming",   "large-output"};
+  data["notices"] = data["machineNotices"] = nlohmann::json::array();
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const bool is_of_machines = i < codes.size() && std::ranges::count(of_machines, codes[i]) > 0;
+    data[is_of_machines ? "machineNotices" : "notices"].push_back(lines[i]);
+  }
+}
+
+void add_notices(nlohmann::json& data, const io::H5Reader& h5) {
+  // Format 1 has no codes.
+  constexpr const char* codes = "/run/notice_codes";
+  add_notices(data, h5.text("/run/notices"),
+              h5.has(codes) ? h5.text(codes) : std::vector<std::string>());
+}
+
 std::string report_page(const io::ResultsFile& file, std::span<const io::StoredContrast> contrasts,
                         unsigned threads) {
-  return fmt::format(fmt::runtime(html), fmt::arg("style", style), fmt::arg("script", script),
-                     fmt::arg("data", without_tags(page_data(file, contrasts, threads))));
+  return page_of(enrichment_parts, page_data(file, contrasts, threads));
 }
 
 }  // namespace permsea::report

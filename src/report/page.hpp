@@ -1,6 +1,7 @@
-// report.html: the files in page/, and the data that they show, as one document.
+// report.html: one document, with what every analysis shares and what is its own.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <span>
 #include <string>
 
@@ -8,12 +9,26 @@
 
 namespace permsea::report {
 
+/// An analysis's own files from page/.
+struct PageParts {
+  const char* title;
+  const char* sections;  ///< They begin within the header.
+  const char* script;    ///< It may use basics.js, draw.js, panels.js and table.js.
+};
+
+/// `data` is JSON.
+[[nodiscard]] std::string page_of(const PageParts& parts, std::string_view data);
+
+/// Puts each of `lines` in "notices" or, if its code says only where or how fast the run went, in
+/// "machineNotices".
+void add_notices(nlohmann::json& data, std::span<const std::string> lines,
+                 std::span<const std::string> codes);
+/// The same for those of a results.h5.
+void add_notices(nlohmann::json& data, const io::H5Reader& h5);
+
+/// That of `model`, `preranked` or `phenotype`.
 [[nodiscard]] std::string report_page(const io::ResultsFile& file,
                                       std::span<const io::StoredContrast> contrasts,
                                       unsigned threads);
-
-/// JSON has "<" only inside strings, and without it no name can end the element that holds the
-/// data.
-[[nodiscard]] std::string without_tags(std::string_view json);
 
 }  // namespace permsea::report

@@ -9,9 +9,10 @@
 
 #include "core/parallel.hpp"
 #include "core/verdict.hpp"
+#include "report/figures/figure_files.hpp"
 #include "report/heat_maps.hpp"
-#include "report/machine_notices.hpp"
 #include "report/model_data.hpp"
+#include "report/page.hpp"
 #include "report/rounded.hpp"
 #include "report/screen_survey.hpp"
 
@@ -110,19 +111,6 @@ json summary_of(const io::StoredContrast& contrast, std::span<const io::StoredRo
           {"lowFwer", count([](const auto& row) { return row.fwer <= 0.05; })}};
 }
 
-/// Version 0.1 stored no codes, so its notices all count as being about the data.
-json notices_of(const io::H5Reader& h5, bool of_machines) {
-  const auto lines = h5.text("/run/notices");
-  const auto codes = h5.has("/run/notice_codes")
-                         ? h5.text("/run/notice_codes", io::RowRange{0, lines.size()})
-                         : std::vector<std::string>(lines.size());
-  json chosen = json::array();
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (is_about_machines(codes[i]) == of_machines) chosen.push_back(lines[i]);
-  }
-  return chosen;
-}
-
 json run_of(const io::ResultsFile& file) {
   const io::H5Reader& h5 = file.h5();
   json seconds = json::array();
@@ -130,21 +118,21 @@ json run_of(const io::ResultsFile& file) {
     seconds.push_back(
         {{"stage", stage}, {"byRank", h5.numbers<double>("/run/seconds/" + std::string(stage))}});
   }
-  return {{"version", h5.text_attribute("program_version")},
-          {"command", h5.text_attribute("command_line")},
-          {"settings", file.settings()},
-          {"inputRoles", h5.text_attribute("input_roles")},
-          {"inputNames", h5.text_attribute("input_names")},
-          {"inputChecksums", h5.text_attribute("input_checksums")},
-          {"notices", notices_of(h5, false)},
-          {"machineNotices", notices_of(h5, true)},
-          {"skipped", h5.text("/contrasts/skipped/name")},
-          {"skippedReasons", h5.text("/contrasts/skipped/reason")},
-          {"hosts", h5.text("/run/host")},
-          {"devices", h5.text("/run/device")},
-          {"threads", h5.numbers<std::uint32_t>("/run/threads")},
-          {"permutations", h5.numbers<std::uint64_t>("/run/permutations")},
-          {"seconds", seconds}};
+  json run = {{"version", h5.text_attribute("program_version")},
+              {"command", h5.text_attribute("command_line")},
+              {"settings", file.settings()},
+              {"inputRoles", h5.text_attribute("input_roles")},
+              {"inputNames", h5.text_attribute("input_names")},
+              {"inputChecksums", h5.text_attribute("input_checksums")},
+              {"skipped", h5.text("/contrasts/skipped/name")},
+              {"skippedReasons", h5.text("/contrasts/skipped/reason")},
+              {"hosts", h5.text("/run/host")},
+              {"devices", h5.text("/run/device")},
+              {"threads", h5.numbers<std::uint32_t>("/run/threads")},
+              {"permutations", h5.numbers<std::uint64_t>("/run/permutations")},
+              {"seconds", seconds}};
+  add_notices(run, h5);
+  return run;
 }
 
 // The first occupied bin of `null_bins` over [-1, 1], then the counts up to the last occupied one.
@@ -156,10 +144,6 @@ json null_of(std::span<const std::uint64_t> histogram) {
   while (!counts.empty() && counts.back() == 0) counts.pop_back();
   const auto first = std::ranges::find_if(counts, [](auto count) { return count > 0; });
   return {{"first", first - counts.begin()}, {"counts", std::vector(first, counts.end())}};
-}
-
-std::string text_of(const json& value) {
-  return value.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
 class PageBuilder {
@@ -213,7 +197,7 @@ class PageBuilder {
     text.back() = ']';
     if (contrasts_.size() > 1) page["nesMap"] = nes_map(threads);
     page["sets"] = sets();
-    return text.append(",").append(text_of(page), 1);
+    return text.append(",").append(json_text(page), 1);
   }
 
  private:
@@ -283,7 +267,7 @@ class PageBuilder {
     }
     if (file_.has_model()) out["model"] = fit_of(file_, contrast);
     if (plotted_rows) out["plots"] = plots_of(contrast, rows.first(*plotted_rows), labels);
-    return {&contrast, NesMapBuilder::vote_of(all), text_of(out)};
+    return {&contrast, NesMapBuilder::vote_of(all), json_text(out)};
   }
 
   [[nodiscard]] json phenotype_of(const io::StoredContrast& contrast,

@@ -1,4 +1,7 @@
 // Writes tables in Excel's format: a zip archive of XML parts (ECMA-376, SpreadsheetML).
+//
+// libxlsxwriter is not used: conda-forge lacks it, and Debian 12's drops a number's last digit and
+// lets Excel read a name such as a_x0041_b as aAb.
 #pragma once
 
 #include <cstddef>

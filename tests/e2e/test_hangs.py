@@ -10,7 +10,7 @@ from harness import PRERANKED, permsea
 from jobs import STOPPED, long_run, long_table, resumed_from, start, table, undisturbed
 from stand_ins import QUICK_KERNELS, beside_a_cpu, fault
 
-SHORT = [*PRERANKED, "--permutations", "20000", "--no-refine", "--no-report"]
+SHORT = [*PRERANKED, "--permutations", "200000", "--no-refine", "--no-report"]
 ON_POCL = ["--device", "opencl"]
 # PoCL is no GPU, so it gets ten times this.
 IMPATIENT = ["--device-timeout", "0.3"]

@@ -33,10 +33,15 @@ def test_the_example_builds_against_a_moved_installation_and_agrees_with_the_pro
         f"{r['set']}\t{float(r['es']):g}\t{float(r['pval']):g}\n" for r in rows
     )
 
+    drawn = subprocess.check_output(tmp_path / "build/job", cwd=tmp_path, text=True).strip()
+    assert (tmp_path / drawn).read_bytes().startswith(b"%PDF")
+    assert [row["es"] for row in read_table(tmp_path / "job/results.tsv")] == [r["es"] for r in rows]
+
 
 def test_the_manual_shows_the_example_as_it_is():
-    code = (ROOT / "docs/example/example.cpp").read_text()
-    assert code in (ROOT / "docs/library.md").read_text(encoding="utf-8")
+    for name in ("example", "job"):
+        code = (ROOT / f"docs/example/{name}.cpp").read_text()
+        assert code in (ROOT / "docs/library.md").read_text(encoding="utf-8")
 
 
 def test_one_process_uses_threads_or_a_device_and_links_mpi_only_if_built_with_it(tmp_path):

@@ -115,7 +115,7 @@ def test_it_opens_with_the_comparison_the_counts_and_the_notices(page, run):
 
 
 def test_it_shows_both_tiers_and_calls_only_the_robust_one_significant(page, tmp_path):
-    sets = {**SETS, "faint": GENES[30:190:4]}
+    sets = {**SETS, "faint": GENES[38:198:4]}
     run = preranked(tmp_path, sets=sets)
     faint = results(run)["faint"]
     assert float(faint["padj"]) <= 0.05 < float(faint["padj_robust"])

@@ -23,7 +23,7 @@ def name_of(value: Any) -> str:
     if isinstance(value, str):
         return str.__str__(value)
     if isinstance(value, bytes):
-        return value.decode(errors="replace")
+        return value.decode()
     if isinstance(value, tuple):
         return "_".join(map(name_of, value))
     if not types.is_scalar(value):

@@ -13,12 +13,13 @@ model(expression, samples = NULL, design = NULL, sets, contrast = NULL,
       keep_null = 0, layer = NULL, id_column = NULL, set_column = NULL,
       member_column = NULL, chip = NULL, collapse = NULL, duplicates = NULL,
       match = "loose", strict = FALSE, device = "auto", threads = 0,
-      quiet = FALSE, adjust = "pooled", refine = TRUE)
+      quiet = FALSE, adjust = "pooled", refine = TRUE, \dots)
 }
 \arguments{
   \item{expression}{Raw counts or log values, with genes in rows and samples in columns: a matrix,
-    dense or sparse, a data frame, a \code{DGEList}, an \code{EList}, an \code{ExpressionSet} or a
-    \code{SummarizedExperiment}, such as a \code{DESeqDataSet}.}
+    dense or sparse, a data frame, a \code{DGEList}, an \code{EList}, an \code{ExpressionSet}, a
+    \code{SummarizedExperiment} such as a \code{DESeqDataSet}, a Seurat object, or the path of a
+    file. \code{pseudobulk = "column"} sums single cells by that column of their metadata.}
   \item{samples}{A data frame of samples. It is matched to the columns by name if it names them, and
     otherwise in order. Leave it out if \code{expression} describes its samples, if the formula's
     variables are vectors of your own, or if \code{design} is a matrix.}
@@ -32,11 +33,11 @@ model(expression, samples = NULL, design = NULL, sets, contrast = NULL,
     first level as the reference.}
   \item{values}{\code{"counts"} or \code{"log"}. By default this is told from the values.}
   \item{split}{A column, each of whose values gets a model of its own.}
-  \item{layer}{The assay of a \code{SummarizedExperiment}. By default \code{counts}, or else the
+  \item{layer}{The matrix of an object that has several. By default \code{counts}, or else the
     first.}
   \item{sets, permutations, seed, min_size, max_size, weight, alternative, keep_null, id_column,
     set_column, member_column, chip, collapse, duplicates, match, strict, device, threads,
-    quiet, adjust, refine}{As in \code{\link{preranked}}.}
+    quiet, adjust, refine, \dots}{As in \code{\link{preranked}}.}
 }
 \value{A \code{\link{permsea_result}}, with each gene's fit in \code{genes}.}
 \examples{

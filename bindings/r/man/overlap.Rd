@@ -14,7 +14,7 @@ overlap(genes, background, sets, max_padj = NULL, min_logfc = NULL,
         max_size = 500, adjust = "pooled", id_column = NULL,
         list_column = NULL, background_column = NULL, set_column = NULL,
         member_column = NULL, chip = NULL, match = "loose", strict = FALSE,
-        threads = 0, quiet = FALSE)
+        threads = 0, quiet = FALSE, \dots)
 
 \method{print}{permsea_overlaps}(x, n = 10, \dots)
 
@@ -23,7 +23,8 @@ overlap(genes, background, sets, max_padj = NULL, min_logfc = NULL,
 \arguments{
   \item{genes}{The chosen genes: a character vector, a named list of them, or a data frame with a
     list in each column. Or a table of results, or of each cluster's markers such as Seurat's
-    \code{FindAllMarkers} gives. Genes that are not in the background are left out, with a warning.}
+    \code{FindAllMarkers} gives, or a named list of tables, or the path of a file.
+    Genes that are not in the background are left out, with a warning.}
   \item{background}{Every gene that could have been chosen: a character vector, a table of results,
     or a matrix or other object with the genes as its row names.}
   \item{max_padj, min_logfc, direction}{Take only the rows of a table whose adjusted p-value is at
@@ -39,7 +40,7 @@ overlap(genes, background, sets, max_padj = NULL, min_logfc = NULL,
     quiet}{As in \code{\link{preranked}}. A set's size is that in the background.}
   \item{x}{A result.}
   \item{n}{How many rows to show.}
-  \item{\dots}{Ignored.}
+  \item{\dots}{As in \code{\link{preranked}}. The methods ignore them.}
 }
 \value{
   A list of class \code{permsea_overlaps}:

@@ -21,7 +21,8 @@
   Whatever is dropped, merged or chosen is said, and kept in the result's \code{notices}. Notes are
   messages of class \code{permsea_note}, and warnings have the class \code{permsea_warning}. Both
   have a \code{code} that never changes, such as \code{"repeated-ids"}. Errors have the class
-  \code{permsea_input_error} or, if a device fails, \code{permsea_run_error}.
+  \code{permsea_input_error}; \code{permsea_run_error} if a device or a disk fails; or
+  \code{permsea_stopped} at a \code{time_limit}.
 
   An interrupt ends a run. Long runs show a progress bar in an interactive session;
   \code{options(permsea.progress = )} turns it on or off.

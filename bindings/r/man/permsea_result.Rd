@@ -5,7 +5,7 @@
 \title{The result of an analysis}
 \description{
   What \code{\link{preranked}}, \code{\link{phenotype}} and \code{\link{model}} return. It is a
-  plain list, which \code{saveRDS} can keep.
+  list, which \code{saveRDS} or \code{\link{save_run}} can keep.
 }
 \usage{
 \method{print}{permsea_result}(x, n = 10, \dots)
@@ -29,7 +29,8 @@
   \item{sets}{Every set, with its genes as the data spells them.}
   \item{null}{With \code{keep_null}: the null scores, with a row for each row of the table.}
   \item{notices}{Every note and warning, with its level and code.}
-  \item{analysis, options}{The function's name, and its options.}
+  \item{analysis, options}{The function's name, and the options that were in force.}
+  \item{record}{What \code{\link{save_run}} and \code{\link{report}} work from.}
 }
 \section{Columns of the table}{
   \describe{

@@ -14,12 +14,12 @@ phenotype(expression, classes = NULL, sets, class_column = NULL,
           set_column = NULL, member_column = NULL, chip = NULL,
           collapse = NULL, duplicates = NULL, match = "loose", strict = FALSE,
           device = "auto", threads = 0, quiet = FALSE, adjust = "pooled",
-          scale = NULL)
+          scale = NULL, \dots)
 }
 \arguments{
   \item{expression}{Normalised values, with genes in rows and samples in columns: a matrix, dense or
-    sparse, a data frame, an \code{EList}, an \code{ExpressionSet} or a
-    \code{SummarizedExperiment}.}
+    sparse, a data frame, an \code{EList}, an \code{ExpressionSet}, a
+    \code{SummarizedExperiment}, a Seurat object, or the path of a file.}
   \item{classes}{A factor or vector with a value for each sample, or a data frame of samples. It is
     matched to the columns by name if it names them, and otherwise in order. Leave it out if
     \code{expression} describes its samples. A sample whose class is \code{NA} is left out.}
@@ -38,7 +38,7 @@ phenotype(expression, classes = NULL, sets, class_column = NULL,
     first.}
   \item{sets, permutations, seed, min_size, max_size, weight, alternative, refine, precision,
     keep_null, id_column, set_column, member_column, chip, collapse, duplicates, match, strict,
-    device, threads, quiet, adjust, scale}{As in \code{\link{preranked}}.}
+    device, threads, quiet, adjust, scale, \dots}{As in \code{\link{preranked}}.}
 }
 \value{A \code{\link{permsea_result}}.}
 \examples{

@@ -14,14 +14,15 @@ preranked(ranks, sets, permutations = 10000, seed = 1, min_size = 15,
           set_column = NULL, member_column = NULL, chip = NULL,
           collapse = NULL, duplicates = NULL, match = "loose", strict = FALSE,
           device = "auto", threads = 0, quiet = FALSE, adjust = "pooled",
-          scale = NULL)
+          scale = NULL, score = NULL, \dots)
 }
 \arguments{
-  \item{ranks}{A score for every measured gene, in any order: a named vector, a list of those, a
-    matrix with a list in each column, or a table of results from DESeq2, limma, edgeR or Seurat.
+  \item{ranks}{A score for every measured gene, in any order: a named vector, a matrix with a list
+    in each column, a table of results from DESeq2, limma, edgeR or Seurat, the path of a file, or
+    a named list of these.
     A gene whose score is \code{NA} is left out.}
   \item{sets}{A named list of vectors of genes, a data frame with a row for each set and gene, or
-    the paths of GMT files. Each file is a collection, as is each element of a named list of these,
+    the paths of files. Each file is a collection, as is each element of a named list of these,
     such as \code{list(hallmark = "h.all.gmt", mine = my_sets)}.}
   \item{permutations}{The size of the null.}
   \item{seed}{The seed of the random numbers. \code{set.seed} has no effect.}
@@ -38,11 +39,11 @@ preranked(ranks, sets, permutations = 10000, seed = 1, min_size = 15,
     \code{scores} and the log fold change that agrees in sign with the last. In place of the fold
     change, the signed z of the p-values is taken if they neither underflow nor tie.}
   \item{list_column}{The column that parts a long table into lists, or \code{"none"}. By default
-    \code{cluster}, or a \code{group} or \code{contrast} across which genes repeat.}
+    \code{cluster}, or a column across which genes repeat.}
   \item{all_columns}{Whether each numeric column of the data frame is a list.}
   \item{set_column, member_column}{If \code{sets} is a data frame, its columns of sets and of genes.
-    By default the genes are those that best match the data, and the sets are the only other column
-    or one headed \code{gs_name}, \code{set}, \code{term} or \code{pathway}.}
+    By default the genes are those that best match the data, and the sets are told by their heading
+    and their content.}
   \item{chip}{A map from the data's identifiers to those of the sets: genes named by their probes,
     or a data frame or file with probes in its first column and genes in another.}
   \item{collapse, duplicates}{How to merge the probes of one gene, and rows with one identifier:
@@ -60,6 +61,11 @@ preranked(ranks, sets, permutations = 10000, seed = 1, min_size = 15,
     each collection.}
   \item{scale}{\code{"t"} if the scores are t or z statistics, else \code{"unknown"}, which makes the
     robust p-values far more cautious. By default the column's name tells, so give it with a vector.}
+  \item{score}{\code{"signed-z"}, \code{"signed-p"} or \code{"signed-root"}, to rank a table by its
+    p-values or its unsigned statistic, with the sign of the fold change.}
+  \item{\dots}{Any other flag of the program, with underscores, such as \code{encoding} or
+    \code{joined_names}. With \code{out}, the run is written to that folder, and the same call
+    resumes it. With \code{check = TRUE}, nothing is computed, and the result says what would be.}
 }
 \value{A \code{\link{permsea_result}}, whose \code{table} has a row for each list and tested set.}
 \examples{

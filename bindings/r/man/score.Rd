@@ -13,7 +13,7 @@ score(expression, sets, method = "ucell", permutations = 1000, seed = 1,
       bins = 100, alternative = "greater", layer = NULL, id_column = NULL,
       set_column = NULL, member_column = NULL, chip = NULL, collapse = NULL,
       duplicates = NULL, match = "loose", device = "auto", threads = 0,
-      quiet = FALSE, values = NULL)
+      quiet = FALSE, values = NULL, group = NULL, samples = NULL, \dots)
 
 \method{print}{permsea_scores}(x, \dots)
 }
@@ -30,14 +30,16 @@ score(expression, sets, method = "ucell", permutations = 1000, seed = 1,
   \item{weight}{ssGSEA's exponent on the ranks; 0.25 by default.}
   \item{bins}{Genes fall into this many bins of mean expression, and a control's genes come from the
     bins of the set's.}
-  \item{layer}{The assay of a \code{SummarizedExperiment}. By default \code{counts}, or else the
+  \item{layer}{The matrix of an object that has several. By default \code{counts}, or else the
     first.}
   \item{values}{\code{"counts"} or \code{"log"}. Either vouches for values that look scaled, which
     are otherwise refused.}
   \item{seed, min_size, max_size, alternative, id_column, set_column, member_column, chip, collapse,
     duplicates, match, device, threads, quiet}{As in \code{\link{preranked}}.}
+  \item{group}{With \code{out}, also summarise the cells by this column of their metadata.}
+  \item{samples}{A data frame or file with that column, if \code{expression} lacks it.}
   \item{x}{A result.}
-  \item{\dots}{Ignored.}
+  \item{\dots}{As in \code{\link{preranked}}. \code{print} ignores them.}
 }
 \value{
   A list of class \code{permsea_scores}:

@@ -163,6 +163,7 @@ void ScoreFolderSink::finish(u64 checksum, const std::vector<RankRecord>& ranks)
   finished_.reset();
   claimed_.clear();
   partial_->commit();
+  claimed_.drop_report();
   report::write_score_outputs(folder_, std::move(summariser_));
 }
 

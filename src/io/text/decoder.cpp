@@ -15,6 +15,9 @@ namespace permsea::io {
 namespace {
 
 constexpr char dos_end_of_file = 0x1A;
+constexpr std::string_view windows_1252 = "Windows-1252";
+constexpr const char* remedy =
+    "Save all of it in one encoding, or name its encoding with --encoding.";
 
 bool is_plain(char byte) {
   return static_cast<signed char>(byte) >= 0 && byte != '\r' && byte != dos_end_of_file;
@@ -79,29 +82,38 @@ void Decoder::append(std::string_view piece, std::string& text) {
     source_ = open(encoding_.empty() ? "UTF-8" : encoding_);
   }
   // ASCII is UTF-8 already, and passing it through iconv would double the time of loading.
-  const bool is_ready = encoding_.empty() && unfinished_.empty() && is_ascii(piece);
+  const bool is_ready =
+      (encoding_.empty() || encoding_ == "UTF-8") && unfinished_.empty() && is_ascii(piece);
   is_ready ? append_plain(piece, text) : append_plain(to_utf8(piece), text);
 }
 
 std::string Decoder::to_utf8(std::string_view piece) {
   const std::string joined = std::exchange(unfinished_, {}).append(piece);
   std::string utf8;
-  for (std::string_view rest = joined; !rest.empty(); rest.remove_prefix(1)) {
-    const int outcome = convert(source_.get(), rest, utf8);
-    if (outcome == 0 || (outcome == EINVAL && !piece.empty())) {
-      unfinished_ = rest;
-      break;
-    }
-    if (!encoding_.empty()) {
-      throw InputError(fmt::format("{}: it has bytes that are not {}", origin_, encoding_),
-                       "Name its encoding with --encoding, and check that the file is complete.");
-    }
-    chosen_ = "Windows-1252";
-    if (!windows_1252_) windows_1252_ = open("WINDOWS-1252");
-    std::string_view byte = rest.substr(0, 1);
-    if (convert(windows_1252_.get(), byte, utf8) != 0) utf8 += "\uFFFD";  // Five have no meaning.
+  std::string_view rest = joined;
+  int outcome = convert(source_.get(), rest, utf8);
+  const auto has_failed = [&] { return outcome == EILSEQ || (outcome == EINVAL && piece.empty()); };
+  if (encoding_.empty() && !is_ascii(utf8)) encoding_ = "UTF-8";
+  if (encoding_.empty() && has_failed()) {
+    encoding_ = chosen_ = windows_1252;
+    source_ = open(encoding_);
+    outcome = convert(source_.get(), rest, utf8);
   }
+  if (has_failed()) {
+    throw InputError(fmt::format("{}: it has bytes that are not {}", origin_, encoding_), remedy);
+  }
+  // Nearly any bytes pass for Windows-1252, so those of UTF-8 would be garbled unnoticed.
+  if (chosen_ == windows_1252 && has_utf8(joined))
+    throw InputError(origin_ + ": it has text in UTF-8, and bytes that are not", remedy);
+  unfinished_ = rest;
   return utf8;
+}
+
+bool Decoder::has_utf8(std::string_view bytes) const {
+  const Converter strict = open("UTF-8");
+  std::string valid;
+  while (convert(strict.get(), bytes, valid) == EILSEQ) bytes.remove_prefix(1);
+  return !is_ascii(valid);
 }
 
 void Decoder::append_plain(std::string_view utf8, std::string& text) {

@@ -7,9 +7,9 @@
 
 namespace permsea::io {
 
-/// The source is the encoding named, or else the one that a byte-order mark states, or else UTF-8
-/// with Windows-1252 (a superset of Latin-1) for what is not valid as that. CR and CRLF become LF,
-/// no-break spaces become spaces, and byte-order marks and zero-width spaces go.
+/// iconv decodes all of a file in one encoding: that which is named, or that of a byte-order mark,
+/// or UTF-8 if the first character beyond ASCII is that, or else Windows-1252. CR and CRLF become
+/// LF, no-break spaces become spaces, and byte-order marks and zero-width spaces go.
 class Decoder {
  public:
   /// `encoding` is a name that iconv knows, or empty. Messages begin with `origin`.
@@ -17,10 +17,10 @@ class Decoder {
 
   /// Appends the text of `piece` to `text`. Pieces may be cut anywhere after the first four bytes,
   /// and an empty one marks the end. Throws InputError for an unknown encoding, or for bytes that
-  /// do not fit one that was named or marked.
+  /// do not fit it.
   void append(std::string_view piece, std::string& text);
 
-  /// The encoding other than UTF-8 that was chosen for some of the text so far; else empty.
+  /// The encoding other than UTF-8 that was chosen so far; else empty.
   [[nodiscard]] std::string_view chosen() const { return chosen_; }
 
  private:
@@ -28,13 +28,13 @@ class Decoder {
 
   [[nodiscard]] Converter open(const std::string& encoding) const;
   [[nodiscard]] std::string to_utf8(std::string_view piece);
+  [[nodiscard]] bool has_utf8(std::string_view bytes) const;
   void append_plain(std::string_view utf8, std::string& text);
 
   std::string encoding_;
   std::string origin_;
   std::string_view chosen_;
   Converter source_;
-  Converter windows_1252_;
   std::string unfinished_;  ///< The start of a character that the next piece completes.
   bool after_return_ = false;
 };

@@ -61,9 +61,8 @@ function detailOf(contrast, row) {
   return detail;
 }
 
-// Whether a row's name holds every word of `query`, or its set holds the gene of that name.
-function matcher(query) {
-  const sought = query.trim().toLowerCase();
+// Whether a row's name holds every word of `sought`, which is in lower case, or its set holds the gene of that name.
+function matcher(sought) {
   if (!sought) return () => true;
   const words = sought.split(/\s+/);
   const genes = data.genes.flatMap((name, gene) => (name.toLowerCase() === sought ? gene : []));

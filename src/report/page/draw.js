@@ -25,6 +25,7 @@ function fill(element, ...children) {
   return build(element, {}, children);
 }
 
+const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
 const htmlPower = (text) => html("sup", {}, text);

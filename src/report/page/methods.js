@@ -9,8 +9,6 @@ function nullOf(contrast) {
 // What one draw from the null is called.
 const drawOf = (contrast) => (nullOf(contrast) === "rotations" ? "rotation" : "permutation");
 
-const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
-
 const assumption = () => [
   html("strong", {}, "P and adjusted p assume that genes are independent. "),
   "They seldom are, so nearly every study gets an adjusted p ≤ 0.05, even with no signal. ",

@@ -6,12 +6,13 @@ const BARS = 15;
 const state = { list: null, rows: [], row: null };
 
 // What overlap_page.cpp wrote of a row, spelled out.
-function spelledRow(list, [index, logP, padj, theme, genes]) {
-  const [name, size, collection, description] = data.sets[index];
+function spelledRow(list, [set, logP, padj, theme, genes]) {
+  const [name, size, collection, description] = data.sets[set];
   const overlap = genes.length;
   return {
-    index, name, size, collection, description, logP, padj, theme, overlap,
+    set, name, size, collection, description, logP, padj, theme, overlap,
     genes: genes.map((gene) => data.genes[gene]),
+    similar: [],
     isSignificant: theme !== null,
     expected: (list.size * size) / data.background,
     share: overlap / list.size,
@@ -23,41 +24,37 @@ const oddsRatio = (row) =>
   (row.overlap * row.neither) / ((state.list.size - row.overlap) * (row.size - row.overlap));
 const oddsText = (row) => (oddsRatio(row) === Infinity ? "∞" : fixed(oddsRatio(row), 1));
 const isChosenCollection = (row) => ["", row.collection].includes(byId("collection").value);
-const standsForItself = (row) => row.theme === null || row.theme === row.index;
 
-const table = setTable({
+const table = new SetTable({
   columns: [
-    { title: "Set", key: (row) => row.name, cell: (row) => row.name },
-    { title: "Size", key: (row) => row.size, cell: (row) => commas(row.size) },
-    { title: "Overlap", key: (row) => row.overlap, cell: (row) => commas(row.overlap) },
-    { title: "Expected", key: (row) => row.expected, cell: (row) => fixed(row.expected, 1) },
-    { title: "Odds ratio", key: oddsRatio, cell: oddsText },
+    { title: "Set", first: 1, key: (row) => row.name },
+    { title: "Size", first: -1, key: (row) => row.size, cell: (row) => commas(row.size) },
+    { title: "Overlap", first: -1, key: (row) => row.overlap, cell: (row) => commas(row.overlap) },
+    { title: "Expected", first: -1, key: (row) => row.expected, cell: (row) => fixed(row.expected, 1) },
+    { title: "Odds ratio", first: -1, key: oddsRatio, cell: oddsText },
     {
       title: "padj",
-      sign: 1,
+      first: 1,
       key: (row) => row.padj,
       cell: (row) =>
         html("span", { class: row.isSignificant && "significant" }, htmlProbability(log10(row.padj))),
     },
   ],
-  sortedBy: "padj",
-  pageLength: 20,
-  rows: (query) =>
-    shownRows().filter(
-      (row) =>
-        row.name.toLowerCase().includes(query) ||
-        row.genes.some((gene) => gene.toLowerCase() === query),
-    ),
-  isChosen: (row) => row === state.row,
+  pageRows: 20,
+  passes: (query) => (row) =>
+    isChosenCollection(row) &&
+    (row.name.toLowerCase().includes(query) || row.genes.some((gene) => gene.toLowerCase() === query)),
   choose: chooseSet,
 });
 
-// A theme whose own set is of another collection is not folded away.
-function shownRows() {
-  const rows = state.rows.filter(isChosenCollection);
-  if (!byId("fold").checked) return rows;
-  const present = new Set(rows.map((row) => row.index));
-  return rows.filter((row) => standsForItself(row) || !present.has(row.theme));
+function rowsOf(list) {
+  const rows = list.rows.map((row) => spelledRow(list, row));
+  const bySet = new Map(rows.map((row) => [row.set, row]));
+  for (const row of rows.filter(({ set, theme }) => theme !== set)) {
+    row.representative = bySet.get(row.theme);
+    row.representative?.similar.push(row);
+  }
+  return rows;
 }
 
 function methodsText() {
@@ -90,9 +87,9 @@ function showHead() {
       `${counted(data.background, "gene")} would? The test assumes that genes were chosen ` +
       "independently. Genes that rise and fall together are not, so p-values can be too small.",
   );
-  showNotices(data.notices);
+  fill(byId("notices"), boxesOf(data.notices));
   fill(byId("methods"), methodsText());
-  showRun(data.command, data.inputs, data.settings, data.machineNotices);
+  showRun(data, inputTable(data.inputs));
 
   const option = (value, text) => html("option", { value }, text);
   const listOption = (list, i) => option(i, `${list.name} (${commas(list.significant)} significant)`);
@@ -111,7 +108,7 @@ function showOverview() {
   );
   const picture = overlapDots(names, lists, cells, (i, j) => {
     showList(j);
-    chooseSet(state.rows.find((row) => row.index === data.overview[i][0]) ?? state.row);
+    chooseSet(state.rows.find((row) => row.set === data.overview[i][0]) ?? state.row);
   });
   const whose = lists.length < data.lists.length ? `each of the first ${lists.length} lists` : "each list";
   const caption = `The best themes of ${whose}, with a dot wherever they have padj ≤ 0.05.`;
@@ -120,16 +117,17 @@ function showOverview() {
 }
 
 function showBars() {
-  const rows = shownRows().sort((a, b) => a.padj - b.padj).slice(0, BARS);
+  const chosen = new Set(state.rows.filter(isChosenCollection));
+  const isFolded = (row) => byId("fold").checked && chosen.has(row.representative);
+  const rows = [...chosen].filter((row) => !isFolded(row)).sort((a, b) => a.padj - b.padj).slice(0, BARS);
   const caption = "The best sets. The black mark is the overlap that chance would give, and grey bars have padj above 0.05.";
   const name = `Best sets of ${state.list.name}`;
   fill(byId("top"), rows.length > 0 && figure("bars", name, overlapBars(rows, chooseSet), caption));
 }
 
-const geneChips = (genes) => html("ul", { class: "genes" }, genes.map((gene) => html("li", {}, gene)));
-
 function showSet() {
   const { list, row } = state;
+  table.mark(row);
   fill(byId("chosen"), row?.name ?? "No tested set has a gene of this list");
   if (!row) return fill(byId("about"));
   const counts = (title, inSet, others) =>
@@ -169,14 +167,13 @@ function showSet() {
 
 function chooseSet(row) {
   state.row = row;
-  table.show();
   showSet();
   byId("detail").focus();
 }
 
 function showList(index) {
   const list = data.lists[index];
-  const rows = list.rows.map((row) => spelledRow(list, row));
+  const rows = rowsOf(list);
   Object.assign(state, { list, rows, row: rows[0] });
   byId("list").value = index;
   fill(byId("list-title"), `List ${list.name}`);
@@ -197,7 +194,7 @@ function showList(index) {
 
 function showChoice() {
   showBars();
-  table.restart();
+  table.show(state.rows);
 }
 
 byId("list").addEventListener("change", (event) => showList(Number(event.target.value)));

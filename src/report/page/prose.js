@@ -70,31 +70,12 @@ function omissions(contrast) {
   ].filter(Boolean);
 }
 
-function noticeBox(id, title, lines, warning) {
-  const most = 200;
-  const items = lines.slice(0, most);
-  if (lines.length > most) items.push(`And ${commas(lines.length - most)} more, in results.h5.`);
-  return (
-    lines.length > 0 &&
-    html(
-      "details",
-      { id, class: warning ? "notices warning" : "notices", open: lines.length <= 8 && "" },
-      html("summary", {}, title),
-      html("ul", {}, items.map((text) => html("li", {}, text))),
-    )
-  );
-}
-
 function noticeBoxes(contrast) {
   const { notices, skipped, skippedReasons } = data.run;
-  const starting = (start) =>
-    notices.filter((text) => text.startsWith(start)).map((text) => text.slice(start.length));
-  const [warnings, notes] = [starting("warning: "), starting("note: ")];
   const reasons = skipped.map((name, i) => `${name}: ${skippedReasons[i]}`);
+  const untested = `${counted(skipped.length, "contrast")} could not be tested`;
   return [
-    noticeBox("warnings", counted(warnings.length, "warning"), warnings, true),
-    noticeBox("skipped", `${counted(skipped.length, "contrast")} could not be tested`, reasons, true),
-    noticeBox("notes", `${counted(notes.length, "note")} on the data`, notes),
+    boxesOf(notices, noticeBox("skipped", untested, reasons, true)),
     noticeBox("omissions", "What this page leaves out", omissions(contrast)),
   ];
 }
@@ -119,15 +100,7 @@ function evidence(set) {
   ];
 }
 
-function plainTable(titles, rows, firstNumber = Infinity) {
-  const cells = (tag, texts) =>
-    html("tr", {}, texts.map((text, i) => html(tag, { class: i >= firstNumber && "number" }, text)));
-  const body = html("tbody", {}, rows.map((row) => cells("td", row)));
-  const table = html("table", {}, html("thead", {}, cells("th", titles)), body);
-  return html("div", { class: "scrolls", tabindex: 0 }, table);
-}
-
-function runRecord() {
+function showRunRecord() {
   const { run } = data;
   const ranks = run.hosts.map((host, rank) => [
     rank,
@@ -140,17 +113,6 @@ function runRecord() {
   const stages = run.seconds.map(({ stage }) => `${capitalised(stage)}, s`);
   const draws = `${capitalised(drawOf(data.contrasts[0]))}s`;
   const inputs = run.inputNames.map((name, i) => [run.inputRoles[i], name, run.inputChecksums[i]]);
-  return [
-    html("pre", {}, run.command),
-    noticeBox("machine-notes", "Notes on the machines, which change no result", run.machineNotices),
-    plainTable(["Rank", "Host", "Device", "Threads", draws, ...stages], ranks, 3),
-    plainTable(["Input", "File", "Checksum"], inputs),
-    html("p", {}),
-    html(
-      "details",
-      {},
-      html("summary", {}, "Every setting"),
-      plainTable(["Setting", "Value"], run.settings),
-    ),
-  ];
+  const titles = ["Rank", "Host", "Device", "Threads", draws, ...stages];
+  showRun(run, plainTable(titles, ranks, 3), inputTable(inputs));
 }

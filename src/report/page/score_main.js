@@ -64,14 +64,14 @@ function showHead() {
     [controls, "controls for each set"],
     data.column && [data.groups.length, `groups by ${data.column}`],
   ]);
-  showNotices(data.notices);
+  fill(byId("notices"), boxesOf(data.notices));
   fill(byId("methods"), methodsText());
-  showRun(settings.command, data.ranks, data.settings, data.machineNotices);
+  const ranks = html("ul", {}, data.ranks.map((text) => html("li", {}, text)));
+  showRun({ ...data, command: settings.command }, ranks);
 }
 
 function choose(set) {
   state.set = set;
-  showTable();
   showSet();
   byId("detail").focus();
 }
@@ -108,22 +108,18 @@ function groupLabels() {
 function groupTable(set) {
   const order = data.groups.map((_, group) => group);
   order.sort((a, b) => set.groups[b][state.layer] - set.groups[a][state.layer]);
-  const row = (group) =>
-    html(
-      "tr",
-      {},
-      html("td", {}, data.groups[group]),
-      numberCell(commas(data.groupSizes[group])),
-      MEANS.map(([, text]) => numberCell(text(set.groups[group]))),
-    );
-  const heads = [`${UNIT === "cell" ? "Cell" : "Sample"}s`, ...MEANS.map(([title]) => title)];
-  const head = html("tr", {}, html("th", {}, data.column), heads.map((t) => numberCell(t, "th")));
-  const table = html("table", { id: "groups" }, html("thead", {}, head), html("tbody", {}, order.map(row)));
-  return html("div", { class: "scrolls" }, table);
+  const row = (group) => [
+    data.groups[group],
+    commas(data.groupSizes[group]),
+    ...MEANS.map(([, text]) => text(set.groups[group])),
+  ];
+  const titles = [data.column, `${capitalised(UNIT)}s`, ...MEANS.map(([title]) => title)];
+  return build(plainTable(titles, order.map(row), 1), { id: "groups" }, []);
 }
 
 function showSet() {
   const { set, layer } = state;
+  table.mark(set);
   const values = set.cells && decoded(set.cells[layer]);
   const what = layer === 1 ? "z" : `${METHOD} score`;
   const cells =
@@ -143,32 +139,33 @@ function showSet() {
 }
 
 const between = data.groups.length > 1 ? "groups" : `${UNIT}s`;
-const showTable = setTable({
+const table = new SetTable({
   columns: [
-    { title: "Set", key: (set) => set.name, cell: (set) => set.name },
+    { title: "Set", first: 1, key: (set) => set.name },
     {
       title: "Size",
+      first: -1,
       key: (set) => set.size,
       cell: (set) => (set.down > 0 ? `${set.size - set.down} up, ${set.down} down` : set.size),
     },
     ...MEANS.map(([title, text], i) => ({
       title,
+      first: -1,
       key: (set) => set.means[i],
       cell: (set) => text(set.means),
     })),
     {
       title: "Spread",
+      first: -1,
       hint: `Standard deviation of ${controls > 0 ? "z" : "the score"} between ${between}`,
       key: (set) => set.spread,
       cell: (set) => brief(set.spread),
     },
   ],
-  sortedBy: "Spread",
-  pageLength: 25,
-  rows: (query) => data.sets.filter((set) => set.name.toLowerCase().includes(query)),
-  isChosen: (set) => set === state.set,
+  pageRows: 25,
+  passes: (query) => (set) => set.name.toLowerCase().includes(query),
   choose,
-}).show;
+});
 
 byId("chooser").hidden = controls === 0;
 byId("layer").addEventListener("change", (event) => {
@@ -178,5 +175,6 @@ byId("layer").addEventListener("change", (event) => {
 });
 showHead();
 showHeatMap();
-showTable();
+table.show(data.sets);
+table.sortBy(table.columns.at(-1));
 showSet();

@@ -226,9 +226,9 @@ TEST_CASE_METHOD(Reading, "a table of many blocks keeps its values and its line 
 
 TEST_CASE("text decodes the same wherever its pieces are cut", "[input]") {
   using namespace std::string_literals;
-  const std::string bytes = GENERATE(
-      "gene\r\n\xC3\xA9\xE2\x82\xAC\xF0\x9F\x98\x80\r"s, "gene\r\n\xE9\x80\xF0\x9F\x98\x80\n"s,
-      "\xFF\xFEg\0e\0n\0e\0\r\0\n\0\xE9\0\xAC\x20\x3D\xD8\x00\xDE\r\0"s);
+  const std::string bytes =
+      GENERATE("gene\r\n\xC3\xA9\xE2\x82\xAC\xF0\x9F\x98\x80\r"s,
+               "\xFF\xFEg\0e\0n\0e\0\r\0\n\0\xE9\0\xAC\x20\x3D\xD8\x00\xDE\r\0"s);
   for (std::size_t cut = 4; cut < bytes.size(); ++cut) {
     io::Decoder decoder("", "file");
     std::string text;
@@ -244,6 +244,9 @@ TEST_CASE_METHOD(Reading, "an encoding other than UTF-8 is announced, or can be 
   CHECK(said().empty());
   CHECK(ranks("\xE1\t1\nB\t2\n").ids == Names{"á", "B"});
   CHECK_SAYS(said(), "read as Windows-1252; --encoding");
+  CHECK(ranks("B\t2\n\x80\t1\nC\xE9\t3").ids == Names{"B", "€", "Cé"});
+  for (const char* mixed : {"\xC3\xA9\t1\n\xE1\t2\n", "\xE1\t1\n\xC3\xA9\t2\n", "\x81\t1\nB\t2\n"})
+    CHECK_SAYS(refusal([&] { ranks(mixed); }), "name its encoding with --encoding");
   const std::string unmarked = "A\0\t\0001\0\n\0B\0\t\0002\0"s;
   CHECK_SAYS(refusal([&] { ranks(unmarked); }), "--encoding UTF-16LE");
   input.encoding = "UTF-16LE";

@@ -1,7 +1,7 @@
 // Puts the page together, and keeps it on the chosen contrast and set.
 
 let current;
-const table = new SetTable((row) => showSet(row));
+const table = new EnrichmentTable((row) => showSet(row));
 
 const drawHint = (name) => html("code", {}, `permsea report DIR --plot '${name}'`);
 
@@ -24,7 +24,7 @@ function leadingEdge(set) {
       html("strong", {}, set.name),
       " account for its score. The outermost comes first.",
     ),
-    html("ul", { class: "genes" }, set.edge.map((gene) => html("li", {}, data.genes[gene]))),
+    geneChips(set.edge.map((gene) => data.genes[gene])),
     picture && figure("expression", `Leading edge of ${set.name}`, picture, caption),
     samples && picture === undefined && html("p", {}, "This page had no room for its heat map."),
   ];
@@ -160,12 +160,4 @@ if (!data.robust) byId("show").querySelector("[value=passing]").remove();
 if (data.screen) showScreen();
 if (data.nesMap) showAllContrasts();
 showContrast(0);
-fill(byId("run"), runRecord());
-
-byId("copy").addEventListener("click", () => {
-  getSelection().selectAllChildren(byId("methods"));
-  navigator.clipboard?.writeText(byId("methods").textContent);
-});
-addEventListener("beforeprint", () => {
-  for (const box of document.querySelectorAll(".notices")) box.open = true;
-});
+showRunRecord();
