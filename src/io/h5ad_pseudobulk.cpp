@@ -252,7 +252,8 @@ void sum_cells(const CellTable& x, const std::string& by, const Options& options
     if (auto values = value_by_sample(column, grouping)) {
       // Donors 1, 2 and 3 are names, not amounts.
       const auto holds = &column == keys.front() ? SheetColumn::Holds::classes : column.holds;
-      matrix.annotations.columns.push_back({column.name, std::move(*values), holds, {}, column.categories});
+      matrix.annotations.columns.push_back(
+          {column.name, std::move(*values), holds, {}, column.categories});
     } else {
       varying.push_back(column.name);
     }

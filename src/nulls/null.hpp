@@ -47,7 +47,8 @@ class Null {
   /// Whether it estimates tails, through tails_to_refine().
   [[nodiscard]] virtual bool estimates_tails() const { return false; }
   /// Says, once a run, what a reader of its p-values must know.
-  virtual void state_assumptions(const Study& /*study*/, const Options& /*options*/, Notices& /*notices*/) const {}
+  virtual void state_assumptions(const Study& /*study*/, const Options& /*options*/,
+                                 Notices& /*notices*/) const {}
 
   /// The problem has no joint cuts yet. Depends on no other contrast of the study.
   [[nodiscard]] virtual Prepared prepare(const Study& study, u32 contrast, const Options& options,

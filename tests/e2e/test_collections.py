@@ -1,8 +1,7 @@
 """Several files of sets in one run: where each set came from, its padj, and its theme."""
 
-import shutil
-
 import re
+import shutil
 
 import h5py
 import numpy as np

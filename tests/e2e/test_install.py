@@ -12,7 +12,16 @@ import pytest
 from harness import PERMSEA, ROOT, permsea, read_table, results
 from report_inputs import documented
 
-SUBCOMMANDS = ["model", "preranked", "phenotype", "overlap", "score", "report", "devices", "generate"]
+SUBCOMMANDS = [
+    "model",
+    "preranked",
+    "phenotype",
+    "overlap",
+    "score",
+    "report",
+    "devices",
+    "generate",
+]
 
 
 @pytest.fixture(scope="module")

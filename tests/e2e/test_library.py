@@ -35,7 +35,9 @@ def test_the_example_builds_against_a_moved_installation_and_agrees_with_the_pro
 
     drawn = subprocess.check_output(tmp_path / "build/job", cwd=tmp_path, text=True).strip()
     assert (tmp_path / drawn).read_bytes().startswith(b"%PDF")
-    assert [row["es"] for row in read_table(tmp_path / "job/results.tsv")] == [r["es"] for r in rows]
+    assert [row["es"] for row in read_table(tmp_path / "job/results.tsv")] == [
+        r["es"] for r in rows
+    ]
 
 
 def test_the_manual_shows_the_example_as_it_is():

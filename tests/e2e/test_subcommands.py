@@ -99,5 +99,7 @@ def test_an_interrupted_report_runs_again(how, tmp_path):
     assert process.returncode != 0
 
     permsea("report", "out", *flags)
-    out, whole = ({p.relative_to(tmp_path / n) for p in (tmp_path / n).rglob("*")} for n in ("out", "whole"))
+    out, whole = (
+        {p.relative_to(tmp_path / n) for p in (tmp_path / n).rglob("*")} for n in ("out", "whole")
+    )
     assert out == whole

@@ -1,4 +1,4 @@
-"""What a default run calls significant: further counting, robust p-values, ties, and the best sets."""
+"""What a default run calls significant: further counting, robust p-values, ties and best sets."""
 
 import math
 import re

@@ -14,7 +14,8 @@ void raise_in_python(const std::exception_ptr& failure, void* /*payload*/) {
     std::rethrow_exception(failure);
   } catch (const Error& error) {
     const char* const name = error.status() == ExitStatus::bad_input ? "InputError"
- : error.status() == ExitStatus::stopped ? "Stopped" : "RunError";
+                             : error.status() == ExitStatus::stopped ? "Stopped"
+                                                                     : "RunError";
     const nb::object messages = nb::module_::import_("permsea._messages");
     const nb::object text = messages.attr("respelled")(to_str(error.what()));
     PyErr_SetObject(messages.attr(name).ptr(), text.ptr());

@@ -127,18 +127,23 @@ class GeneSetNull final : public Null {
   }
   [[nodiscard]] bool estimates_tails() const override { return true; }
 
-  void state_assumptions(const Study& study, const Options& options, Notices& notices) const override {
+  void state_assumptions(const Study& study, const Options& options,
+                         Notices& notices) const override {
     notices.note(
         "independent-genes", {},
         "pval and padj assume that genes are independent, and are far too small for genes that "
         "vary together; pval_robust and padj_robust allow for that roughly. If you have the "
         "samples, use permsea model");
-    const auto is_known = [&](const Contrast& list) { return usual_scale(study, list) == Scale::t; };
+    const auto is_known = [&](const Contrast& list) {
+      return usual_scale(study, list) == Scale::t;
+    };
     if (study.mode != Mode::preranked || options.scale ||
         std::ranges::all_of(study.contrasts, is_known))
       return;
-    notices.note("unknown-scale", {},
-                 "no heading says that the scores are t or z statistics, so the robust p-values take the whole list for noise, and few sets can pass. If they are, give `scale=t`");
+    notices.note(
+        "unknown-scale", {},
+        "no heading says that the scores are t or z statistics, so the robust p-values take the "
+        "whole list for noise, and few sets can pass. If they are, give `scale=t`");
   }
 
   [[nodiscard]] Prepared prepare(const Study& study, u32 contrast_index, const Options& options,
