@@ -6,7 +6,8 @@ roles <- list(preranked = c("ranks", "sets"), phenotype = c("expression", "class
 
 as_frame <- function(file) {
   separator <- c(csv = ",", tsv = "\t")[tools::file_ext(file)]
-  if (is.na(separator) || basename(dirname(file)) %in% c("geo-series-matrix", "sets-gaf")) return(file)
+  is_table <- !is.na(separator) && !basename(dirname(file)) %in% c("geo-series-matrix", "sets-gaf")
+  if (!is_table) return(file)
   read.table(file, TRUE, separator, "\"", comment.char = "#", check.names = FALSE)
 }
 
@@ -27,7 +28,8 @@ of_package <- function(mode, inputs) {
 }
 
 for (kind in c("cases", "tool-cases")) {
-  cases <- unique(read.delim(file.path(shared, kind, "expected.tsv"), quote = "")[c("case", "mode")])
+  cases <- read.delim(file.path(shared, kind, "expected.tsv"), quote = "")
+  cases <- unique(cases[c("case", "mode")])
   expect_true(nrow(cases) > 20)
   for (i in seq_len(nrow(cases))) {
     mode <- cases$mode[i]

@@ -79,8 +79,9 @@ add_design <- function(call, design, samples, opened) {
   call$options$design <- if (is_formula) deparse1(design) else design
   add_samples(call, "samples", samples, opened)
   # DESeq2 writes a contrast as c("column", "A", "B").
-  if (length(contrast) == 3 && contrast[1] %in% all.vars(stats::as.formula(design)) &&
-        !any(contrast[2:3] %in% all.vars(stats::as.formula(design)) | grepl(":", contrast[2:3]))) {
+  words <- unlist(strsplit(c(call$options[["design"]], ""), "[^[:alnum:]._]+"))
+  if (length(contrast) == 3 && !any(contrast[2:3] %in% words | grepl(":", contrast[2:3])) &&
+        isTRUE(grepl(contrast[1], call$options[["design"]], fixed = TRUE))) {
     call$options$contrast <- paste(contrast, collapse = ":")
   }
 }
@@ -90,7 +91,7 @@ with_variables <- function(opened, design) {
   sheet <- opened$samples
   for (name in setdiff(all.vars(design), names(sheet))) {
     values <- get0(name, environment(design))
-    if (!is.atomic(values) || is.null(values) || !identical(length(values), ncol(opened$values))) next
+    if (!is.atomic(values) || !identical(length(values), ncol(opened$values))) next
     if (is.null(sheet)) sheet <- list2DF(nrow = length(values))
     sheet[[name]] <- values
   }

@@ -48,7 +48,8 @@ in_r_terms <- function(text) {
   text <- gsub("(?:`|\\G(?!^))[a-z]+\\K-(?=[a-z-]+[`=])", "_", text, perl = TRUE)
   text <- gsub("`([a-z_]+)=(-?[0-9.]+(e[-+]?[0-9]+)?|-?[iI]nf)`", "`\\1 = \\2`", text)
   text <- gsub("`([a-z_]+)=([^`]*)`", "`\\1 = \"\\2\"`", text)
-  text <- gsub("\\bpermsea (preranked|phenotype|model|score|overlap|report)\\b", "permsea::\\1()", text)
+  text <- gsub("\\bpermsea (preranked|phenotype|model|score|overlap|report)\\b",
+               "permsea::\\1()", text)
   replaced(text, c(
     "`no_refine`" = "`refine = FALSE`",
     "pass `overwrite`" = "pass `overwrite = TRUE`",

@@ -143,9 +143,9 @@ add_samples <- function(call, role, sheet, opened) {
   sheet <- plain_frame(sheet)
   if (!is.data.frame(sheet) || length(sheet) == 0) {
     refuse(sprintf("`%s` does not describe the samples", role),
-           "Give a row or a value for each sample. Check too that `sets` is given, which comes last.")
+           "Give a row or a value for each. Check too that `sets` is given, which comes last.")
   }
-  add_sheet(call, role, sheet, is.null(table) || table$has_named_columns && !anyDuplicated(table$columns))
+  add_sheet(call, role, sheet, table)
 }
 
 state_classes <- function(call, role, columns) {
@@ -158,15 +158,29 @@ state_classes <- function(call, role, columns) {
   call$inputs$orders_contrasts <- role == "classes"
 }
 
-add_sheet <- function(call, role, sheet, may_be_named) {
+# Numbers name samples only if they are what the matrix calls its own.
+could_name_samples <- function(column, samples) {
+  if (is_text_column(column)) return(2 * length(unique(column)) > length(column))
+  is_whole_column(column) && !anyDuplicated(column) &&
+    all(make.names(as_text(column, "samples")) %in% make.names(samples))
+}
+
+# `table` is NULL if the library reads the matrix as a file.
+add_sheet <- function(call, role, sheet, table) {
   columns <- held_frame(as.list(sheet), role)
   state_classes(call, role, columns)
-  could_name <- function(column) is_text_column(column) && 2 * length(unique(column)) > nrow(sheet)
-  has_names <- is.character(attr(sheet, "row.names")) ||
-    length(sheet) > 1 && any(vapply(sheet, could_name, NA)) ||
-    !is.null(call$options$sample_id_column)
-  if (has_names && may_be_named) add_frame(call, role, role, sheet, "sample_id_column")
-  if (is.null(call$options$pseudobulk)) call$inputs[c("sheet", "sheet_origin")] <- list(columns, role)
+  rows <- attr(sheet, "row.names")
+  if (is.integer(rows) && .row_names_info(sheet) > 0 && could_name_samples(rows, table$columns)) {
+    row.names(sheet) <- rows <- as.character(rows)
+  }
+  has_names <- is.character(rows) || !is.null(call$options$sample_id_column) ||
+    length(sheet) > 1 && any(vapply(sheet, could_name_samples, NA, table$columns))
+  is_named <- has_names &&
+    (is.null(table) || table$has_named_columns && !anyDuplicated(table$columns))
+  if (is_named) add_frame(call, role, role, sheet, "sample_id_column")
+  if (is.null(call$options$pseudobulk) && !(is_named && is.null(table))) {
+    call$inputs[c("sheet", "sheet_origin")] <- list(columns, role)
+  }
 }
 
 # A frame of one column. Names that can be those of samples become its row names.
@@ -183,9 +197,17 @@ add_design_matrix <- function(call, design) {
     refuse("design: a matrix needs numbers, and a name for each column",
            "Make it with model.matrix().")
   }
-  samples <- call$inputs$expression$columns
+  table <- call$inputs$expression
+  samples <- table$columns
   # model.matrix() numbers the rows where the samples had no names.
-  if (all(grepl("^[0-9]+$", rownames(design))) && nrow(design) == length(samples)) {
+  is_numbered <- all(grepl("^[0-9]+$", rownames(design)))
+  is_named <- !is_numbered && isTRUE(table$has_named_columns)
+  if (nrow(design) == length(samples) &&
+        !(is_named && any(make.names(rownames(design)) %in% make.names(samples)))) {
+    if (is_named) {
+      warn("sample-order", "design", "it does not have the names of the matrix's columns, so the ",
+           "samples are paired in order")
+    }
     rownames(design) <- call$inputs$expression$columns <- make.unique(samples)
   }
   add_frame(call, "design-matrix", "design", as.data.frame(design))

@@ -80,7 +80,7 @@ report <- function(run, figure = NULL, plot = NULL, top = NULL, export = NULL, c
 }
 
 plot.permsea_result <- function(x, figure = NULL, set = NULL, file = NULL, ...) {
-  if (is.null(figure) && is.null(set)) figure <- if (inherits(x, "permsea_scores")) "heatmap" else "dot"
+  if (is.null(c(figure, set))) figure <- if (inherits(x, "permsea_scores")) "heatmap" else "dot"
   if (is.null(file) && !requireNamespace("png", quietly = TRUE)) {
     refuse("showing a figure needs the package png", "Install it, or name a `file` to write.")
   }

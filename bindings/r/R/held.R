@@ -64,7 +64,7 @@ held_frame <- function(columns, subject) {
   })
 }
 
-# `values` is a matrix, which is not copied if it is of doubles or a dgCMatrix; or a list of columns.
+# `values` is a list of columns, or a matrix. One of doubles, or a dgCMatrix, is not copied.
 # `rows` is a list of all that could name its rows.
 held_table <- function(values, rows, columns, origin) {
   table <- list(origin = origin, rows = lapply(rows, as_text, origin),

@@ -84,19 +84,27 @@ are_files <- function(value) {
 
 add_ranks <- function(call, ranks, origin = "ranks") {
   ranks <- plain_frame(ranks)
-  add_table <- function(table) call$inputs$ranks[[origin]] <- table
-  if (is.data.frame(ranks)) {
-    # A screen is too large to be spelled out as text.
-    is_screen <- isTRUE(call$options$all_columns) && is.null(call$options$id_column) &&
-      is.character(attr(ranks, "row.names")) && all(vapply(ranks, is.double, NA))
-    if (is_screen) return(add_table(held_table(ranks, list(row.names(ranks)), names(ranks), origin)))
-    return(add_frame(call, "ranks", origin, ranks, c("id_column", "score_column", "list_column")))
+  is_several <- is.list(ranks) && !is.object(ranks) || are_files(ranks) && !is.null(names(ranks))
+  if (is_several) {
+    add_each(call, ranks, origin, add_ranks)
+  } else if (is_path(ranks) || are_files(ranks)) {
+    add_path(call, "ranks", ranks)
+  } else if (!is.data.frame(ranks)) {
+    call$inputs$ranks[[origin]] <- table_of_scores(call, ranks, origin)
+  } else if (is_screen(call, ranks)) {
+    call$inputs$ranks[[origin]] <- held_table(ranks, list(row.names(ranks)), names(ranks), origin)
+  } else {
+    add_frame(call, "ranks", origin, ranks, c("id_column", "score_column", "list_column"))
   }
-  if (is.character(ranks) && !is.null(names(ranks)) && are_files(ranks) ||
-        is.list(ranks) && !is.object(ranks)) {
-    return(add_each(call, ranks, origin, add_ranks))
-  }
-  if (is_path(ranks) || are_files(ranks)) return(add_path(call, "ranks", ranks))
+}
+
+# Such a frame has no columns to choose among, and may be too large to be spelled out as text.
+is_screen <- function(call, frame) {
+  isTRUE(call$options$all_columns) && is.null(call$options$id_column) &&
+    is.character(attr(frame, "row.names")) && all(vapply(frame, is.double, NA))
+}
+
+table_of_scores <- function(call, ranks, origin) {
   if (is_text_column(ranks)) {
     refuse(sprintf("`%s` is only names of genes", origin),
            "Give setNames(scores, genes). For chosen genes in no order, use permsea::overlap().")
@@ -104,13 +112,14 @@ add_ranks <- function(call, ranks, origin = "ranks") {
   for (option in intersect(c("id_column", "score_column", "list_column"), names(call$options))) {
     warn("no-effect", "", "`", option, "` has no effect, as `", origin, "` is not a data frame")
   }
-  if (is_scores(ranks)) return(add_table(held_table(ranks, list(names(ranks)), origin, origin)))
+  if (is_scores(ranks)) return(held_table(ranks, list(names(ranks)), origin, origin))
   if (!is.matrix(ranks) && !is_a(ranks, "Matrix")) {
-    refuse(sprintf("`%s` is %s", origin, if (is.numeric(ranks)) "without names" else described(ranks)),
+    kind <- if (is.numeric(ranks)) "without names" else described(ranks)
+    refuse(sprintf("`%s` is %s", origin, kind),
            paste("Give setNames(scores, genes), a matrix with a list in each column, or a table",
                  "such as results(dds) or topTable(fit, number = Inf)."))
   }
-  add_table(table_of_matrix(ranks, origin))
+  table_of_matrix(ranks, origin)
 }
 
 names_of_genes <- function(value, subject) {

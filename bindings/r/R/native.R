@@ -13,8 +13,8 @@ new_call <- function(function_frame, ...) {
   list2env(list(options = Filter(Negate(is.null), c(own, others)), paths = list(), inputs = list()))
 }
 
-# Returns the `results`, and the run that is `kept`, having passed on the library's notices or thrown
-# its error. src/permsea.cpp lists the verbs.
+# Returns the `results`, and the run that is `kept`, having passed on the library's notices or
+# thrown its error. src/permsea.cpp lists the verbs.
 call_library <- function(verb, call = new_call(emptyenv()), ...) {
   request <- list(verb = verb, arguments = c(as_arguments(call$options), call$paths),
                   inputs = call$inputs, ...)

@@ -50,8 +50,8 @@ new_result <- function(parts) {
     } else {
       parted(genes_at(parts$leading_genes), parts$extra$leading_edge_size, table$set)
     },
-    contrasts = list2DF(lapply(stats::setNames(nm = c("name", "positive", "permutations", "exhaustive")),
-                               gathered, parts = contrasts)),
+    contrasts = list2DF(sapply(c("name", "positive", "permutations", "exhaustive"), gathered,
+                               parts = contrasts, simplify = FALSE)),
     ranking = ranking,
     genes = if (parts$settings$mode == "model") gene_fits(contrasts, ranking),
     sets = parted(genes_at(parts$members), diff(parts$offsets), parts$sets),

@@ -18,7 +18,8 @@ score <- function(expression, sets, method = "ucell", permutations = 1000, seed 
 new_scores <- function(parts) {
   matrices <- lapply(parts[c("score", "z", "pval")], function(values) {
     if (length(values) == 0) return(NULL)
-    matrix(values, ncol = length(parts$sets), byrow = TRUE, dimnames = list(parts$cells, parts$sets))
+    matrix(values, ncol = length(parts$sets), byrow = TRUE,
+           dimnames = list(parts$cells, parts$sets))
   })
   structure(c(matrices, list(sizes = stats::setNames(parts$sizes, parts$sets))),
             class = "permsea_scores")

@@ -36,7 +36,8 @@ long <- data.frame(cluster = rep(0:1, c(300, 290)), gene = c(genes, genes[-(1:10
                    avg_log2FC = c(ranks, -ranks[-(1:10)]))
 expect_identical(rows_of(suppressWarnings(run(preranked, long, sets)), "0"), as.list(expected))
 expect_identical(rows_of(run(preranked, list(a = -ranks, b = ranks), sets), "b"), as.list(expected))
-by_type <- data.frame(gene = genes, celltype = rep(c("B", "T"), each = 300), logFC = c(-ranks, ranks))
+by_type <- data.frame(gene = genes, celltype = rep(c("B", "T"), each = 300),
+                      logFC = c(-ranks, ranks))
 expect_identical(rows_of(run(preranked, by_type, sets), "T"), as.list(expected))
 tables <- list("day 1.5" = data.frame(gene = genes, AveExpr = 1, logFC.treated = ranks), x = -ranks)
 expect_identical(rows_of(run(preranked, tables, sets), "day 1.5"), as.list(expected))

@@ -20,6 +20,13 @@ expect_identical(table_of(phenotype, sparse, samples, sets), expected)
 expect_identical(run(phenotype, values, samples, sets, class_column = "age")$contrasts$positive,
                  "higher age")
 
+# Samples may be named by numbers, in a column or as row names.
+numbered <- `colnames<-`(values, 101:116)
+by_number <- data.frame(id = 116:101, condition = rev(samples$condition))
+expect_identical(table_of(phenotype, numbered, by_number, sets), expected)
+expect_identical(table_of(phenotype, numbered, data.frame(by_number, row.names = 1), sets),
+                 expected)
+
 alike <- `colnames<-`(values, samples$condition)
 expect_identical(table_of(phenotype, alike, samples$condition, sets),
                  expected)
@@ -50,6 +57,8 @@ expect_identical(table_of(model, counts, samples, ~ donor + condition, sets,
                           contrast = c("condition", "drug", "vehicle")), expected)
 design <- model.matrix(~ donor + condition, samples)
 expect_identical(table_of(model, counts, design, sets), expected)
+expect_identical(table_of(model, `colnames<-`(counts, NULL), design, sets), expected)
+expect_identical(table_of(model, counts, design[16:1, ], sets), expected)
 groups <- model.matrix(~ 0 + condition, samples)
 weighted <- run(model, values, groups, sets, contrast = c(-0.5, 0.5))$genes
 expect_equal(weighted$logFC, unname(fits[weighted$gene]) / 2)
