@@ -133,7 +133,7 @@ def test_the_program_starts_without_the_libraries_that_paint():
         (["--figure", "leading-edge"], "has no samples"),
         (["--figure", "dot", "--collection", "go"], "Their names include: sets"),
         (["--figure", "dot", "--plot", "tiny"], "was not tested"),
-        (["--figure", "dot", "--width", "nan"], "not a number from 30 to 2000"),
+        (["--figure", "dot", "--width", "nan"], "Give a number from 30 to 2000"),
     ],
 )
 def test_what_cannot_be_drawn_is_refused_before_anything_is_written(run, tmp_path, flags, cause):
