@@ -13,5 +13,6 @@ target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 
 # Libraries from environment modules or conda must be found again once those are unloaded.
 set_target_properties(_core permsea PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN/../permsea_command")  # the painter
 install(TARGETS _core DESTINATION permsea)
 install(TARGETS permsea DESTINATION permsea_command)

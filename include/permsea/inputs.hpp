@@ -59,10 +59,7 @@ struct Matrix {
 
 /// A matrix with names.
 struct Table {
-  struct RowNames {
-    std::string heading;
-    Names names;
-  };
+  using RowNames = std::pair<std::string, Names>;  ///< A heading, and the cells below it.
 
   std::string origin;          ///< What messages call it.
   std::vector<RowNames> rows;  ///< Each index or column of text that could name them.

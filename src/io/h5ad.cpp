@@ -14,8 +14,6 @@
 namespace permsea::io {
 namespace {
 
-using Names = std::vector<std::string>;
-
 constexpr const char* write_again =
     "Write it again with AnnData 0.7 or later: adata.write_h5ad(path, compression=\"gzip\").";
 
@@ -111,19 +109,25 @@ AnnDataMatrix choose_matrix(const H5Reader& file, const std::string& origin,
                  fmt::format("reading {}. {}", layer->path.substr(1), advice(layers, wanted)));
   }
 
-  return {layer->path, gene_names(file, layer->var, input.id_column, origin),
-          advice(layers, wanted)};
+  GeneColumns var = {{"its index", gene_names(file, layer->var, input.id_column, origin)}};
+  for (const std::string& name : file.children(layer->var)) {
+    const auto column = FrameColumn::find(file, layer->var, name);
+    if (column && column->size() == var[0].second.size() &&
+        column->with_cells({}).holds == SheetColumn::Holds::classes)
+      var.emplace_back(name, column->cells({0, column->size()}));
+  }
+  return {layer->path, std::move(var), advice(layers, wanted)};
 }
 
 Matrix read_h5ad(const ByteStream& bytes, const InputOptions& input, const Options& options,
-                 Notices& notices) {
+                 const Vocabulary& known, Notices& notices) {
   const std::string& origin = bytes.name();
   require_seekable(bytes);
   const H5Reader file(origin, write_again);
   AnnDataMatrix chosen = choose_matrix(file, origin, input, notices);
   Matrix matrix;
   matrix.origin = matrix.annotations.origin = origin;
-  matrix.ids = std::move(chosen.genes);
+  matrix.ids = best_gene_names({origin, input, notices}, chosen.var, known);
   const CellMatrix x = {file, chosen.path, index_of(file, "/obs").size(), matrix.ids.size()};
   if (input.pseudobulk.empty()) {
     read_cells(x, matrix);
@@ -135,7 +139,9 @@ Matrix read_h5ad(const ByteStream& bytes, const InputOptions& input, const Optio
 
 Names read_h5ad_genes(const ByteStream& bytes, const InputOptions& input, Notices& notices) {
   require_seekable(bytes);
-  return choose_matrix(H5Reader(bytes.name(), write_again), bytes.name(), input, notices).genes;
+  return choose_matrix(H5Reader(bytes.name(), write_again), bytes.name(), input, notices)
+      .var[0]
+      .second;
 }
 
 }  // namespace permsea::io

@@ -224,7 +224,7 @@ class Loader {
       name = bytes.name();
       is_workbook = bytes.is_zip();
       if (bytes.is_hdf5()) {
-        columns.matrix = read_h5ad(bytes, input_, options_, notices_);
+        columns.matrix = read_h5ad(bytes, input_, options_, wanted, notices_);
       } else if (!input_.layer.empty() || !input_.pseudobulk.empty()) {
         throw InputError(name + ": --layer and --pseudobulk apply only to AnnData",
                          "Leave them out, or give an .h5ad file as --expression.");

@@ -72,7 +72,10 @@ struct Counts {
     if (is_significant(row)) ++(row.at_bottom() ? down : up);
   }
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, tested, up, down)
+
+void to_json(json& object, const Counts& counts) {
+  object = {{"tested", counts.tested}, {"up", counts.up}, {"down", counts.down}};
+}
 
 json summary_of(const io::StoredContrast& contrast, std::span<const io::StoredRow> rows,
                 const Collections& collections) {

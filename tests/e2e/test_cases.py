@@ -1,6 +1,7 @@
-"""The files in cases/ and tool-cases/, each against the outcome in expected.tsv."""
+"""The files in cases/, tool-cases/ and file-cases/, each against its expected outcome."""
 
 import itertools
+import json
 import shutil
 
 import pytest
@@ -61,3 +62,34 @@ def test_every_case_gives_its_expected_outcome(shared, tmp_path, kind):
     runs = itertools.groupby(expected, key=lambda row: (row["case"], row["mode"]))
     for number, (_, rows) in enumerate(runs):
         check_case(shared / kind, list(rows), tmp_path / str(number))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "background-joined",
+        "h5ad-antibodies",
+        "h5ad-category-order",
+        "h5ad-symbols-in-var",
+        "h5ad-text-column",
+        "score-annotation-column",
+        "sets-blank-column",
+        "sets-coarse-column",
+        "xlsx-east-asian-date",
+        "xlsx-escapes",
+    ],
+)
+def test_an_awkward_file_gives_the_results_of_its_clean_twin(shared, tmp_path, name):
+    folder = shared / "file-cases" / name
+    case = json.loads((folder / "case.json").read_text())
+
+    def numbers(args):
+        few = [] if args[0] == "overlap" or "--permutations" in args else ["--permutations", 20]
+        permsea(*args, *few, "--no-report", "--overwrite", "--out", tmp_path, cwd=folder)
+        if args[0] == "score":
+            return read_table(tmp_path / "scores.tsv")
+        return {n: (r["size"], r.get("es", r["pval"])) for n, r in results(tmp_path).items()}
+
+    expected = numbers(case["clean_args"])
+    assert len(expected) > 0
+    assert numbers(case["args"]) == expected

@@ -41,7 +41,12 @@ class Layer:
             )
         genes = _convert.names_of(var[id_column] if id_column in var else var.index)
         values = self.holder.X if self.key is None else self.holder.layers[self.key]
-        return _held.Table(self.origin, [("var", genes)], [], self._matrix(values))
+        others = [
+            (str(heading), _convert.names_of(cells))
+            for heading, cells in var.items()
+            if _convert.holds_classes(cells)
+        ]
+        return _held.Table(self.origin, [("its index", genes), *others], [], self._matrix(values))
 
     def _matrix(self, values: Any) -> _held.Matrix:
         """One that is backed by a file is read a block of cells at a time, if it is stored so."""

@@ -111,3 +111,13 @@ def test_python_makes_no_copy_of_a_sparse_matrix(dtype):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < matrix.data.nbytes / 2
+
+
+def test_symbols_and_antibodies_in_var_count_as_in_a_file(folder):
+    counts = np.column_stack([COUNTS, np.full(len(COUNTS), 999)])
+    types = ["Gene Expression"] * len(GENES) + ["Antibody Capture"]
+    var = pd.DataFrame({"feature_name": [*GENES, "CD3"], "feature_types": types}).rename(
+        index="E{}".format
+    )
+    scores = permsea.score(anndata.AnnData(counts, TABLE[[]], var), SETS, inplace=False, **QUICK)
+    assert_same([scores.score, scores.z, scores.pval], anndata.read_h5ad(folder / "scores.h5ad"))

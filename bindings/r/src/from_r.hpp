@@ -58,7 +58,7 @@ inline held::Table table_of(const cpp11::list& given) {
   for_each(given["rows"], [&](const auto& name, SEXP names) {
     table.rows.push_back({name, texts_of(names)});
   });
-  table.matrix = {table.rows.at(0).names.size(), table.columns.size()};
+  table.matrix = {table.rows.at(0).second.size(), table.columns.size()};
   for_each(given["panels"],
            [&](const auto&, SEXP panel) { table.matrix.panels.push_back(array_of(panel)); });
   if (!Rf_isNull(given["offsets"])) {

@@ -29,8 +29,8 @@ void clean(held::Names& names) {
 void clean(held::Table& table) {
   clean(table.columns);
   for (held::Table::RowNames& rows : table.rows) {
-    PERMSEA_REQUIRE(rows.names.size() == table.matrix.rows);
-    clean(rows.names);
+    PERMSEA_REQUIRE(rows.second.size() == table.matrix.rows);
+    clean(rows.second);
   }
 }
 
@@ -123,8 +123,8 @@ io::Loaded load_tables(Task& task, const Path& scratch) {
   held::Inputs& given = data.given;
   if (given.expression) {
     data.ready.expression = [&](const io::Origin& origin, const io::Vocabulary& known) {
-      return given.cells ? matrix_of_cells(std::move(*given.expression), *given.cells,
-                                           request.input.pseudobulk, request.options, task.notices)
+      return given.cells ? matrix_of_cells(std::move(*given.expression), *given.cells, origin,
+                                           known, request.options, task.notices)
                          : matrix_of_table(std::move(*given.expression), origin, known);
     };
   }
@@ -149,15 +149,18 @@ io::CellInput load_cells(Task& task, const Path& scratch) {
   const auto open = [&](const io::Origin& origin, const io::Vocabulary& known,
                         io::CellInput& input) {
     const auto table = std::make_shared<held::Table>(std::move(given.expression).value());
-    Outline outline =
-        given.cells ? Outline{{table->rows.at(0).names, table->columns, {}, {}, table->origin}}
-                    : outline_of(*table, origin, known);
+    Outline outline = given.cells ? Outline{{io::name_var(origin, table->rows, known, input),
+                                             table->columns,
+                                             {},
+                                             {},
+                                             table->origin}}
+                                  : outline_of(*table, origin, known);
     input.storage = table;
     input.cells = held_cells(table->matrix, outline.turned);
     if (!outline.matrix.samples.empty())
       input.names = io::held_texts(std::exchange(outline.matrix.samples, {}));
-    if (given.cells) {
-      input.advice = given.cells->other_matrices;
+    if (given.cells) input.advice = given.cells->other_matrices;
+    if (given.cells && !request.run.group.empty()) {
       for (const held::Column& column : given.cells->columns)
         outline.matrix.annotations.columns.push_back(sheet_column(column));
     }

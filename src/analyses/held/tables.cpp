@@ -37,15 +37,15 @@ bool has_genes_across(const held::Table& given, const io::Vocabulary& known) {
   };
   const auto across = count_known(given.columns);
   return across > 2 && std::ranges::all_of(given.rows, [&](const held::Table::RowNames& rows) {
-           return across > 2 * count_known(rows.names) + 2;
+           return across > 2 * count_known(rows.second) + 2;
          });
 }
 
 /// The other columns of text describe the samples.
 Matrix with_samples_in_rows(held::Table& given, const io::Origin& origin) {
-  Matrix matrix = {given.columns, given.rows.at(0).names, {}, {given.origin, {}}, given.origin};
+  Matrix matrix = {given.columns, given.rows.at(0).second, {}, {given.origin, {}}, given.origin};
   for (held::Table::RowNames& text : std::span(given.rows).subspan(1))
-    matrix.annotations.columns.push_back({text.heading, std::move(text.names), {}, {}});
+    matrix.annotations.columns.push_back({text.first, std::move(text.second), {}, {}});
   if (origin.options().samples_in.empty()) {
     origin.note("samples-in-rows",
                 "read with a column for each gene, and a row for each sample (see `samples_in`)");
@@ -63,7 +63,7 @@ void set_annotation_aside(held::Table& given, const io::Origin& origin) {
     const bool may_be_ids = is_gene_heading(heading);
     if (!may_be_ids && !io::is_annotation_heading(heading)) continue;
     if (may_be_ids && origin.options().id_column.empty()) {
-      if (given.rows[0].heading.empty()) given.rows.clear();
+      if (given.rows[0].first.empty()) given.rows.clear();
       given.rows.push_back({heading, sheet_column({heading, panels[column]}).cells});
     } else {
       unused.insert(unused.begin(), heading);
@@ -80,7 +80,7 @@ void set_annotation_aside(held::Table& given, const io::Origin& origin) {
 Matrix with_samples_in_columns(held::Table& given, const io::Origin& origin,
                                const io::Vocabulary& known) {
   set_annotation_aside(given, origin);
-  if (given.rows.size() == 1 && given.rows[0].heading.empty()) {
+  if (given.rows.size() == 1 && given.rows[0].first.empty()) {
     throw origin.error("it names no genes; row numbers are not taken for them",
                        "Make the genes a named index, or name their column with `id_column`.");
   }
@@ -93,7 +93,7 @@ Matrix with_samples_in_columns(held::Table& given, const io::Origin& origin,
     origin.note("id-column",
                 fmt::format("genes from {}; its other text is not used", candidates[chosen].name));
   }
-  return {std::move(given.rows[chosen].names), given.columns, {}, {}, given.origin};
+  return {std::move(given.rows[chosen].second), given.columns, {}, {}, given.origin};
 }
 
 }  // namespace
@@ -101,7 +101,7 @@ Matrix with_samples_in_columns(held::Table& given, const io::Origin& origin,
 RankTable rank_table(held::Table given) {
   const std::size_t genes = given.matrix.rows;
   check_size(genes, given.columns.size(), given.origin);
-  RankTable table = {std::move(given.rows.at(0).names), {}, false, given.origin};
+  RankTable table = {std::move(given.rows.at(0).second), {}, false, given.origin};
   for (const std::string& name : given.columns)
     table.lists.push_back(
         {name, 0, std::vector<double>(genes), {}, name == given.origin ? "" : name});
@@ -131,9 +131,11 @@ Matrix matrix_of_table(held::Table given, const io::Origin& origin, const io::Vo
   return std::move(outline.matrix);
 }
 
-Matrix matrix_of_cells(held::Table given, const held::Cells& cells, const std::string& pseudobulk,
-                       const Options& options, Notices& notices) {
-  Matrix matrix = {std::move(given.rows.at(0).names), {}, {}, {given.origin, {}}, given.origin};
+Matrix matrix_of_cells(held::Table given, const held::Cells& cells, const io::Origin& origin,
+                       const io::Vocabulary& known, const Options& options, Notices& notices) {
+  const std::string& pseudobulk = origin.options().pseudobulk;
+  Matrix matrix = {
+      io::best_gene_names(origin, given.rows, known), {}, {}, {given.origin, {}}, given.origin};
   if (pseudobulk.empty()) {
     matrix.samples = std::move(given.columns);
     fill_values(given.matrix, false, matrix);

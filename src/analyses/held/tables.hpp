@@ -22,9 +22,9 @@ struct Outline {
 [[nodiscard]] Matrix matrix_of_table(held::Table given, const io::Origin& origin,
                                      const io::Vocabulary& known);
 
-/// Its cells are summed by the columns `pseudobulk`, unless that is empty.
+/// Its cells are summed, if the options ask for that.
 [[nodiscard]] Matrix matrix_of_cells(held::Table given, const held::Cells& cells,
-                                     const std::string& pseudobulk, const Options& options,
-                                     Notices& notices);
+                                     const io::Origin& origin, const io::Vocabulary& known,
+                                     const Options& options, Notices& notices);
 
 }  // namespace permsea::analyses

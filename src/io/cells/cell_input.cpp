@@ -161,6 +161,13 @@ Names name_features(Features features, const CellRequest& request, CellInput& ce
   return std::move(features.ids);
 }
 
+Names name_var(const Origin& origin, const GeneColumns& var, const Vocabulary& known,
+               CellInput& cells) {
+  const auto types = std::ranges::find(var, "feature_types", &GeneColumns::value_type::first);
+  if (types != var.end()) cells.passed_over = other_features(types->second, origin);
+  return best_gene_names(origin, var, known);
+}
+
 CellInput load_cells(const InputOptions& input, Match match, const std::string& group,
                      const std::filesystem::path& scratch, unsigned threads, Notices& notices,
                      HeldInputs held, const OpenHeld& open_held) {

@@ -100,17 +100,18 @@ void find_umap(const H5Reader& file, const Origin& origin, std::size_t count, Ce
 Names open_anndata(const H5Reader& file, const CellRequest& request, CellInput& cells) {
   const std::string& origin = request.input.expression;
   AnnDataMatrix chosen = choose_matrix(file, origin, request.input, request.notices);
+  Names genes =
+      name_var({origin, request.input, request.notices}, chosen.var, request.wanted, cells);
   const FrameColumn index = index_of(file, "/obs");
   cells.advice = chosen.advice;
   cells.names = column_texts(index);
   find_umap(file, {origin, request.input, request.notices}, index.size(), cells);
   if (is_stored_by_column(file, chosen.path)) {
-    cells.cells =
-        stored_rows(file, chosen.path, index.size(), chosen.genes.size(), request.scratch);
+    cells.cells = stored_rows(file, chosen.path, index.size(), genes.size(), request.scratch);
   } else {
-    read_in_place(file, origin, chosen.path, index.size(), chosen.genes.size(), cells);
+    read_in_place(file, origin, chosen.path, index.size(), genes.size(), cells);
   }
-  return std::move(chosen.genes);
+  return genes;
 }
 
 /// /matrix in version 3, and the genome's name in version 2.

@@ -82,8 +82,28 @@ struct H5Reader::State {
   H5Handle file;
   std::map<std::string, Dataset> datasets;  // Kept open, so that their chunks stay cached.
 
+  /// The size and the time of writing. Nothing once the file has gone, as it is still open here.
+  using Stamp = std::optional<std::pair<std::uintmax_t, std::filesystem::file_time_type>>;
+  std::filesystem::path place = std::filesystem::absolute(name);
+  Stamp when_opened = stamp();
+
+  [[nodiscard]] Stamp stamp() const {
+    std::error_code gone;
+    const Stamp now = {{file_size(place, gone), last_write_time(place, gone)}};
+    return gone ? std::nullopt : now;
+  }
+
+  /// Call it after a read, since what was read is then known to be of the file that was opened.
+  void require_unchanged() const {
+    if (const Stamp now = stamp(); !now || now == when_opened) return;
+    throw InputError(name + " was changed while it was being read",
+                     "Let whatever writes it finish, and run the command again.");
+  }
+
   void require(bool sound, const std::string& part) const {
-    if (!sound) throw InputError(fmt::format("{} is damaged: cannot read {}", name, part), remedy);
+    if (sound) return;
+    require_unchanged();
+    throw InputError(fmt::format("{} is damaged: cannot read {}", name, part), remedy);
   }
 
   [[nodiscard]] InputError error(const std::string& path, const std::string& cause) const {
@@ -166,6 +186,7 @@ struct H5Reader::State {
                                 selection.size.data(), nullptr) >= 0 &&
                 H5Dread(dataset.id, type, to, from, H5P_DEFAULT, values) >= 0,
             path);
+    require_unchanged();
   }
 };
 
@@ -241,7 +262,8 @@ void H5Reader::read_numbers(const std::string& path, H5Number number, std::optio
     const H5Lock lock;
     return state_->open(path).id;
   };
-  if (range && !columns && read_inflated(dataset(), number, *range, values)) return;
+  if (range && !columns && read_inflated(dataset(), number, *range, values))
+    return state_->require_unchanged();
   const H5Lock lock;
   state_->read(path, native_type(number), state_->select(path, range, columns), values);
 }

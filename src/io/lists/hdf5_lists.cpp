@@ -51,7 +51,7 @@ ListMatrix gctx_lists(const H5Reader& file, const Origin& origin) {
 ListMatrix anndata_lists(const H5Reader& file, const Origin& origin, Notices& notices) {
   AnnDataMatrix matrix = choose_matrix(file, origin.name(), origin.options(), notices);
   const FrameColumn names = index_of(file, "/obs");
-  return {matrix.path, names.cells({0, names.size()}), std::move(matrix.genes)};
+  return {matrix.path, names.cells({0, names.size()}), std::move(matrix.var[0].second)};
 }
 
 std::shared_ptr<const ListStore> store_of(const File& file, const ListMatrix& matrix,

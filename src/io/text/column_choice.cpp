@@ -33,10 +33,10 @@ bool are_row_numbers(const Names& ids) {
 }  // namespace
 
 bool is_annotation_heading(const std::string& heading) {
-  return is_gene_heading(heading) ||
+  return is_gene_heading(heading) || lower_case(heading).ends_with("length") ||
          heading_is(heading, {"description", "desc", "chr", "chrom", "chromosome", "chromosomename",
                               "seqnames", "start", "startposition", "end", "endposition", "strand",
-                              "length", "genelength", "unnamed0"});
+                              "unnamed0"});
 }
 
 std::size_t named_column(const Origin& file, const Layout& layout, const std::string& name,

@@ -171,13 +171,20 @@ std::size_t choose_sets(const Origin& file, const Layout& layout, const Grid& gr
       return parse_number(cell).kind == Number::Kind::text;
     });
   };
+  const auto most_cells = [&](std::size_t column, auto fits) {
+    return 2 * std::ranges::count_if(grid.column(column), fits) > std::ssize(grid.rows);
+  };
+  const bool has_set_in_each_row =
+      most_cells(genes, [](std::string_view cell) { return joined_names(cell, true).size() > 2; });
+  // A row with no name there would lose its whole set.
+  const auto names_every_row = [&](std::size_t column) {
+    return has_set_in_each_row && std::ranges::none_of(grid.column(column), names_no_gene);
+  };
   // Another identifier of the gene, or a row's own, gathers no genes.
   const auto gathers_genes = [&](std::size_t column) {
     const std::size_t pairs = rows_by(column).crossed(rows_by(genes)).count();
-    return rows_by(column).count() > 1 && 3 * rows_by(column).count() <= 2 * pairs;
-  };
-  const auto most_cells = [&](std::size_t column, auto fits) {
-    return 2 * std::ranges::count_if(grid.column(column), fits) > std::ssize(grid.rows);
+    return rows_by(column).count() > 1 &&
+           (has_set_in_each_row || 3 * rows_by(column).count() <= 2 * pairs);
   };
   // Papers and kinds of evidence gather genes too.
   const auto cites = [&](std::size_t column) {
@@ -191,6 +198,7 @@ std::size_t choose_sets(const Origin& file, const Layout& layout, const Grid& gr
   choice.prefer([&](std::size_t column) { return grid.distinct_in(column) > 0; })
       .prefer([&](std::size_t column) { return standing(column) > 1; })
       .prefer([&](std::size_t column) { return !cites(column); })
+      .prefer(names_every_row)
       .prefer(gathers_genes)
       .prefer(holds_words);
   // A database or a category holds whole sets.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "core/names.hpp"
 #include "core/text.hpp"
@@ -123,6 +124,33 @@ Reading choose_names(const Origin& file, const Layout& layout, const Table& tabl
       })];
 }
 
+/// Row numbers match samples that are numbered whatever the order of the rows. So they are not
+/// believed beside a column that gives the samples other names.
+void require_real_names(const Origin& file, const Layout& layout, const Table& table,
+                        std::size_t chosen) {
+  const Column& names = layout.columns[chosen];
+  if (!file.options().sample_id_column.empty() || is_sample_heading(names.heading) ||
+      !counts_rows(Views(table.texts[chosen].begin(), table.texts[chosen].end())) ||
+      (!names.heading.empty() &&
+       !heading_is(names.heading, {"x", "unnamed0", "index", "row", "no"})))
+    return;
+  for (std::size_t column = 0; column < layout.columns.size(); ++column) {
+    const Column& other = layout.columns[column];
+    const std::set<std::string> distinct(table.texts[column].begin(), table.texts[column].end());
+    if (column == chosen || distinct.size() < table.rows ||
+        table.texts[column] == table.texts[chosen] ||
+        (other.holds != Column::Holds::text && !is_sample_heading(other.heading)))
+      continue;
+    throw file.error(
+        fmt::format("its row numbers match the columns of the expression matrix, but {} names the "
+                    "samples otherwise: {}",
+                    layout.name_of(column), examples(table.texts[column])),
+        fmt::format("Give the matrix those names. If the numbers are the names, pass "
+                    "--sample-id-column {}.",
+                    chosen + 1));
+  }
+}
+
 /// For each of `columns`, its row among the `listed` names.
 Places rows_of(const Origin& file, const Names& columns, const Names& listed,
                const Places& places) {
@@ -182,6 +210,7 @@ MatchedSheet read_named_rows(TextFile& file, const Names& columns) {
   }
   Table table = read_table(file, layout, all, {}, 1);
   const auto [names, framing] = choose_names(file, layout, table, columns);
+  require_real_names(file, layout, table, names);
   const bool has_header = !framing.places.back();
   if (!has_header) {
     for (const std::size_t column : all)

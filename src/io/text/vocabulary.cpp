@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 
 #include "core/number.hpp"
 #include "core/spelling.hpp"
@@ -38,6 +39,21 @@ Overlap overlap_of(const Views& cells, const Vocabulary& known, bool at_slashes)
     for (const std::string_view name : joined_names(cell, at_slashes)) count(name);
   }
   return overlap;
+}
+
+/// If nearly every cell is such as id|symbol, with its known name always in one place: that place.
+std::optional<std::size_t> place_of_genes(const Names& ids, const Vocabulary& known) {
+  std::optional<std::size_t> place;
+  std::size_t joined = 0;
+  for (const std::string& id : ids) {
+    const Views names = joined_names(id);
+    joined += names.size() > 1 ? 1 : 0;
+    const auto found = std::ranges::find_if(names, [&](auto name) { return known.has(name); });
+    if (found == names.end()) continue;
+    if (place && *place != std::size_t(found - names.begin())) return std::nullopt;
+    place = found - names.begin();
+  }
+  return ids.size() >= 10 && 10 * joined >= 9 * ids.size() ? place : std::nullopt;
 }
 
 }  // namespace
@@ -143,14 +159,36 @@ std::size_t best_matching(const Origin& origin, const Question& question,
   return choice.prefer(matched).left()[0];
 }
 
+Names best_gene_names(const Origin& origin, const GeneColumns& var, const Vocabulary& known) {
+  if (var.size() == 1 || !origin.options().id_column.empty()) return var.front().second;
+  std::vector<IdColumn> columns;
+  for (const auto& [heading, names] : var)
+    columns.push_back({heading, is_gene_heading(heading), {names.begin(), names.end()}});
+  const auto matched = [&](const IdColumn& column) {
+    return overlap_of(column.cells, known, false).keys.size();
+  };
+  const std::size_t of_index = matched(columns.front());
+  std::erase_if(columns, [&](const IdColumn& column) { return matched(column) <= 2 * of_index; });
+  if (columns.empty()) return var.front().second;
+  const IdColumn& best = columns[best_matching(
+      origin, {"which column of var holds the genes", "Name it with --id-column."}, columns,
+      known)];
+  origin.note("id-column", fmt::format("genes from the column {} of var", best.name));
+  return {best.cells.begin(), best.cells.end()};
+}
+
 void resolve_joined_names(const Origin& origin, Names& ids, const Vocabulary& known) {
   const std::string& rule = origin.options().joined_names;
   if (rule == "keep") return;
+  const std::optional<std::size_t> place = place_of_genes(ids, known);
   Names changes;
   for (std::string& id : ids) {
     const Views names = joined_names(id);
     if (names.empty()) continue;
     std::string_view gene = known.known_in(id);
+    if (gene.empty() && place && *place < names.size() && !names_no_gene(names[*place]) &&
+        names[*place] != "?")
+      gene = names[*place];
     // Without a known name in it, the cell may be one name that has a comma.
     if (rule.empty() && (gene.empty() || gene == id)) continue;
     if (gene.empty() || gene == id) gene = names[0];

@@ -67,4 +67,11 @@ struct IdColumn {
 /// --joined-names says, and notes it. A row never stands for two genes.
 void resolve_joined_names(const Origin& origin, Names& ids, const Vocabulary& known);
 
+/// Each column of text of an AnnData's var, with its heading. The index is the first.
+using GeneColumns = std::vector<std::pair<std::string, Names>>;
+
+/// The index, unless another column has over twice as many known genes.
+[[nodiscard]] Names best_gene_names(const Origin& origin, const GeneColumns& var,
+                                    const Vocabulary& known);
+
 }  // namespace permsea::io

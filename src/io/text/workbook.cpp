@@ -4,7 +4,9 @@
 #include <zip.h>
 
 #include <algorithm>
+#include <charconv>
 #include <chrono>
+#include <cmath>
 #include <map>
 #include <memory>
 #include <pugixml.hpp>
@@ -40,11 +42,31 @@ Node child(Node parent, std::string_view name) {
   return parent.find_child([&](Node node) { return without_namespace(node.name()) == name; });
 }
 
+/// Excel writes a control character as _x000D_, and a real underscore before such text as _x005F_.
+std::string unescaped(std::string text) {
+  constexpr std::size_t length = 7;
+  for (std::size_t at = 0; (at = text.find("_x00", at)) != text.npos; ++at) {
+    if (at + length > text.size() || text[at + length - 1] != '_') continue;
+    unsigned code = 0;
+    const char* const end = &text[at + length - 1];
+    if (std::from_chars(&text[at + 2], end, code, 16).ptr == end && code < 0x80)
+      text.replace(at, length, 1, char(code));
+  }
+  while (!text.empty() && is_control(text.back())) text.pop_back();
+  return text;
+}
+
 /// A string is one piece of text, or several runs in different fonts.
 std::string string_in(Node item) {
   std::string text = child(item, "t").child_value();
   for (const Node run : children(item, "r")) text += child(run, "t").child_value();
-  return text;
+  return unescaped(std::move(text));
+}
+
+/// Those of dates and times, by ECMA-376. The later ones are East Asian and Thai.
+bool is_built_in_date(int format) {
+  const auto within = [=](int first, int last) { return format >= first && format <= last; };
+  return within(14, 22) || within(27, 36) || within(45, 47) || within(50, 58) || within(71, 81);
 }
 
 bool is_date_format(std::string_view code) {
@@ -176,8 +198,7 @@ class Workbook {
     const Node formats = child(styles.document_element(), "numFmts");
     for (const Node style : children(child(styles.document_element(), "cellXfs"), "xf")) {
       const pugi::xml_attribute id = style.attribute("numFmtId");
-      const bool is_built_in_date = (id.as_int() >= 14 && id.as_int() <= 17) || id.as_int() == 22;
-      shows_date_.push_back(is_built_in_date ||
+      shows_date_.push_back(is_built_in_date(id.as_int()) ||
                             is_date_format(formats.find_child_by_attribute("numFmtId", id.value())
                                                .attribute("formatCode")
                                                .value()));
@@ -216,13 +237,20 @@ class Workbook {
     if (type != "n" || style >= shows_date_.size() || !shows_date_[style]) return value;
     // SEPT7 may have become a date, whose number of days would pass for an Entrez id.
     const double days = parse_number(value).value;
-    if (!(days >= 1 && days < 3e6)) return value;
+    if (!(days >= 0 && days < 3e6)) return value;
+    constexpr long long seconds_a_day = 86'400;
+    const long long day = std::llround(days * seconds_a_day) / seconds_a_day;
+    const long long seconds = std::llround(days * seconds_a_day) % seconds_a_day;
+    const std::string time =
+        fmt::format("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+    if (day == 0) return time;
     using std::chrono::year;
     const std::chrono::sys_days start =
         counts_from_1904_ ? year(1904) / 1 / 1 : year(1899) / 12 / 30;
-    const std::chrono::year_month_day date = start + std::chrono::days(static_cast<int>(days));
-    return fmt::format("{}-{:02}-{:02}", static_cast<int>(date.year()),
-                       static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
+    const std::chrono::year_month_day date = start + std::chrono::days(day);
+    return fmt::format("{}-{:02}-{:02}{}", static_cast<int>(date.year()),
+                       static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
+                       seconds == 0 ? "" : std::string(" ").append(time));
   }
 
   static void append_cell(const std::string& cell, std::string& text) {
