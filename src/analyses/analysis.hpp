@@ -83,6 +83,11 @@ class Analysis {
   virtual std::vector<Path> report(const report::ReportRequest& request) const = 0;
 };
 
+// Each is defined in its own folder.
+const Analysis& enrichment();
+const Analysis& scoring();
+const Analysis& overlapping();
+
 [[nodiscard]] std::span<const Analysis* const> all_analyses();
 
 /// Throws InputError if there is no such subcommand.

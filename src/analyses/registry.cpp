@@ -7,11 +7,6 @@
 
 namespace permsea::analyses {
 
-// Each is defined in its own folder.
-const Analysis& enrichment();
-const Analysis& scoring();
-const Analysis& overlapping();
-
 std::span<const Analysis* const> all_analyses() {
   static const std::array all = {&enrichment(), &overlapping(), &scoring()};
   return all;

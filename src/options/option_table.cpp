@@ -68,36 +68,36 @@ void OptionTable::heading(std::string text, Option::Effect effect) {
   effect_ = effect;
 }
 
-Option& OptionTable::add(const char* name, const char* value_name, std::string help,
+Option& OptionTable::add(const char* name, const char* value_name, const std::string& help,
                          std::function<Texts()> get, std::function<void(const Texts&)> set) {
-  return rows_.emplace_back(Option{name, value_name, std::move(help), heading_, Option::Arity::one,
-                                   effect_, std::move(get), std::move(set)});
+  return rows_.emplace_back(Option{name, value_name, help, heading_, Option::Arity::one, effect_,
+                                   std::move(get), std::move(set)});
 }
 
 Option& OptionTable::text(const char* name, const char* value_name, std::string& value,
-                          std::string help) {
+                          const std::string& help) {
   return add(
-      name, value_name, std::move(help), [&value] { return unless_empty(value); },
+      name, value_name, help, [&value] { return unless_empty(value); },
       [name, &value](const Texts& given) { value = only(name, given); });
 }
 
 Option& OptionTable::texts(const char* name, const char* value_name, Texts& values,
-                           std::string help, const Texts& choices) {
+                           const std::string& help, const Texts& choices) {
   const auto set = [=, &values](const Texts& given) {
     for (const std::string& text : choices.empty() ? Texts() : given)
       parse_choice(name, text, choices);
     values = given;
   };
   Option& row = add(
-      name, value_name, std::move(help), [&values] { return values; }, set);
+      name, value_name, help, [&values] { return values; }, set);
   row.arity = Option::Arity::repeated;
   row.choices = choices;
   return row;
 }
 
 Option& OptionTable::word(const char* name, std::string& value, const Texts& choices,
-                          std::string help) {
-  Option& row = text(name, "KIND", value, std::move(help));
+                          const std::string& help) {
+  Option& row = text(name, "KIND", value, help);
   row.set = [=, &value](const Texts& given) {
     value = choices[parse_choice(name, only(name, given), choices)];
   };
@@ -105,11 +105,11 @@ Option& OptionTable::word(const char* name, std::string& value, const Texts& cho
   return row;
 }
 
-Option& OptionTable::toggle(const char* name, bool& value, std::string help) {
+Option& OptionTable::toggle(const char* name, bool& value, const std::string& help) {
   const bool when_given = !std::string_view(name).starts_with("no-");
   const Texts words = {"false", "true"};
   Option& row = add(
-      name, "", std::move(help), [=, &value] { return Texts{words[value == when_given ? 1 : 0]}; },
+      name, "", help, [=, &value] { return Texts{words[value == when_given ? 1 : 0]}; },
       [=, &value](const Texts& given) {
         value = (parse_choice(name, only(name, given), words) == 1) == when_given;
       });

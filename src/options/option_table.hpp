@@ -61,39 +61,40 @@ class OptionTable {
   void heading(std::string text, Option::Effect effect);
 
   // Each of these adds a row, and returns it.
-  Option& text(const char* name, const char* value_name, std::string& value, std::string help);
+  Option& text(const char* name, const char* value_name, std::string& value,
+               const std::string& help);
   /// With `choices`, only those.
-  Option& texts(const char* name, const char* value_name, Texts& values, std::string help,
+  Option& texts(const char* name, const char* value_name, Texts& values, const std::string& help,
                 const Texts& choices = {});
-  Option& word(const char* name, std::string& value, const Texts& choices, std::string help);
+  Option& word(const char* name, std::string& value, const Texts& choices, const std::string& help);
   /// A name that starts with "no-" turns `value` off.
-  Option& toggle(const char* name, bool& value, std::string help);
+  Option& toggle(const char* name, bool& value, const std::string& help);
 
   /// A whole number, as digits or in the form 2.5e9.
   template <class Value>
   Option& count(const char* name, Value& value, std::uint64_t least, std::uint64_t most,
-                std::string help) {
-    return bound(name, "N", value, std::move(help),
+                const std::string& help) {
+    return bound(name, "N", value, help,
                  [=](const std::string& text) { return parse_count(name, text, least, most); });
   }
 
   template <class Value>
   Option& number(const char* name, const char* value_name, Value& value, double least, double most,
-                 std::string help) {
-    return bound(name, value_name, value, std::move(help),
+                 const std::string& help) {
+    return bound(name, value_name, value, help,
                  [=](const std::string& text) { return parse_number(name, text, least, most); });
   }
 
   /// `names` spells the enumerators of Enum, and `value` is an Enum or an optional one.
   template <class Enum, class Value>
   Option& choice(const char* name, Value& value, std::span<const std::string_view> names,
-                 std::string help) {
+                 const std::string& help) {
     const Texts choices(names.begin(), names.end());
     const auto get = [&value, choices] {
       const std::optional<Enum> chosen = value;
       return chosen ? Texts{choices[std::size_t(*chosen)]} : Texts();
     };
-    Option& row = add(name, "KIND", std::move(help), get, [=, &value](const Texts& given) {
+    Option& row = add(name, "KIND", help, get, [=, &value](const Texts& given) {
       value = Enum(parse_choice(name, only(name, given), choices));
     });
     row.choices = choices;
@@ -127,14 +128,14 @@ class OptionTable {
   }
 
   template <class Value, class Parse>
-  Option& bound(const char* name, const char* value_name, Value& value, std::string help,
+  Option& bound(const char* name, const char* value_name, Value& value, const std::string& help,
                 Parse parse) {
     return add(
-        name, value_name, std::move(help), [&value] { return spelled(value); },
+        name, value_name, help, [&value] { return spelled(value); },
         [=, &value](const Texts& given) { value = parse(only(name, given)); });
   }
 
-  Option& add(const char* name, const char* value_name, std::string help,
+  Option& add(const char* name, const char* value_name, const std::string& help,
               std::function<Texts()> get, std::function<void(const Texts&)> set);
 
   std::deque<Option> rows_;

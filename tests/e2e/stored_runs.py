@@ -1,7 +1,8 @@
 """Small runs of every kind that is stored. Run this file to keep them as they are written today.
 
-usage: stored_runs.py tests/fixtures/format-N.tar.xz
+usage: PERMSEA=permsea stored_runs.py tests/fixtures/format-N.tar.xz
 
+The files record the command, so the program must be on the PATH.
 Do so only for a new format, and keep the old fixtures: users' files are like them.
 """
 

@@ -10,7 +10,7 @@ from harness import PRERANKED, permsea
 from jobs import STOPPED, long_run, long_table, resumed_from, start, table, undisturbed
 from stand_ins import QUICK_KERNELS, beside_a_cpu, fault
 
-SHORT = [*PRERANKED, "--permutations", "200000", "--no-refine", "--no-report"]
+SHORT = [*PRERANKED, "--permutations", "20000", "--no-refine", "--no-report"]
 ON_POCL = ["--device", "opencl"]
 # PoCL is no GPU, so it gets ten times this.
 IMPATIENT = ["--device-timeout", "0.3"]
@@ -44,12 +44,12 @@ def test_auto_goes_on_with_the_cpu_and_ignores_a_gpu_that_wakes_late(tmp_path):
         assert "It falls back to the CPU" in job.said.partition("stand-in: awake")[0]
 
 
-def test_a_last_device_that_hangs_leaves_a_checkpoint(short_table, tmp_path):
-    args = [*SHORT, "--out", tmp_path]
+def test_a_last_device_that_hangs_leaves_a_checkpoint(tmp_path):
+    args = [*long_run(), "--no-report", "--out", tmp_path]
     said = permsea(*args, *ON_POCL, *IMPATIENT, wrapper=fault("hang"), status=1).stderr
     assert NO_ANSWER in said and "No device is left" in said
     assert resumed_from(permsea(*args).stderr) > 0
-    assert table(tmp_path) == short_table
+    assert table(tmp_path) == long_table()
 
 
 def test_a_screen_loses_no_list_to_a_hung_device(tmp_path):

@@ -18,7 +18,7 @@ namespace {
 
 std::shared_ptr<analysis::Source> read_inputs(Task& task, const Path& scratch = {}) {
   auto [tables, files] = load_tables(task, scratch);
-  const auto source = std::make_shared<analysis::Source>(
+  auto source = std::make_shared<analysis::Source>(
       std::move(tables), task.request.mode(), task.request.options, task.threads(), task.notices);
   source->set_inputs(std::move(files));
   return source;

@@ -241,7 +241,7 @@ class Workbook {
     constexpr long long seconds_a_day = 86'400;
     const long long day = std::llround(days * seconds_a_day) / seconds_a_day;
     const long long seconds = std::llround(days * seconds_a_day) % seconds_a_day;
-    const std::string time =
+    std::string time =
         fmt::format("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
     if (day == 0) return time;
     using std::chrono::year;

@@ -16,7 +16,7 @@ constexpr double usual_spread = 0.02;
 
 /// Reorders `values`.
 double quantile_of(std::vector<double>& values, double share) {
-  const auto place = values.begin() + std::ptrdiff_t(share * double(values.size() - 1) + 0.5);
+  const auto place = values.begin() + std::lround(share * double(values.size() - 1));
   std::ranges::nth_element(values, place);
   return *place;
 }
