@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "core/results.hpp"
-#include "io/hdf5/h5_reader.hpp"
 #include "permsea/value.hpp"
 
 namespace permsea::analyses {
@@ -42,10 +41,5 @@ template <class Row, class Get>
 [[nodiscard]] Value value_of(const Settings& settings);
 /// The columns "level", "code", "subject" and "text".
 [[nodiscard]] Value value_of(const std::vector<Notice>& notices);
-
-/// From its line in a folder, in which the subject cannot be told from the text.
-[[nodiscard]] Notice stored_notice(const std::string& line, const std::string& code);
-/// Those in a results.h5.
-[[nodiscard]] std::vector<Notice> stored_notices(const io::H5Reader& h5);
 
 }  // namespace permsea::analyses

@@ -70,7 +70,7 @@ class OverlapData {
       data[name] = json::array();
     for (const auto& [name, value] : file_.settings())
       data["settings"].push_back(json::array({name, value}));
-    add_notices(data, file_.h5());
+    add_notices(data, io::notices_in(file_.h5()));
     for (const InputFile& input : study_.inputs)
       data["inputs"].push_back({input.role, input.name, input.checksum});
     for (const std::size_t list : lists_) data["lists"].push_back(list_data(list));

@@ -64,23 +64,15 @@ std::string page_of(const PageParts& parts, std::string_view data) {
                      fmt::arg("script", std::string(shared_script) + parts.script));
 }
 
-void add_notices(nlohmann::json& data, std::span<const std::string> lines,
-                 std::span<const std::string> codes) {
+void add_notices(nlohmann::json& data, const io::StoredNotices& stored) {
   constexpr std::array of_machines = {"small-job",  "no-gpu",     "slow-gpu",
                                       "idle-gpus",  "idle-cores", "device-lost",
                                       "cells-sent", "resuming",   "large-output"};
   data["notices"] = data["machineNotices"] = nlohmann::json::array();
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    const bool is_of_machines = i < codes.size() && std::ranges::count(of_machines, codes[i]) > 0;
-    data[is_of_machines ? "machineNotices" : "notices"].push_back(lines[i]);
+  for (std::size_t i = 0; i < stored.lines.size(); ++i) {
+    const bool is_of_machines = std::ranges::count(of_machines, stored.notices[i].code) > 0;
+    data[is_of_machines ? "machineNotices" : "notices"].push_back(stored.lines[i]);
   }
-}
-
-void add_notices(nlohmann::json& data, const io::H5Reader& h5) {
-  // Format 1 has no codes.
-  constexpr const char* codes = "/run/notice_codes";
-  add_notices(data, h5.text("/run/notices"),
-              h5.has(codes) ? h5.text(codes) : std::vector<std::string>());
 }
 
 std::string report_page(const io::ResultsFile& file, std::span<const io::StoredContrast> contrasts,

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "io/record/results_file.hpp"
+#include "io/record/stored_notices.hpp"
 
 namespace permsea::report {
 
@@ -19,12 +20,9 @@ struct PageParts {
 /// `data` is JSON.
 [[nodiscard]] std::string page_of(const PageParts& parts, std::string_view data);
 
-/// Puts each of `lines` in "notices" or, if its code says only where or how fast the run went, in
+/// Puts each line in "notices" or, if its code says only where or how fast the run went, in
 /// "machineNotices".
-void add_notices(nlohmann::json& data, std::span<const std::string> lines,
-                 std::span<const std::string> codes);
-/// The same for those of a results.h5.
-void add_notices(nlohmann::json& data, const io::H5Reader& h5);
+void add_notices(nlohmann::json& data, const io::StoredNotices& stored);
 
 /// That of `model`, `preranked` or `phenotype`.
 [[nodiscard]] std::string report_page(const io::ResultsFile& file,

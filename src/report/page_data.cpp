@@ -134,7 +134,7 @@ json run_of(const io::ResultsFile& file) {
               {"threads", h5.numbers<std::uint32_t>("/run/threads")},
               {"permutations", h5.numbers<std::uint64_t>("/run/permutations")},
               {"seconds", seconds}};
-  add_notices(run, h5);
+  add_notices(run, io::notices_in(h5));
   return run;
 }
 

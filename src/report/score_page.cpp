@@ -144,13 +144,7 @@ std::string score_page(const io::ScoreFile& file, const ScoreSummary& summary) {
     if (!groups.names.empty()) data["groupOfCell"].push_back(groups.of_cell[cell]);
   }
   if (!summary.umap.empty()) data["umap"] = {coded(summary.umap, 0, 2), coded(summary.umap, 1, 2)};
-  // Each line ends with its code, in brackets.
-  std::vector<std::string> codes;
-  for (const std::string& line : record.notices) {
-    const std::string code = line.substr(line.rfind('[') + 1);
-    codes.push_back(code.substr(0, code.size() - 1));
-  }
-  add_notices(data, record.notices, codes);
+  add_notices(data, io::notices_in(record.notices));
   return page_of(score_parts, json_text(data));
 }
 

@@ -10,6 +10,7 @@
 #include "core/verdict.hpp"
 #include "io/record/columns.hpp"
 #include "io/record/results_file.hpp"
+#include "io/record/stored_notices.hpp"
 
 namespace permsea::analyses {
 namespace {
@@ -229,7 +230,7 @@ Value read_run(const std::filesystem::path& folder, const Names& contrasts) {
     for (const io::StoredContrast& contrast : chosen)
       results.push_back(read_result(file, contrast));
   }
-  return results_of(study, results, {{}, file.settings(), {}, stored_notices(file.h5())},
+  return results_of(study, results, {{}, file.settings(), {}, io::notices_in(file.h5()).notices},
                     std::move(edges));
 }
 

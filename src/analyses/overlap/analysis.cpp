@@ -13,6 +13,7 @@
 #include "io/overlap/writer.hpp"
 #include "io/record/collect.hpp"
 #include "io/record/layout.hpp"
+#include "io/record/stored_notices.hpp"
 #include "options/identity.hpp"
 #include "report/figures/choice.hpp"
 #include "report/overlap_outputs.hpp"
@@ -201,7 +202,7 @@ class Overlapping final : public Analysis {
     run.study = stored;
     run.study.contrasts.clear();
     run.study.outside.clear();
-    run.record = {{}, file.settings(), {}, stored_notices(file.h5())};
+    run.record = {{}, file.settings(), {}, io::notices_in(file.h5()).notices};
     const auto names = io::collect(stored.contrasts, &Contrast::name);
     for (const std::size_t list : report::indices_of(lists, names, "contrast")) {
       run.study.contrasts.push_back(stored.contrasts[list]);

@@ -8,6 +8,7 @@
 #include "analyses/values.hpp"
 #include "analysis/cells/score_sink.hpp"
 #include "core/text.hpp"
+#include "io/record/stored_notices.hpp"
 #include "report/figures/score_figure.hpp"
 #include "report/score_outputs.hpp"
 
@@ -128,13 +129,7 @@ class Scoring final : public Analysis {
     const std::array layers = {&scores.score, &scores.z, &scores.pval};
     for (std::size_t layer = 0; layer < file.layers(); ++layer)
       file.read(layer, all, *layers.at(layer));
-    for (const std::string& line : file.record().notices) {
-      // Each line ends in " [code]".
-      const std::size_t end = line.rfind(" [");
-      const std::string code =
-          end == std::string::npos ? "" : line.substr(end + 2, line.size() - end - 3);
-      scores.notices.push_back(stored_notice(line.substr(0, end), code));
-    }
+    scores.notices = io::notices_in(file.record().notices).notices;
     return value_of(std::move(scores), file.names(all), file.record().settings);
   }
 

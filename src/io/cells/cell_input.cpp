@@ -206,7 +206,8 @@ CellInput load_cells(const InputOptions& input, Match match, const std::string& 
       }
       return matrix;
     };
-    const HeldTexts texts = held.texts;
+    HeldTexts sheet;
+    sheet.insert(held.texts.extract({"classes", input.classes}));
     held.samples = {};
     InputOptions without_sheet = input;
     without_sheet.classes.clear();
@@ -218,7 +219,7 @@ CellInput load_cells(const InputOptions& input, Match match, const std::string& 
         crc32_of(fmt::format("{}\n{}", fmt::join(cells.loaded.tables.expression.ids, "\t"),
                              fmt::join(cells.passed_over, " "))));
     if (!group.empty() && !labels) {
-      labels = has_sheet ? labels_in_sheet(input, group, texts, cells, notices)
+      labels = has_sheet ? labels_in_sheet(input, group, sheet, cells, notices)
                          : held_texts(column_of(std::move(described), group, name));
     }
   }
