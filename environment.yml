@@ -20,6 +20,10 @@ dependencies:
   - libhwy
   - librsvg
   - libxml2-devel
+  - blosc
+  - liblzf
+  - libutf8proc
+  - zstd
   - libzip
   - mujs
   - nlohmann_json

@@ -9,13 +9,14 @@ build_packages=(
   cmake ninja-build g++ pkg-config libopenmpi-dev openmpi-bin ocl-icd-opencl-dev
   opencl-clhpp-headers libhdf5-dev libcli11-dev libfmt-dev libhwy-dev libboost-dev
   nlohmann-json3-dev zlib1g-dev libcereal-dev libxxhash-dev libfast-float-dev
+  libutf8proc-dev libblosc-dev liblzf-dev libzstd-dev
   libzip-dev libpugixml-dev libmujs-dev librsvg2-dev libpango1.0-dev fonts-liberation2
 )
 test_packages=(
   ccache catch2 librandom123-dev pocl-opencl-icd oclgrind hdf5-tools iproute2 procps time
   slurmctld slurmd slurm-client munge
   python3-pytest python3-numpy python3-scipy python3-h5py python3-matplotlib python3-openpyxl
-  poppler-utils snakemake fonts-dejavu-core
+  r-bioc-rhdf5 poppler-utils snakemake fonts-dejavu-core
   clang libclang-rt-dev clang-format-14 clang-tidy shellcheck python3-venv
 )
 # Ubuntu has Chromium only as a snap, so the tests of the report's page are skipped there.
@@ -57,7 +58,7 @@ build_sanitized() {
   CC=clang CXX=clang++ CMAKE_GENERATOR=Ninja cmake -B build/sanitize -DPERMSEA_SANITIZE=ON \
     -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-D_GLIBCXX_ASSERTIONS
   cmake --build build/sanitize --parallel "$(nproc)" --target permsea \
-    fuzz_{ranks,sets,expression,classes,chip,h5ad,mtx} test_{io,model,run,study,text}
+    fuzz_{ranks,sets,expression,classes,chip,h5ad,mtx,zarr,quant,design} test_{io,model,run,study,text}
 }
 
 run_example() {

@@ -86,6 +86,7 @@ struct Cells {
   std::string matrix_name;     ///< Such as "layers/counts".
   std::string other_matrices;  ///< The remedy if that is the wrong one.
   std::vector<Column> columns;
+  std::size_t raw_genes = 0;  ///< Of an AnnData's raw, if it has one.
 };
 
 struct Sets {

@@ -69,6 +69,8 @@ struct Options {
 
   Adjust adjust = Adjust::pooled;
   std::optional<Scale> scale;  ///< For robust p-values. Unset: told from the name of the scores.
+  /// Codes of doubts, such as "cut-list", that are warned of and do not stop the analysis.
+  std::vector<std::string> allow = {};
 };
 
 /// Where to compute. It never changes a result.

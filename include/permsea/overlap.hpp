@@ -36,6 +36,8 @@ struct OverlapOptions {
   Adjust adjust = Adjust::pooled;
   Match match = Match::loose;
   bool strict = false;  ///< A list that cannot be tested fails the analysis.
+  /// Codes of doubts, such as "cut-list", that are warned of and do not stop the analysis.
+  std::vector<std::string> allow = {};
 };
 
 /// One row of results.tsv.

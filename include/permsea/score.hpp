@@ -19,10 +19,10 @@ enum class ScoreMethod { ucell, aucell, ssgsea };
 
 /// Each option has the name and the default of its flag in `permsea score`, with underscores.
 struct ScoreOptions {
-  ScoreMethod method = ScoreMethod::ucell;
+  std::optional<ScoreMethod> method;  ///< Unset: UCell for cells, and ssGSEA for bulk samples.
   std::uint64_t permutations = 1000;  ///< Control sets for each set; 0 for scores alone.
   std::uint64_t seed = 1;
-  std::uint32_t min_size = 15;  ///< Of a set, after its members are matched to the genes.
+  std::uint32_t min_size = 3;  ///< Of a set, after its members are matched to the genes.
   std::uint32_t max_size = 500;
   /// The last rank that counts. Unset: 1,500 for UCell, and 5 % of the genes for AUCell.
   std::optional<std::uint32_t> max_rank;
@@ -35,6 +35,8 @@ struct ScoreOptions {
   Match match = Match::loose;
   /// If set, to either kind, values that look scaled are ranked all the same.
   std::optional<Values> values;
+  /// Codes of doubts, such as "cut-list", that are warned of and do not stop the analysis.
+  std::vector<std::string> allow = {};
 };
 
 /// Each matrix is cells by sets, with a cell's values together, and the cells in the order given.

@@ -35,6 +35,10 @@ requirements:
     - libhwy
     - libiconv
     - librsvg
+    - blosc
+    - liblzf
+    - libutf8proc
+    - zstd
     - libzip
     - libxml2-devel
     - mujs

@@ -56,10 +56,13 @@ while $interrupted; do
   wait "$launched" || status=$?
 done
 
+# One task of an array has the array's own number, which would stand for all of its tasks.
+job=${SLURM_ARRAY_JOB_ID:+${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID}
+job=${job:-${SLURM_JOB_ID:-}}
 # scancel also leads to a checkpoint, but that job must stay cancelled.
 if ((status == stopped_with_checkpoint)) &&
-  [[ $(squeue --noheader --jobs "$SLURM_JOB_ID" --format %T) == RUNNING ]]; then
-  echo "requeueing job $SLURM_JOB_ID, which will resume from its checkpoint" >&2
-  scontrol requeue "$SLURM_JOB_ID"
+  [[ $(squeue --noheader --jobs "$job" --format %T) == RUNNING ]]; then
+  echo "requeueing job $job, which will resume from its checkpoint" >&2
+  scontrol requeue "$job"
 fi
 exit "$status"

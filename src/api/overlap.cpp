@@ -44,9 +44,11 @@ Overlaps overlap(std::span<const GeneList> lists, const Background& background,
   shared.max_size = options.max_size;
   shared.match = options.match;
   shared.strict = options.strict;
+  shared.allow = options.allow;
   require_valid({"overlap", shared});
 
   Notices notices;
+  notices.allow(options.allow);
   const ListStudy study =
       study::assemble_lists(api::tables_of_lists(lists, background, sets), shared, notices);
   Overlaps overlaps = {std::uint32_t(study.genes.size()), {}, notices.all()};

@@ -70,6 +70,7 @@ class MemorySink final : public analysis::Sink {
 Results analyse(Tables tables, Mode mode, const Options& options, const Control& control) {
   api::Call call(control);
   Notices notices;
+  notices.allow(options.allow);
   const analysis::Source source(std::move(tables), mode, options, call.threads(), notices);
   Results results;
   MemorySink sink(source.study(), results.contrasts);

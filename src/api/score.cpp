@@ -15,6 +15,7 @@ Scores score(const GeneTable& expression, std::span<const GeneSet> sets,
   require_valid({.analysis = "score", .score = options});
 
   Notices notices;
+  notices.allow(options.allow);
   const study::CellStudy study =
       study::assemble_cells(api::tables_of_names(expression, sets), {}, options, notices);
   const auto cells = viewed_cells(expression.matrix, expression.ids.size(),
@@ -29,7 +30,7 @@ Scores score(const GeneTable& expression, std::span<const GeneSet> sets,
   analysis::ScoreSink sink(scores, study, expression.columns.size(), options);
   analysis::score_cells({study, *cells, call.threads(), options.values.has_value(),
                          "AnnData keeps them in raw or a layer."},
-                        nulls::plan_cells(study, options, notices), call.executor(), sink,
+                        nulls::plan_cells(study, *cells, options, notices), call.executor(), sink,
                         {.stop = call.cancel(), .on_progress = tell}, notices);
   scores.notices = notices.all();
   return scores;

@@ -29,6 +29,7 @@ void run_analysis(const Invocation& invocation, analysis::Executor& executor, bo
   const analyses::Analysis& chosen = analyses::analysis_named(request.analysis);
   Console console(run.quiet, chosen.unit_of_work());
   Notices notices([&](const Notice& notice) { console.say(notice); });
+  notices.allow(request.allowed());
   if (is_alone) warn_of_idle_flags(request, notices);
   analyses::Task task = {request, {}, invocation.command_line, executor, {stop}, notices, is_alone};
   if (run.check) return print(chosen.check(task));

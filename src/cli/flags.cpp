@@ -26,6 +26,10 @@ CLI::Option* declare(CLI::App& command, const Option& row) {
 void add_flags(CLI::App& command, const OptionTable& table) {
   for (const Option& row : table.rows()) {
     CLI::Option* const flag = declare(command, row)->group(row.heading);
+    // As in Python and R, the opposite of --no-x is --x.
+    if (row.name.starts_with("no-"))
+      command.add_flag_callback("--" + row.name.substr(3), [set = row.set] { set({"false"}); })
+          ->group("");
     if (row.arity == Option::Arity::toggle) continue;
     // The shell's completion finds the choices by their braces.
     flag->type_name(row.choices.empty()

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <fstream>
 #include <initializer_list>
 
 #include "cluster/ranks.hpp"
@@ -26,7 +27,13 @@ long first_number_in(std::initializer_list<const char*> variables) {
 }  // namespace
 
 long launched_ranks() {
-  return first_number_in({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"});
+  // srun --pty runs its shell as the only task. The steps started from it have no terminal.
+  const bool is_typed_in_srun = std::getenv("SLURM_PTY_PORT") != nullptr &&
+                                std::ifstream("/dev/tty") &&
+                                first_number_in({"OMPI_COMM_WORLD_SIZE", "MPI_LOCALNRANKS"}) == 0;
+  return is_typed_in_srun
+             ? 1
+             : first_number_in({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"});
 }
 
 bool is_first_launched() {

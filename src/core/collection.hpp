@@ -18,9 +18,10 @@ struct ListedSet {
   std::string name;
   std::string description;
   std::string origin;
-  std::size_t line = 0;                ///< Or its place among sets in memory, from 1.
-  std::vector<std::uint32_t> members;  ///< Numbers in Collection::ids; some may be repeated.
-  std::string collection = {};         ///< Empty until it is named.
+  std::size_t line = 0;                  ///< Or its place among sets in memory, from 1.
+  std::vector<std::uint32_t> members;    ///< Numbers in Collection::ids; some may be repeated.
+  std::string collection = {};           ///< Empty until it is named.
+  std::vector<std::uint32_t> down = {};  ///< Those of `members` that count against the set.
 };
 
 /// The sets of any number of origins. Names may be repeated.

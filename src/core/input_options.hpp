@@ -13,8 +13,8 @@ struct InputOptions {
   std::vector<std::string> sets;
   std::string chip;
   std::vector<std::string> ranks;
-  std::string expression;
-  std::string classes;  ///< A CLS file or a sample sheet: --classes, or --samples.
+  std::vector<std::string> expression;  ///< Several only if all are AnnData.
+  std::string classes;                  ///< A CLS file or a sample sheet: --classes, or --samples.
   std::string design_matrix;
 
   std::string id_column;
@@ -36,6 +36,7 @@ struct InputOptions {
   std::string member_column;
   std::string set_descriptions;  ///< "yes" or "no".
   std::string chip_column;
+  std::vector<std::string> missing;  ///< Further words for a missing value, or numbers.
 
   /// The flags that some file has had a use for, of those that suit only some layouts.
   mutable std::set<std::string> applied;
@@ -46,7 +47,8 @@ struct ListInputs {
   std::vector<std::string> genes;
   std::string background;
   std::string background_column;  ///< Empty: detect it.
-  bool drop_untested = false;
+  bool drop_untested = true;
+  std::string padj_column;  ///< Empty: detect it.
 
   std::optional<double> max_padj;
   std::optional<double> min_logfc;

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "core/options.hpp"
+#include "core/require.hpp"
+#include "core/text.hpp"
 
 namespace permsea {
 
@@ -22,6 +24,29 @@ void Notices::add(const Notice& notice) {
   if (listener_) listener_(notice);
 }
 
+std::vector<std::string> doubt_codes() {
+  return {"alphabetical-list", "cells-as-samples", "class-spelling",    "copied-samples",
+          "cut-background",    "cut-list",         "doubtful-values",   "level-contrast",
+          "log-zeros",         "no-residuals",     "numbers-as-labels", "p-value-list",
+          "sample-order",      "thousands-points", "unfiltered-table",  "unmatched-collection",
+          "unranked-list"};
+}
+
+std::optional<InputError> Notices::refusal(const char* code, const std::string& subject,
+                                           const std::string& cause,
+                                           const std::string& remedy) const {
+  PERMSEA_REQUIRE(std::ranges::count(doubt_codes(), code) == 1);
+  if (std::ranges::count(allowed_, code) > 0) return std::nullopt;
+  return InputError(subject.empty() ? cause : subject + ": " + cause,
+                    fmt::format("{} To go on regardless, pass `allow={}`.", remedy, code));
+}
+
+void Notices::doubt(const char* code, const std::string& subject, const std::string& cause,
+                    const std::string& remedy) {
+  if (const auto error = refusal(code, subject, cause, remedy)) throw InputError(*error);
+  warn(code, subject, cause);
+}
+
 std::vector<Notice> Notices::all() const {
   const std::lock_guard lock(mutex_);
   return all_;
@@ -35,8 +60,10 @@ std::vector<std::string> Notices::lines() const {
 
 std::string examples(std::span<const std::string> names) {
   const std::size_t shown = std::min<std::size_t>(names.size(), 5);
-  return fmt::format("{}{}", fmt::join(names.first(shown), ", "),
-                     shown < names.size() ? ", ..." : "");
+  std::vector<std::string> first;
+  for (const std::string& name : names.first(shown))
+    first.push_back(name.size() > 300 ? quote(name) : name);
+  return fmt::format("{}{}", fmt::join(first, ", "), shown < names.size() ? ", ..." : "");
 }
 
 std::string with_commas(std::size_t count) {

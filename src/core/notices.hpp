@@ -4,10 +4,12 @@
 #include <cstddef>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "permsea/error.hpp"
 #include "permsea/notice.hpp"
 
 namespace permsea {
@@ -24,6 +26,17 @@ class Notices {
   void warn(const char* code, const std::string& subject, const std::string& text);
   void add(const Notice& notice);
 
+  /// The doubts that are only warned of. Call it before any notice is added.
+  void allow(std::vector<std::string> codes) { allowed_ = std::move(codes); }
+  [[nodiscard]] const std::vector<std::string>& allowed() const { return allowed_; }
+  /// Why not to go on, unless `code` is allowed. It must be one of doubt_codes().
+  [[nodiscard]] std::optional<InputError> refusal(const char* code, const std::string& subject,
+                                                  const std::string& cause,
+                                                  const std::string& remedy) const;
+  /// For what probably makes the results wrong. Throws its refusal(), or else warns.
+  void doubt(const char* code, const std::string& subject, const std::string& cause,
+             const std::string& remedy);
+
   [[nodiscard]] std::vector<Notice> all() const;
   /// Each as the command line words it.
   [[nodiscard]] std::vector<std::string> lines() const;
@@ -32,7 +45,11 @@ class Notices {
   std::function<void(const Notice&)> listener_;
   mutable std::mutex mutex_;
   std::vector<Notice> all_;
+  std::vector<std::string> allowed_;
 };
+
+/// What `allow` can name.
+[[nodiscard]] std::vector<std::string> doubt_codes();
 
 /// "A, B, C, D, E, ..." : up to five of `names`.
 [[nodiscard]] std::string examples(std::span<const std::string> names);

@@ -16,6 +16,7 @@ void for_each_input(std::size_t count, Notices& notices,
   std::vector<Kind> kinds;
   for (std::size_t index = 0; index < count; ++index) {
     Notices held;
+    held.allow(notices.allowed());
     work(index, count <= inputs_in_full ? notices : held);
     for (const Notice& notice : held.all()) {
       const auto known = std::ranges::find_if(kinds, [&](const Kind& kind) {

@@ -4,6 +4,8 @@
 #include "core/number.hpp"
 #include "core/text.hpp"
 
+#include <algorithm>
+
 namespace permsea {
 namespace {
 
@@ -26,7 +28,16 @@ std::string_view without_suffix(std::string_view name) {
   return is_digits(suffix) && (is_whole || is_accession(stem)) ? stem : name;
 }
 
-std::string loose_key(std::string_view name) { return lower_case(without_suffix(name)); }
+std::string loose_key(std::string_view name) {
+  std::string key = lower_case(composed(without_suffix(name)));
+  // R writes X1700001C19Rik and HLA.A, and Seurat puts a hyphen for an underscore.
+  if (key.size() > 2 && key[0] == 'x' && is_digits(key.substr(1, 2)) &&
+      key.find_first_not_of("0123456789.", 1) != std::string::npos)
+    key.erase(0, 1);
+  std::ranges::replace_if(
+      key, [](char c) { return c == '-' || c == '_'; }, '.');
+  return key;
+}
 
 bool names_no_gene(std::string_view name) {
   return is_missing_name(name) || name == "-" || name == "---" ||

@@ -51,6 +51,7 @@ struct SheetColumn {
   std::vector<std::string> classes;  ///< Their order, where the format states one.
   /// The order of a categorical column's levels. A model takes the first for its reference.
   std::vector<std::string> categories = {};
+  std::optional<InputError> flaw = {};  ///< Why it cannot be used, while the others may.
 };
 
 /// What is known of the samples.
@@ -65,6 +66,7 @@ struct Matrix {
   std::vector<double> values;  ///< [row][sample]; NaN if missing.
   Sheet annotations;
   std::string origin = {};
+  bool is_summed = false;  ///< Its values are counts, added up from cells or from transcripts.
 };
 
 /// A map from probes or other identifiers to genes.

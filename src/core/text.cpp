@@ -1,11 +1,23 @@
 #include "core/text.hpp"
 
+#include <utf8proc.h>
 #include <algorithm>
+#include <cstdlib>
+#include <memory>
 
 namespace permsea {
 
+std::string composed(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; })) return std::string(text);
+  utf8proc_uint8_t* result = nullptr;
+  const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                 std::ssize(text), &result, UTF8PROC_COMPOSE);
+  const std::unique_ptr<void, void (*)(void*)> owner(result, std::free);
+  return size < 0 ? std::string(text) : std::string(result, result + size);
+}
+
 std::string printable(std::string_view text) {
-  std::string plain(text);
+  std::string plain = composed(text);
   std::replace_if(plain.begin(), plain.end(), is_control, ' ');
   return plain;
 }

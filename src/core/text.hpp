@@ -26,7 +26,10 @@ template <class Number>
 
 [[nodiscard]] inline bool is_control(char c) { return static_cast<unsigned char>(c) < ' '; }
 
-/// `text` with spaces for control characters, as names go into tab-separated output.
+/// With each accented letter in one form (Unicode's NFC), as macOS and others differ in that.
+[[nodiscard]] std::string composed(std::string_view text);
+
+/// composed(), with spaces for control characters, as names go into tab-separated output.
 [[nodiscard]] std::string printable(std::string_view text);
 
 /// `text` in double quotes for a message, shortened if it is long.

@@ -6,14 +6,16 @@
 #include <new>
 
 #include "core/repeated_notices.hpp"
+#include "io/anndata/joined.hpp"
+#include "io/anndata/open.hpp"
 #include "io/collections.hpp"
-#include "io/h5ad.hpp"
 #include "io/lists/hdf5_lists.hpp"
 #include "io/samples.hpp"
 #include "io/text/background.hpp"
 #include "io/text/chip.hpp"
 #include "io/text/gene_lists.hpp"
 #include "io/text/matrix.hpp"
+#include "io/text/quantifications.hpp"
 #include "io/text/ranks.hpp"
 #include "io/text/sets.hpp"
 #include "io/text/sheet.hpp"
@@ -24,7 +26,8 @@ namespace {
 
 /// Of standard input. `paths` are those that `input` does not name.
 void require_one_reader(const InputOptions& input, std::vector<std::string> paths) {
-  paths.insert(paths.end(), {input.chip, input.expression, input.classes, input.design_matrix});
+  paths.insert(paths.end(), {input.chip, input.classes, input.design_matrix});
+  paths.insert(paths.end(), input.expression.begin(), input.expression.end());
   paths.insert(paths.end(), input.sets.begin(), input.sets.end());
   paths.insert(paths.end(), input.ranks.begin(), input.ranks.end());
   if (std::ranges::count(paths, "-") > 1) {
@@ -104,6 +107,9 @@ class Loader {
       });
     });
     close_sets();
+    if (!inputs.padj_column.empty() && !input_.applied.contains("--padj-column"))
+      notices_.warn("no-effect", {},
+                    "--padj-column has no effect, as no table of results was read");
     return {std::move(tables_.sets),
             std::move(tables_.chip),
             {tables_.expression.origin, std::move(tables_.expression.ids)},
@@ -125,7 +131,7 @@ class Loader {
     for (const std::string& id : tables_.sets.ids.names()) wanted.add(id);
     if (!input_.chip.empty()) {
       read_text("chip", input_.chip, notices_, [&](TextFile& file) {
-        const Chip& chip = tables_.chip.emplace(read_chip(file, wanted));
+        const Chip& chip = chip_.emplace(read_chip(file, wanted)).chip;
         wanted = Vocabulary(options_.match);
         wanted.is_of_probes = true;
         for (const std::string& probe : chip.probes.names()) wanted.add(probe);
@@ -139,6 +145,10 @@ class Loader {
     const Vocabulary genes = genes_of_data();
     for (SetFile& file : set_files_) std::move(file).add_sets(genes, tables_.sets);
     name_collections(tables_.sets);
+    if (chip_) {
+      reconcile(*chip_, tables_.sets, options_.match, notices_);
+      tables_.chip = std::move(chip_->chip);
+    }
     if (!unmet_sheets_.empty()) {
       throw InputError(
           fmt::format("--sheet {} is not a sheet of any workbook that was read", unmet_sheets_[0]),
@@ -199,8 +209,8 @@ class Loader {
     for_each_input(input_.ranks.size(), notices_, [&](std::size_t index, Notices& notices) {
       read_bytes("ranks", input_.ranks[index], [&](ByteStream& bytes) {
         RankTable& table = tables_.ranks.emplace_back();
-        if (bytes.is_hdf5()) {
-          table = read_hdf5_lists(bytes, input_, scratch_, notices);
+        if (bytes.holds_arrays()) {
+          table = read_hdf5_lists(bytes, input_, wanted, scratch_, notices);
           resolve_joined_names({bytes.name(), input_, notices}, table.ids, wanted);
         } else if (!input_.layer.empty()) {
           throw InputError(bytes.name() + ": --layer applies only to AnnData",
@@ -216,34 +226,61 @@ class Loader {
     });
   }
 
-  void load_expression(Mode mode, const Vocabulary& wanted) {
-    TextMatrix columns;
-    std::string name;
+  /// Returns whether it was a workbook.
+  bool read_expression(const Vocabulary& wanted, TextMatrix& columns) {
+    const Names& paths = input_.expression;
+    const auto refuse_flags = [&](const std::string& name) {
+      if (paths.size() > 1)
+        throw InputError(name + ": only AnnData can be given as several files",
+                         "Give one table, or one folder of quantifications.");
+      if (input_.layer.empty() && input_.pseudobulk.empty()) return;
+      throw InputError(name + ": --layer and --pseudobulk apply only to AnnData",
+                       "Leave them out, or give an .h5ad file as --expression.");
+    };
+    if (!find_quantifications(paths[0]).empty()) {
+      refuse_flags(paths[0]);
+      const auto open = [&](const std::string& path, const auto& read) {
+        read_text("expression", path, notices_, read);
+      };
+      columns.matrix =
+          read_quantifications({paths[0], input_, notices_}, open, chip_ ? &chip_->chip : nullptr,
+                               wanted, options_.match, notices_);
+      return false;
+    }
     bool is_workbook = false;
-    const auto read_file = [&](ByteStream& bytes) {
-      name = bytes.name();
-      is_workbook = bytes.is_zip();
-      if (bytes.is_hdf5()) {
-        columns.matrix = read_h5ad(bytes, input_, options_, wanted, notices_);
-      } else if (!input_.layer.empty() || !input_.pseudobulk.empty()) {
-        throw InputError(name + ": --layer and --pseudobulk apply only to AnnData",
-                         "Leave them out, or give an .h5ad file as --expression.");
-      } else {
+    std::vector<CellTable> tables;
+    for_each_input(paths.size(), notices_, [&](std::size_t index, Notices& notices) {
+      read_bytes("expression", paths[index], [&](ByteStream& bytes) {
+        if (bytes.holds_arrays())
+          return tables.push_back(open_anndata(open_arrays(bytes), input_, wanted, notices));
+        refuse_flags(bytes.name());
+        is_workbook = bytes.is_zip();
         read_as_text("expression", bytes, notices_,
                      [&](TextFile& file) { columns = read_matrix(file, wanted, threads_); });
-      }
-    };
+        columns.matrix.origin = bytes.name();
+      });
+    });
+    if (!tables.empty())
+      columns.matrix =
+          as_matrix(joined(std::move(tables), notices_), input_.pseudobulk, options_, notices_);
+    return is_workbook;
+  }
+
+  void load_expression(Mode mode, const Vocabulary& wanted) {
+    TextMatrix columns;
+    bool may_hold_sheet = false;
     if (held_.expression) {
-      name = "expression";
-      columns.matrix = held_.expression({name, input_, notices_}, wanted);
-      record_held("expression", name);
+      columns.matrix = held_.expression({"expression", input_, notices_}, wanted);
+      record_held("expression", columns.matrix.origin = "expression");
     } else {
-      read_bytes("expression", input_.expression, read_file);
+      may_hold_sheet = read_expression(wanted, columns);
     }
+    const std::string name = columns.matrix.origin;
+
     const bool is_model = mode == Mode::model;
     const bool has_held_sheet = !held_.samples.columns.empty();
     const bool has_sheet =
-        !input_.classes.empty() && (input_.classes != input_.expression || is_workbook);
+        !input_.classes.empty() && (Names{input_.classes} != input_.expression || may_hold_sheet);
     if (held_.needs_classes && !has_sheet && !has_held_sheet && input_.design_matrix.empty() &&
         columns.matrix.annotations.columns.empty()) {
       throw InputError(name + ": it does not say which class each sample is in",
@@ -258,9 +295,10 @@ class Loader {
         } catch (const NoSampleNamed&) {
           if (!has_held_sheet) throw;
           samples.join_in_order(std::move(held_.samples));
-          file.warn("sample-order",
-                    "it does not have the names of the matrix's columns, so the "
-                    "samples are paired in order");
+          file.doubt("sample-order",
+                     "it does not have the names of the matrix's columns, so the samples could "
+                     "only be paired in order",
+                     "Name the samples alike in both, or leave the names out.");
         }
       });
     } else if (has_held_sheet) {
@@ -282,8 +320,9 @@ class Loader {
     Matrix& genes = tables_.expression;
     const auto read_file = [&](ByteStream& bytes) {
       genes.origin = bytes.name();
-      if (bytes.is_hdf5()) {
-        genes.ids = read_h5ad_genes(bytes, how, notices_);
+      if (bytes.holds_arrays()) {
+        genes = detected_genes(open_anndata(open_arrays(bytes), how, wanted, notices_));
+        drop_undetected({genes.origin, how, notices_}, inputs, genes.ids, genes.values);
       } else if (!how.layer.empty()) {
         throw InputError(bytes.name() + ": --layer applies only to AnnData",
                          "Leave it out, or give an .h5ad file as --background.");
@@ -294,7 +333,11 @@ class Loader {
         read_as_text("background", bytes, notices_, read, &how);
       }
     };
-    if (held_.background) {
+    if (held_.expression) {
+      genes = held_.expression({"background", how, notices_}, wanted);
+      drop_undetected({genes.origin, how, notices_}, inputs, genes.ids, genes.values);
+      record_held("background", genes.origin);
+    } else if (held_.background) {
       genes.origin = "background";
       genes.ids = std::move(*held_.background);
       resolve_joined_names({genes.origin, how, notices_}, genes.ids, wanted);
@@ -306,11 +349,6 @@ class Loader {
         throw InputError(replaced(error.what(), "--id-column", "--background-column"), "");
       }
     }
-    if (inputs.drop_untested && !how.applied.contains("--drop-untested")) {
-      notices_.warn("no-effect", {},
-                    "--drop-untested has no effect, as the background is no table of results or of "
-                    "expression");
-    }
   }
 
   [[nodiscard]] Vocabulary genes_of_data() const {
@@ -318,8 +356,10 @@ class Loader {
     const auto add = [&](const Names& ids) {
       for (const std::string& id : ids) genes.add(id);
     };
-    if (tables_.chip) {
-      add(tables_.chip->genes);
+    if (chip_) {
+      for (const auto& column :
+           std::span(chip_->columns).first(set_files_.size() > 1 ? chip_->columns.size() : 1))
+        add(column.second);
     } else {
       add(tables_.expression.ids);
       for (const RankTable& table : tables_.ranks) add(table.ids);
@@ -335,6 +375,7 @@ class Loader {
   Names unmet_sheets_;
   std::filesystem::path scratch_;
   std::vector<SetFile> set_files_;
+  std::optional<ChipFile> chip_;
   Tables tables_;
   std::vector<InputFile> files_;
 };

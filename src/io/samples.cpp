@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/number.hpp"
 #include "core/text.hpp"
@@ -16,13 +17,68 @@ void pick_rows(Sheet& sheet, const Indices& rows) {
   for (SheetColumn& column : sheet.columns) column.cells = picked(column.cells, rows);
 }
 
+void mark_missing(const Origin& file, std::vector<double>& values) {
+  for (const std::string& word : file.options().missing) {
+    const Number mark = parse_number(word);
+    if (!is_number(mark.kind)) continue;
+    if (values.empty())
+      file.warn("no-effect",
+                "--missing " + word + " has no effect on a matrix that is read cell by cell");
+    std::ranges::replace(values, mark.value, NAN);
+  }
+}
+
+/// Read as decimals, counts such as 998 and 1.204 stop just short of 1,000.
+void doubt_thousands(const Origin& file, const std::vector<double>& values) {
+  double highest = 0;
+  double whole = 0;
+  double fractions = 0;
+  for (const double value : values) {
+    if (value < 0 || value >= 1000 || (value > 0 && value < 1)) return;
+    if (!(value > 0)) continue;
+    highest = std::max(highest, value);
+    ++(value == std::floor(value) ? whole : fractions);
+  }
+  if (highest <= 900 || fractions == 0 || 3 * whole < fractions) return;
+  file.doubt("thousands-points",
+             "the values look like counts with points as thousands marks, as none reaches 1,000",
+             "Save them with no thousands marks.");
+}
+
 }  // namespace
+
+bool is_constant(std::size_t rows, const std::function<double(std::size_t)>& value_at) {
+  if (rows < 20 || value_at(0) == 0) return false;
+  std::size_t row = 1;
+  while (row < rows && value_at(row) == value_at(0)) ++row;
+  return row == rows;
+}
+
+void Samples::drop_constant_columns() {
+  const Matrix& matrix = columns_.matrix;
+  const std::size_t width = matrix.samples.size();
+  Indices kept;
+  Names constant;
+  for (std::size_t column = 0; column < width && !matrix.values.empty(); ++column) {
+    const auto value_at = [&](std::size_t row) { return matrix.values[row * width + column]; };
+    is_constant(matrix.ids.size(), value_at) ? constant.push_back(matrix.samples[column])
+                                             : kept.push_back(column);
+  }
+  if (constant.empty() || kept.empty()) return;
+  file_.note("unused-columns", fmt::format("{} with one value for every gene not used: {}",
+                                           counted(constant.size(), "column"), examples(constant)));
+  keep(kept);
+}
 
 Samples::Samples(TextMatrix columns, const Origin& file)
     : file_(file), columns_(std::move(columns)) {
   columns_.matrix.origin = file.name();
   const Names& patterns = file.options().sample_columns;
-  if (patterns.empty()) return;
+  mark_missing(file, columns_.matrix.values);
+  if (patterns.empty()) {
+    drop_constant_columns();
+    return;
+  }
   const Names& names = columns_.matrix.samples;
   for (const std::string& pattern : patterns) {
     if (std::ranges::none_of(names,
@@ -122,6 +178,7 @@ void Samples::finish(Tables& tables) && {
   for (const auto& flaw : columns_.flaws) {
     if (flaw) throw InputError(*flaw);
   }
+  if (!columns_.matrix.is_summed) doubt_thousands(file_, columns_.matrix.values);
   tables.expression = std::move(columns_.matrix);
   tables.design_matrix = std::move(design_);
 }

@@ -7,10 +7,15 @@
 
 namespace permsea::io {
 
+/// Whether a column with value_at(row) for each row has one number throughout, other than 0, as a
+/// column of weights may and no sample does.
+[[nodiscard]] bool is_constant(std::size_t rows,
+                               const std::function<double(std::size_t)>& value_at);
+
 /// Each step keeps the columns that it names, in the matrix and in all that describes them.
 class Samples {
  public:
-  /// Follows --sample-columns. `file` is the expression file.
+  /// Follows --sample-columns and --missing. `file` is the expression file.
   Samples(TextMatrix columns, const Origin& file);
 
   /// Joins a CLS file or a sample sheet. It replaces what the matrix said of its samples, unless
@@ -29,6 +34,7 @@ class Samples {
  private:
   [[nodiscard]] Sheet read_rows(TextFile& file);
   void keep(const Indices& kept);
+  void drop_constant_columns();
 
   Origin file_;
   TextMatrix columns_;

@@ -34,6 +34,7 @@ struct Job::State {
     options_of(request).set(arguments);
     require_valid(request);
     analysis::StageClock clock;
+    notices.allow(request.allowed());
     analysis::LocalExecutor executor(request.rank, clock, cancelled);
     Task task = {request, std::move(inputs), call, executor, {cancelled}, notices};
     task.supervision.on_progress = [this](const Progress& latest) {

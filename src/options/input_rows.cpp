@@ -1,4 +1,5 @@
 #include "options/input_rows.hpp"
+#include "core/notices.hpp"
 
 namespace permsea {
 namespace {
@@ -26,9 +27,10 @@ void add_sets(OptionTable& table, InputOptions& input) {
 }
 
 void add_expression(OptionTable& table, InputOptions& input) {
-  add_file(table, "expression", input.expression,
-           "Genes by samples: GCT, RES, a plain table, a GEO series matrix or AnnData .h5ad")
-      .is_required = true;
+  add_required_files(
+      table, "expression", input.expression,
+      "Genes by samples: GCT, RES, a plain table, a GEO series matrix, a folder of salmon, "
+      "kallisto or RSEM results, or one or more AnnData");
 }
 
 void add_matrix_layout(OptionTable& table, InputOptions& input) {
@@ -79,6 +81,9 @@ void add_phenotype(OptionTable& table, InputOptions& input, Options& options) {
       .arity = Option::Arity::several;
   table.text("blocks", "NAME", options.blocks,
              "Column of pairs or batches; labels are shuffled only within them");
+  table.choice<Values>("values", options.values, values_names,
+                       "counts are normalised, and log leaves any values as they are (default: "
+                       "told from their distribution)");
   add_matrix_layout(table, input);
   add_pseudobulk(table, input);
 }
@@ -105,10 +110,10 @@ void add_model(OptionTable& table, InputOptions& input, Options& options) {
 }
 
 void add_score(OptionTable& table, InputOptions& input, ScoreOptions& options) {
-  add_file(table, "expression", input.expression,
-           "Counts or normalised values: AnnData .h5ad, 10x's .h5, a Matrix Market folder, or any "
-           "matrix that phenotype takes")
-      .is_required = true;
+  add_required_files(
+      table, "expression", input.expression,
+      "Counts or normalised values: one or more AnnData, 10x's .h5, a Matrix Market folder, or any "
+      "matrix that phenotype takes");
   add_sets(table, input);
   add_file(table, "samples", input.classes,
            "Sheet of the cells or samples, if the expression file lacks the column for --group")
@@ -144,8 +149,10 @@ void add_overlap(OptionTable& table, InputOptions& input, ListInputs& lists) {
   table.text("background-column", "NAME", lists.background_column,
              "Column of genes in the background, by name or position (default: the best match to "
              "the sets)");
-  table.toggle("drop-untested", lists.drop_untested,
-               "Leave out of the background the rows with no adjusted p-value, or only zeros");
+  table.text("padj-column", "NAME", lists.padj_column,
+             "Column that --max-padj reads, by name or position (default: by its heading)");
+  table.toggle("no-drop-untested", lists.drop_untested,
+               "Keep in the background the rows with no adjusted p-value, or only zeros");
 }
 
 /// `options` is Options or ScoreOptions.
@@ -157,7 +164,8 @@ void add_identifiers(OptionTable& table, const std::string& analysis, InputOptio
                  ? "Column of genes in --genes, by name or position (default: the best match to "
                    "the background)"
                  : "Column of genes, by name or position (default: the best match to the sets)");
-  add_file(table, "chip", input.chip, "Map from probes or other identifiers to genes");
+  add_file(table, "chip", input.chip,
+           "Map from probes or other identifiers to genes: a table, or a GTF");
   table.text("chip-column", "NAME", input.chip_column,
              "Column of genes in the chip (default: the best match to the sets)");
   table.choice<Match>("match", options.match, match_rule_names,
@@ -175,7 +183,7 @@ void add_identifiers(OptionTable& table, const std::string& analysis, InputOptio
 }
 
 void add_layouts(OptionTable& table, InputOptions& input) {
-  table.word("set-format", input.set_format, {"gmt", "gmx", "grp", "table"},
+  table.word("set-format", input.set_format, {"gmt", "gmx", "grp", "table", "matrix"},
              "Layout of the gene sets (default: by their content)");
   table.texts("set-column", "NAME", input.set_columns,
               "Column of set names in a table of sets. Repeatable (default: detected)");
@@ -190,6 +198,9 @@ void add_layouts(OptionTable& table, InputOptions& input) {
   table.word("hash-rows", input.hash_rows, {"data", "comments"},
              "What rows that start with # are, if they have the shape of the others (default: by "
              "their names)");
+  table.texts("missing", "WORD", input.missing,
+              "Another word that marks a missing value in a table, or a number that does in the "
+              "expression. Repeatable");
   table.text("encoding", "NAME", input.encoding,
              "Encoding of the text files, as iconv names it (default: by the byte-order mark, else "
              "UTF-8, else Windows-1252)");
@@ -216,6 +227,8 @@ void add_input_options(OptionTable& table, Request& request) {
   table.heading("Input", Effect::none);
   table.toggle("check", request.run.check,
                "Read and match everything, say what would be done, and compute nothing");
+  table.texts("allow", "CODE", request.allowed(),
+              "Go on in spite of the doubt that has this code. Repeatable", doubt_codes());
   if (analysis != "score")
     table.toggle("strict", request.options.strict,
                  "Fail if any list or contrast has to be skipped");

@@ -74,8 +74,9 @@ void add_enrichment(OptionTable& table, Mode mode, Options& options) {
 }
 
 void add_scoring(OptionTable& table, ScoreOptions& options) {
-  table.choice<ScoreMethod>("method", options.method, nulls::score_method_names,
-                            "How a set is scored in a cell");
+  table.choice<ScoreMethod>(
+      "method", options.method, nulls::score_method_names,
+      "How a set is scored [default: ucell for cells, ssgsea for bulk samples]");
   table
       .count("permutations", options.permutations, 0, nulls::most_controls,
              "Control sets for each set; 0 gives scores alone")

@@ -53,6 +53,12 @@ struct Request {
 
   /// Requires an analysis that has one.
   [[nodiscard]] Mode mode() const;
+  [[nodiscard]] std::vector<std::string>& allowed() {
+    return analysis == "score" ? score.allow : options.allow;
+  }
+  [[nodiscard]] const std::vector<std::string>& allowed() const {
+    return analysis == "score" ? score.allow : options.allow;
+  }
 };
 
 /// The options that its analysis takes, bound to `request`, in the order of --help.

@@ -46,7 +46,7 @@ std::vector<TableColumn> result_columns(const io::H5Reader& h5, io::RowRange row
   const auto add = [&](const std::string& name) {
     const std::string path = "/results/" + name;
     if (!h5.has(path)) return;
-    if (h5.layout(path).kind == io::H5Layout::Kind::text) {
+    if (h5.layout(path).kind == io::ArrayLayout::Kind::text) {
       columns.push_back({name, meaning_of(name), h5.text(path, rows)});
     } else {
       columns.push_back({name, meaning_of(name), h5.numbers<double>(path, rows)});

@@ -70,7 +70,7 @@ std::vector<std::string> score_outputs(std::size_t scores, bool has_controls, bo
 }
 
 void write_score_outputs(const fs::path& folder, std::optional<ScoreSummariser> seen) {
-  const io::ScoreFile file(folder);
+  const io::ScoreFile file(folder, true);
   const auto wants = [&](std::string_view name) {
     return std::ranges::count(file.record().files, name) > 0;
   };

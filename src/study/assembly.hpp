@@ -25,6 +25,8 @@ struct Assembly {
   std::optional<Chip> chip;
   std::vector<NamedGenes> named = {};
   bool has_values = true;  ///< The genes have scores or expression, which may need merging.
+  std::optional<Merge> usual_collapse =
+      {};  ///< If the values call for another than their analysis.
 };
 
 /// Fills the genes and contrasts of `study`.

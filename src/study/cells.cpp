@@ -23,7 +23,10 @@ std::map<std::string, Numbers> take_signs(Collection& collection, const NameInde
   const auto is_signed = [&](const std::string& id) {
     return id.size() > 1 && (id.back() == '+' || id.back() == '-') && !genes.find(id);
   };
-  if (std::ranges::none_of(collection.ids.names(), is_signed)) return {};
+  const auto has_down = [](const ListedSet& set) { return !set.down.empty(); };
+  if (std::ranges::none_of(collection.ids.names(), is_signed) &&
+      std::ranges::none_of(collection.sets, has_down))
+    return {};
   const NameIndex listed = std::exchange(collection.ids, {});
   Numbers renumbered;
   std::vector<bool> is_down;
@@ -36,8 +39,10 @@ std::map<std::string, Numbers> take_signs(Collection& collection, const NameInde
   for (ListedSet& set : collection.sets) {
     Numbers up;
     Numbers down;
+    sort_distinct(set.down);
     for (std::uint32_t& member : set.members) {
-      (is_down[member] ? down : up).push_back(renumbered[member]);
+      (is_down[member] || std::ranges::binary_search(set.down, member) ? down : up)
+          .push_back(renumbered[member]);
       member = renumbered[member];
     }
     sort_distinct(down);
@@ -100,22 +105,15 @@ Numbers choose_sets(const Study& study, const Assembly& assembly, CellStudy& cel
   return std::move(selection.tested);
 }
 
-void note_signs(const CellStudy& cells, ScoreMethod method, Notices& notices) {
+void note_signs(const CellStudy& cells, Notices& notices) {
   Names with_down;
-  Names only_down;
   for (const SignedSet& set : cells.sets) {
     if (!set.down.empty()) with_down.push_back(set.name);
-    if (set.up.empty()) only_down.push_back(set.name);
   }
   if (with_down.empty()) return;
   notices.note("down-members", {},
-               fmt::format("members that end in - count against their set, in {}: {}",
+               fmt::format("some members count against their set, in {}: {}",
                            counted(with_down.size(), "set"), examples(with_down)));
-  if (method != ScoreMethod::ucell || only_down.empty()) return;
-  notices.warn("only-down-members", {},
-               fmt::format("UCell is never below 0, so it is 0 in every cell for {} with no up "
-                           "member: {}. Use z, or another `method`",
-                           counted(only_down.size(), "set"), examples(only_down)));
 }
 
 }  // namespace
@@ -171,7 +169,7 @@ CellStudy assemble_cells(Tables tables, std::span<const std::uint32_t> passed_ov
     sort_distinct(set.down);
     std::ranges::set_difference(study.sets.members_of(index), set.down, std::back_inserter(set.up));
   }
-  note_signs(cells, options.method, notices);
+  note_signs(cells, notices);
   return cells;
 }
 

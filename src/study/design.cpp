@@ -11,6 +11,7 @@
 #include "core/number.hpp"
 #include "core/text.hpp"
 #include "permsea/error.hpp"
+#include "study/sheet_columns.hpp"
 
 namespace permsea::study {
 namespace {
@@ -20,32 +21,11 @@ using Names = std::vector<std::string>;
 
 const std::string rest = "rest";
 
-bool is_unlabelled(const std::string& cell) {
-  return is_missing_name(cell) || is_spreadsheet_error(cell);
-}
-
-std::string column_names(const Sheet& sheet) {
-  std::string text;
-  for (std::size_t i = 0; i < std::min<std::size_t>(sheet.columns.size(), 30); ++i) {
-    text += (i == 0 ? "" : ", ") + sheet.columns[i].name;
-  }
-  return text;
-}
-
-const SheetColumn& column_named(const Sheet& sheet, const std::string& name, const char* option) {
-  const auto column = std::ranges::find(sheet.columns, name, &SheetColumn::name);
-  if (column != sheet.columns.end()) return *column;
-  const bool is_cls = sheet.columns.size() == 1 && !sheet.columns[0].classes.empty();
-  throw InputError(fmt::format("{}: {} {} is not one of its columns", sheet.origin, option, name),
-                   is_cls ? "A CLS file has only classes. Give a sample sheet as `classes`."
-                          : fmt::format("Choose from: {}.", column_names(sheet)));
-}
-
 /// One column, or every profile of a numeric CLS file.
 std::vector<const SheetColumn*> class_columns(const Sheet& sheet, const Options& options,
                                               Notices& notices) {
   if (!options.class_column.empty())
-    return {&column_named(sheet, options.class_column, "`class_column`")};
+    return {&find_column(sheet, options.class_column, "`class_column`")};
   std::vector<const SheetColumn*> columns;
   for (const SheetColumn& column : sheet.columns) {
     if (column.name != options.blocks) columns.push_back(&column);
@@ -61,7 +41,7 @@ std::vector<const SheetColumn*> class_columns(const Sheet& sheet, const Options&
   if (columns.size() != 1) {
     throw InputError(
         fmt::format("{}: cannot tell which column holds the classes", sheet.origin),
-        fmt::format("Name it with `class_column`. There are: {}.", column_names(sheet)));
+        fmt::format("Name it with `class_column`. There are: {}.", list_columns(sheet)));
   }
   notices.note("class-column", sheet.origin,
                fmt::format("classes from column {}", columns[0]->name));
@@ -109,21 +89,11 @@ Contrast profile_of(const Sheet& sheet, const SheetColumn& column, const Names& 
                                  sheet.origin, column.name),
                      "Leave `contrast` out. To choose a profile, use `class_column`.");
   }
-  const bool commas_proven = std::ranges::any_of(column.cells, [](const std::string& cell) {
-    return parse_number(cell).kind == Number::Kind::comma;
-  });
+  const std::vector<double> numbers = numbers_of(column, samples, sheet.origin, "");
   for (std::uint32_t sample = 0; sample < samples.size(); ++sample) {
-    const Number number = parse_number(column.cells[sample]);
-    if (number.kind == Number::Kind::missing) continue;
-    if (!(std::abs(number.value) < 1e100) ||
-        (number.kind == Number::Kind::unsure_comma && !commas_proven)) {
-      throw InputError(
-          fmt::format("{}: {} {} of sample {} is not a plain, finite number", sheet.origin,
-                      column.name, quote(column.cells[sample]), samples[sample]),
-          "Correct it, or write NA to leave the sample out.");
-    }
+    if (std::isnan(numbers[sample])) continue;
     contrast.samples.push_back(sample);
-    contrast.labels.push_back(number.value);
+    contrast.labels.push_back(numbers[sample]);
   }
   return contrast;
 }
@@ -181,7 +151,7 @@ std::vector<Sides> sides_of(const Sheet& sheet, const SheetColumn& column, const
   }
   std::vector<Sides> all;
   for (const std::string& text : options.contrasts)
-    all.push_back(parse_contrast(text, classes, sheet));
+    all.push_back(parse_contrast(composed(text), classes, sheet));
   if (!all.empty()) return all;
   if (classes.size() == 2) return {{classes[0], classes[1]}};
   constexpr std::size_t most_classes = 1000;
@@ -198,7 +168,7 @@ void assign_blocks(Contrast& contrast, const Sheet& sheet, const Names& samples,
                    const std::string& name) {
   contrast.blocks.assign(contrast.samples.size(), 0);
   if (name.empty()) return;
-  const SheetColumn& column = column_named(sheet, name, "`blocks`");
+  const SheetColumn& column = find_column(sheet, name, "`blocks`");
   NameIndex blocks;
   for (std::size_t i = 0; i < contrast.samples.size(); ++i) {
     const std::string& cell = column.cells[contrast.samples[i]];
@@ -208,20 +178,6 @@ void assign_blocks(Contrast& contrast, const Sheet& sheet, const Names& samples,
           "Give it a block, or a class of NA to leave it out.");
     }
     contrast.blocks[i] = blocks.add(cell);
-  }
-}
-
-void warn_of_misspellings(const Sheet& sheet, const SheetColumn& column, Notices& notices) {
-  const Names classes = classes_of(column);
-  std::map<std::string, std::string> spellings;
-  for (const std::string& name : classes) {
-    const std::string key = lower_case(name.substr(0, name.find_last_not_of(".,") + 1));
-    if (const auto [first, is_new] = spellings.emplace(key, name); !is_new) {
-      notices.warn("class-spelling", sheet.origin,
-                   fmt::format("{} and {} are different classes; check their spelling",
-                               quote(first->second), quote(name)));
-      return;
-    }
   }
 }
 
@@ -245,6 +201,7 @@ std::vector<Contrast> design_contrasts(const Sheet& sheet, const Names& samples,
                                        const Options& options, Notices& notices) {
   std::vector<Contrast> contrasts;
   for (const SheetColumn* column : class_columns(sheet, options, notices)) {
+    if (const auto& flaw = column->flaw) throw InputError(*flaw);
     const bool continuous = is_continuous(*column, options);
     if (continuous) {
       contrasts.push_back(profile_of(sheet, *column, samples, options));
@@ -256,7 +213,7 @@ std::vector<Contrast> design_contrasts(const Sheet& sheet, const Names& samples,
                 column->name));
       }
     } else {
-      warn_of_misspellings(sheet, *column, notices);
+      check_spelling(classes_of(*column), column->name, sheet.origin, notices);
       for (const Sides& sides : sides_of(sheet, *column, options)) {
         contrasts.push_back(comparison_of(*column, sides, options));
       }

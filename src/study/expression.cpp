@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
+#include "study/expression_checks.hpp"
 #include "study/gene_rows.hpp"
 
 namespace permsea::study {
@@ -52,10 +53,10 @@ std::size_t check_row(const Study& study, std::size_t gene, const std::string& o
     if (std::isnan(value)) {
       ++missing;
     } else if (!(std::abs(value) < largest_value)) {
-      throw InputError(
-          fmt::format("{}: gene {} has the value {} in sample {}", origin, study.genes[gene], value,
-                      study.samples[sample]),
-          "Write NA in its place. If it is the logarithm of 0, add 1 before taking logarithms.");
+      throw InputError(fmt::format("{}: gene {} has the value {} in sample {}", origin,
+                                   study.genes[gene], value, study.samples[sample]),
+                       "Write NA in its place, or name it with `missing`. If these are logarithms "
+                       "of counts, give the counts.");
     }
   }
   return missing;
@@ -77,6 +78,11 @@ void check_values(const Study& study, const std::string& origin, const Assembly&
 
 void adopt_matrix(Matrix matrix, Assembly& assembly, Study& study) {
   const std::string& origin = matrix.origin;
+  if (study.model.values == Values::counts) {
+    assembly.usual_collapse = Merge::sum;
+    study.model.library_sizes.resize(matrix.samples.size());
+    study.model.norm_factors.resize(matrix.samples.size());
+  }
   const GeneRows rows(matrix.ids, assembly, origin, assembly.notices);
   rows.warn_of_repeats(assembly.notices);
   merge_rows(matrix.values, matrix.samples.size(), rows, assembly.threads);
@@ -86,6 +92,7 @@ void adopt_matrix(Matrix matrix, Assembly& assembly, Study& study) {
   study.expression = std::move(matrix.values);
   assembly.named.push_back({origin, {}, study.genes});
   check_values(study, origin, assembly);
+  if (!matrix.is_summed) check_expression(study, origin, assembly.notices);
 }
 
 }  // namespace permsea::study

@@ -141,7 +141,9 @@ std::vector<std::uint32_t> byte_order(const Names& names) {
 
 GeneRows::GeneRows(const Names& ids, const Assembly& assembly, const std::string& origin,
                    Notices& notices)
-    : origin_(origin), collapse_(collapse_rule(assembly.options, assembly.purpose.mode)) {
+    : origin_(origin),
+      collapse_(assembly.options.collapse.value_or(
+          assembly.usual_collapse.value_or(collapse_rule({}, assembly.purpose.mode)))) {
   duplicates_ = assembly.options.duplicates.value_or(collapse_);
   const std::optional<Chip>& chip = assembly.chip;
 

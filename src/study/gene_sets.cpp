@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -140,6 +141,32 @@ std::vector<Numbers> match_tables(const Assembly& assembly, const Names& genes) 
   return genes_of_id;
 }
 
+/// A few identifiers match by chance, as numbers do Entrez ids.
+void check_collections(const Assembly& assembly, const std::vector<Numbers>& genes_of_id) {
+  std::map<std::string, Numbers> ids_of;
+  for (const ListedSet& set : assembly.collection.sets) {
+    Numbers& ids = ids_of[set.origin];
+    ids.insert(ids.end(), set.members.begin(), set.members.end());
+  }
+  if (ids_of.size() < 2) return;
+  for (auto& [origin, ids] : ids_of) {
+    const auto is_matched = [&](std::uint32_t id) { return !genes_of_id[id].empty(); };
+    const std::size_t matched = std::ranges::count_if(ids, is_matched);
+    if (ids.empty() || matched > ids.size() / 1000) continue;
+    sort_distinct(ids);
+    Names names;
+    for (const std::uint32_t id : ids) names.push_back(assembly.collection.ids.names()[id]);
+    const NamedGenes& table = assembly.named.front();
+    assembly.notices.doubt(
+        "unmatched-collection", origin,
+        fmt::format("{} of its genes ({}) is in {} ({}), so its sets would not be tested",
+                    matched == 0 ? "none" : "hardly any", spread_examples(names), table.origin,
+                    spread_examples(table.genes)),
+        "Use the same species and kind of identifier in both, give a `chip` with a column for each "
+        "kind, or leave these sets out.");
+  }
+}
+
 /// Lists of numbers, end to end.
 struct Lists {
   std::vector<std::uint64_t> offsets = {0};
@@ -173,6 +200,7 @@ void match_sets(Assembly& assembly, Study& study) {
   const std::vector<ListedSet*> listed = distinct_sets(assembly);
   warn_of_dates(assembly.collection.ids.names(), origins_of_sets(assembly), assembly.notices);
   const std::vector<Numbers> genes_of_id = match_tables(assembly, study.genes);
+  check_collections(assembly, genes_of_id);
 
   Lists genes_of_set;
   std::vector<const ListedSet*> last_set_of_id(genes_of_id.size());

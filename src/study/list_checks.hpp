@@ -1,15 +1,22 @@
-// Signs that a list is not all the measured genes, ranked by a statistic. Each returns what to warn
-// of, or nothing.
+// Signs that a list is not all the measured genes, ranked by a statistic.
 #pragma once
 
-#include <span>
+#include <optional>
 #include <string>
+
+#include "core/study.hpp"
+#include "permsea/options.hpp"
 
 namespace permsea::study {
 
-/// `scores` are in byte order of their genes, with NaN for none.
-[[nodiscard]] std::string doubt_of_order(std::span<const double> scores);
+/// As Notices::doubt() takes it.
+struct Doubt {
+  const char* code;
+  std::string cause;
+  const char* remedy;
+};
 
-[[nodiscard]] std::string doubt_of_completeness(std::span<const double> scores);
+/// The scores of `list` are in byte order of their genes, with NaN for none.
+[[nodiscard]] std::optional<Doubt> doubt_of_list(const Contrast& list, Alternative alternative);
 
 }  // namespace permsea::study

@@ -14,12 +14,13 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-enum Difference : std::uint8_t { letter_case, version, point_zero };
-constexpr std::array<const char*, 3> difference_names = {"letter case", "the version suffix",
-                                                         "a trailing .0"};
+enum Difference : std::uint8_t { letter_case, version, point_zero, punctuation };
+constexpr std::array<const char*, 4> difference_names = {
+    "letter case", "the version suffix", "a trailing .0", "what R changes in a name"};
 
 Difference difference(const std::string& one, const std::string& other) {
   if (lower_case(one) == lower_case(other)) return letter_case;
+  if (lower_case(without_suffix(one)) != lower_case(without_suffix(other))) return punctuation;
   return is_digits(without_suffix(one)) ? point_zero : version;
 }
 

@@ -16,9 +16,9 @@ inline constexpr std::uint32_t unmatched = std::numeric_limits<std::uint32_t>::m
 
 /// For each of `wanted`, its number in `offered`, or `unmatched`.
 ///
-/// An exact match comes first. Failing that, and under Match::loose, letter case, an accession's
-/// version and the ".0" of a whole number are ignored, provided that just one name then fits.
-/// `origin` is the subject of notices.
+/// An exact match comes first. Failing that, and under Match::loose, letter case, R's respellings,
+/// an accession's version and the ".0" of a whole number are ignored, provided that just one name
+/// then fits. `origin` is the subject of notices.
 [[nodiscard]] std::vector<std::uint32_t> match_names(const std::vector<std::string>& wanted,
                                                      const NameIndex& offered, Match rule,
                                                      const std::string& origin, Notices& notices);

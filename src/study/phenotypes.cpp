@@ -7,16 +7,23 @@
 #include <map>
 #include <numeric>
 
+#include "core/arithmetic.hpp"
 #include "core/parallel.hpp"
+#include "core/portable_math.hpp"
+#include "core/sort_distinct.hpp"
 #include "study/assembly.hpp"
 #include "study/design.hpp"
 #include "study/expression.hpp"
 #include "study/expression_checks.hpp"
+#include "study/model/counts.hpp"
+#include "study/model/genes.hpp"
+#include "study/model/values.hpp"
 
 namespace permsea::study {
 namespace {
 
 using Names = std::vector<std::string>;
+using Numbers = std::vector<std::uint32_t>;
 
 constexpr std::size_t least_for_spread = 3;
 constexpr std::size_t least_for_shuffling = 7;
@@ -112,7 +119,9 @@ Verdict judge_gene(const double* row, const Contrast& contrast, std::size_t smal
   return lowest > 0 ? Verdict::usable : Verdict::not_positive;
 }
 
-void choose_genes(Contrast& contrast, const Study& study, const Assembly& assembly) {
+/// `genes` are those to choose from.
+void choose_genes(Contrast& contrast, const Numbers& genes, const Study& study,
+                  const Assembly& assembly) {
   const std::size_t smaller_class = std::ranges::min(class_sizes(contrast));
   const bool shuffled = assembly.purpose.shuffles_labels;
   std::vector<Verdict> verdicts(study.genes.size());
@@ -122,7 +131,7 @@ void choose_genes(Contrast& contrast, const Study& study, const Assembly& assemb
   });
   Names unmeasured;
   Names not_positive;
-  for (std::uint32_t gene = 0; gene < verdicts.size(); ++gene) {
+  for (const std::uint32_t gene : genes) {
     if (verdicts[gene] == Verdict::usable) {
       contrast.genes.push_back(gene);
     } else {
@@ -145,6 +154,36 @@ void choose_genes(Contrast& contrast, const Study& study, const Assembly& assemb
                     contrast.continuous ? "fewer than 2 values" : "no value in one class",
                     examples(unmeasured)));
   }
+}
+
+/// Normalises counts, and looks other values over. Returns the genes that are worth ranking.
+Numbers prepare_values(const std::vector<Contrast>& contrasts, const Assembly& assembly,
+                       Study& study) {
+  Numbers samples;
+  double needed = double(study.samples.size());
+  for (const Contrast& contrast : contrasts) {
+    if (contrast.samples.empty()) continue;
+    samples.insert(samples.end(), contrast.samples.begin(), contrast.samples.end());
+    needed = std::min(needed, samples_needed(contrast.labels, contrast.samples.size()));
+  }
+  sort_distinct(samples);
+  const std::string& origin = assembly.named[0].origin;
+  check_for_copies(study, samples, origin, assembly.notices);
+  if (study.model.values == Values::log || samples.empty()) {
+    warn_of_scale(study, origin, assembly.notices);
+    Numbers genes(study.genes.size());
+    std::iota(genes.begin(), genes.end(), 0);
+    return genes;
+  }
+  Numbers genes = normalise_counts(samples, needed, origin, assembly, study);
+  if (assembly.options.metric == Metric::ratio || assembly.options.metric == Metric::log2ratio) {
+    for (const std::uint32_t sample : samples) {
+      for (std::size_t i = sample; i < study.expression.size(); i += study.samples.size()) {
+        if (double& value = study.expression[i]; !std::isnan(value)) value = portable_pow(2, value);
+      }
+    }
+  }
+  return genes;
 }
 
 void announce(const std::vector<Contrast>& contrasts, const Assembly& assembly) {
@@ -181,13 +220,17 @@ void announce(const std::vector<Contrast>& contrasts, const Assembly& assembly) 
 
 void adopt_phenotypes(Matrix matrix, Assembly& assembly, Study& study) {
   const Sheet sheet = std::move(matrix.annotations);
+  const std::optional<Values> stated = assembly.options.values;
+  if (stated ? stated == Values::counts : are_raw_counts(matrix))
+    study.model.values = choose_values(matrix, stated, assembly.notices);
   adopt_matrix(std::move(matrix), assembly, study);
-  warn_of_unfit_expression(study, assembly.named[0].origin, assembly.notices);
-  for (Contrast& contrast :
-       design_contrasts(sheet, study.samples, assembly.options, assembly.notices)) {
+  std::vector<Contrast> contrasts =
+      design_contrasts(sheet, study.samples, assembly.options, assembly.notices);
+  const Numbers genes = prepare_values(contrasts, assembly, study);
+  for (Contrast& contrast : contrasts) {
     try {
       require_samples(contrast, assembly);
-      choose_genes(contrast, study, assembly);
+      choose_genes(contrast, genes, study, assembly);
       study.contrasts.push_back(std::move(contrast));
     } catch (const InputError& error) {
       if (!assembly.options.contrasts.empty()) throw;  // It was asked for by name.

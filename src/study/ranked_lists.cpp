@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "core/limits.hpp"
 #include "core/parallel.hpp"
@@ -27,25 +28,11 @@ using Names = std::vector<std::string>;
 constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 constexpr double heavy_ties = 0.1;  ///< The share of genes that repeat another's score.
 
-enum Concern : std::uint8_t {
-  missing,
-  infinite,
-  repeated,
-  tied,
-  one_signed,
-  alphabetical,
-  cut,
-  concerns
-};
-constexpr std::array<const char*, concerns> concern_codes = {
-    "missing-scores", "infinite-scores",   "repeated-ids", "heavy-ties",
-    "one-signed",     "alphabetical-list", "cut-list"};
-
 struct List {
   Contrast contrast;      ///< Its scores follow the genes of its own table, until they are pooled.
   std::size_t table = 0;  ///< Into Assembly::named.
   std::string subject;    ///< How messages name it.
-  std::array<std::string, concerns> warnings;
+  std::map<std::string, std::string> warnings;  ///< By code.
   std::optional<InputError> flaw;
 };
 
@@ -76,15 +63,15 @@ void tame(ScoreColumn& ranked, const Names& ids, const GeneRows& rows, List& lis
     }
   }
   if (!unscored.empty()) {
-    list.warnings[missing] = fmt::format("{} with no score left out: {}",
-                                         counted(unscored.size(), "row"), examples(unscored));
+    list.warnings["missing-scores"] = fmt::format(
+        "{} with no score left out: {}", counted(unscored.size(), "row"), examples(unscored));
   }
   if (unbounded.empty()) return;
   const double edge = largest > 0 ? std::nextafter(largest, std::numeric_limits<double>::max()) : 1;
   for (double& score : ranked.scores) {
     if (std::isinf(score)) score = std::copysign(edge, score);
   }
-  list.warnings[infinite] =
+  list.warnings["infinite-scores"] =
       fmt::format("{} kept at the ends of the list, with size {:.6g}: {}",
                   counted(unbounded.size(), "infinite score"), edge, examples(unbounded));
 }
@@ -104,7 +91,7 @@ std::size_t distinct_scores(const std::vector<double>& scores) {
   return distinct;
 }
 
-void judge(List& list) {
+void judge(List& list, const Assembly& assembly) {
   const std::vector<double>& scores = list.contrast.scores;
   const std::size_t count = std::ranges::count_if(scores, [](double s) { return !std::isnan(s); });
   const std::size_t distinct = distinct_scores(scores);
@@ -116,15 +103,19 @@ void judge(List& list) {
         "scores, use permsea overlap.");
   }
   if (count - distinct > heavy_ties * count) {
-    list.warnings[tied] = fmt::format(
+    list.warnings["heavy-ties"] = fmt::format(
         "{} have only {} distinct scores; ties cost power, and names order them in a leading edge",
         counted(count, "gene"), with_commas(distinct));
   }
-  list.warnings[alphabetical] = doubt_of_order(scores);
-  list.warnings[cut] = doubt_of_completeness(scores);
+  if (const auto doubt = doubt_of_list(list.contrast, assembly.options.alternative)) {
+    const auto refusal =
+        assembly.notices.refusal(doubt->code, list.subject, doubt->cause, doubt->remedy);
+    if (refusal) throw InputError(*refusal);
+    list.warnings[doubt->code] = doubt->cause;
+  }
   const bool any_negative = std::ranges::any_of(scores, [](double s) { return s < 0; });
   if (!any_negative || std::ranges::none_of(scores, [](double s) { return s > 0; })) {
-    list.warnings[one_signed] = fmt::format(
+    list.warnings["one-signed"] = fmt::format(
         "all scores are {} or zero; if they have no direction, consider `alternative={}`",
         any_negative ? "negative" : "positive", any_negative ? "less" : "greater");
   }
@@ -176,14 +167,14 @@ AdoptedTable adopt_table(RankTable table, Assembly& assembly, Notices& notices,
     list.flaw = ranked.flaw;
     if (list.flaw) return;
     if (!share_rows) {
-      list.warnings[repeated] =
+      list.warnings["repeated-ids"] =
           rows.repeats(ranked.first_row, ranked.first_row + ranked.scores.size());
     }
     if (table.store) ranked.scores = table.store->read(index, 1);
     score_genes(std::move(ranked), table.ids, rows, list);
     std::vector<double>& scores = list.contrast.scores;
     try {
-      judge(list);
+      judge(list, assembly);
       std::ranges::transform(
           scores, scored[thread], scored[thread].begin(),
           [](double score, std::uint8_t any) { return any | !std::isnan(score); });
@@ -192,7 +183,7 @@ AdoptedTable adopt_table(RankTable table, Assembly& assembly, Notices& notices,
     }
 
     if (table.order_only || assembly.options.alternative != Alternative::two_sided)
-      list.warnings[one_signed].clear();
+      list.warnings["one-signed"].clear();
 
     if (!table.store) return;
     list.contrast.stored = {std::uint32_t(list.table), std::uint32_t(index),
@@ -209,20 +200,17 @@ AdoptedTable adopt_table(RankTable table, Assembly& assembly, Notices& notices,
 
 /// Gives each kind of warning once, for the first list that earns it, and names the others.
 void warn_once(const std::vector<List>& lists, Notices& notices) {
-  for (std::size_t concern = 0; concern < concerns; ++concern) {
-    const List* first = nullptr;
-    Names others;
-    for (const List& list : lists) {
-      if (list.warnings[concern].empty()) continue;
-      if (first == nullptr) {
-        first = &list;
-      } else {
-        others.push_back(list.contrast.name);
-      }
+  std::map<std::string, std::pair<const List*, Names>> by_code;
+  for (const List& list : lists) {
+    for (const auto& [code, text] : list.warnings) {
+      if (text.empty()) continue;
+      auto& [first, others] = by_code[code];
+      first == nullptr ? void(first = &list) : others.push_back(list.contrast.name);
     }
-    if (first == nullptr) continue;
-    notices.warn(concern_codes[concern], first->subject,
-                 first->warnings[concern] + likewise(others, "list"));
+  }
+  for (const auto& [code, earned] : by_code) {
+    const auto& [first, others] = earned;
+    notices.warn(code.c_str(), first->subject, first->warnings.at(code) + likewise(others, "list"));
   }
 }
 

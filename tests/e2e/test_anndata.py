@@ -70,7 +70,11 @@ def assert_sums(folder, expected):
     with h5py.File(run / "results.h5") as file:
         genes = [GENES.index(gene) for gene in file["genes"].asstr()[:][file["expression/gene"][:]]]
         sums = np.array([COUNTS[cells].sum(axis=0) for cells in expected.values()])
-        assert len(genes) > 0 and np.array_equal(file["expression/values"], sums.T[genes])
+        # They are stored as log2(sum + prior) less an offset, with both the same for every gene.
+        linear = 2.0 ** file["expression/values"][:].T
+        assert len(genes) > 2
+        for stored, own in zip(linear, sums[:, genes], strict=True):
+            assert np.polyval(np.polyfit(stored, own, 1), stored) == pytest.approx(own, abs=0.01)
 
 
 BY_DONOR = {f"d{donor}": donor == DONORS for donor in range(8)}

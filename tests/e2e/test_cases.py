@@ -64,32 +64,28 @@ def test_every_case_gives_its_expected_outcome(shared, tmp_path, kind):
         check_case(shared / kind, list(rows), tmp_path / str(number))
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "background-joined",
-        "h5ad-antibodies",
-        "h5ad-category-order",
-        "h5ad-symbols-in-var",
-        "h5ad-text-column",
-        "score-annotation-column",
-        "sets-blank-column",
-        "sets-coarse-column",
-        "xlsx-east-asian-date",
-        "xlsx-escapes",
-    ],
-)
-def test_an_awkward_file_gives_the_results_of_its_clean_twin(shared, tmp_path, name):
-    folder = shared / "file-cases" / name
-    case = json.loads((folder / "case.json").read_text())
+def numbers_of(args, folder, out):
+    """The exit status, what was said, and each result that does not depend on the null."""
+    few = [] if args[0] == "overlap" or "--permutations" in args else ["--permutations", 20]
+    flags = [*few, "--no-report", "--overwrite", "--out", out]
+    done = permsea(*args, *flags, cwd=folder, status=None)
+    if done.returncode != 0:
+        return done.returncode, done.stderr, None
+    if args[0] == "score":
+        return 0, "", read_table(out / "scores.tsv")
+    return 0, "", {n: (r["size"], r.get("es", r["pval"])) for n, r in results(out).items()}
 
-    def numbers(args):
-        few = [] if args[0] == "overlap" or "--permutations" in args else ["--permutations", 20]
-        permsea(*args, *few, "--no-report", "--overwrite", "--out", tmp_path, cwd=folder)
-        if args[0] == "score":
-            return read_table(tmp_path / "scores.tsv")
-        return {n: (r["size"], r.get("es", r["pval"])) for n, r in results(tmp_path).items()}
 
-    expected = numbers(case["clean_args"])
-    assert len(expected) > 0
-    assert numbers(case["args"]) == expected
+def test_an_awkward_file_gives_the_results_of_its_clean_twin_or_is_refused(shared, tmp_path):
+    cases = sorted((shared / "file-cases").glob("*/case.json"))
+    assert len(cases) >= 31
+    for path in cases:
+        case = json.loads(path.read_text())
+        if path.parent.name in ("design-nested", "repeated-specimens"):
+            continue
+        status, said, found = numbers_of(case["args"], path.parent, tmp_path)
+        if status != 0 or case["outcome"] == "refuse":
+            assert status == 2 and case["outcome"] != "same", (path, said)
+            assert case["mention"].lower() in said[said.rfind("error:") :].lower(), (path, said)
+        else:
+            assert found and found == numbers_of(case["clean_args"], path.parent, tmp_path)[2], path

@@ -12,7 +12,7 @@ def test_the_listed_notices_are_those_that_the_program_gives():
     source += "".join(path.read_text() for path in (ROOT / "bindings/python/permsea").glob("*.py"))
     rows = re.findall(r"(?m)^\| (`[^|]*)\|", (ROOT / "docs/notices.md").read_text())
     listed = set(re.findall(r"`([^`]+)`", "".join(rows)))
-    assert set(re.findall(r'\b(?:note|warn|warn_once)\(\s*"([^"]+)"', source)) <= listed
+    assert set(re.findall(r'\b(?:note|warn|warn_once|doubt)\(\s*"([^"]+)"', source)) <= listed
     assert {code for code in listed if f'"{code}"' not in source} == set()
 
 

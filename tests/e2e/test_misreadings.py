@@ -66,3 +66,17 @@ def test_a_matrix_that_changes_while_it_is_scored_gives_no_scores(tmp_path):
         assert job.process.wait(60) == 2
         assert "was changed while it was being read" in job.said
     assert not (tmp_path / "out/scores.h5ad").exists()
+
+
+def test_lists_that_change_during_a_screen_give_no_results(tmp_path):
+    values = np.random.default_rng(1).normal(size=(3000, len(GENES))).astype("f4")
+    lists = write_h5ad(tmp_path / "lists.h5ad", values, "dense")
+    flags = ["--ranks", lists, "--sets", write_sets(tmp_path, SETS), "--permutations", 20_000]
+    flags += ["--device", "cpu", "--threads", 1, "--out", tmp_path / "out"]
+    with Job(command("preranked", *flags)) as job:
+        wait_until(lambda: "rank 0" in job.said, lambda: job.said)
+        with h5py.File(lists, "r+", locking=False) as file:
+            file["X"][...] = -values
+        assert job.process.wait(60) == 2
+        assert "was changed while it was being read" in job.said
+    assert not (tmp_path / "out/results.tsv").exists()

@@ -212,7 +212,7 @@ def test_no_name_can_break_a_figure_or_leave_its_folder(tmp_path):
     permsea("report", out, "--top", 99)
     figures = list(tmp_path.rglob("*.svg"))
     assert {figure.parent for figure in figures} == {out / "figures"}
-    assert all(re.fullmatch(r"\w[\w.-]*", figure.name, re.ASCII) for figure in figures)
+    assert all(re.fullmatch(r"\w[\w.-]*", figure.name) for figure in figures)
     assert len({figure.name.lower() for figure in figures}) == len(names)
     permsea("report", out, "--top", 99)  # It knows each for its own.
     heading = "{*}text[@x='310'][@font-weight='bold']"

@@ -170,13 +170,14 @@ def results_table(tmp_path, count=1000):
 
 def test_a_whole_table_of_results_is_never_taken_without_a_word(tmp_path):
     table = results_table(tmp_path)
-    said = overlap(tmp_path, table, "--quiet", background=table, status=2).stderr
+    said = overlap(tmp_path, table, background=table, status=2).stderr
     assert "960 of 1,000 have a padj above 0.1" in said and "--max-padj 0.05" in said
-    assert "it holds every gene" in said
-    overlap(tmp_path, results_table(tmp_path, 300))
+    allow = ["--allow", "unfiltered-table"]
+    assert "holds every gene" in overlap(tmp_path, table, *allow, background=table, status=2).stderr
+    overlap(tmp_path, results_table(tmp_path, 300), *allow)
     assert what_was_read(tmp_path)[2] == {"unfiltered-table"}
     ranking = [f"{gene}\t{(i - 150) / 50}" for i, gene in enumerate(GENES[:300])]
-    overlap(tmp_path, ranking, "--overwrite")
+    overlap(tmp_path, ranking, "--overwrite", *allow)
     assert what_was_read(tmp_path)[2] == {"unfiltered-table"}
     overlap(tmp_path, GENES[:500], "--overwrite")
     assert what_was_read(tmp_path)[2] == {"long-list"}
@@ -184,8 +185,8 @@ def test_a_whole_table_of_results_is_never_taken_without_a_word(tmp_path):
 
 def test_rows_are_chosen_by_padj_fold_change_and_direction(tmp_path):
     table = results_table(tmp_path)
-    overlap(tmp_path, table, "--max-padj", 0.03, background=table)
-    assert what_was_read(tmp_path) == (GENES, {"de": GENES[:30]}, {"untested-genes"})
+    overlap(tmp_path, table, "--max-padj", 0.03, "--no-drop-untested", background=table)
+    assert what_was_read(tmp_path) == (GENES, {"de": GENES[:30]}, set())
     flags = ["--max-padj", 0.05, "--min-logfc", 2, "--direction", "down", "--drop-untested"]
     sets = [write_sets(tmp_path / "one.gmt", {"first": GENES[:20]})]
     overlap(tmp_path, table, *flags, "--overwrite", background=table, sets=sets)
@@ -211,7 +212,7 @@ def test_the_genes_of_a_matrix_are_a_background(tmp_path):
         assert what_was_read(tmp_path)[0] == GENES
     counts = ["gene,a,b"] + [f"{gene},0,{i % 2}" for i, gene in enumerate(GENES)]
     assert (
-        "500 of 1,000 rows have only zeros"
+        "500 of 1,000 rows left out, having only zeros"
         in overlap(tmp_path, ONE, "--check", background=counts).stderr
     )
 
@@ -221,8 +222,14 @@ def test_the_genes_of_a_matrix_are_a_background(tmp_path):
     )
 
 
-def test_a_background_of_significant_genes_earns_a_warning(tmp_path):
-    overlap(tmp_path, ONE, background=["gene,pvalue", *numbered(GENES, "{gene},0.001")])
+def test_a_background_of_significant_genes_can_be_allowed(tmp_path):
+    overlap(
+        tmp_path,
+        ONE,
+        "--allow",
+        "cut-background",
+        background=["gene,pvalue", *numbered(GENES, "{gene},0.001")],
+    )
     assert what_was_read(tmp_path)[2] == {"cut-background"}
 
 

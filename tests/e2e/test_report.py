@@ -291,7 +291,17 @@ def test_names_stay_text(page, tmp_path):
 
 def test_huge_scores_and_no_significant_set_still_draw(page, tmp_path):
     sets = {name: genes for name, genes in SETS.items() if name.startswith("spread")}
-    page.open(preranked(tmp_path, "--weight", 2, sets=sets, scores=SCORES * 1e200))
+    page.open(
+        preranked(
+            tmp_path,
+            "--weight",
+            2,
+            "--allow",
+            "alphabetical-list",
+            sets=sets,
+            scores=SCORES * 1e200,
+        )
+    )
     assert "No set is significant" in page.text("#top")
     assert not re.search("NaN|Infinity|nan|inf", "".join(page.each("svg", "e.outerHTML")))
 

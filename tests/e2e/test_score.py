@@ -100,9 +100,14 @@ def test_z_and_p_are_those_of_controls_from_the_same_bins(tmp_path):
     for column, (up, down) in enumerate(MEMBERS.values()):
         own, drawn = np.split(part(up) - (part(down) if len(down) else 0), [1], axis=1)
         z = (own[:, 0] - drawn.mean(axis=1)) / drawn.std(axis=1)
-        assert found["greater"][1, :20, column] == pytest.approx(z, abs=0.12)
+        alone = part(up)
+        z_up = (alone[:, 0] - alone[:, 1:].mean(axis=1)) / alone[:, 1:].std(axis=1)
+        held_back = (z > 0) & (z_up <= 0)
+        assert found["greater"][1, :20, column] == pytest.approx(z * ~held_back, abs=0.12)
         for side, beyond in [("greater", drawn >= own), ("less", drawn <= own)]:
-            assert found[side][2, :20, column] == pytest.approx(beyond.mean(axis=1), abs=0.04)
+            assert found[side][2, :20, column] == pytest.approx(
+                np.where(held_back, 1, beyond.mean(axis=1)), abs=0.04
+            )
     smaller = np.minimum(found["greater"][2], found["less"][2])
     assert found["two-sided"][2] == pytest.approx(np.minimum(2 * smaller, 1))
 
@@ -182,7 +187,7 @@ def test_repeated_genes_are_merged_and_missing_values_count_as_zero(tmp_path, ba
     table = write_table(tmp_path / "cells.tsv", parts, GENES + GENES[:50])
     done = score(table, sets, tmp_path / "out", *FLAGS, "--duplicates", "sum")
     assert "50 identifiers on more than one row" in done.stderr
-    assert "1 missing value ranked as 0" in done.stderr
+    assert "1 missing value ranked last" in done.stderr
     assert same_bits(layers(tmp_path / "out"), expected)
 
 

@@ -78,7 +78,16 @@ def test_unweighted_p_values_are_those_of_the_exact_kolmogorov_smirnov_test(tmp_
     lines = ["\t".join([name, "", *(f"g{gene}" for gene in hits)]) for name, hits in sets.items()]
     (tmp_path / "sets.gmt").write_text("\n".join(lines))
     args = ["--ranks", tmp_path / "order.txt", "--sets", tmp_path / "sets.gmt"]
-    permsea("preranked", *args, "--out", tmp_path / "out")
+    permsea(
+        "preranked",
+        *args,
+        "--allow",
+        "unranked-list",
+        "--allow",
+        "alphabetical-list",
+        "--out",
+        tmp_path / "out",
+    )
     for name, row in results(tmp_path / "out").items():
         exact = stats.ks_2samp(sets[name], np.setdiff1d(genes, sets[name]), method="exact")
         assert row["pval_method"] == "exact"

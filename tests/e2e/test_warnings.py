@@ -35,28 +35,28 @@ def logs(samples=14):
 
 DEPTHS = np.linspace(1, 4, 14)
 MATRICES = {
-    "counts": (lambda: counts(), ["raw counts"]),
-    "counts with one fraction": (lambda: counts() + np.eye(3000, 14) / 2, ["raw counts"]),
-    "estimated counts": (lambda: (counts() * logs() / 8).round(3), ["raw counts"]),
-    "deep and shallow": (lambda: counts(depths=DEPTHS), ["raw counts", "in s0 but"]),
+    "counts": (lambda: counts(), []),
+    "counts with one fraction": (lambda: counts() + np.eye(3000, 14) / 2, []),
+    "estimated counts": (lambda: (counts() * logs() / 8).round(3), ["skewed"]),
+    "deep and shallow": (lambda: counts(depths=DEPTHS), []),
     "logged but not normalised": (lambda: np.log2(counts(depths=DEPTHS) + 1), ["library sizes"]),
     "log counts": (lambda: np.log2(counts() + 1), []),
     "per million": (lambda: counts(depths=DEPTHS) / counts(depths=DEPTHS).sum(0) * 1e6, []),
-    "cells": (lambda: logs(120) * (logs(120) > 9), ["single cells"]),
+    "cells": (lambda: (logs(120) - 9).clip(0), ["single cells"]),
 }
 
 
 @pytest.mark.parametrize("name", MATRICES)
 def test_unfit_expression_is_told_by_its_distribution(name, tmp_path):
     make, expected = MATRICES[name]
-    said = warnings(*experiment(tmp_path, make()), "--check")
+    said = warnings(*experiment(tmp_path, make()), "--check", "--allow", "cells-as-samples")
     assert len(said) == len(expected), said
     assert all(words in line for words, line in zip(expected, said, strict=True))
 
 
 def test_samples_named_by_barcodes_look_like_cells(tmp_path):
     names = [f"AAACATACAACCAC-{i}" for i in range(14)]
-    (said,) = warnings(*experiment(tmp_path, logs(), names), "--check")
+    said = permsea(*experiment(tmp_path, logs(), names), "--check", status=2).stderr
     assert "single cells" in said and "--pseudobulk" in said
 
 
@@ -73,7 +73,8 @@ LISTS = {
 def test_a_list_that_is_no_whole_ranking_is_warned_of(name, tmp_path):
     lines, words = LISTS[name]
     (tmp_path / "list.txt").write_text("\n".join(lines))
-    said = warnings("preranked", "--ranks", tmp_path / "list.txt", *SETS, "--check")
+    allow = ["--allow", "alphabetical-list", "--allow", "cut-list"]
+    said = warnings("preranked", "--ranks", tmp_path / "list.txt", *SETS, "--check", *allow)
     assert [words in line for line in said] == ([True] if words else [])
 
 

@@ -89,7 +89,7 @@ void load_with(std::string_view role, std::string_view content, unsigned variant
   if (role == "chip") input.chip = fuzzed.path();
   if (role == "expression" || role == "classes") {
     mode = Mode::phenotype;
-    input.expression = path("expression", expression);
+    input.expression = {path("expression", expression)};
     if (role == "classes" || chosen(1)) input.classes = path("classes", classes);
     if (role == "classes" && chosen(1)) options.blocks = "pair";
     if (chosen(2)) options.metric = Metric::ratio;

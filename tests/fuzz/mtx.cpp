@@ -46,7 +46,7 @@ void load_folder(std::string_view bytes) {
   static_cast<void>(scratch.write("features.tsv", features));
   static_cast<void>(scratch.write("barcodes.tsv", barcodes));
   InputOptions input;
-  input.expression = folder;
+  input.expression = {folder};
   input.sets = {scratch.write("sets.gmt", "ONE\tna\tA\tB\nTWO\tna\tC\tD\tE\n")};
   ScoreOptions options;
   options.min_size = 1;

@@ -175,6 +175,7 @@ def phenotype(
     blocks: str | None = None,
     metric: Metric | None = None,
     null: Null = "labels",
+    values: Values | None = None,
     genes: Iterable[Any] | None = None,
     chip: Chip | None = None,
     layer: str | None = None,

@@ -54,6 +54,7 @@ class Cells:
     matrix_name: str
     other_matrices: str
     obs: list[Column]
+    raw_genes: int
 
 
 @dataclass

@@ -288,10 +288,13 @@ class Gatherer:
         options = self._options
         if not isinstance(given, np.ndarray) and not _convert.is_sparse(given):
             self._refuse_genes(genes, "expression")
-        if is_path(given):
-            return self.add_path("expression", given)
+        paths = given if isinstance(given, list | tuple) else [given]
+        if paths and all(map(is_path, paths)):
+            for path in paths:
+                self.add_path("expression", path)
+            return None
         if _anndata.is_anndata(given):
-            return self._add_anndata(given, with_samples)
+            return self.add_anndata(given, "expression", with_samples)
         if "layer" in options or "pseudobulk" in options:
             raise refusal(
                 "`layer` and `pseudobulk` apply only to AnnData",
@@ -320,15 +323,17 @@ class Gatherer:
             self._job.note("layer", origin, f"reading {layer.path}. {layer.advice}")
         return layer
 
-    def _add_anndata(self, adata: Any, with_samples: bool) -> None:
-        layer = self.layer_of(adata, "expression")
-        self.inputs.expression = layer.table(self._options.get("id_column"))
+    def add_anndata(self, adata: Any, origin: str, with_samples: bool) -> None:
+        layer = self.layer_of(adata, origin)
+        option = "id_column" if origin == "expression" else "background_column"
+        self.inputs.expression = layer.table(self._options.get(option))
         if with_samples and "pseudobulk" not in self._options:
             self.inputs.expression.columns = names_of(adata.obs_names)
         group = self._options.get("group")
         obs = adata.obs[[group]] if group in adata.obs else adata.obs
         columns = _anndata.columns_of(obs) if with_samples else []
-        self.inputs.cells = _held.Cells(layer.path, layer.advice, columns)
+        raw_genes = 0 if adata.raw is None else adata.raw.n_vars
+        self.inputs.cells = _held.Cells(layer.path, layer.advice, columns, raw_genes)
 
     def choose_class_column(self, name: str) -> None:
         if self._options.setdefault("class_column", name) != name:

@@ -75,6 +75,7 @@ _LITERAL = re.compile(r"True|False|[-+.\de]+|nan|inf")
 _SUBCOMMAND = re.compile(r"\bpermsea (model|preranked|phenotype|score|overlap|report)\b")
 _RENAMED = {
     "pass `overwrite`": "pass `overwrite=True`",
+    "`no_drop_untested`": "`drop_untested=False`",
     "`no_refine`": "`refine=False`",
     "`contrasts`": "`contrast`",
 }

@@ -21,7 +21,7 @@ Match = Literal["loose", "exact"]
 ScoreKind = Literal["column", "signed-p", "signed-z", "signed-root"]
 Scale = Literal["t", "unknown"]
 SamplesIn = Literal["columns", "rows"]
-SetFormat = Literal["gmt", "gmx", "grp", "table"]
+SetFormat = Literal["gmt", "gmx", "grp", "table", "matrix"]
 JoinedNames = Literal["split", "keep", "drop"]
 HashRows = Literal["data", "comments"]
 YesOrNo = Literal["yes", "no"]
@@ -47,12 +47,15 @@ class Common(TypedDict, total=False):
     sheet: str | Sequence[str]
     hash_rows: HashRows
     encoding: str
+    missing: str | float | Sequence[str | float]
+    allow: str | Sequence[str]
 
 
 class ListsFlags(Common, total=False):
     all_columns: bool
     list_column: Column | Sequence[Column]
     background_column: Column
+    padj_column: Column
 
 
 class LongRun(Common, total=False):

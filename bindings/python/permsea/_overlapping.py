@@ -78,11 +78,11 @@ def _add_lists(gatherer: Gatherer, given: Any) -> None:
         gatherer.inputs.lists.append(("genes", _names(given, "genes")))
 
 
-def _add_background(gatherer: Gatherer, given: Any, column: Any) -> None:
+def _add_background(gatherer: Gatherer, given: Any) -> None:
     if is_path(given):
         gatherer.add_path("background", given)
     elif _anndata.is_anndata(given):
-        gatherer.inputs.background = gatherer.layer_of(given, "background").table(column).rows[0][1]
+        gatherer.add_anndata(given, "background", with_samples=False)
     elif (table := _as_table(given)) is not None:
         if table.shape[1] > _MOST_COLUMNS_OF_A_BACKGROUND:
             raise refusal(
@@ -102,7 +102,7 @@ def overlap(
     max_padj: float | None = None,
     min_logfc: float | None = None,
     direction: Direction | None = None,
-    drop_untested: bool = False,
+    drop_untested: bool = True,
     chip: Chip | None = None,
     layer: str | None = None,
     min_size: int = 15,
@@ -137,7 +137,7 @@ def overlap(
     """
     call = start(overlap, dict(locals()), ListsFlags)
     _add_lists(call.gatherer, genes)
-    _add_background(call.gatherer, background, flags.get("background_column"))
+    _add_background(call.gatherer, background)
     call.gatherer.add_sets(sets)
     call.gatherer.add_chip(chip)
     return analyse(overlap, call)

@@ -18,6 +18,7 @@ class Scores:
         pval: Likewise.
         sizes: Each set's members among the genes.
         notices: Everything that was dropped, merged, chosen or doubted.
+        method: The one that was asked for, or that suits the data.
     """
 
     __module__ = "permsea"
@@ -27,6 +28,7 @@ class Scores:
     pval: pd.DataFrame | None
     sizes: pd.Series
     notices: list[Notice]
+    method: str = ""
 
     def __repr__(self) -> str:
         cells, sets = self.score.shape
@@ -44,4 +46,5 @@ def scores_of(parts: dict[str, Any]) -> Scores:
 
     z, pval = (table(name) if len(parts[name]) > 0 else None for name in ("z", "pval"))
     sizes = pd.Series(parts["sizes"], parts["sets"], dtype=int, name="size")
-    return Scores(table("score"), z, pval, sizes, notices_of(parts["notices"]))
+    method = parts["settings"]["method"]
+    return Scores(table("score"), z, pval, sizes, notices_of(parts["notices"]), method)

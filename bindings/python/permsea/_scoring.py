@@ -76,7 +76,7 @@ def score(
     expression: Data,
     sets: Sets,
     *,
-    method: ScoreMethod = "ucell",
+    method: ScoreMethod | None = None,
     permutations: float = 1000,
     layer: str | None = None,
     use_raw: bool = False,
@@ -88,7 +88,7 @@ def score(
     genes: Iterable[Any] | None = None,
     chip: Chip | None = None,
     seed: int = 1,
-    min_size: int = 15,
+    min_size: int = 3,
     max_size: int = 500,
     max_rank: int | None = None,
     weight: float | None = None,
@@ -108,7 +108,7 @@ def score(
         expression: Counts or normalised values, but not scaled ones: an AnnData, a DataFrame, an
             array with `genes`, or a path. A sparse matrix is never made dense.
         sets: As for preranked(). A member written as "CD8A-" counts against its set.
-        method: "ucell", "aucell" or "ssgsea".
+        method: "ucell", "aucell" or "ssgsea". By default UCell for cells, ssGSEA for bulk samples.
         permutations: Control sets for each set. 0 gives scores alone.
         layer: The matrix of an AnnData to read. By default X.
         use_raw: Read `raw`, as `layer="raw"` does.
@@ -154,6 +154,7 @@ def score(
     if not inplace:
         return scores
     _without_slashes(scores, quiet)
+    used = scores.method
     adata = expression.copy() if copy else expression
-    _store(adata, key_added or method, scores, call.options)
+    _store(adata, key_added or used, scores, call.options | {"method": used})
     return adata if copy else None

@@ -275,7 +275,7 @@ def _sets(given: Any, verbose: bool) -> Any:
 
 def _common_options(function: str, given: dict[str, Any]) -> dict[str, Any]:
     older = given.pop("kwargs")
-    _options.refuse_unknown(function, older, [*given, *_OLD_NAMES, "device"])
+    _options.refuse_unknown(function, older, [*given, *_OLD_NAMES, "device", "allow"])
     given |= {_OLD_NAMES.get(name, name): value for name, value in older.items()}
     if given["permutation_num"] == 0:
         raise refusal("`permutation_num=0` is not allowed", "Give 1 if only ES is wanted.")
@@ -283,6 +283,7 @@ def _common_options(function: str, given: dict[str, Any]) -> dict[str, Any]:
         "permutations": given["permutation_num"],
         "threads": max(1, min(given["threads"], len(os.sched_getaffinity(0)))),
         "device": given.get("device"),
+        "allow": given.get("allow"),
         "quiet": not given["verbose"],
     }
 
@@ -316,7 +317,7 @@ def prerank(
 
     `method="multilevel"` refines small p-values by permsea's own method, the more precisely the
     larger `sample_size` is. That needs no floor, so `eps` has no effect, and nor has `organism`.
-    `device` is permsea's.
+    `device` and `allow` are permsea's.
     """
     given = dict(locals())
     options = _common_options("prerank", given) | {"all_columns": True}
@@ -372,7 +373,7 @@ def gsea(
     """permsea.phenotype(), with the arguments and the defaults of gseapy.gsea().
 
     As there, the positive class is the first of a list or a CLS file, and the smaller of a dict.
-    `organism` has no effect. `device` is permsea's.
+    `organism` has no effect. `device` and `allow` are permsea's.
     """
     given = dict(locals())
     options = _common_options("gsea", given)

@@ -125,7 +125,7 @@ held::Inputs inputs_of(nb::handle given) {
   if (!given.attr("expression").is_none()) inputs.expression = table_of(given.attr("expression"));
   if (const nb::object cells = given.attr("cells"); !cells.is_none()) {
     inputs.cells = {text_of(cells.attr("matrix_name")), text_of(cells.attr("other_matrices")),
-                    columns_of(cells.attr("obs"))};
+                    columns_of(cells.attr("obs")), nb::cast<std::size_t>(cells.attr("raw_genes"))};
   }
   inputs.sheet_origin = text_of(given.attr("sheet_origin"));
   inputs.sheet = columns_of(given.attr("sheet"));

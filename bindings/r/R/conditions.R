@@ -51,6 +51,7 @@ in_r_terms <- function(text) {
   text <- gsub("\\bpermsea (preranked|phenotype|model|score|overlap|report)\\b",
                "permsea::\\1()", text)
   replaced(text, c(
+    "`no_drop_untested`" = "`drop_untested = FALSE`",
     "`no_refine`" = "`refine = FALSE`",
     "pass `overwrite`" = "pass `overwrite = TRUE`",
     "a `design_matrix`" = "a matrix as `design`",

@@ -82,8 +82,8 @@ table_of_frame <- function(frame, id_column) {
 
 # Returns what the object holds besides: its `samples`, its `design`, and the `kind` of its values.
 add_expression <- function(call, expression, layers) {
-  if (is_path(expression)) {
-    add_path(call, "expression", expression)
+  if (is.character(expression) && is.null(dim(expression))) {
+    for (path in expression) add_path(call, "expression", path)
     return(list())
   }
   expression <- plain_frame(expression)

@@ -10,7 +10,8 @@ fgsea <- function(pathways, stats, minSize = 1, maxSize = length(stats) - 1, gse
 fgseaMultilevel <- function(pathways, stats, sampleSize = 101, minSize = 1,
                             maxSize = length(stats) - 1, eps = 0,
                             scoreType = c("std", "pos", "neg"), nproc = 0, gseaParam = 1,
-                            BPPARAM = NULL, nPermSimple = 10000, absEps = NULL, device = "auto") {
+                            BPPARAM = NULL, nPermSimple = 10000, absEps = NULL, device = "auto",
+                            allow = NULL) {
   eps <- min(check_number(if (is.null(absEps)) eps else absEps, "eps"), 1)
   if (check_whole(sampleSize, "sampleSize") < 3) warn("sample-size", "", "`sampleSize` raised to 3")
   # The error of fgsea's estimate falls with the root of its sample size.
@@ -18,7 +19,7 @@ fgseaMultilevel <- function(pathways, stats, sampleSize = 101, minSize = 1,
   rows <- fgsea_rows(pathways, stats, minSize, maxSize, match.arg(scoreType), gseaParam,
                      permutations = check_whole(nPermSimple, "nPermSimple", 1),
                      precision = max(precision, 0.01), threads = fgsea_threads(nproc, BPPARAM),
-                     device = device)
+                     device = device, allow = allow)
   floored <- rows$pval < eps
   if (any(floored)) {
     warn("p-below-eps", "", counted(sum(floored), "p-value"), " below `eps` raised to ", eps,
@@ -34,10 +35,10 @@ fgseaMultilevel <- function(pathways, stats, sampleSize = 101, minSize = 1,
 
 fgseaSimple <- function(pathways, stats, nperm, minSize = 1, maxSize = length(stats) - 1,
                         scoreType = c("std", "pos", "neg"), nproc = 0, gseaParam = 1,
-                        BPPARAM = NULL, device = "auto") {
+                        BPPARAM = NULL, device = "auto", allow = NULL) {
   rows <- fgsea_rows(pathways, stats, minSize, maxSize, match.arg(scoreType), gseaParam,
                      permutations = check_whole(nperm, "nperm", 1), refine = FALSE,
-                     threads = fgsea_threads(nproc, BPPARAM), device = device)
+                     threads = fgsea_threads(nproc, BPPARAM), device = device, allow = allow)
   columns <- c("pathway", "pval", "padj", "ES", "NES", "nMoreExtreme", "size", "leadingEdge")
   data.table::setDT(lapply(rows[columns], `[`, order(rows$position)))[]
 }

@@ -1,7 +1,9 @@
 # A result as the class that clusterProfiler returns, and that enrichplot draws.
 
 gsea_class <- function() {
-  if (is.null(methods::getClassDef("gseaResult"))) requireNamespace("DOSE", quietly = TRUE)
+  for (package in c("enrichit", "DOSE")) {
+    if (is.null(methods::getClassDef("gseaResult"))) requireNamespace(package, quietly = TRUE)
+  }
   class <- methods::getClassDef("gseaResult")
   if (is.null(class)) {
     refuse("the class gseaResult is not defined",

@@ -1,7 +1,7 @@
 # Over-representation of gene sets in plain lists of genes.
 
 overlap <- function(genes, background, sets, max_padj = NULL, min_logfc = NULL, direction = NULL,
-                    drop_untested = FALSE, min_size = 15, max_size = 500, adjust = "pooled",
+                    drop_untested = TRUE, min_size = 15, max_size = 500, adjust = "pooled",
                     id_column = NULL, list_column = NULL, background_column = NULL,
                     set_column = NULL, member_column = NULL, chip = NULL, match = "loose",
                     strict = FALSE, threads = 0, quiet = FALSE, ...) {

@@ -1,6 +1,6 @@
 # A score of each set in each cell.
 
-score <- function(expression, sets, method = "ucell", permutations = 1000, seed = 1, min_size = 15,
+score <- function(expression, sets, method = NULL, permutations = 1000, seed = 1, min_size = 3,
                   max_size = 500, max_rank = NULL, weight = NULL, bins = 100,
                   alternative = "greater", layer = NULL, id_column = NULL, set_column = NULL,
                   member_column = NULL, chip = NULL, collapse = NULL, duplicates = NULL,

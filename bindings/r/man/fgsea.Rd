@@ -17,11 +17,11 @@ fgseaMultilevel(pathways, stats, sampleSize = 101, minSize = 1,
                 maxSize = length(stats) - 1, eps = 0,
                 scoreType = c("std", "pos", "neg"), nproc = 0, gseaParam = 1,
                 BPPARAM = NULL, nPermSimple = 10000, absEps = NULL,
-                device = "auto")
+                device = "auto", allow = NULL)
 
 fgseaSimple(pathways, stats, nperm, minSize = 1, maxSize = length(stats) - 1,
             scoreType = c("std", "pos", "neg"), nproc = 0, gseaParam = 1,
-            BPPARAM = NULL, device = "auto")
+            BPPARAM = NULL, device = "auto", allow = NULL)
 }
 \arguments{
   \item{pathways}{A list of vectors of genes.}
@@ -36,6 +36,7 @@ fgseaSimple(pathways, stats, nperm, minSize = 1, maxSize = length(stats) - 1,
   \item{nproc}{How many threads to use; 0 for every core.}
   \item{BPPARAM}{If given, its number of workers is the number of threads.}
   \item{nPermSimple, nperm}{The number of permutations.}
+  \item{allow}{As for \code{\link{preranked}}: the codes of doubts to go on in spite of.}
   \item{device}{As in \code{\link{preranked}}.}
 }
 \details{

@@ -8,8 +8,8 @@
   use \code{\link{model}}.
 }
 \usage{
-score(expression, sets, method = "ucell", permutations = 1000, seed = 1,
-      min_size = 15, max_size = 500, max_rank = NULL, weight = NULL,
+score(expression, sets, method = NULL, permutations = 1000, seed = 1,
+      min_size = 3, max_size = 500, max_rank = NULL, weight = NULL,
       bins = 100, alternative = "greater", layer = NULL, id_column = NULL,
       set_column = NULL, member_column = NULL, chip = NULL, collapse = NULL,
       duplicates = NULL, match = "loose", device = "auto", threads = 0,

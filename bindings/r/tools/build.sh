@@ -49,6 +49,10 @@ if ! cmake -S "$work" -B "$work/build" -DPERMSEA_MPI=OFF -DPERMSEA_R_SOURCES=r \
     *ZLIB*) lacks zlib zlib1g-dev zlib ;;
     *nlohmann*) lacks nlohmann-json nlohmann-json3-dev nlohmann_json ;;
     *fast_float*) lacks fast_float libfast-float-dev fast_float ;;
+    *UTF8PROC*) lacks utf8proc libutf8proc-dev libutf8proc ;;
+    *blosc*) lacks Blosc libblosc-dev blosc ;;
+    *lzf*) lacks LibLZF liblzf-dev liblzf ;;
+    *zstd*) lacks Zstandard libzstd-dev zstd ;;
     *LIBZIP*) lacks libzip libzip-dev libzip ;;
     *PUGIXML*) lacks pugixml libpugixml-dev pugixml ;;
     *MUJS*) lacks MuJS libmujs-dev mujs ;;

@@ -28,6 +28,10 @@ std::shared_ptr<analysis::Source> read_inputs(Task& task, const Path& scratch = 
 Request in_force(Request request, const analysis::Source& source) {
   Options& options = request.options;
   const Mode mode = request.mode();
+  if (mode == Mode::phenotype && source.study().model.values == Values::counts) {
+    options.values = Values::counts;
+    options.collapse = options.collapse.value_or(Merge::sum);
+  }
   if (mode != Mode::model) options.collapse = collapse_rule(options, mode);
   if (mode == Mode::phenotype) options.metric = source.study().contrasts.front().metric;
   options.null = source.null().name();

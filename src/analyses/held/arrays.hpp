@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "io/h5ad_pseudobulk.hpp"
+#include "io/anndata/cell_table.hpp"
 #include "permsea/inputs.hpp"
 
 namespace permsea::analyses {

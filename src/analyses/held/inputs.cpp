@@ -123,8 +123,8 @@ io::Loaded load_tables(Task& task, const Path& scratch) {
   held::Inputs& given = data.given;
   if (given.expression) {
     data.ready.expression = [&](const io::Origin& origin, const io::Vocabulary& known) {
-      return given.cells ? matrix_of_cells(std::move(*given.expression), *given.cells, origin,
-                                           known, request.options, task.notices)
+      return given.cells ? io::as_matrix(cell_table(*given.expression, *given.cells, origin, known),
+                                         request.input.pseudobulk, request.options, task.notices)
                          : matrix_of_table(std::move(*given.expression), origin, known);
     };
   }
@@ -149,12 +149,14 @@ io::CellInput load_cells(Task& task, const Path& scratch) {
   const auto open = [&](const io::Origin& origin, const io::Vocabulary& known,
                         io::CellInput& input) {
     const auto table = std::make_shared<held::Table>(std::move(given.expression).value());
-    Outline outline = given.cells ? Outline{{io::name_var(origin, table->rows, known, input),
-                                             table->columns,
-                                             {},
-                                             {},
-                                             table->origin}}
-                                  : outline_of(*table, origin, known);
+    Outline outline;
+    if (given.cells) {
+      io::Genes genes = cell_table(*table, *given.cells, origin, known).genes;
+      input.passed_over = std::move(genes.passed_over);
+      outline.matrix = {std::move(genes.ids), table->columns, {}, {}, table->origin};
+    } else {
+      outline = outline_of(*table, origin, known);
+    }
     input.storage = table;
     input.cells = held_cells(table->matrix, outline.turned);
     if (!outline.matrix.samples.empty())
@@ -178,6 +180,11 @@ io::CellInput load_cells(Task& task, const Path& scratch) {
 ListTables load_lists(Task& task) {
   const Request& request = task.request;
   Handover data(task);
+  if (const held::Inputs& given = data.given; given.expression && given.cells) {
+    data.ready.expression = [&](const io::Origin& origin, const io::Vocabulary& known) {
+      return io::detected_genes(cell_table(*given.expression, *given.cells, origin, known));
+    };
+  }
   ListTables tables = io::load_lists(request.input, request.lists, request.options, task.threads(),
                                      task.notices, std::move(data.ready));
   data.finish(tables.sets, tables.files);

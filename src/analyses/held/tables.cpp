@@ -6,6 +6,7 @@
 
 #include "core/limits.hpp"
 #include "core/require.hpp"
+#include "io/samples.hpp"
 #include "io/text/column_choice.hpp"
 
 namespace permsea::analyses {
@@ -61,7 +62,9 @@ void set_annotation_aside(held::Table& given, const io::Origin& origin) {
   for (std::size_t column = panels.size(); column-- > 0;) {
     const std::string heading = given.columns[column];
     const bool may_be_ids = is_gene_heading(heading);
-    if (!may_be_ids && !io::is_annotation_heading(heading)) continue;
+    const bool is_constant = io::is_constant(
+        panels[column].rows, [&](std::size_t row) { return part_of(panels[column], row, 1)[0]; });
+    if (!may_be_ids && !is_constant && !io::is_annotation_heading(heading)) continue;
     if (may_be_ids && origin.options().id_column.empty()) {
       if (given.rows[0].first.empty()) given.rows.clear();
       given.rows.push_back({heading, sheet_column({heading, panels[column]}).cells});
@@ -131,26 +134,21 @@ Matrix matrix_of_table(held::Table given, const io::Origin& origin, const io::Vo
   return std::move(outline.matrix);
 }
 
-Matrix matrix_of_cells(held::Table given, const held::Cells& cells, const io::Origin& origin,
-                       const io::Vocabulary& known, const Options& options, Notices& notices) {
-  const std::string& pseudobulk = origin.options().pseudobulk;
-  Matrix matrix = {
-      io::best_gene_names(origin, given.rows, known), {}, {}, {given.origin, {}}, given.origin};
-  if (pseudobulk.empty()) {
-    matrix.samples = std::move(given.columns);
-    fill_values(given.matrix, false, matrix);
-    for (const held::Column& column : cells.columns)
-      matrix.annotations.columns.push_back(sheet_column(column));
-    return matrix;
-  }
-  io::CellTable table = {cells.matrix_name,
-                         given.matrix.columns,
-                         given.matrix.rows,
-                         {},
-                         std::bind_front(scan, std::cref(given.matrix))};
-  for (const held::Column& column : cells.columns) table.obs.push_back(cell_column(column));
-  io::sum_cells(table, pseudobulk, options, cells.other_matrices, matrix, notices);
-  return matrix;
+io::CellTable cell_table(const held::Table& given, const held::Cells& cells,
+                         const io::Origin& origin, const io::Vocabulary& known) {
+  const auto obs = [&cells] {
+    std::vector<io::CellColumn> columns;
+    std::ranges::transform(cells.columns, std::back_inserter(columns), cell_column);
+    return columns;
+  };
+  return {given.origin,
+          cells.matrix_name,
+          cells.other_matrices,
+          given.matrix.columns,
+          io::choose_genes(origin, given.rows, known, cells.raw_genes, cells.other_matrices),
+          io::held_texts(given.columns),
+          obs,
+          std::bind_front(scan, std::cref(given.matrix))};
 }
 
 }  // namespace permsea::analyses

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyses/held/arrays.hpp"
+#include "io/anndata/cell_table.hpp"
 #include "io/text/origin.hpp"
 #include "io/text/vocabulary.hpp"
 
@@ -22,9 +23,8 @@ struct Outline {
 [[nodiscard]] Matrix matrix_of_table(held::Table given, const io::Origin& origin,
                                      const io::Vocabulary& known);
 
-/// Its cells are summed, if the options ask for that.
-[[nodiscard]] Matrix matrix_of_cells(held::Table given, const held::Cells& cells,
-                                     const io::Origin& origin, const io::Vocabulary& known,
-                                     const Options& options, Notices& notices);
+/// `given` and `cells` must outlive it.
+[[nodiscard]] io::CellTable cell_table(const held::Table& given, const held::Cells& cells,
+                                       const io::Origin& origin, const io::Vocabulary& known);
 
 }  // namespace permsea::analyses

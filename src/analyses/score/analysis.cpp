@@ -22,7 +22,7 @@ struct Inputs {
       : files(load_cells(task, scratch)),
         study(study::assemble_cells(std::move(files.loaded.tables), files.passed_over,
                                     task.request.score, task.notices)),
-        plan(nulls::plan_cells(study, task.request.score, task.notices)),
+        plan(nulls::plan_cells(study, *files.cells, task.request.score, task.notices)),
         job{study,          *files.cells,
             task.threads(), task.request.score.values.has_value(),
             files.advice,   analysis::cell_worker<io::open_cells_at>,
@@ -99,8 +99,10 @@ class Scoring final : public Analysis {
                           task.notices);
     scores.notices = task.notices.all();
     const io::CellTexts& names = inputs.files.names;
+    Request in_force = task.request;
+    in_force.score.method = inputs.plan.method;
     return {value_of(std::move(scores), names ? names({0, inputs.cells()}) : Names(),
-                     all_settings(task.request, identity_of(task.request, {})))};
+                     all_settings(in_force, identity_of(in_force, {})))};
   }
 
   [[nodiscard]] Contents contents_of(const Path& folder) const override {

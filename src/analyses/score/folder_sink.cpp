@@ -14,7 +14,11 @@ namespace {
 /// Of the matrix, which is known only once it has been read. See analysis::CellSink.
 constexpr const char* values_hash = "values-hash";
 
+/// Of runs with controls for sets that have both up and down members. Format 2 had no such rule.
+constexpr const char* needs_up_members = "z-needs-up-members";
+
 Request in_force(Request request, const study::CellStudy& study, const nulls::CellPlan& plan) {
+  request.score.method = plan.method;
   request.score.max_rank = plan.max_rank;
   request.score.weight = plan.exponent;
   request.score.bins = plan.bins;
@@ -24,10 +28,13 @@ Request in_force(Request request, const study::CellStudy& study, const nulls::Ce
 }
 
 /// A sheet of samples gives only the groups, which change no score.
-Identity score_identity(const Request& request, const io::CellInput& input) {
+Identity score_identity(const Request& request, const io::CellInput& input,
+                        const nulls::CellPlan& plan) {
   Identity identity = identity_of(request, input.loaded.files);
   std::erase_if(identity.inputs, [](const InputFile& file) { return file.role == "classes"; });
   identity.settings.push_back({"cells", std::to_string(input.cells->extent().rows)});
+  if (plan.problem.sets() > plan.sets())
+    identity.settings.push_back({needs_up_members, "true", "", true});
   return identity;
 }
 
@@ -54,7 +61,7 @@ ScoreFolderSink::ScoreFolderSink(const Task& task, RunFolder& folder, const io::
       study_(study),
       notices_(task.notices),
       folder_(folder.path()),
-      identity_(score_identity(in_force_, input)),
+      identity_(score_identity(in_force_, input, plan)),
       shape_{input.cells->extent().rows, study.sets.size(), nulls::layers_of(plan)},
       outputs_(report::score_outputs(shape_.cells * shape_.sets, plan.controls > 0,
                                      !input.groups.column.empty(), in_force_.run.report)) {
@@ -77,9 +84,13 @@ Settings ScoreFolderSink::stored_identity(u64 checksum) const {
 bool ScoreFolderSink::can_go_on_from(const Settings& stored, const char* file) const {
   if (!claimed_.overwrites()) require_same(identity_, stored, folder_ / file);
   if (mismatch(identity_, stored)) return false;
-  if (permutations_of(stored) == identity_.permutations) return true;
+  const bool has_fewer = permutations_of(stored) < identity_.permutations;
+  if (!has_fewer &&
+      setting(stored, needs_up_members) == setting(stored_form(identity_), needs_up_members))
+    return true;
   notices_.note("more-controls", folder_ / file,
-                "it has fewer controls, so every cell is scored again");
+                fmt::format("it has {}, so every cell is scored again",
+                            has_fewer ? "fewer controls" : "an older rule for down members"));
   return false;
 }
 

@@ -73,8 +73,7 @@ class CellWorker final : public BlockWorker {
       survey.add(cells, cleaner, setup_.origin);
       return pack(survey);
     }
-    const std::size_t values =
-        nulls::layers_of(*setup_.plan) * cells.cells() * setup_.plan->problem.sets();
+    const std::size_t values = nulls::layers_of(*setup_.plan) * cells.cells() * setup_.plan->sets();
     Bytes answer(sizeof(nulls::Seen) + values * sizeof(float));
     auto* const results = reinterpret_cast<float*>(&answer[sizeof(nulls::Seen)]);
     const nulls::Seen seen = scorer_->score(cells, lane, {results, values});

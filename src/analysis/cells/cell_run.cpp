@@ -52,7 +52,7 @@ nulls::Survey survey_here(const CellJob& job, u64 end) {
 void warn_of(const nulls::Seen& seen, const std::string& origin, Notices& notices) {
   if (seen.missing_values > 0) {
     notices.warn("missing-as-zero", origin,
-                 fmt::format("{} ranked as 0, like a gene that was not detected",
+                 fmt::format("{} ranked last, like a gene that was not detected",
                              counted(seen.missing_values, "missing value")));
   }
   if (seen.empty_cells > 0) {
@@ -80,7 +80,7 @@ class CellRun {
     nulls::Seen seen = plan_.controls > 0 ? prepare_controls() : prepare_alone(sink.done());
     sink.begin(seen.checksum);
     if (plan_.controls == 0 && sink.done() == 0) seen = {};
-    const u64 values_in_a_cell = nulls::layers_of(plan_) * plan_.problem.sets();
+    const u64 values_in_a_cell = nulls::layers_of(plan_) * plan_.sets();
     const auto take = [&](const Bytes& answer) {
       const ScoredCells scored = scores_in(answer);
       sink.add(scored.results);

@@ -10,8 +10,10 @@
 
 #include "core/number.hpp"
 #include "core/viewed_cells.hpp"
+#include "io/arrays/zarr.hpp"
 #include "io/cells/formats.hpp"
 #include "io/hdf5/h5_integrity.hpp"
+#include "io/text/quantifications.hpp"
 #include "io/text/sheet.hpp"
 
 namespace permsea::io {
@@ -20,17 +22,18 @@ namespace {
 constexpr std::size_t most_groups = 2000;
 
 /// Only a plain file is looked into, as a pipe can be read only once.
-bool is_hdf5_file(const std::string& path) {
+bool holds_arrays(const std::string& path) {
   std::error_code unknown;
   std::string start(6, '\0');
   if (std::filesystem::is_regular_file(path, unknown))
     std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == "\x89HDF\r\n";
+  return start == "\x89HDF\r\n" || is_zarr(path);
 }
 
 Names column_of(Sheet sheet, const std::string& group, const std::string& origin) {
   Names known;
   for (SheetColumn& column : sheet.columns) {
+    if (const auto& flaw = column.flaw; flaw && column.name == group) throw InputError(*flaw);
     if (column.name == group) return std::move(column.cells);
     known.push_back(column.name);
   }
@@ -99,28 +102,6 @@ CellGroups groups_of(const CellTexts& labels, std::size_t cells, const std::stri
   return groups;
 }
 
-/// Those that are not genes, unless none is one.
-std::vector<std::uint32_t> other_features(const Names& types, const Origin& origin) {
-  std::vector<std::uint32_t> others;
-  NameIndex other_types;
-  for (std::uint32_t i = 0; i < types.size(); ++i) {
-    if (heading_is(types[i], {"geneexpression"})) continue;
-    others.push_back(i);
-    other_types.add(types[i]);
-  }
-  if (others.empty()) return {};
-  if (others.size() == types.size()) {
-    origin.warn("no-gene-features", fmt::format("no feature has the type Gene Expression, so all "
-                                                "are ranked as genes. Their types are: {}",
-                                                examples(other_types.names())));
-    return {};
-  }
-  origin.note("other-features",
-              fmt::format("{} left out, as they are not genes: {}",
-                          counted(others.size(), "feature"), examples(other_types.names())));
-  return others;
-}
-
 /// A table is read whole, as `phenotype` reads it.
 void adopt_table(const std::string& group, CellTexts& labels, CellInput& cells) {
   Matrix& matrix = cells.loaded.tables.expression;
@@ -135,14 +116,8 @@ void adopt_table(const std::string& group, CellTexts& labels, CellInput& cells) 
 
 }  // namespace
 
-CellTexts held_texts(Names all) {
-  return [own = std::make_shared<const Names>(std::move(all))](RowRange rows) {
-    return Names(&(*own)[rows.first], &(*own)[rows.first] + rows.count);
-  };
-}
-
 Names name_features(Features features, const CellRequest& request, CellInput& cells) {
-  const Origin origin(request.input.expression, request.input, request.notices);
+  const Origin origin(request.input.expression.front(), request.input, request.notices);
   cells.passed_over = other_features(features.types, origin);
 
   const std::string& column = request.input.id_column;
@@ -161,20 +136,18 @@ Names name_features(Features features, const CellRequest& request, CellInput& ce
   return std::move(features.ids);
 }
 
-Names name_var(const Origin& origin, const GeneColumns& var, const Vocabulary& known,
-               CellInput& cells) {
-  const auto types = std::ranges::find(var, "feature_types", &GeneColumns::value_type::first);
-  if (types != var.end()) cells.passed_over = other_features(types->second, origin);
-  return best_gene_names(origin, var, known);
-}
-
 CellInput load_cells(const InputOptions& input, Match match, const std::string& group,
                      const std::filesystem::path& scratch, unsigned threads, Notices& notices,
                      HeldInputs held, const OpenHeld& open_held) {
   Options options;
   options.match = match;
-  const bool is_hdf5 = is_hdf5_file(input.expression);
-  const bool is_table = !open_held && !is_hdf5 && !is_matrix_market(input.expression);
+  const std::string path =
+      open_held || input.expression.empty() ? "expression" : input.expression.front();
+  const bool is_hdf5 =
+      !input.expression.empty() && std::ranges::all_of(input.expression, holds_arrays);
+  const bool is_table = !open_held && !is_hdf5 &&
+                        (input.expression.size() != 1 || !is_matrix_market(path) ||
+                         !find_quantifications(path).empty());
   const bool has_sheet = !input.classes.empty();
   CellInput cells;
   CellTexts labels;
@@ -186,9 +159,8 @@ CellInput load_cells(const InputOptions& input, Match match, const std::string& 
     cells.loaded = load(input, Mode::phenotype, options, threads, notices, std::move(held));
     adopt_table(group, labels, cells);
   } else {
-    const std::string name = open_held ? "expression" : input.expression;
     if (!input.sample_columns.empty() || (!open_held && !input.samples_in.empty())) {
-      throw InputError(name + ": --sample-columns and --samples-in apply only to tables in a file",
+      throw InputError(path + ": --sample-columns and --samples-in apply only to tables in a file",
                        "Leave them out.");
     }
     if (has_sheet && group.empty())
@@ -213,14 +185,14 @@ CellInput load_cells(const InputOptions& input, Match match, const std::string& 
     without_sheet.classes.clear();
     cells.loaded = load(without_sheet, Mode::phenotype, options, threads, notices, std::move(held));
     InputFile& file = *std::ranges::find(cells.loaded.files, "expression", &InputFile::role);
-    file.name = cells.loaded.tables.expression.origin = name;
+    file.name = cells.loaded.tables.expression.origin = path;
     file.checksum = fmt::format(
         "{} cells, names crc32:{:08x}", cells.cells->extent().rows,
         crc32_of(fmt::format("{}\n{}", fmt::join(cells.loaded.tables.expression.ids, "\t"),
                              fmt::join(cells.passed_over, " "))));
     if (!group.empty() && !labels) {
       labels = has_sheet ? labels_in_sheet(input, group, sheet, cells, notices)
-                         : held_texts(column_of(std::move(described), group, name));
+                         : held_texts(column_of(std::move(described), group, path));
     }
   }
   if (labels) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/sparse_rows.hpp"
+#include "io/anndata/cell_table.hpp"
 #include "io/hdf5/h5_reader.hpp"
 #include "io/load.hpp"
 
@@ -20,9 +21,6 @@ struct CellGroups {
   std::vector<std::string> names;
   std::vector<std::int32_t> of_cell;  ///< -1 where the cell has no value.
 };
-
-/// Some cells' names, or their values in a column.
-using CellTexts = std::function<std::vector<std::string>(RowRange)>;
 
 struct CellInput {
   /// The sets, the chip, and of the matrix its origin and ids. Its checksum covers only its genes'

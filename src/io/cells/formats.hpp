@@ -24,18 +24,11 @@ struct Features {
   Names types;
 };
 
-/// Texts that are all in memory.
-[[nodiscard]] CellTexts held_texts(Names all);
-
 /// Chooses between ids and symbols, and passes over antibodies, guides and peaks.
 [[nodiscard]] Names name_features(Features features, const CellRequest& request, CellInput& cells);
 
-/// The same for an AnnData, which has its types in the column "feature_types".
-[[nodiscard]] Names name_var(const Origin& origin, const GeneColumns& var, const Vocabulary& known,
-                             CellInput& cells);
-
-/// AnnData, or Cell Ranger's format of version 2 or 3. `group` is a column of obs, or empty.
-/// Its values go to `labels`.
+/// One or more AnnData, or Cell Ranger's format of version 2 or 3. `group` is a column of obs, or
+/// empty. Its values go to `labels`.
 [[nodiscard]] Names open_hdf5_cells(const CellRequest& request, const std::string& group,
                                     CellTexts& labels, CellInput& cells);
 

@@ -4,11 +4,13 @@
 #include <algorithm>
 
 #include "core/bytes.hpp"
+#include "core/repeated_notices.hpp"
 #include "core/text.hpp"
+#include "io/anndata/frame.hpp"
+#include "io/anndata/joined.hpp"
+#include "io/anndata/matrix.hpp"
+#include "io/anndata/open.hpp"
 #include "io/cells/formats.hpp"
-#include "io/h5ad.hpp"
-#include "io/h5ad_frame.hpp"
-#include "io/h5ad_matrix.hpp"
 #include "io/rows/stored_rows.hpp"
 
 namespace permsea::io {
@@ -16,8 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* remedy =
-    "Copy the file again, or write it with AnnData 0.7 or later: adata.write_h5ad(path).";
 constexpr const char* umap_path = "/obsm/X_umap";
 
 /// A matrix that is stored by cell, and what tells its file from another of that name.
@@ -38,20 +38,19 @@ struct Address {
 };
 
 Address stamped(Address address) {
-  std::error_code unknown;
-  address.bytes = fs::file_size(address.file, unknown);
-  address.written = fs::last_write_time(address.file, unknown).time_since_epoch().count();
+  std::tie(address.bytes, address.written) = stamp_of(address.file).value_or(std::pair(0, 0));
   return address;
 }
 
-std::unique_ptr<RowSource> rows_at(const H5Reader& file, const Address& at) {
+std::unique_ptr<RowSource> rows_at(const ArrayFile& file, const Address& at) {
   return file.has_group(at.path) ? compressed_rows(file, at.path, at.cells, at.features)
                                  : stored_rows(file, at.path, at.cells, at.features, {});
 }
 
 class ReopenedCells final : public RowSource {
  public:
-  explicit ReopenedCells(const Address& at) : file_(at.file, remedy), rows_(rows_at(file_, at)) {}
+  explicit ReopenedCells(const Address& at)
+      : file_(open_arrays(at.file)), rows_(rows_at(*file_, at)) {}
 
   [[nodiscard]] Extent extent() const override { return rows_->extent(); }
   void read(std::size_t first, std::size_t count, RowBlock& block) const override {
@@ -59,37 +58,33 @@ class ReopenedCells final : public RowSource {
   }
 
  private:
-  H5Reader file_;
+  std::shared_ptr<const ArrayFile> file_;
   std::unique_ptr<RowSource> rows_;
 };
 
-void read_in_place(const H5Reader& file, const std::string& origin, const std::string& path,
-                   std::size_t count, std::size_t features, CellInput& cells) {
-  const Address address = stamped({fs::absolute(origin), 0, 0, path, count, features});
+void read_in_place(const ArrayFile& file, const std::string& path, std::size_t count,
+                   std::size_t features, CellInput& cells) {
+  const Address address = stamped({fs::absolute(file.name()), 0, 0, path, count, features});
   cells.cells = rows_at(file, address);
   cells.address = pack(address);
 }
 
-CellTexts column_texts(FrameColumn column) {
-  return [own = std::move(column)](RowRange rows) { return own.cells(rows); };
-}
-
-CellTexts labels_of(const H5Reader& file, const std::string& origin, const std::string& group) {
+CellTexts labels_of(const CellTable& table, const std::string& group) {
   Names known;
-  for (FrameColumn& column : columns_of(file, "/obs")) {
-    if (column.name() == group) return column_texts(std::move(column));
-    known.push_back(column.name());
+  for (CellColumn& column : table.obs()) {
+    if (column.name == group) return std::move(column.cells);
+    known.push_back(column.name);
   }
-  throw InputError(fmt::format("{}: --group {} is not a column of obs", origin, group),
+  throw InputError(fmt::format("{}: --group {} is not a column of obs", table.origin, group),
                    known.empty() ? "It has none. Give a sheet of the cells with --samples."
                                  : fmt::format("Choose from: {}.", fmt::join(known, ", ")));
 }
 
-void find_umap(const H5Reader& file, const Origin& origin, std::size_t count, CellInput& cells) {
+void find_umap(const ArrayFile& file, const Origin& origin, std::size_t count, CellInput& cells) {
   if (!file.has(umap_path)) return;
-  const H5Layout layout = file.has_group(umap_path) ? H5Layout() : file.layout(umap_path);
+  const ArrayLayout layout = file.has_group(umap_path) ? ArrayLayout() : file.layout(umap_path);
   if (layout.shape.size() != 2 || layout.shape[0] != count || layout.shape[1] < 2 ||
-      layout.kind == H5Layout::Kind::text || layout.kind == H5Layout::Kind::other) {
+      layout.kind == ArrayLayout::Kind::text || layout.kind == ArrayLayout::Kind::other) {
     return origin.note("no-umap", "obsm/X_umap is not shown: it lacks two numbers for each cell");
   }
   cells.umap = [&file](RowRange rows) {
@@ -97,26 +92,9 @@ void find_umap(const H5Reader& file, const Origin& origin, std::size_t count, Ce
   };
 }
 
-Names open_anndata(const H5Reader& file, const CellRequest& request, CellInput& cells) {
-  const std::string& origin = request.input.expression;
-  AnnDataMatrix chosen = choose_matrix(file, origin, request.input, request.notices);
-  Names genes =
-      name_var({origin, request.input, request.notices}, chosen.var, request.wanted, cells);
-  const FrameColumn index = index_of(file, "/obs");
-  cells.advice = chosen.advice;
-  cells.names = column_texts(index);
-  find_umap(file, {origin, request.input, request.notices}, index.size(), cells);
-  if (is_stored_by_column(file, chosen.path)) {
-    cells.cells = stored_rows(file, chosen.path, index.size(), genes.size(), request.scratch);
-  } else {
-    read_in_place(file, origin, chosen.path, index.size(), genes.size(), cells);
-  }
-  return genes;
-}
-
 /// /matrix in version 3, and the genome's name in version 2.
-std::string cell_ranger_group(const H5Reader& file, const CellRequest& request) {
-  const std::string& origin = request.input.expression;
+std::string cell_ranger_group(const ArrayFile& file, const CellRequest& request) {
+  const std::string& origin = file.name();
   Names groups = file.children("/");
   std::erase_if(groups, [&](const std::string& name) {
     return !file.has("/" + name + "/barcodes") || !file.has("/" + name + "/indptr");
@@ -126,14 +104,38 @@ std::string cell_ranger_group(const H5Reader& file, const CellRequest& request) 
                      "Give an .h5ad file, or filtered_feature_bc_matrix.h5.");
   }
   const std::string& layer = request.input.layer;
-  if (layer.empty() && groups.size() == 1) return "/" + groups.front();
+  if (groups.size() == 1 && (layer.empty() || file.has("/matrix/features/genome")))
+    return "/" + groups.front();
   if (std::ranges::count(groups, layer) == 1) return "/" + layer;
   throw InputError(layer.empty() ? origin + ": it has a matrix for each of several genomes"
                                  : fmt::format("{}: there is no matrix \"{}\"", origin, layer),
                    fmt::format("Choose one with `layer`, from: {}.", examples(groups)));
 }
 
-Names open_cell_ranger(const H5Reader& file, const CellRequest& request, CellInput& cells) {
+/// Version 3 holds all its genomes in one matrix, and begins each name with its genome's. Gives the
+/// features of the other genomes a type that is not a gene's.
+void choose_genome(const Names& genomes, const Origin& origin, Features& features) {
+  NameIndex distinct;
+  for (const std::string& genome : genomes) {
+    if (!genome.empty()) distinct.add(genome);
+  }
+  const std::string& layer = origin.options().layer;
+  if (distinct.size() < 2 && (layer.empty() || layer == "matrix")) return;
+  if (!distinct.find(layer)) {
+    throw origin.error(
+        layer.empty() ? "it has several genomes" : "it has no genome " + quote(layer),
+        fmt::format("Choose one with `layer`, from: {}.", examples(distinct.names())));
+  }
+  for (std::size_t i = 0; i < std::min(genomes.size(), features.types.size()); ++i) {
+    if (!genomes[i].empty() && genomes[i] != layer) features.types[i] = "genome " + genomes[i];
+    for (std::string* name : {&features.ids[i], &features.symbols[i]}) {
+      if (name->starts_with(layer + '_'))
+        name->erase(0, name->find_first_not_of('_', layer.size()));
+    }
+  }
+}
+
+Names open_cell_ranger(const ArrayFile& file, const CellRequest& request, CellInput& cells) {
   const std::string group = cell_ranger_group(file, request);
   const auto column = [&](const std::string& name) {
     const auto found = FrameColumn::find(file, group, name);
@@ -151,8 +153,11 @@ Names open_cell_ranger(const H5Reader& file, const CellRequest& request, CellInp
   file.require(features.symbols.size() == count &&
                    (features.types.empty() || features.types.size() == count),
                "the names of its features");
-  cells.names = column_texts(column("barcodes"));
-  read_in_place(file, request.input.expression, group, column("barcodes").size(), count, cells);
+  if (file.has(group + "/features/genome"))
+    choose_genome(whole("features/genome"), {file.name(), request.input, request.notices},
+                  features);
+  cells.names = column("barcodes").as_column().cells;
+  read_in_place(file, group, column("barcodes").size(), count, cells);
   return name_features(std::move(features), request, cells);
 }
 
@@ -160,11 +165,30 @@ Names open_cell_ranger(const H5Reader& file, const CellRequest& request, CellInp
 
 Names open_hdf5_cells(const CellRequest& request, const std::string& group, CellTexts& labels,
                       CellInput& cells) {
-  const auto file = std::make_shared<const H5Reader>(request.input.expression, remedy);
+  const Names& paths = request.input.expression;
+  const auto file = open_arrays(paths.front());
   cells.storage = file;
-  if (!file->has("/obs")) return open_cell_ranger(*file, request, cells);
-  if (!group.empty()) labels = labels_of(*file, request.input.expression, group);
-  return open_anndata(*file, request, cells);
+  if (paths.size() == 1 && !file->has("/obs")) return open_cell_ranger(*file, request, cells);
+
+  std::vector<CellTable> tables;
+  for_each_input(paths.size(), request.notices, [&](std::size_t i, Notices& notices) {
+    tables.push_back(open_anndata(i == 0 ? file : open_arrays(paths[i]), request.input,
+                                  request.wanted, notices));
+  });
+  const auto table = std::make_shared<const CellTable>(joined(std::move(tables), request.notices));
+  cells.storage = table;
+  cells.passed_over = table->genes.passed_over;
+  cells.advice = table->advice;
+  cells.names = table->names;
+  if (!group.empty()) labels = labels_of(*table, group);
+  if (paths.size() == 1)
+    find_umap(*file, {file->name(), request.input, request.notices}, table->cells, cells);
+  if (paths.size() == 1 && !is_stored_by_column(*file, "/" + table->name)) {
+    read_in_place(*file, "/" + table->name, table->cells, table->genes.ids.size(), cells);
+  } else {
+    cells.cells = table->rows(request.scratch);
+  }
+  return table->genes.ids;
 }
 
 std::unique_ptr<RowSource> open_cells_at(const std::vector<std::uint8_t>& address) {

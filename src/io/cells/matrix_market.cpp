@@ -32,7 +32,8 @@ std::string matrix_in(const std::string& path) {
   if (found.size() == 1) return found.front();
   if (found.empty()) {
     throw InputError(path + ": this folder has no matrix.mtx or matrix.mtx.gz",
-                     "Give the folder that holds it, such as filtered_feature_bc_matrix.");
+                     "Give the folder that holds it, such as filtered_feature_bc_matrix, or one of "
+                     "salmon's, kallisto's or RSEM's results.");
   }
   throw InputError(fmt::format("{}: this folder has several matrices: {}", path, examples(found)),
                    "Give one of them as --expression.");
@@ -199,7 +200,7 @@ bool is_matrix_market(const std::string& path) {
 }
 
 Names open_matrix_market(const CellRequest& request, CellInput& cells) {
-  const std::string matrix = matrix_in(request.input.expression);
+  const std::string matrix = matrix_in(request.input.expression.front());
   if (!request.input.layer.empty())
     throw InputError(matrix + ": --layer applies only to HDF5 files", "Leave it out.");
   Features features = read_features(companion(matrix, {"features", "genes"}), request);

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/require.hpp"
-#include "engine/checksum.hpp"
 #include "io/hdf5/anndata_writer.hpp"
 #include "io/record/settings.hpp"
 #include "io/run/checkpoints.hpp"
@@ -89,8 +88,8 @@ PartialScores::PartialScores(const fs::path& folder, ScoreShape shape,
     file_.emplace(blank.target());
     file_->write(0, std::span(head));
     file_->resize(offsets_.back() + shape.cells * shape.sets * sizeof(float));
-    if (checksum(0, resumed->done) == resumed->checksum) {
-      saved_ = *resumed;
+    if (checksum_of_cells(blank.target(), seal(), resumed->done) == resumed->checksum) {
+      checksum_ = resumed->checksum;
       done_ = resumed->done;
       return;
     }
@@ -111,6 +110,7 @@ void PartialScores::add(std::span<const float> results) {
   for (std::size_t layer = 0; layer < shape_.layers; ++layer) {
     const std::uint64_t offset = offsets_[layer] + done_ * shape_.sets * sizeof(float);
     file_->write(offset, results.subspan(layer * values, values));
+    checksum_ += checksum_of_cells(shape_, layer, done_, results.subspan(layer * values, values));
     for (std::uint64_t stripe = offset / stripe_bytes;
          stripe < (offset + values * sizeof(float)) / stripe_bytes; ++stripe) {
       file_->start_sync(stripe * stripe_bytes, stripe_bytes);
@@ -121,32 +121,19 @@ void PartialScores::add(std::span<const float> results) {
   done_ += values / shape_.sets;
 }
 
-std::uint64_t PartialScores::checksum(std::uint64_t first, std::uint64_t end) const {
-  const std::uint64_t at_once = (1 << 18) / shape_.sets + 1;
-  std::uint64_t sum = 0;
-  std::vector<float> values;
-  for (std::size_t layer = 0; layer < shape_.layers; ++layer) {
-    for (std::uint64_t start = first; start < end; start += at_once) {
-      values.resize(std::min(at_once, end - start) * shape_.sets);
-      file_->read(offsets_[layer] + start * shape_.sets * sizeof(float), std::span(values));
-      for (std::size_t cell = 0; cell < values.size() / shape_.sets; ++cell) {
-        const auto row = std::span(values).subspan(cell * shape_.sets, shape_.sets);
-        const std::uint64_t place = (start + cell) * shape_.layers + layer;
-        sum += engine::checksum_of(std::as_bytes(row)) * (2 * place + 1);
-      }
-    }
-  }
-  return sum;
+ScoreSeal PartialScores::seal() const {
+  ScoreSeal seal = {shape_, {}, checksum_};
+  std::ranges::copy(offsets_, seal.offsets.begin());
+  return seal;
 }
 
 void PartialScores::save(const Settings& identity) {
   file_->sync();
-  saved_ = {identity, done_, saved_.checksum + checksum(saved_.done, done_)};
   AtomicFile target(folder_ / score_checkpoint_name);
   H5Writer writer(target, false, 1);
   writer.attribute("format_version", checkpoint_version);
   write_settings(writer, identity);
-  writer.append("/progress", std::vector{saved_.done, saved_.checksum});
+  writer.append("/progress", std::vector{done_, checksum_});
   writer.close();
   target.commit();
 }
@@ -158,6 +145,7 @@ void PartialScores::complete(const study::CellStudy& study, const CellInput& inp
   file.root_attribute("encoding-type", "anndata");
   file.root_attribute("encoding-version", "0.1.0");
   file.root_attribute("generator", "permsea");
+  file.root_attribute("sealed", "true");
   for (const char* path : {"/layers", "/obsm", "/obsp", "/varm", "/varp", "/uns", "/uns/permsea"})
     file.dictionary(path);
   for (const char* path : std::span(score_layers).first(shape_.layers)) file.describe_matrix(path);
@@ -170,6 +158,13 @@ void PartialScores::complete(const study::CellStudy& study, const CellInput& inp
   file.texts("/uns/permsea/left_out", record.left_out);
   file.texts("/uns/permsea/files", record.files);
   file.close();
+
+  const std::uint64_t bytes = fs::file_size(folder_ / partial_scores_name);
+  ScoreSeal end = seal();
+  const auto rest = checksum_of_rest(folder_ / partial_scores_name, end, bytes);
+  if (!rest) fail_to_write(folder_ / partial_scores_name, EIO);
+  end.rest = *rest;
+  file_->write(bytes, std::span(&end, 1));
   file_->sync();
 }
 

@@ -51,15 +51,14 @@ class PartialScores {
   void commit();
 
  private:
-  /// Of the cells from `first` to `end`, as the file has them. Those of adjacent ranges add up.
-  [[nodiscard]] std::uint64_t checksum(std::uint64_t first, std::uint64_t end) const;
+  [[nodiscard]] ScoreSeal seal() const;
 
   std::filesystem::path folder_;
   ScoreShape shape_;
   std::optional<OpenFile> file_;
   std::vector<std::uint64_t> offsets_;  ///< Of each layer.
   std::uint64_t done_ = 0;
-  ScoreCheckpoint saved_;
+  std::uint64_t checksum_ = 0;  ///< Of the cells that are done.
 };
 
 }  // namespace permsea::io

@@ -8,6 +8,18 @@ namespace {
 constexpr const char* score_again =
     "Pass --overwrite to score the cells again, or choose another --out.";
 
+InputError changed(const std::string& file) {
+  return {file + " is damaged, or was changed after permsea wrote it", score_again};
+}
+
+/// Its seal, once all but its matrices have been found to fit that.
+std::optional<ScoreSeal> checked_seal(const std::filesystem::path& file) {
+  const std::optional<ScoreSeal> seal = seal_of(file);
+  if (seal && checksum_of_rest(file, *seal, file_size(file) - sizeof *seal) != seal->rest)
+    throw changed(file);
+  return seal;
+}
+
 Settings settings_in(const std::vector<std::string>& lines) {
   Settings settings;
   for (const std::string& line : lines) {
@@ -22,6 +34,7 @@ Settings settings_in(const std::vector<std::string>& lines) {
 bool has_own_scores(const std::filesystem::path& folder) {
   std::error_code unknown;
   if (!is_regular_file(symlink_status(folder / scores_name, unknown))) return false;
+  if (seal_of(folder / scores_name)) return true;
   try {
     return H5Reader(folder / scores_name, score_again).text_attribute("generator") ==
            std::vector<std::string>{"permsea"};
@@ -30,11 +43,14 @@ bool has_own_scores(const std::filesystem::path& folder) {
   }
 }
 
-ScoreFile::ScoreFile(const std::filesystem::path& folder)
-    : file_(folder / scores_name, score_again),
+ScoreFile::ScoreFile(const std::filesystem::path& folder, bool just_written)
+    : seal_(checked_seal(folder / scores_name)),
+      is_checked_(just_written),
+      file_(folder / scores_name, score_again),
       cells_(file_.rows("/obs/_index")),
       layers_(file_.has(score_layers[1]) ? score_layers.size() : 1),
       sets_(file_.text("/var/_index")) {
+  if (!seal_ && !file_.text_attribute("sealed").empty()) throw changed(file_.name());
   const auto lines = [&](const std::string& name) { return file_.text("/uns/permsea/" + name); };
   record_ = {settings_in(lines("identity")),
              settings_in(lines("settings")),
@@ -68,6 +84,9 @@ CellGroups ScoreFile::groups() const {
 }
 
 void ScoreFile::read(std::size_t layer, RowRange cells, std::vector<float>& values) const {
+  if (seal_ && !is_checked_ && checksum_of_cells(file_.name(), *seal_, cells_) != seal_->matrices)
+    throw changed(file_.name());
+  is_checked_ = true;
   file_.read_into(score_layers.at(layer), cells, values);
 }
 

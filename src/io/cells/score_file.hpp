@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <span>
@@ -10,6 +11,7 @@
 
 #include "core/results.hpp"
 #include "io/cells/cell_input.hpp"
+#include "io/cells/score_seal.hpp"
 #include "io/hdf5/h5_reader.hpp"
 #include "options/identity.hpp"
 
@@ -18,12 +20,6 @@ namespace permsea::io {
 inline constexpr const char* scores_name = "scores.h5ad";
 /// The score, z and p. Without controls there is only the first.
 inline constexpr std::array<const char*, 3> score_layers = {"/X", "/layers/z", "/layers/pval"};
-
-struct ScoreShape {
-  std::uint64_t cells;
-  std::uint64_t sets;
-  std::size_t layers;
-};
 
 /// What scores.h5ad says of its run, in /uns/permsea.
 struct ScoreRecord {
@@ -43,7 +39,8 @@ struct ScoreRecord {
 /// Every member throws InputError if the file is damaged.
 class ScoreFile {
  public:
-  explicit ScoreFile(const std::filesystem::path& folder);
+  /// The matrices are checked when one is first read, unless this process has `just_written` them.
+  explicit ScoreFile(const std::filesystem::path& folder, bool just_written = false);
 
   [[nodiscard]] const ScoreRecord& record() const { return record_; }
   [[nodiscard]] std::size_t cells() const { return cells_; }
@@ -63,6 +60,8 @@ class ScoreFile {
   void read_umap(RowRange cells, std::vector<float>& places) const;
 
  private:
+  std::optional<ScoreSeal> seal_;  ///< Format 2 has none.
+  mutable std::atomic<bool> is_checked_;
   H5Reader file_;
   ScoreRecord record_;
   std::size_t cells_;

@@ -37,7 +37,7 @@ H5Handle file_access() {
   return access;
 }
 
-hid_t native_type(H5Number number) {
+hid_t native_type(NumberType number) {
   const std::array types = {H5T_NATIVE_UINT8,  H5T_NATIVE_UINT16, H5T_NATIVE_INT32,
                             H5T_NATIVE_UINT32, H5T_NATIVE_INT64,  H5T_NATIVE_UINT64,
                             H5T_NATIVE_FLOAT,  H5T_NATIVE_DOUBLE};

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <utility>
 
-#include "io/hdf5/h5_number.hpp"
+#include "io/arrays/number_type.hpp"
 
 namespace permsea::io {
 
@@ -61,7 +61,7 @@ class H5Handle {
 /// The properties to open or create a file with.
 [[nodiscard]] H5Handle file_access();
 
-[[nodiscard]] hid_t native_type(H5Number number);
+[[nodiscard]] hid_t native_type(NumberType number);
 
 /// UTF-8 text of `width` bytes, padded with zeros, or of any length if `width` is 0.
 [[nodiscard]] H5Handle text_type(std::size_t width);

@@ -24,7 +24,7 @@ struct Packing {
   bool converted = false;
 };
 
-std::optional<Packing> packing_of(hid_t dataset, H5Number number) {
+std::optional<Packing> packing_of(hid_t dataset, NumberType number) {
   const H5Lock lock;
   const H5Handle storage(H5Dget_create_plist(dataset));
   Packing packing = {H5Handle(H5Dget_type(dataset))};
@@ -77,7 +77,7 @@ void pick(const Packing& packing, const Bytes& chunk, RowRange own, Bytes& items
   }
 }
 
-bool convert(const Packing& packing, H5Number number, std::size_t count, Bytes& items) {
+bool convert(const Packing& packing, NumberType number, std::size_t count, Bytes& items) {
   const H5Lock lock;
   return H5Tconvert(packing.type, native_type(number), count, items.data(), nullptr, H5P_DEFAULT) >=
          0;
@@ -85,7 +85,7 @@ bool convert(const Packing& packing, H5Number number, std::size_t count, Bytes& 
 
 }  // namespace
 
-bool read_inflated(hid_t dataset, H5Number number, RowRange range, void* values) {
+bool read_inflated(hid_t dataset, NumberType number, RowRange range, void* values) {
   const std::optional<Packing> packing = packing_of(dataset, number);
   // The library's cache serves small reads better, but a screen's lists each fill much of a chunk.
   if (!packing || range.count < packing->items / (packing->checksummed ? 4 : 1)) return false;

@@ -10,6 +10,6 @@ namespace permsea::io {
 /// Reads `range` of a 1-D dataset of numbers that is packed with gzip, and perhaps shuffled and
 /// checksummed. Returns false for any other dataset, and for one that is damaged. Call it without
 /// the lock.
-[[nodiscard]] bool read_inflated(hid_t dataset, H5Number number, RowRange range, void* values);
+[[nodiscard]] bool read_inflated(hid_t dataset, NumberType number, RowRange range, void* values);
 
 }  // namespace permsea::io

@@ -1,10 +1,9 @@
 // How damage to a file of ours is found out.
 //
 // HDF5 checksums a file's structure, and each chunk of a dataset ends in a Fletcher32 checksum.
-// Neither covers text of any length, which lives in heaps. The library can even loop or crash on a
-// damaged heap. So text that is written whole, and every text attribute, is stored a second time as
-// plain bytes, and only that copy is read. A column that is appended to is too large to store
-// twice, and has a CRC-32 for each row instead.
+// Neither covers text of any length, which lives in heaps. So text that is written whole, and every
+// text attribute, is stored a second time as plain bytes, and only that copy is read. A column that
+// is appended to is too large to store twice, and has a CRC-32 for each row instead.
 #pragma once
 
 #include <cstddef>

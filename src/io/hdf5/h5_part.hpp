@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/hdf5/h5_number.hpp"
+#include "io/arrays/number_type.hpp"
 
 namespace permsea::io {
 
@@ -19,7 +19,7 @@ struct H5Stretch {
 
   std::string path;
   Holds holds = Holds::numbers;
-  H5Number number = H5Number::u8;
+  NumberType number = NumberType::u8;
   std::uint64_t item_bytes = 0;
   std::uint64_t columns = 0;
   std::uint64_t chunk_rows = 0;  ///< 0 leaves it to the writer.
@@ -40,7 +40,7 @@ class H5Part {
  public:
   template <class T>
   void append(const std::string& path, const std::vector<T>& values, std::size_t columns = 0) {
-    stretch({path, H5Stretch::Holds::numbers, h5_number<T>(), sizeof(T), columns})
+    stretch({path, H5Stretch::Holds::numbers, number_type<T>(), sizeof(T), columns})
         .head.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
   }
   void append_text(const std::string& path, std::span<const std::string_view> values,

@@ -8,7 +8,9 @@
 #include <map>
 #include <utility>
 
+#include "io/hdf5/h5_filters.hpp"
 #include "io/hdf5/h5_handle.hpp"
+#include "io/hdf5/h5_heap.hpp"
 #include "io/hdf5/h5_inflate.hpp"
 #include "io/hdf5/h5_integrity.hpp"
 
@@ -16,24 +18,16 @@ namespace permsea::io {
 namespace {
 
 constexpr std::size_t widest_text = 4096;
-constexpr double tightest_packing = 2000;  // Deflate cannot pass 1,032.
+constexpr double tightest_packing = 40'000;  // Zstandard cannot pass 32,768.
 
 struct Dataset {
   H5Handle id;
   H5Handle type;
-  H5Layout layout;
+  ArrayLayout layout;
 };
 
-// Rows and then columns. A 1-D dataset has one column.
-struct Selection {
-  std::array<hsize_t, 2> start;
-  std::array<hsize_t, 2> size;
-
-  [[nodiscard]] std::size_t items() const { return size[0] * size[1]; }
-};
-
-H5Layout::Kind kind_of(hid_t type) {
-  using Kind = H5Layout::Kind;
+ArrayLayout::Kind kind_of(hid_t type) {
+  using Kind = ArrayLayout::Kind;
   switch (H5Tget_class(type)) {
     case H5T_STRING:
       return Kind::text;
@@ -48,66 +42,52 @@ H5Layout::Kind kind_of(hid_t type) {
   }
 }
 
-// The `count` texts of `type` that read(buffer) fetches from a dataset or an attribute.
-template <class Read>
-std::vector<std::string> read_texts(hid_t type, std::size_t count, Read read) {
-  std::vector<std::string> values;
-  if (count == 0) return values;
-  values.reserve(count);
-  if (H5Tis_variable_str(type) > 0) {
-    std::vector<char*> texts(count);
-    read(static_cast<void*>(texts.data()));
-    for (char* const text : texts) {
-      values.emplace_back(text == nullptr ? "" : text);
-      H5free_memory(text);
-    }
-    return values;
-  }
-  const std::size_t width = H5Tget_size(type);
-  std::string padded(count * width, '\0');
-  read(padded.data());
-  for (std::size_t i = 0; i < count; ++i) {
-    const char* const text = &padded[i * width];
-    values.emplace_back(text, strnlen(text, width));
-  }
-  return values;
+/// Whether the library's last failure was over a version that it does not know. Requires the lock.
+bool met_unknown_version() {
+  bool found = false;
+  const auto look = [](unsigned, const H5E_error2_t* error, void* flag) -> herr_t {
+    const std::string_view text = error->desc != nullptr ? error->desc : "";
+    *static_cast<bool*>(flag) |= text.find("bad version number for") != text.npos;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, look, &found);
+  return found;
 }
 
 }  // namespace
 
 // The library's lock guards it, and its functions require that lock.
 struct H5Reader::State {
-  std::string name;
-  std::string remedy;
-  H5Handle file;
-  std::map<std::string, Dataset> datasets;  // Kept open, so that their chunks stay cached.
+  const H5Reader& reader;
+  std::string place;
+  decltype(stamp_of({})) when_opened = stamp_of(place);
+  H5Handle file = H5Handle();
+  std::unique_ptr<TextHeap> heap = {};
+  std::map<std::string, Dataset> datasets = {};  // Kept open, so that their chunks stay cached.
 
-  /// The size and the time of writing. Nothing once the file has gone, as it is still open here.
-  using Stamp = std::optional<std::pair<std::uintmax_t, std::filesystem::file_time_type>>;
-  std::filesystem::path place = std::filesystem::absolute(name);
-  Stamp when_opened = stamp();
-
-  [[nodiscard]] Stamp stamp() const {
-    std::error_code gone;
-    const Stamp now = {{file_size(place, gone), last_write_time(place, gone)}};
-    return gone ? std::nullopt : now;
-  }
-
-  /// Call it after a read, since what was read is then known to be of the file that was opened.
-  void require_unchanged() const {
-    if (const Stamp now = stamp(); !now || now == when_opened) return;
-    throw InputError(name + " was changed while it was being read",
-                     "Let whatever writes it finish, and run the command again.");
-  }
-
-  void require(bool sound, const std::string& part) const {
-    if (sound) return;
-    require_unchanged();
-    throw InputError(fmt::format("{} is damaged: cannot read {}", name, part), remedy);
-  }
-
+  void require(bool sound, const std::string& part) const { reader.require(sound, part); }
   [[nodiscard]] InputError error(const std::string& path, const std::string& cause) const {
-    return {fmt::format("{}: {} {}", name, path, cause), remedy};
+    return reader.error(path, cause);
+  }
+
+  // The `count` texts of `type` that read(type, buffer) fetches from a dataset or an attribute.
+  std::vector<std::string> read_texts(const std::string& path, hid_t type, std::size_t count,
+                                      const auto& read) const {
+    std::vector<std::string> values;
+    if (count == 0) return values;
+    const bool in_heap = H5Tis_variable_str(type) > 0;
+    const hid_t stored = in_heap ? heap->address_type() : type;
+    const std::size_t width = H5Tget_size(stored);
+    std::string items(count * width, '\0');
+    read(stored, items.data());
+    values.reserve(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::string_view item(&items[i * width], width);
+      const auto text = in_heap ? heap->text_at(item) : item;
+      require(text.has_value(), path);
+      values.emplace_back(storable(text.value_or("")));
+    }
+    return values;
   }
 
   // Not open if there is no such thing. Step by step, so that damage is not taken for absence.
@@ -121,25 +101,34 @@ struct H5Reader::State {
       H5L_info_t link = {};
       require(exists > 0 && H5Lget_info(object, step.c_str(), &link, H5P_DEFAULT) >= 0, path);
       if (link.type != H5L_TYPE_HARD) return H5Handle();
-      object = H5Handle(H5Oopen(object, step.c_str(), H5P_DEFAULT));
+      const hid_t next = H5Oopen(object, step.c_str(), H5P_DEFAULT);
+      if (next < 0 && met_unknown_version()) {
+        throw InputError(
+            fmt::format("{}: {} is in a newer format than HDF5 {}.{} reads, unless it is damaged",
+                        reader.name(), path, H5_VERS_MAJOR, H5_VERS_MINOR),
+            "Write the file again without libver=\"latest\", or use a permsea that was built with "
+            "a newer HDF5.");
+      }
+      object = H5Handle(next);
       require(object >= 0, path);
     }
     return object;
   }
 
-  [[nodiscard]] H5Layout layout_of(const Dataset& dataset, const std::string& path) const {
+  [[nodiscard]] ArrayLayout layout_of(const Dataset& dataset, const std::string& path) const {
     std::array<hsize_t, H5S_MAX_RANK> sizes = {};
     const int rank =
         H5Sget_simple_extent_dims(H5Handle(H5Dget_space(dataset.id)), sizes.data(), nullptr);
     const H5Handle storage(H5Dget_create_plist(dataset.id));
     require(rank >= 0 && storage >= 0, path);
-    H5Layout layout = {kind_of(dataset.type), {sizes.begin(), sizes.begin() + rank}, {}};
+    ArrayLayout layout = {kind_of(dataset.type), {sizes.begin(), sizes.begin() + rank}, {}};
     if (H5Pget_layout(storage) == H5D_CHUNKED) {
       require(H5Pget_chunk(storage, rank, sizes.data()) == rank, path);
       layout.chunk.assign(sizes.begin(), sizes.begin() + rank);
     }
     if (H5Pall_filters_avail(storage) <= 0) {
-      throw error(path, "cannot be read: it is packed with a filter other than gzip");
+      throw error(path,
+                  "cannot be read: it is packed with a filter other than gzip, lzf, zstd or blosc");
     }
     double claimed = H5Tget_size(dataset.type);
     for (const std::size_t size : layout.shape) claimed *= size;
@@ -161,42 +150,29 @@ struct H5Reader::State {
     return datasets.emplace(path, std::move(dataset)).first->second;
   }
 
-  Selection select(const std::string& path, std::optional<RowRange> rows,
-                   std::optional<RowRange> columns) {
-    const auto& shape = open(path).layout.shape;
-    require(shape.size() == 1 || shape.size() == 2, path);
-    Selection selection = {};
-    for (std::size_t axis = 0; axis < 2; ++axis) {
-      const std::size_t whole = axis < shape.size() ? shape[axis] : 1;
-      const RowRange chosen = (axis == 0 ? rows : columns).value_or(RowRange{0, whole});
-      require(chosen.first <= whole && chosen.count <= whole - chosen.first, path);
-      selection.start[axis] = chosen.first;
-      selection.size[axis] = chosen.count;
-    }
-    return selection;
-  }
-
-  void read(const std::string& path, hid_t type, const Selection& selection, void* values) {
-    if (selection.items() == 0) return;
+  void read(const std::string& path, hid_t type, Part part, void* values) {
+    if (part.items() == 0) return;
+    const std::array<hsize_t, 2> start = {part.rows.first, part.columns.first};
+    const std::array<hsize_t, 2> size = {part.rows.count, part.columns.count};
     const Dataset& dataset = open(path);
     const H5Handle from(H5Dget_space(dataset.id));
-    const H5Handle to(
-        H5Screate_simple(dataset.layout.shape.size(), selection.size.data(), nullptr));
-    require(H5Sselect_hyperslab(from, H5S_SELECT_SET, selection.start.data(), nullptr,
-                                selection.size.data(), nullptr) >= 0 &&
+    const H5Handle to(H5Screate_simple(dataset.layout.shape.size(), size.data(), nullptr));
+    require(H5Sselect_hyperslab(from, H5S_SELECT_SET, start.data(), nullptr, size.data(),
+                                nullptr) >= 0 &&
                 H5Dread(dataset.id, type, to, from, H5P_DEFAULT, values) >= 0,
             path);
-    require_unchanged();
   }
 };
 
 H5Reader::H5Reader(const std::filesystem::path& file, std::string remedy)
-    : state_(new State{file.string(), std::move(remedy), H5Handle(), {}}) {
+    : ArrayFile(file, std::move(remedy)),
+      state_(new State{*this, std::filesystem::absolute(file)}) {
   const H5Lock lock;
+  register_filters();
   state_->file = H5Handle(H5Fopen(file.c_str(), H5F_ACC_RDONLY, file_access()));
-  if (state_->file < 0) {
-    throw InputError(state_->name + " is damaged: it cannot be read as HDF5", state_->remedy);
-  }
+  if (state_->file < 0)
+    throw InputError(name() + " is damaged: it cannot be read as HDF5", this->remedy());
+  state_->heap = std::make_unique<TextHeap>(state_->file, file);
 }
 
 H5Reader::H5Reader(const std::filesystem::path& file, std::int64_t newest_version,
@@ -210,7 +186,7 @@ H5Reader::H5Reader(const std::filesystem::path& file, std::int64_t newest_versio
           "its format_version");
   if (version > newest_version) {
     throw InputError(fmt::format("{} has format version {}, but this permsea reads up to {}",
-                                 state_->name, version, newest_version),
+                                 name(), version, newest_version),
                      "Use the later version of permsea that wrote it.");
   }
 }
@@ -240,32 +216,28 @@ std::vector<std::string> H5Reader::children(const std::string& path) const {
   return names;
 }
 
-const H5Layout& H5Reader::layout(const std::string& path) const {
+const ArrayLayout& H5Reader::layout(const std::string& path) const {
   const H5Lock lock;
   return state_->open(path).layout;
 }
 
-std::size_t H5Reader::rows(const std::string& path) const {
-  const H5Lock lock;
-  return state_->select(path, {}, {}).size[0];
+// A file that has gone is still open here, as it was.
+bool H5Reader::has_changed() const {
+  const auto now = stamp_of(state_->place);
+  return now && now != state_->when_opened;
 }
 
-std::size_t H5Reader::items(const std::string& path, std::optional<RowRange> range,
-                            std::optional<RowRange> columns) const {
-  const H5Lock lock;
-  return state_->select(path, range, columns).items();
-}
-
-void H5Reader::read_numbers(const std::string& path, H5Number number, std::optional<RowRange> range,
-                            std::optional<RowRange> columns, void* values) const {
+void H5Reader::read_numbers(const std::string& path, NumberType type, Part part,
+                            void* values) const {
   const auto dataset = [&]() -> hid_t {
     const H5Lock lock;
     return state_->open(path).id;
   };
-  if (range && !columns && read_inflated(dataset(), number, *range, values))
-    return state_->require_unchanged();
-  const H5Lock lock;
-  state_->read(path, native_type(number), state_->select(path, range, columns), values);
+  if (!read_inflated(dataset(), type, part.rows, values)) {
+    const H5Lock lock;
+    state_->read(path, native_type(type), part, values);
+  }
+  require_unchanged();
 }
 
 std::vector<std::string> H5Reader::copied_text(const std::string& path) const {
@@ -278,30 +250,29 @@ std::vector<std::string> H5Reader::copied_text(const std::string& path) const {
   return values;
 }
 
-std::vector<std::string> H5Reader::text(const std::string& path,
-                                        std::optional<RowRange> range) const {
+std::vector<std::string> H5Reader::read_text(const std::string& path, Part part) const {
   const H5Lock lock;
   const Dataset& dataset = state_->open(path);
-  const Selection selection = state_->select(path, range, {});
-  require(dataset.layout.kind == H5Layout::Kind::text, path);
   if (H5Tget_size(dataset.type) > widest_text) throw error(path, "has names that are too long");
   const bool in_heap = H5Tis_variable_str(dataset.type) > 0;
   if (in_heap && has(copy_path(path))) {
     const auto all = copied_text(copy_path(path));
     require(all.size() == rows(path), path);
-    const auto first = all.begin() + selection.start[0];
-    return {first, first + selection.size[0]};
+    const auto first = all.begin() + part.rows.first;
+    return {first, first + part.rows.count};
   }
-  auto values = read_texts(dataset.type, selection.items(),
-                           [&](void* into) { state_->read(path, dataset.type, selection, into); });
+  auto values = state_->read_texts(path, dataset.type, part.items(), [&](hid_t type, void* into) {
+    state_->read(path, type, part, into);
+  });
+  require_unchanged();
   if (in_heap && has(row_checksums_path(path))) {
-    const auto checksums = numbers<std::uint32_t>(row_checksums_path(path), range);
+    const auto checksums = numbers<std::uint32_t>(row_checksums_path(path), part.rows);
     require(std::ranges::equal(values, checksums, {}, crc32_of), path);
   }
   return values;
 }
 
-std::vector<std::string> H5Reader::text_attribute(const std::string& name,
+std::vector<std::string> H5Reader::read_attribute(const std::string& name,
                                                   const std::string& path) const {
   const H5Lock lock;
   if (path == "/" && has(attribute_copy_path)) {
@@ -319,15 +290,10 @@ std::vector<std::string> H5Reader::text_attribute(const std::string& name,
   const H5Handle type(H5Aget_type(attribute));
   const hssize_t count = H5Sget_simple_extent_npoints(H5Handle(H5Aget_space(attribute)));
   require(type >= 0 && count >= 0, name);
-  if (kind_of(type) != H5Layout::Kind::text) return {};
-  return read_texts(type, count,
-                    [&](void* into) { require(H5Aread(attribute, type, into) >= 0, name); });
-}
-
-void H5Reader::require(bool sound, const std::string& part) const { state_->require(sound, part); }
-
-InputError H5Reader::error(const std::string& path, const std::string& cause) const {
-  return state_->error(path, cause);
+  if (kind_of(type) != ArrayLayout::Kind::text) return {};
+  return state_->read_texts(name, type, count, [&](hid_t stored, void* into) {
+    require(H5Aread(attribute, stored, into) >= 0, name);
+  });
 }
 
 }  // namespace permsea::io

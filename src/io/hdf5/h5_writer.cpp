@@ -119,7 +119,7 @@ struct H5Writer::State {
     check(H5Dset_extent(dataset.id, extent.data()));
   }
 
-  void append_numbers(const std::string& path, H5Number number, std::span<const std::byte> bytes,
+  void append_numbers(const std::string& path, NumberType number, std::span<const std::byte> bytes,
                       std::size_t columns, bool shrinks) {
     Dataset& dataset = datasets[path];
     if (dataset.type < 0) {
@@ -135,7 +135,7 @@ struct H5Writer::State {
 
   void append_copy(const std::string& path, std::span<const std::string_view> values) {
     const std::string text = zero_terminated(values);
-    append_numbers(path, H5Number::u8, std::as_bytes(std::span(text)), 0, false);
+    append_numbers(path, NumberType::u8, std::as_bytes(std::span(text)), 0, false);
   }
 
   Dataset& fixed_text(const std::string& path, std::size_t width) {
@@ -259,7 +259,7 @@ struct H5Writer::State {
     if (value != nullptr) check(H5Awrite(id, type, value));
   }
 
-  void number_attribute(const std::string& name, H5Number number, const void* value) {
+  void number_attribute(const std::string& name, NumberType number, const void* value) {
     const std::lock_guard guard(mutex);
     const H5WriteLock lock;
     attribute(name, native_type(number), H5Handle(H5Screate(H5S_SCALAR)), value);
@@ -291,11 +291,11 @@ H5Writer::H5Writer(const AtomicFile& file, bool compress, unsigned threads)
 
 H5Writer::~H5Writer() = default;
 
-void H5Writer::append_numbers(const std::string& path, H5Number number,
+void H5Writer::append_numbers(const std::string& path, NumberType number,
                               std::span<const std::byte> bytes, std::size_t columns) {
   const std::lock_guard guard(state_->mutex);
   // Single-precision measurements hardly shrink.
-  state_->append_numbers(path, number, bytes, columns, number != H5Number::f32);
+  state_->append_numbers(path, number, bytes, columns, number != NumberType::f32);
 }
 
 void H5Writer::append_text(const std::string& path, std::span<const std::string_view> values,
@@ -320,11 +320,11 @@ void H5Writer::write_text(const std::string& path, std::span<const std::string> 
 }
 
 void H5Writer::attribute(const std::string& name, std::int64_t value) {
-  state_->number_attribute(name, H5Number::i64, &value);
+  state_->number_attribute(name, NumberType::i64, &value);
 }
 
 void H5Writer::attribute(const std::string& name, double value) {
-  state_->number_attribute(name, H5Number::f64, &value);
+  state_->number_attribute(name, NumberType::f64, &value);
 }
 
 void H5Writer::attribute(const std::string& name, const std::string& value) {

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "io/arrays/number_type.hpp"
 #include "io/atomic_file.hpp"
-#include "io/hdf5/h5_number.hpp"
 
 namespace permsea::io {
 
@@ -29,7 +29,7 @@ class H5Writer {
   /// A 1-D dataset, or whole rows of a 2-D one if `columns` is not 0.
   template <class T>
   void append(const std::string& path, const std::vector<T>& values, std::size_t columns = 0) {
-    append_numbers(path, h5_number<T>(), std::as_bytes(std::span(values)), columns);
+    append_numbers(path, number_type<T>(), std::as_bytes(std::span(values)), columns);
   }
   /// `width` comes from text_width(), over everything that the dataset will hold.
   void append_text(const std::string& path, std::span<const std::string_view> values,
@@ -51,7 +51,7 @@ class H5Writer {
   void close();
 
  private:
-  void append_numbers(const std::string& path, H5Number number, std::span<const std::byte> bytes,
+  void append_numbers(const std::string& path, NumberType number, std::span<const std::byte> bytes,
                       std::size_t columns);
 
   struct State;

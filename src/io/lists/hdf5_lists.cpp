@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "io/h5ad.hpp"
-#include "io/h5ad_frame.hpp"
-#include "io/h5ad_matrix.hpp"
+#include "io/anndata/frame.hpp"
+#include "io/anndata/matrix.hpp"
+#include "io/anndata/open.hpp"
 #include "io/lists/list_store.hpp"
 #include "io/rows/stored_rows.hpp"
 
@@ -15,7 +15,7 @@ namespace permsea::io {
 namespace {
 
 using Names = std::vector<std::string>;
-using File = std::shared_ptr<const H5Reader>;
+using File = std::shared_ptr<const ArrayFile>;
 
 constexpr const char* gctx_matrix = "/0/DATA/0/matrix";
 
@@ -26,7 +26,7 @@ struct ListMatrix {
   Names genes;
 };
 
-Names gctx_names(const H5Reader& file, const std::string& group, const std::string& column) {
+Names gctx_names(const ArrayFile& file, const std::string& group, const std::string& column) {
   const auto found = FrameColumn::find(file, group, column);
   if (!found && column == "id") throw file.error(group + "/id", "is missing");
   if (!found) {
@@ -40,7 +40,7 @@ Names gctx_names(const H5Reader& file, const std::string& group, const std::stri
   return names;
 }
 
-ListMatrix gctx_lists(const H5Reader& file, const Origin& origin) {
+ListMatrix gctx_lists(const ArrayFile& file, const Origin& origin) {
   const InputOptions& input = origin.options();
   if (!input.layer.empty())
     throw origin.error("--layer applies only to AnnData, and this is GCTX", "Leave it out.");
@@ -48,10 +48,8 @@ ListMatrix gctx_lists(const H5Reader& file, const Origin& origin) {
           gctx_names(file, "/0/META/ROW", input.id_column.empty() ? "id" : input.id_column)};
 }
 
-ListMatrix anndata_lists(const H5Reader& file, const Origin& origin, Notices& notices) {
-  AnnDataMatrix matrix = choose_matrix(file, origin.name(), origin.options(), notices);
-  const FrameColumn names = index_of(file, "/obs");
-  return {matrix.path, names.cells({0, names.size()}), std::move(matrix.var[0].second)};
+ListMatrix anndata_lists(const CellTable& table) {
+  return {"/" + table.name, table.names({0, table.cells}), table.genes.ids};
 }
 
 std::shared_ptr<const ListStore> store_of(const File& file, const ListMatrix& matrix,
@@ -69,7 +67,7 @@ std::shared_ptr<const ListStore> store_of(const File& file, const ListMatrix& ma
                       });
   }
   // HDF5 serves one thread at a time, so single precision is widened here and not there.
-  const bool singles = file->layout(matrix.path).kind == H5Layout::Kind::real32;
+  const bool singles = file->layout(matrix.path).kind == ArrayLayout::Kind::real32;
   return list_store(lists, genes, rows->extent().stride,
                     [file, path = matrix.path, singles](std::size_t first, std::size_t count) {
                       if (!singles) return file->numbers<double>(path, RowRange{first, count});
@@ -93,21 +91,21 @@ std::size_t named_list(const Names& lists, const Origin& origin) {
 }  // namespace
 
 RankTable read_hdf5_lists(const ByteStream& bytes, const InputOptions& input,
-                          const std::filesystem::path& scratch, Notices& notices) {
+                          const Vocabulary& known, const std::filesystem::path& scratch,
+                          Notices& notices) {
   const Origin origin(bytes.name(), input, notices);
   if (input.score != "column" || !input.list_columns.empty()) {
     throw origin.error("--score and --list-column apply to tables, and this is a matrix of lists",
                        "Leave them out.");
   }
-  require_seekable(bytes);
-  const File file = std::make_shared<H5Reader>(
-      bytes.name(), "Write it again, with adata.write_h5ad(path) or cmapPy's write_gctx.");
+  const File file = open_arrays(bytes);
   const bool is_gctx = file->has(gctx_matrix);
   if (!is_gctx && !file->has("/obs")) {
     throw origin.error("this is an HDF5 file, but neither AnnData nor GCTX",
                        "Write the lists as the rows of AnnData, with adata.write_h5ad(path).");
   }
-  ListMatrix matrix = is_gctx ? gctx_lists(*file, origin) : anndata_lists(*file, origin, notices);
+  ListMatrix matrix = is_gctx ? gctx_lists(*file, origin)
+                              : anndata_lists(open_anndata(file, input, known, notices));
   const auto store = store_of(file, matrix, scratch);
 
   const bool is_one = !input.score_column.empty();

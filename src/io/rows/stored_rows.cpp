@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/h5ad_matrix.hpp"
+#include "io/anndata/matrix.hpp"
 #include "io/rows/row_sorter.hpp"
 
 namespace permsea::io {
@@ -10,15 +10,15 @@ namespace {
 
 constexpr const char* wrong_shape = "does not have a value for each pair of names";
 
-bool holds_singles(const H5Reader& file, const std::string& path) {
-  return file.layout(path).kind == H5Layout::Kind::real32;
+bool holds_singles(const ArrayFile& file, const std::string& path) {
+  return file.layout(path).kind == ArrayLayout::Kind::real32;
 }
 
 class DenseRows final : public RowSource {
  public:
-  DenseRows(const H5Reader& file, const std::string& path, std::size_t rows, std::size_t columns)
+  DenseRows(const ArrayFile& file, const std::string& path, std::size_t rows, std::size_t columns)
       : file_(file), path_(path), extent_{rows, columns, rows * columns} {
-    const H5Layout& layout = file.layout(path);
+    const ArrayLayout& layout = file.layout(path);
     if (layout.shape != std::vector{rows, columns}) throw file.error(path, wrong_shape);
     if (!layout.chunk.empty()) extent_.stride = layout.chunk[0];
   }
@@ -39,14 +39,14 @@ class DenseRows final : public RowSource {
       block.add_dense_row(&values[row * extent_.columns], extent_.columns);
   }
 
-  const H5Reader& file_;
+  const ArrayFile& file_;
   std::string path_;
   Extent extent_;
 };
 
 class CompressedRows final : public RowSource {
  public:
-  CompressedRows(const H5Reader& file, const std::string& path, std::size_t rows,
+  CompressedRows(const ArrayFile& file, const std::string& path, std::size_t rows,
                  std::size_t columns)
       : file_(file),
         indptr_(path + "/indptr"),
@@ -89,7 +89,7 @@ class CompressedRows final : public RowSource {
     return file_.numbers<std::int64_t>(indptr_, RowRange{row, 1}).front();
   }
 
-  const H5Reader& file_;
+  const ArrayFile& file_;
   std::string indptr_;
   std::string indices_;
   std::string data_;
@@ -98,12 +98,12 @@ class CompressedRows final : public RowSource {
 
 }  // namespace
 
-std::unique_ptr<RowSource> compressed_rows(const H5Reader& file, const std::string& path,
+std::unique_ptr<RowSource> compressed_rows(const ArrayFile& file, const std::string& path,
                                            std::size_t rows, std::size_t columns) {
   return std::make_unique<CompressedRows>(file, path, rows, columns);
 }
 
-std::unique_ptr<RowSource> stored_rows(const H5Reader& file, const std::string& path,
+std::unique_ptr<RowSource> stored_rows(const ArrayFile& file, const std::string& path,
                                        std::size_t rows, std::size_t columns,
                                        const std::filesystem::path& scratch) {
   if (!file.has_group(path)) return std::make_unique<DenseRows>(file, path, rows, columns);

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "core/sparse_rows.hpp"
-#include "io/hdf5/h5_reader.hpp"
+#include "io/arrays/array_file.hpp"
 
 namespace permsea::io {
 
@@ -14,12 +14,12 @@ namespace permsea::io {
 /// a nameless file in the folder `scratch`. `file` must outlive the result.
 ///
 /// Throws InputError unless the matrix is `rows` by `columns`.
-[[nodiscard]] std::unique_ptr<RowSource> stored_rows(const H5Reader& file, const std::string& path,
+[[nodiscard]] std::unique_ptr<RowSource> stored_rows(const ArrayFile& file, const std::string& path,
                                                      std::size_t rows, std::size_t columns,
                                                      const std::filesystem::path& scratch);
 
 /// A group of data, indices and indptr that is known to be stored by rows.
-[[nodiscard]] std::unique_ptr<RowSource> compressed_rows(const H5Reader& file,
+[[nodiscard]] std::unique_ptr<RowSource> compressed_rows(const ArrayFile& file,
                                                          const std::string& path, std::size_t rows,
                                                          std::size_t columns);
 

@@ -15,44 +15,25 @@ namespace {
 
 /// Genes that could not have been chosen make every set of well-measured genes look enriched.
 /// `is_untested` takes a row, and `reason` says what such rows have.
-void treat_untested(const Origin& file, const ListInputs& inputs, Names& ids,
-                    const std::function<bool(std::size_t)>& is_untested,
-                    const std::string& reason) {
-  file.applies("--drop-untested");
+void drop_untested(const Origin& file, const ListInputs& inputs, Names& ids,
+                   const std::function<bool(std::size_t)>& is_untested, const std::string& reason) {
   Indices tested = first_indices(ids.size());
   std::erase_if(tested, is_untested);
-  const std::size_t untested = ids.size() - tested.size();
-  const std::string share =
-      fmt::format("{} of {}", with_commas(untested), counted(ids.size(), "row"));
-  if (inputs.drop_untested) {
-    file.note("untested-genes", fmt::format("{} left out, having {}", share, reason));
-    ids = picked(ids, tested);
-  } else if (10 * untested > ids.size()) {
-    file.warn("untested-genes",
-              fmt::format("{} have {}. Those genes could hardly have been chosen, so p-values may "
-                          "be too small; --drop-untested leaves them out of the background",
-                          share, reason));
-  }
+  if (!inputs.drop_untested || tested.size() == ids.size() || tested.empty()) return;
+  file.note("untested-genes",
+            fmt::format("{} of {} left out, having {}", with_commas(ids.size() - tested.size()),
+                        counted(ids.size(), "row"), reason));
+  ids = picked(ids, tested);
 }
 
-/// `values` has a row for each of `ids`.
-void treat_undetected(const Origin& file, const ListInputs& inputs, Names& ids,
-                      std::span<const double> values) {
-  const std::size_t width = values.size() / ids.size();
-  const auto is_undetected = [&](std::size_t row) {
-    return std::ranges::all_of(values.subspan(row * width, width),
-                               [](double value) { return value == 0 || std::isnan(value); });
-  };
-  treat_untested(file, inputs, ids, is_undetected, "only zeros or missing values");
-}
-
-void warn_if_cut(const Origin& file, const std::vector<double>& p, const std::string& heading) {
+void doubt_if_cut(const Origin& file, const std::vector<double>& p, const std::string& heading) {
   const auto is_small = [](double value) { return value <= clearly_insignificant; };
   if (p.size() < 50 || !std::ranges::all_of(p, is_small)) return;
-  file.warn("cut-background",
-            fmt::format("every {} in it is at most {}, so it seems to be cut to the significant "
-                        "genes. The background is every gene that was tested",
-                        heading, clearly_insignificant));
+  file.doubt(
+      "cut-background",
+      fmt::format("every {} in it is at most {}, so it seems to be cut to the significant genes",
+                  heading, clearly_insignificant),
+      "The background is every gene that was tested.");
 }
 
 Names genes_across(const Origin& file, const Layout& layout) {
@@ -70,7 +51,7 @@ Names genes_down(TextFile& file, const Layout& layout, const ListInputs& inputs,
                  const Vocabulary& known, unsigned threads) {
   const Indices candidates = gene_candidates(file, layout, known);
   const Indices numeric = value_columns(layout, candidates);
-  const ResultColumns columns(layout, numeric);
+  const ResultColumns columns(file, layout, numeric, inputs.padj_column, false);
   const bool is_matrix = columns.all().empty() && numeric.size() > 1;
   const Indices numbers = is_matrix ? numeric : columns.all();
   Table table = read_table(file, layout, candidates, numbers, threads);
@@ -78,16 +59,16 @@ Names genes_down(TextFile& file, const Layout& layout, const ListInputs& inputs,
   file.note("chosen-columns", "genes from " + layout.name_of(candidates[genes]));
   Names ids = std::move(table.texts[genes]);
 
-  // The numbers only give cause for warnings, unless they choose the rows.
   const auto flaw = std::ranges::find_if(table.flaws, &std::optional<InputError>::has_value);
-  if (flaw != table.flaws.end() && inputs.drop_untested) throw InputError(flaw->value());
+  if (flaw != table.flaws.end() && inputs.drop_untested)
+    throw InputError(flaw->value().what(), "With `no_drop_untested`, only its genes are read.");
   if (flaw != table.flaws.end()) return ids;
-  if (is_matrix) treat_undetected(file, inputs, ids, table.values);
+  if (is_matrix) drop_undetected(file, inputs, ids, table.values);
   if (const auto significance = columns.significance()) {
     const std::vector<double> p = values_of(table, numbers, *significance);
     const std::size_t plainest = columns.pval.value_or(*significance);
-    warn_if_cut(file, values_of(table, numbers, plainest), layout.name_of(plainest));
-    treat_untested(
+    doubt_if_cut(file, values_of(table, numbers, plainest), layout.name_of(plainest));
+    drop_untested(
         file, inputs, ids, [&](std::size_t row) { return std::isnan(p[row]); },
         "no " + layout.name_of(*significance));
   }
@@ -96,11 +77,21 @@ Names genes_down(TextFile& file, const Layout& layout, const ListInputs& inputs,
 
 }  // namespace
 
+void drop_undetected(const Origin& file, const ListInputs& inputs, Names& ids,
+                     std::span<const double> values) {
+  const std::size_t width = values.size() / ids.size();
+  const auto is_undetected = [&](std::size_t row) {
+    return std::ranges::all_of(values.subspan(row * width, width),
+                               [](double value) { return value == 0 || std::isnan(value); });
+  };
+  drop_untested(file, inputs, ids, is_undetected, "only zeros or missing values");
+}
+
 Names read_background(TextFile& file, const ListInputs& inputs, const Vocabulary& known,
                       unsigned threads) {
   if (has_matrix_format(file)) {
     Matrix matrix = read_matrix(file, known, threads).matrix;
-    treat_undetected(file, inputs, matrix.ids, matrix.values);
+    drop_undetected(file, inputs, matrix.ids, matrix.values);
     return std::move(matrix.ids);
   }
   const char delimiter = detect_delimiter(file);

@@ -9,11 +9,15 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
+#include <map>
 #include <new>
 #include <utility>
 
 #include "core/limits.hpp"
 #include "core/parallel.hpp"
+#include "io/arrays/zarr.hpp"
+#include "io/hdf5/h5_integrity.hpp"
 #include "permsea/error.hpp"
 
 namespace permsea::io {
@@ -103,10 +107,18 @@ void feed(z_stream& stream, std::string_view packed) {
   stream.avail_in = packed.size();
 }
 
+std::uint32_t crc_of_path(const std::filesystem::path& path) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
+                                                             std::fclose);
+  return crc_of_file(file ? fileno(file.get()) : -1, file_size(path), path, 1);
+}
+
 }  // namespace
 
 ByteStream::ByteStream(const std::string& path)
     : name_(path == "-" ? standard_input : path), file_(stdin, leave_open) {
+  is_zarr_ = is_zarr(path);
+  if (is_zarr_) return;
   if (path != "-") file_ = {std::fopen(path.c_str(), "rb"), std::fclose};
   if (!file_) {
     throw InputError(fmt::format("{}: cannot open it: {}", name_, std::strerror(errno)),
@@ -148,6 +160,16 @@ std::string_view ByteStream::read() {
 }
 
 std::string ByteStream::checksum(unsigned threads) {
+  if (is_zarr_) {
+    std::map<std::string, std::uint32_t> by_file;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(name_)) {
+      if (entry.is_regular_file())
+        by_file[entry.path().lexically_relative(name_)] = crc_of_path(entry.path());
+    }
+    for (const auto& [file, own] : by_file)
+      crc_ = crc32_of(fmt::format("{} {} {}", crc_, file, own));
+    return fmt::format("crc32:{:08x}", crc_);
+  }
   const int descriptor = fileno(file_.get());
   if (hdf5_ && known_size() > 0 && descriptor >= 0 && name_ != standard_input)
     return fmt::format("crc32:{:08x}", crc_of_file(descriptor, stored_size_, name_, threads));

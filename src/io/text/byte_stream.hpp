@@ -32,7 +32,8 @@ class ByteStream {
   [[nodiscard]] std::string checksum(unsigned threads = 1);
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] bool is_hdf5() const { return hdf5_; }
+  /// Whether it is an HDF5 file or a Zarr folder. Neither is for read().
+  [[nodiscard]] bool holds_arrays() const { return hdf5_ || is_zarr_; }
   [[nodiscard]] bool is_zip() const { return zip_; }
   /// The bytes that read() will give in all; 0 for a pipe or a gzip file.
   [[nodiscard]] std::size_t known_size() const { return inflater_ ? 0 : stored_size_; }
@@ -56,6 +57,7 @@ class ByteStream {
   std::uint32_t crc_ = 0;
   bool inside_member_ = false;
   bool hdf5_ = false;
+  bool is_zarr_ = false;
   bool zip_ = false;
 };
 

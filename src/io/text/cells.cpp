@@ -94,6 +94,7 @@ std::string_view Cells::split_first(const Line& line, std::size_t count) {
   cells_.clear();
   unescaped_.clear();
   const std::string_view text = delimiter_ == blanks ? trimmed(line.text) : line.text;
+  const std::vector<std::string>& missing = file_.options().missing;
   const char delimiter = delimiter_;
   const char other_delimiter = delimiter == blanks ? '\t' : delimiter;
   for (std::size_t at = 0; at <= text.size(); ++at) {
@@ -109,6 +110,9 @@ std::string_view Cells::split_first(const Line& line, std::size_t count) {
       while (last > at && is_blank(text[last - 1])) --last;
       cells_.emplace_back(text.data() + at, last - at);
     }
+    if (!missing.empty() && std::ranges::count(missing, cells_.back()) > 0 &&
+        !is_number(parse_number(cells_.back()).kind))
+      cells_.back() = "NA";
     if (cells_.size() > limits::cells.most) limits::cells.refuse(file_.where(line.number));
     at = end;
   }

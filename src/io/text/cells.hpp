@@ -14,7 +14,8 @@ namespace permsea::io {
 /// As a delimiter, this stands for any run of spaces and tabs.
 inline constexpr char blanks = ' ';
 
-/// The cells of one line, trimmed and unquoted. They last as long as the line, or until split().
+/// The cells of one line, trimmed and unquoted, with NA for the words of --missing. They last as
+/// long as the line, or until split().
 class Cells {
  public:
   Cells(const TextFile& file, char delimiter) : file_(file), delimiter_(delimiter) {}

@@ -69,6 +69,12 @@ bool holds_whole_numbers(const Column& column) {
   });
 }
 
+bool could_be_levels(const Column& column) {
+  NameIndex levels;
+  for (const std::string& cell : column.sample) levels.add(cell);
+  return holds_whole_numbers(column) || 2 * levels.size() <= column.sample.size();
+}
+
 std::size_t known_in_sample(const Column& column, const Vocabulary& known) {
   NameIndex found;
   for (const std::string& cell : column.sample) {

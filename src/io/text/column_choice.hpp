@@ -19,6 +19,9 @@ namespace permsea::io {
 /// Entrez ids and other numbers that name things, also as a data frame writes them: 1200.0.
 [[nodiscard]] bool holds_whole_numbers(const Column& column);
 
+/// Whether a column of numbers may name groups of rows, as clusters and doses do.
+[[nodiscard]] bool could_be_levels(const Column& column);
+
 /// How many of the sampled cells of `column` are `known`.
 [[nodiscard]] std::size_t known_in_sample(const Column& column, const Vocabulary& known);
 

@@ -12,16 +12,18 @@
 #include "io/text/lists.hpp"
 #include "io/text/partition.hpp"
 #include "io/text/plain_lists.hpp"
+#include "io/text/scores.hpp"
 
 namespace permsea::io {
 namespace {
 
 InputError nothing_to_choose_by(const Origin& file, const ListInputs& inputs, bool lacks_padj) {
   return lacks_padj ? file.error("--max-padj finds no one column of adjusted p-values",
-                                 "Head that column padj, or leave --max-padj out.")
+                                 "Name it with --padj-column, or leave --max-padj out.")
                     : file.error(fmt::format("{} finds no one column of log fold changes",
                                              inputs.min_logfc ? "--min-logfc" : "--direction"),
-                                 "Head that column logFC, or leave the option out.");
+                                 "Head that column logFC, or FoldChange if it holds ratios. Or "
+                                 "leave the option out.");
 }
 
 /// Clusters are often numbered, and 2 comes before 10.
@@ -52,7 +54,7 @@ class TableOfLists {
         known_(known),
         texts_(candidates_with_genes()),
         numeric_(value_columns(layout, texts_)),
-        columns_(layout, numeric_),
+        columns_(file, layout, numeric_, inputs.padj_column, true),
         numbers_(columns_.all()) {
     const Indices candidates = texts_;
     Indices parting = list_candidates(file, layout);
@@ -65,6 +67,7 @@ class TableOfLists {
     }
     if (numbers_.empty() && numeric_.size() == 1) numbers_ = numeric_;
     table_ = read_table(file, layout, texts_, numbers_, 1);
+    if (columns_.change) take_logs_of_ratios(file, layout, numbers_, *columns_.change, table_);
     genes_ = choose_genes(file, layout, candidates, table_, known);
     lists_ = parting_columns();
   }
@@ -73,7 +76,7 @@ class TableOfLists {
     announce();
     warn_of_other_genes();
     const std::vector<bool> kept = chosen_rows();
-    warn_if_unfiltered(kept);
+    doubt_if_unfiltered(kept);
     mention_directions(kept);
     Names& ids = table_.texts[genes_];
     const bool has_list_a_row = lists_whole_in_cells();
@@ -215,25 +218,27 @@ class TableOfLists {
     return kept;
   }
 
-  void warn_if_unfiltered(const std::vector<bool>& kept) const {
+  void doubt_if_unfiltered(const std::vector<bool>& kept) const {
     if (inputs_.max_padj) return;
     const auto significance = columns_.significance();
-    if (!significance) return warn_if_ranking(kept);
+    if (!significance) return doubt_if_ranking(kept);
     const std::vector<double> p = among(values_if_any(significance), kept);
     const std::size_t unchosen =
         std::ranges::count_if(p, [](double value) { return !(value <= clearly_insignificant); });
     if (4 * unchosen <= p.size()) return;
-    file_.warn("unfiltered-table",
-               fmt::format("every row counts as a chosen gene, but {} of {} have a {} above {} or "
-                           "none. {}, or test the whole table with permsea preranked",
-                           with_commas(unchosen), with_commas(p.size()),
-                           layout_.name_of(*significance), clearly_insignificant,
-                           columns_.padj ? "Keep the significant ones with `max_padj=0.05`"
-                                         : "Keep only the significant ones"));
+    file_.doubt(
+        "unfiltered-table",
+        fmt::format(
+            "every row would count as a chosen gene, but {} of {} have a {} above {} or none",
+            with_commas(unchosen), with_commas(p.size()), layout_.name_of(*significance),
+            clearly_insignificant),
+        fmt::format("{}, or test the whole table with permsea preranked.",
+                    columns_.padj ? "Keep the significant ones with `max_padj=0.05`"
+                                  : "Keep only the significant ones"));
   }
 
   /// The scores of chosen genes keep away from 0.
-  void warn_if_ranking(const std::vector<bool>& kept) const {
+  void doubt_if_ranking(const std::vector<bool>& kept) const {
     if (numbers_.size() != 1) return;
     std::vector<double> scores = among(values_if_any(numbers_[0]), kept);
     std::erase_if(scores, [](double score) { return !std::isfinite(score); });
@@ -241,10 +246,11 @@ class TableOfLists {
     for (double& score : scores) score = std::abs(score);
     std::ranges::sort(scores);
     if (scores[scores.size() / 50] > 0.2 * scores[scores.size() / 2]) return;
-    file_.warn("unfiltered-table",
-               fmt::format("every row counts as a chosen gene, but {} runs right through 0, as in "
-                           "a whole ranking. Test that with permsea preranked",
-                           layout_.name_of(numbers_[0])));
+    file_.doubt("unfiltered-table",
+                fmt::format("every row would count as a chosen gene, but {} runs right through 0, "
+                            "as in a whole ranking",
+                            layout_.name_of(numbers_[0])),
+                "Test that with permsea preranked.");
   }
 
   /// Seurat and scanpy also list the genes that a cluster lacks, which are no markers of it.

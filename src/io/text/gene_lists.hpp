@@ -10,7 +10,7 @@
 
 namespace permsea::io {
 
-/// `background` holds its identifiers. Notes the columns and rows that it takes, and warns of a
+/// `background` holds its identifiers. Notes the columns and rows that it takes, and doubts a
 /// table that seems to hold genes that were not chosen.
 [[nodiscard]] std::vector<GeneList> read_gene_lists(TextFile& file, const ListInputs& inputs,
                                                     const Vocabulary& background);

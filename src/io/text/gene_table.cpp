@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/text/column_choice.hpp"
 #include "io/text/scores.hpp"
 
 namespace permsea::io {
@@ -15,7 +16,8 @@ bool is_adjusted_p(const std::string& heading) {
 
 }  // namespace
 
-ResultColumns::ResultColumns(const Layout& layout, const Indices& numeric) {
+ResultColumns::ResultColumns(const Origin& file, const Layout& layout, const Indices& numeric,
+                             const std::string& padj_name, bool must_have_it) {
   const auto only = [&](auto fits) -> std::optional<std::size_t> {
     const auto is_it = [&](std::size_t column) { return fits(layout.columns[column].heading); };
     if (std::ranges::count_if(numeric, is_it) != 1) return std::nullopt;
@@ -24,9 +26,14 @@ ResultColumns::ResultColumns(const Layout& layout, const Indices& numeric) {
   padj = only(is_adjusted_p);
   if (!padj)
     padj = only([](const std::string& heading) { return heading_is(heading, {"padj", "fdr"}); });
+  if (!padj_name.empty() &&
+      (must_have_it || only([&](const std::string& heading) { return heading == padj_name; })))
+    padj = named_column(file, layout, padj_name, "--padj-column");
   pval = only(is_p_value);
+  if (pval == padj) pval.reset();
   change = only(is_fold_change);
   if (!change) change = only(is_qualified_fold_change);
+  if (!change) change = only(is_ratio);
 }
 
 Indices ResultColumns::all() const {

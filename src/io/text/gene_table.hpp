@@ -13,12 +13,14 @@ namespace permsea::io {
 
 /// The columns that tell whether a gene was chosen. Where several could be meant, none is.
 struct ResultColumns {
-  /// `numeric` are the columns of values.
-  ResultColumns(const Layout& layout, const Indices& numeric);
+  /// `numeric` are the columns of values. `padj_name`, if not empty, names the first. Throws
+  /// InputError if there is no such column, and it `must_have_it`.
+  ResultColumns(const Origin& file, const Layout& layout, const Indices& numeric,
+                const std::string& padj_name, bool must_have_it);
 
   std::optional<std::size_t> padj;
   std::optional<std::size_t> pval;
-  std::optional<std::size_t> change;  ///< Of log fold changes.
+  std::optional<std::size_t> change;  ///< Of fold changes, which may be ratios.
 
   /// Those of the three that there are, ascending.
   [[nodiscard]] Indices all() const;

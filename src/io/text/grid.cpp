@@ -69,6 +69,14 @@ void Members::add(std::size_t set, std::uint32_t cell, bool at_slashes) {
   if (members.size() > before) ids_[cell] = members.back() + 1;
 }
 
+void Members::add_signed(std::size_t set, std::uint32_t cell, double sign) {
+  ListedSet& listed = collection_.sets[set];
+  const std::ptrdiff_t before = std::ssize(listed.members);
+  add(set, cell, true);
+  if (sign < 0)
+    listed.down.insert(listed.down.end(), listed.members.begin() + before, listed.members.end());
+}
+
 void Members::note_joined() const {
   if (joined_.empty()) return;
   file_.note("joined-names",

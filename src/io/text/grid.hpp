@@ -59,6 +59,8 @@ class Members {
 
   /// Adds the gene in `cell`, or each of them, to a set of the collection.
   void add(std::size_t set, std::uint32_t cell, bool at_slashes = false);
+  /// The same, for genes that count against the set if `sign` is negative.
+  void add_signed(std::size_t set, std::uint32_t cell, double sign);
   /// Notes the cells that add() found several genes in.
   void note_joined() const;
 

@@ -202,13 +202,8 @@ Indices list_candidates(const Origin& file, const Layout& layout) {
   const bool numbers_are_scores = options.all_columns || layout.columns.size() > widest_results;
   for (std::size_t index = 0; index < layout.columns.size(); ++index) {
     const Column& column = layout.columns[index];
-    const auto could_be_levels = [&] {
-      NameIndex levels;
-      for (const std::string& cell : column.sample) levels.add(cell);
-      return holds_whole_numbers(column) || 2 * levels.size() <= column.sample.size();
-    };
     if (column.holds == Holds::text || is_list_heading(column.heading) ||
-        (column.holds == Holds::numbers && !numbers_are_scores && could_be_levels())) {
+        (column.holds == Holds::numbers && !numbers_are_scores && could_be_levels(column))) {
       candidates.push_back(index);
     }
   }

@@ -38,6 +38,9 @@ class Origin {
   }
   void note(const char* code, const std::string& text) const { notices_->note(code, name_, text); }
   void warn(const char* code, const std::string& text) const { notices_->warn(code, name_, text); }
+  void doubt(const char* code, const std::string& cause, const std::string& remedy) const {
+    notices_->doubt(code, name_, cause, remedy);
+  }
 
  private:
   std::string name_;

@@ -69,13 +69,38 @@ bool counts_up(const Names& cells) {
   return true;
 }
 
+/// Without the "[12]" with which R begins each line that it prints.
+Line without_position(Line line) {
+  const std::size_t open = line.text.find_first_not_of(' ');
+  const std::size_t close = line.text.find("] ");
+  if (close != line.text.npos && line.text[open] == '[' &&
+      is_digits(line.text.substr(open + 1, close - open - 1)))
+    line.text.remove_prefix(close + 2);
+  return line;
+}
+
+/// Whether `lines` have a gene each, or a group of them such as A;B that one protein could be of.
+bool has_groups(const std::vector<Line>& lines, const Vocabulary& known) {
+  const auto has_any = [](const char* marks) {
+    return [=](const Line& line) { return line.text.find_first_of(marks) != line.text.npos; };
+  };
+  const auto lone =
+      std::ranges::find_if(lines, [&](const Line& line) { return known.has(line.text); });
+  return std::any_of(lone, lines.end(), has_any(";")) &&
+         std::ranges::none_of(lines, has_any(",\t"));
+}
+
 /// Calls visit(cells) for each line that is no comment.
 void for_each_row(TextFile& file, char delimiter, const std::function<void(const Cells&)>& visit) {
   Cells cells(file, delimiter);
   std::size_t count = 0;
   file.for_each_line([&](const Line& line) {
     if (!has_content(line) && file.options().hash_rows != "data") return;
-    cells.split(line);
+    if (line.text.find("[ reached") < 2) {
+      throw file.error(line.number, "R printed only the start of this list",
+                       "Save it with writeLines(genes, path).");
+    }
+    cells.split(without_position(line));
     limits::rows.check(count += cells.used(), file.name());
     visit(cells);
   });
@@ -97,10 +122,13 @@ void add_names(std::string_view cell, const Vocabulary& known, Names& genes) {
 
 PlainLists::PlainLists(TextFile& file, char delimiter, const Vocabulary& known)
     : file_(file), delimiter_(delimiter), known_(known) {
-  Cells cells(file, delimiter);
   const std::vector<Line> lines = content_ahead(file, sampled_rows);
+  is_printed_ = !lines.empty() && without_position(lines[0]).text != lines[0].text;
+  has_groups_ = has_groups(lines, known);
+  if (is_printed_ || has_groups_) delimiter_ = is_printed_ ? blanks : '\t';
+  Cells cells(file, delimiter_);
   for (const Line& line : lines) {
-    cells.split(line);
+    cells.split(without_position(line));
     rows_.push_back(cells.strings());
     for (std::string& name : rows_.back()) name = std::string(bare(name));
   }
@@ -244,10 +272,11 @@ Header PlainLists::header() const {
 GeneList PlainLists::read_one() {
   GeneList list;
   // With spaces for a delimiter, a heading of several words is still one.
-  if (delimiter_ == blanks && rows_.size() > 1 && rows_[0].size() > 1 &&
+  if (delimiter_ == blanks && !is_printed_ && rows_.size() > 1 && rows_[0].size() > 1 &&
       std::ranges::none_of(rows_[0], [&](const auto& name) { return known_.has(name); }))
     delimiter_ = '\t';
   for_each_row(file_, delimiter_, [&](const Cells& cells) {
+    if (has_groups_) return list.genes.push_back(printable(cells[0]));
     for (std::size_t i = 0; i < cells.size(); ++i) add_names(cells[i], known_, list.genes);
   });
   Names headings;
@@ -323,7 +352,7 @@ std::vector<GeneList> PlainLists::read_rows() {
 
 std::optional<std::vector<GeneList>> PlainLists::read() {
   const InputOptions& options = file_.options();
-  if (rows_.empty()) return {{read_one()}};
+  if (rows_.empty() || is_printed_) return {{read_one()}};
   const bool names_columns = !options.id_column.empty() || !options.list_columns.empty();
   const Indices columns = filled_columns();
   const std::size_t several =

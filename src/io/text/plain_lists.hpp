@@ -47,6 +47,8 @@ class PlainLists {
   std::vector<Names> rows_;  ///< The first ones, from the first that has several cells.
   std::size_t first_line_ = 0;
   std::set<unsigned> shapes_of_genes_;
+  bool is_printed_ = false;  ///< By R.
+  bool has_groups_ = false;
   bool knows_most_ = false;  ///< Of the names in rows_.
 };
 

@@ -25,10 +25,11 @@ RankTable read_order(TextFile& file, const Layout& layout, std::size_t genes,
             "chosen genes in no order, use permsea overlap");
   constexpr std::size_t fewest_measured = 2000;
   if (table.rows < fewest_measured) {
-    file.warn("unranked-list",
-              fmt::format("its {} seem to be chosen ones, and not all that were measured, best "
-                          "first. Test such a list against its background with permsea overlap",
-                          counted(table.rows, "gene")));
+    file.doubt("unranked-list",
+               fmt::format("its {} have no scores, and seem to be chosen ones, not all that were "
+                           "measured, best first",
+                           counted(table.rows, "gene")),
+               "Test such a list against its background with permsea overlap.");
   }
   return {std::move(table.texts[0]), {list}, true};
 }

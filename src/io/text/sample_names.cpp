@@ -13,11 +13,12 @@ namespace permsea::io {
 namespace {
 
 /// `name` without what R's make.names() and letter case may have changed: "1-a" and "X1.A" agree.
-std::string relaxed(std::string_view name) {
+std::string relaxed(std::string_view name, bool keeps_signs = false) {
   std::string key = lower_case(name);
   if (key.starts_with('x') && is_digits(key.substr(1, 1))) key.erase(0, 1);
   for (char& c : key) {
-    if (std::string_view("- /+():,").find(c) != std::string_view::npos) c = '.';
+    if (std::string_view(keeps_signs ? " ():," : "- /+():,").find(c) != std::string_view::npos)
+      c = '.';
   }
   return key;
 }
@@ -36,15 +37,17 @@ struct Hit {
 };
 
 /// Each of `inner` that is a run of whole words in one of `outer`.
-std::vector<Hit> hits_of(const Names& inner, const Names& outer) {
+std::vector<Hit> hits_of(const Names& inner, const Names& outer, bool keeps_signs = false) {
   constexpr std::size_t longest_name = 256;
   std::map<std::string, std::size_t, std::less<>> wanted;
-  for (std::size_t i = 0; i < inner.size(); ++i) wanted.emplace(relaxed(inner[i]), i);
-  if (wanted.size() < inner.size()) return {};  // A column of classes, not of names.
+  for (std::size_t i = 0; i < inner.size(); ++i) wanted.emplace(relaxed(inner[i], keeps_signs), i);
+  // Cre+ and Cre- are two names. If some still repeat, it is a column of classes.
+  if (wanted.size() < inner.size())
+    return keeps_signs ? std::vector<Hit>() : hits_of(inner, outer, true);
   std::vector<Hit> hits;
   for (std::size_t index = 0; index < outer.size(); ++index) {
     if (outer[index].size() > longest_name) continue;
-    const std::string key = relaxed(outer[index]);
+    const std::string key = relaxed(outer[index], keeps_signs);
     const std::string_view spelt =
         std::string_view(outer[index]).substr(outer[index].size() - key.size());
     Indices cuts = first_indices(key.size() + 1);

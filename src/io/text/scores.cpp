@@ -7,8 +7,10 @@
 #include <cmath>
 #include <iterator>
 #include <limits>
+#include <numbers>
 #include <utility>
 
+#include "core/arithmetic.hpp"
 #include "core/gene_scores.hpp"
 #include "core/names.hpp"
 #include "core/portable_math.hpp"
@@ -30,11 +32,11 @@ int standing_of(const std::string& heading) {
   if (is_fold_change(heading)) return 4;
   if (heading_is(heading, {"score", "statistic", "metric"})) return 3;
   if (heading_is(heading, {"z", "zscore", "tvalue", "tstat", "tstatistic", "teststat"})) return 2;
-  return is_qualified_fold_change(heading) ? 1 : 0;
+  return is_qualified_fold_change(heading) || is_ratio(heading) ? 1 : 0;
 }
 
 bool is_any_fold_change(const std::string& heading) {
-  return is_fold_change(heading) || is_qualified_fold_change(heading);
+  return is_fold_change(heading) || is_qualified_fold_change(heading) || is_ratio(heading);
 }
 
 const Question which_score = {
@@ -52,6 +54,29 @@ bool is_qualified_fold_change(const std::string& heading) {
   return says_any(heading,
                   {"logfc", "log2fc", "log2foldchange", "log2 fold change", "log2_fold_change"}) &&
          !is_fold_change(heading);
+}
+
+bool is_ratio(const std::string& heading) {
+  return heading_is(heading, {"foldchange", "foldchanges", "fc", "ratio"});
+}
+
+bool take_logs_of_ratios(const Origin& file, const Layout& layout, const Indices& numbers,
+                         std::size_t column, Table& table) {
+  if (!is_ratio(layout.columns[column].heading)) return false;
+  const std::size_t first = std::ranges::find(numbers, column) - numbers.begin();
+  for (std::size_t i = first; i < table.values.size(); i += numbers.size()) {
+    if (table.values[i] < 0) return false;
+  }
+  for (std::size_t i = first; i < table.values.size(); i += numbers.size()) {
+    double& ratio = table.values[i];
+    ratio = ratio == 0             ? -HUGE_VAL
+            : std::isfinite(ratio) ? portable_log(ratio) / std::numbers::ln2
+                                   : ratio;
+  }
+  file.note("ratios",
+            fmt::format("{} is never negative, so it holds ratios, and their log2 is used",
+                        layout.name_of(column)));
+  return true;
 }
 
 bool is_p_value(const std::string& heading) {
@@ -76,6 +101,7 @@ Scores::Scores(const Origin& file, const Layout& layout, const Indices& numeric)
   if (const Indices qualified = headed(is_qualified_fold_change);
       fold_changes.empty() && qualified.size() == 1)
     fold_changes = qualified;
+  if (fold_changes.empty()) fold_changes = headed(is_ratio);
   if (const std::string& name = file.options().score_column; !name.empty()) {
     columns_ = {named_column(file, layout, name, "--score-column")};
   } else if (is_of_p()) {
@@ -103,7 +129,16 @@ Scores::Scores(const Origin& file, const Layout& layout, const Indices& numeric)
                     of_p ? "pvalue" : "F"));
   }
   candidates_ = columns_.size();
-  if (fold_changes.empty()) return;
+  if (fold_changes.empty()) {
+    // Any other measurement may be the signed one.
+    constexpr std::size_t widest_results = 64;
+    if (!file.options().score_column.empty() || numeric.size() > widest_results) return;
+    for (const std::size_t column : numeric) {
+      if (std::ranges::count(columns_, column) == 0 && !could_be_levels(layout.columns[column]))
+        columns_.push_back(column);
+    }
+    return;
+  }
   fold_change_ = std::ranges::find(columns_, fold_changes[0]) - columns_.begin();
   if (fold_change_ == columns_.size()) columns_.push_back(fold_changes[0]);
   // Of several p-values, the one that belongs to the fold change is not known.
@@ -155,7 +190,31 @@ Scores::Sign Scores::sign_of(const Table& table, std::size_t index) const {
   return counts[0] > few && sums[0] > 0 ? Sign::absent : Sign::agrees;
 }
 
-void Scores::choose(const Table& table) {
+void Scores::refuse_if_sign_is_elsewhere(const Table& table) const {
+  const auto share = [&](std::size_t index, double sign) {
+    const std::vector<double> values = values_of(table, index, first_indices(table.rows));
+    return double(std::ranges::count_if(values, [&](double x) { return sign * x > 0; })) /
+           double(table.rows);
+  };
+  if (fold_change_ || columns_.size() == 1 || share(chosen_, -1) > 0) return;
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    if (std::min(share(index, 1), share(index, -1)) < 0.05) continue;
+    throw file_.error(
+        fmt::format(
+            "cannot tell which column is the score: {} is never negative, and {} has both signs",
+            name_of(chosen_), name_of(index)),
+        "Name one with --score-column.");
+  }
+}
+
+std::string Scores::name_of(std::size_t index) const {
+  const std::string name = layout_.name_of(columns_[index]);
+  return were_ratios_ && index == fold_change_ ? "log2 " + name : name;
+}
+
+void Scores::choose(Table& table) {
+  were_ratios_ =
+      fold_change_ && take_logs_of_ratios(file_, layout_, columns_, columns_[*fold_change_], table);
   const auto heading = [&](std::size_t index) { return layout_.columns[columns_[index]].heading; };
   const auto has_values = [&](std::size_t index) {
     for (std::size_t row = 0; row < table.rows; ++row) {
@@ -178,12 +237,14 @@ void Scores::choose(const Table& table) {
                   return kind_ != "column" || sign_of(table, i) == Sign::agrees;
                 })
                 .prefer([&](std::size_t i) { return standing_of(heading(i)); })
+                .prefer([&](std::size_t i) { return !is_ratio(heading(i)); })
                 .decide(
                     file_, which_score,
                     [&](std::size_t i) {
                       return fmt::format("{} (column {})", heading(i), columns_[i] + 1);
                     },
                     are_alike);
+  refuse_if_sign_is_elsewhere(table);
   prefer_p_values(table);
   if (kind_ == "column") mention_unsigned(table);
 }
@@ -217,8 +278,8 @@ void Scores::mention_unsigned(const Table& table) const {
 }
 
 std::string Scores::description() const {
-  if (kind_ == "column" || !fold_change_) return layout_.name_of(column());
-  return fmt::format("sign({}) x {}({})", layout_.name_of(columns_[*fold_change_]),
+  if (kind_ == "column" || !fold_change_) return name_of(chosen_);
+  return fmt::format("sign({}) x {}({})", name_of(*fold_change_),
                      kind_ == "signed-p"   ? "-log10"
                      : kind_ == "signed-z" ? "z"
                                            : "sqrt",

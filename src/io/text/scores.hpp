@@ -22,7 +22,7 @@ class Scores {
   [[nodiscard]] const Indices& columns() const { return columns_; }
 
   /// Picks among them by their values, and says what was passed over.
-  void choose(const Table& table);
+  void choose(Table& table);
 
   // These require choose().
   [[nodiscard]] std::size_t column() const { return columns_[chosen_]; }
@@ -46,14 +46,17 @@ class Scores {
   [[nodiscard]] std::vector<double> values_of(const Table& table, std::size_t index,
                                               const Indices& rows) const;
   [[nodiscard]] bool is_of_p() const { return kind_ == "signed-p" || kind_ == "signed-z"; }
+  [[nodiscard]] std::string name_of(std::size_t index) const;
+  void refuse_if_sign_is_elsewhere(const Table& table) const;
   void prefer_p_values(const Table& table);
   void mention_unsigned(const Table& table) const;
 
   const Origin& file_;
   const Layout& layout_;
   std::string kind_;  ///< As --score names it.
-  Indices columns_;   ///< The candidates, and then any fold change and p-value.
+  Indices columns_;   ///< The candidates, and then the columns that they are judged by.
   std::size_t candidates_ = 0;
+  bool were_ratios_ = false;                ///< The fold changes.
   std::optional<std::size_t> fold_change_;  ///< Into columns_.
   std::optional<std::size_t> p_value_;      ///< Likewise, if it may stand in for the fold change.
   std::size_t chosen_ = 0;                  ///< Into columns_.
@@ -63,7 +66,14 @@ class Scores {
 [[nodiscard]] bool is_fold_change(const std::string& heading);
 /// "log2FoldChange_shrunk", or edgeR's "logFC.day3" among others.
 [[nodiscard]] bool is_qualified_fold_change(const std::string& heading);
+/// "FoldChange", with no word of a logarithm.
+[[nodiscard]] bool is_ratio(const std::string& heading);
 [[nodiscard]] bool is_p_value(const std::string& heading);
+
+/// If `column` is headed as ratios are, and none is negative, replaces them by their log2, notes it
+/// and returns true. `table` was read with `numbers`, which include the column.
+bool take_logs_of_ratios(const Origin& file, const Layout& layout, const Indices& numbers,
+                         std::size_t column, Table& table);
 
 /// Some programs write the largest double, to six digits, in place of infinity.
 [[nodiscard]] double with_infinity(double score);

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "io/text/cells.hpp"
 #include "io/text/geo.hpp"
+#include "io/text/set_matrix.hpp"
 #include "io/text/set_table.hpp"
 
 namespace permsea::io {
@@ -341,6 +342,7 @@ void SetFile::add_sets(const Vocabulary& data, Collection& collection) && {
     format = is_single(grid_.rows[0]) &&
                      2 * std::ranges::count_if(grid_.rows, is_single) > std::ssize(grid_.rows)
                  ? "grp"
+             : !names_columns && is_set_matrix(grid_)                            ? "matrix"
              : (names_columns && is_rectangular) || is_set_table(grid_, members) ? "table"
              : grid_.width() == 2 || is_gmx(grid_, members, file_.name())        ? "gmx"
                                                                                  : "gmt";
@@ -348,6 +350,7 @@ void SetFile::add_sets(const Vocabulary& data, Collection& collection) && {
   const std::size_t before = collection.sets.size();
   if (format == "grp") read_list(file_, grid_, address_line_, members);
   if (format == "table") read_set_table(file_, grid_, members);
+  if (format == "matrix") read_set_matrix(file_, grid_, members);
   if (format == "gmx") read_gmx(file_, grid_, members);
   if (format == "gmt") read_gmt(file_, grid_, members);
   if (collection.sets.size() == before) throw no_sets(file_);

@@ -151,10 +151,10 @@ void require_real_names(const Origin& file, const Layout& layout, const Table& t
   }
 }
 
-/// For each of `columns`, its row among the `listed` names.
-Places rows_of(const Origin& file, const Names& columns, const Names& listed,
-               const Places& places) {
-  Places rows(columns.size());
+/// For each of `columns`, its rows among the `listed` names.
+std::vector<Indices> rows_of(const Origin& file, const Names& columns, const Names& listed,
+                             const Places& places) {
+  std::vector<Indices> rows(columns.size());
   Names extra;
   Names respelled;
   for (std::size_t row = 0; row < listed.size(); ++row) {
@@ -163,15 +163,15 @@ Places rows_of(const Origin& file, const Names& columns, const Names& listed,
       extra.push_back(listed[row]);
       continue;
     }
-    if (rows[*place]) {
+    if (!rows[*place].empty() && listed[rows[*place][0]] != listed[row]) {
       throw file.error(fmt::format("sample {} has two rows", listed[row]), "Remove one of them.");
     }
-    rows[*place] = row;
+    rows[*place].push_back(row);
     if (listed[row] != columns[*place]) respelled.push_back(listed[row] + " as " + columns[*place]);
   }
   Names absent;
   for (std::size_t column = 0; column < columns.size(); ++column) {
-    if (!rows[column]) absent.push_back(columns[column]);
+    if (rows[column].empty()) absent.push_back(columns[column]);
   }
   // Names that are left over on both sides are most likely misspelt.
   if (!absent.empty() && !extra.empty()) {
@@ -220,15 +220,14 @@ MatchedSheet read_named_rows(TextFile& file, const Names& columns) {
     file.note("sample-id-column", "sample names from " + layout.name_of(names));
 
   MatchedSheet matched = {{}, {file.name(), {}}};
-  Indices rows;
-  std::size_t place = 0;
-  for (const auto& row : rows_of(file, columns, table.texts[names], framing.places)) {
-    if (row) {
-      matched.samples.push_back(place);
-      rows.push_back(*row);
-    }
-    ++place;
+  std::vector<Indices> rows = rows_of(file, columns, table.texts[names], framing.places);
+  for (std::size_t place = 0; place < rows.size(); ++place) {
+    if (!rows[place].empty()) matched.samples.push_back(place);
   }
+  rows = picked(rows, matched.samples);
+  if (std::ranges::any_of(rows, [](const Indices& own) { return own.size() > 1; }))
+    file.note("repeated-samples",
+              "some samples have several rows, as for lanes or runs. Each is still one sample");
   mention_left_out(file, columns, matched.samples);
   for (const std::size_t column : all) {
     const bool row_names = column < names && layout.columns[column].heading.empty();
@@ -236,7 +235,14 @@ MatchedSheet read_named_rows(TextFile& file, const Names& columns) {
       continue;
     SheetColumn& kept = matched.sheet.columns.emplace_back();
     kept.name = has_header ? layout.name_of(column) : fmt::format("column{}", column + 1);
-    for (const std::size_t row : rows) kept.cells.push_back(table.texts[column][row]);
+    for (const Indices& own : rows) {
+      const Names cells = picked(table.texts[column], own);
+      kept.cells.push_back(cells[0]);
+      if (kept.flaw || std::ranges::count(cells, cells[0]) == std::ssize(cells)) continue;
+      kept.flaw = file.error(fmt::format("sample {} has two rows or more, which differ in {}: {}",
+                                         table.texts[names][own[0]], kept.name, examples(cells)),
+                             "Make them agree, or keep one of them.");
+    }
   }
   return matched;
 }

@@ -92,7 +92,8 @@ class TableReader {
         witnesses_(std::max(threads, 1U), {std::vector<std::uint8_t>(number_columns.size()), {}}),
         to_store_(threads > 1 ? passing_.size() - 1 : 0) {
     table_.texts.resize(text_columns.size());
-    numbers_come_last_ = !number_columns.empty() && std::ranges::is_sorted(number_columns) &&
+    numbers_come_last_ = file.options().missing.empty() && !number_columns.empty() &&
+                         std::ranges::is_sorted(number_columns) &&
                          std::ranges::adjacent_find(number_columns) == number_columns.end() &&
                          number_columns[0] + number_columns.size() == layout.columns.size() &&
                          std::ranges::max(text_columns) < number_columns[0];
@@ -237,9 +238,9 @@ class TableReader {
 
   [[nodiscard]] std::optional<InputError> flaw_of(const Firsts& firsts, bool commas_proven) const {
     if (const Sighting* text = first_of(firsts, Kind::text)) {
-      return flaw(
-          *text, "is not a number",
-          "Write a plain number, with no units or thousands marks, or NA if it is missing.");
+      return flaw(*text, "is not a number",
+                  "Write a plain number, with no units or thousands marks, or NA if it is missing. "
+                  "--missing names another word for that.");
     }
     const Sighting* const point = first_of(firsts, Kind::point);
     const Sighting* const unsure = first_of(firsts, Kind::unsure_comma);

@@ -45,8 +45,8 @@ TextFile::TextFile(ByteStream& bytes, const InputOptions& options, Notices& noti
     : Origin(bytes.name(), options, notices),
       bytes_(bytes),
       decoder_(bytes.is_zip() || bytes.is_frame ? "UTF-8" : options.encoding, bytes.name()) {
-  if (bytes.is_hdf5()) {
-    throw error("this is an HDF5 file, where text was expected",
+  if (bytes.holds_arrays()) {
+    throw error("this is an HDF5 file or Zarr, where text was expected",
                 "An AnnData file can only be the --expression. Export this table as CSV.");
   }
   if (bytes.is_zip()) {

@@ -1,8 +1,11 @@
 #include "io/text/tsv.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+
+#include "core/text.hpp"
 
 namespace permsea::io {
 namespace {
@@ -23,11 +26,16 @@ void append_number(std::string& text, auto... number_and_format) {
 }  // namespace
 
 void Tsv::cell(std::string_view name) {
+  const bool has_quote = name.find('"') != std::string_view::npos;
+  if (has_quote) text_.push_back('"');
   if (formulas_ == Formulas::defuse && is_formula(name)) text_.push_back('\'');
-  text_.append(name);
-  for (auto letter = text_.end() - name.size(), end = text_.end(); letter != end; ++letter) {
-    *letter = (*letter == '\t' || *letter == '\n' || *letter == '\r') ? ' ' : *letter;
+  if (has_quote || std::ranges::any_of(name, is_control)) {
+    for (const char c : name)
+      text_.append(c == '"' ? 2 : 1, c == '\t' || c == '\n' || c == '\r' ? ' ' : c);
+  } else {
+    text_.append(name);
   }
+  if (has_quote) text_.push_back('"');
   text_.push_back('\t');
 }
 

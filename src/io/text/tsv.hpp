@@ -15,7 +15,7 @@ class Tsv {
 
   explicit Tsv(Formulas formulas) : formulas_(formulas) {}
 
-  /// Tabs and line ends in `name` become spaces.
+  /// Tabs and line ends in `name` become spaces. If it has a quote mark, it is quoted as in CSV.
   void cell(std::string_view name);
   /// Text of our own, which is no formula whatever it begins with.
   void verbatim(std::string_view text) { text_.append(text).push_back('\t'); }

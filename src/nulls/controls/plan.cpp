@@ -17,9 +17,35 @@ constexpr double ssgsea_weight = 0.25;
 constexpr u32 most_members = 8000;
 constexpr u32 fewest_in_a_bin = 50;
 
+/// A cell shows a few thousand of its genes, and a bulk sample most of those that are measured.
+ScoreMethod usual_method(const RowSource& cells, const ScoreOptions& options, Notices& notices) {
+  constexpr std::size_t most_bulk_samples = 2000;
+  constexpr std::size_t at_once = 64;
+  constexpr double genes_of_a_tissue = 12'000;
+  if (options.max_rank) return ScoreMethod::ucell;
+  const RowSource::Extent extent = cells.extent();
+  const double least = std::min(double(extent.columns) / 2, genes_of_a_tissue);
+  if (double(extent.stored) < least * double(extent.rows)) return ScoreMethod::ucell;
+  const std::size_t sampled = extent.rows > most_bulk_samples ? 4 * at_once : extent.rows;
+  double detected = 0;
+  RowBlock block;
+  for (std::size_t first = 0; first < sampled; first += at_once) {
+    cells.read(first, std::min(at_once, sampled - first), block);
+    detected += double(block.columns.size() - std::ranges::count(block.singles, 0) -
+                       std::ranges::count(block.doubles, 0));
+  }
+  if (detected < least * double(sampled)) return ScoreMethod::ucell;
+  notices.note("bulk-samples", {},
+               fmt::format("the samples show {} each, as bulk samples do, so ssGSEA scores them; "
+                           "`method` chooses another",
+                           counted(std::size_t(detected) / sampled, "gene")));
+  return ScoreMethod::ssgsea;
+}
+
 u32 max_rank_for(const ScoreOptions& options, u32 genes) {
   if (options.method == ScoreMethod::ssgsea) return 0;
-  if (options.method == ScoreMethod::ucell) return options.max_rank.value_or(ucell_max_rank);
+  if (options.method == ScoreMethod::ucell)
+    return options.max_rank.value_or(std::min(ucell_max_rank, genes));
   if (options.max_rank > genes) {
     throw InputError(
         fmt::format("`max_rank={}` is more than the {}", *options.max_rank, counted(genes, "gene")),
@@ -67,6 +93,18 @@ void warn_of_idle_options(const ScoreOptions& options, Notices& notices) {
   idle(options.alternative != initial.alternative, "alternative", no_controls);
 }
 
+void warn_of_only_down(const study::CellStudy& study, Notices& notices) {
+  std::vector<std::string> names;
+  for (const study::SignedSet& set : study.sets) {
+    if (set.up.empty()) names.push_back(set.name);
+  }
+  if (names.empty()) return;
+  notices.warn("only-down-members", {},
+               fmt::format("UCell is never below 0, so it is 0 in every cell for {} with no up "
+                           "member: {}. Use z, or another `method`",
+                           counted(names.size(), "set"), examples(names)));
+}
+
 void warn_of_few_genes(const CellPlan& plan, const ScoreOptions& options, Notices& notices) {
   const u32 genes = plan.problem.genes;
   if (plan.controls > 0 && plan.bins < options.bins) {
@@ -84,12 +122,14 @@ void warn_of_few_genes(const CellPlan& plan, const ScoreOptions& options, Notice
 
 }  // namespace
 
-CellPlan plan_cells(const study::CellStudy& study, const ScoreOptions& options, Notices& notices) {
+CellPlan plan_cells(const study::CellStudy& study, const RowSource& cells, ScoreOptions options,
+                    Notices& notices) {
   CellPlan plan;
+  plan.method = options.method ? *options.method : usual_method(cells, options, notices);
+  options.method = plan.method;
   engine::CellProblem& problem = plan.problem;
   const bool is_ssgsea = options.method == ScoreMethod::ssgsea;
   problem.genes = study.features.size();
-  plan.method = options.method;
   plan.alternative = options.alternative;
   plan.max_rank = max_rank_for(options, problem.genes);
   plan.exponent = is_ssgsea ? options.weight.value_or(ssgsea_weight) : 0;
@@ -106,14 +146,23 @@ CellPlan plan_cells(const study::CellStudy& study, const ScoreOptions& options, 
     if (own == unplaced) own = problem.places++;
     return own;
   };
+  const auto add_part = [&](const std::vector<u32>& genes) {
+    for (const u32 gene : genes) problem.members.push_back(place(gene));
+    problem.bounds.push_back(problem.members.size());
+    constexpr u64 scaled_one = u64{1} << (LEVEL_BITS + SCALE_BITS);
+    problem.scales.push_back(genes.empty() ? 0 : scaled_one / whole_for(plan, genes.size()));
+  };
   for (const study::SignedSet& set : study.sets) {
     require_fit(set, plan);
-    for (const std::vector<u32>* part : {&set.up, &set.down}) {
-      for (const u32 gene : *part) problem.members.push_back(place(gene));
-      problem.bounds.push_back(problem.members.size());
-      constexpr u64 scaled_one = u64{1} << (LEVEL_BITS + SCALE_BITS);
-      problem.scales.push_back(part->empty() ? 0 : scaled_one / whole_for(plan, part->size()));
-    }
+    add_part(set.up);
+    add_part(set.down);
+  }
+  for (const study::SignedSet& set : study.sets) {
+    const bool has_both = plan.controls > 0 && !set.up.empty() && !set.down.empty();
+    plan.up_alone.push_back(has_both ? problem.sets() : plan.up_alone.size());
+    if (!has_both) continue;
+    add_part(set.up);
+    add_part({});
   }
   plan.member_places = problem.places;
   for (u32 gene = 0; gene < problem.genes && plan.controls > 0; ++gene) place(gene);
@@ -121,6 +170,7 @@ CellPlan plan_cells(const study::CellStudy& study, const ScoreOptions& options, 
 
   warn_of_idle_options(options, notices);
   warn_of_few_genes(plan, options, notices);
+  if (plan.method == ScoreMethod::ucell) warn_of_only_down(study, notices);
   return plan;
 }
 

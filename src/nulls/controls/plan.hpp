@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/sparse_rows.hpp"
 #include "engine/cell_engine.hpp"
 #include "permsea/score.hpp"
 #include "study/cells.hpp"
@@ -30,26 +31,30 @@ struct CellPlan {
   u64 controls = 0;
 
   engine::CellProblem problem;
+  /// For each set, the one of `problem` that has only its up members. That is the set itself, or
+  /// one of those that follow the real sets and get no results.
+  std::vector<u32> up_alone;
   std::vector<u32> place_of_feature;  ///< `problem.places` if it has none.
   u32 member_places = 0;
   /// With controls, every gene's place: bin by bin, and by name within a bin.
   std::vector<u32> binned_places;
   std::vector<u32> bin_ends;
 
+  [[nodiscard]] std::size_t sets() const { return up_alone.size(); }
   /// AUCell's weight for each rank by which a gene is above `max_rank`.
   [[nodiscard]] u32 aucell_step() const { return full_weight / max_rank; }
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(method, alternative, max_rank, exponent, bins, seed, controls, problem,
+    archive(method, alternative, max_rank, exponent, bins, seed, controls, problem, up_alone,
             place_of_feature, member_places, binned_places, bin_ends);
   }
 };
 
 /// The plan without its bins. Warns of options that have no effect. Throws InputError if the sets
 /// or genes do not suit the options.
-[[nodiscard]] CellPlan plan_cells(const study::CellStudy& study, const ScoreOptions& options,
-                                  Notices& notices);
+[[nodiscard]] CellPlan plan_cells(const study::CellStudy& study, const RowSource& cells,
+                                  ScoreOptions options, Notices& notices);
 
 /// `bins` has one for each gene of `study`.
 void set_bins(const study::CellStudy& study, const std::vector<u32>& bins, CellPlan& plan);

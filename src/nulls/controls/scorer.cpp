@@ -21,6 +21,8 @@ struct Total {
             below + tally.below};
   }
 
+  [[nodiscard]] bool is_high() const { return gaps < 0; }
+
   [[nodiscard]] float z(double controls) const {
     if (above + below == 0) return 0;
     const double spread = squares - gaps * gaps / controls;
@@ -92,7 +94,7 @@ void CellScorer::weigh(const CellsView& block, std::size_t first, std::size_t en
       lane.cleaner.clean(given_features, given_values, [&](auto features, auto values) {
         const Weigher::Findings found = lane.weigher.weigh(features, values, lane.cells);
         if (found.has_infinity) throw infinite_value(origin_, block.first + cell);
-        seen.missing_values += found.missing_values;
+        seen.add_missing(found.missing_values, found.has_negative);
         seen.empty_cells += found.is_empty ? 1 : 0;
       });
     });
@@ -103,10 +105,12 @@ Seen CellScorer::score(const CellsView& block, unsigned lane_number, std::span<f
   auto& own = lanes_.at(lane_number);
   if (!own) own = std::make_unique<Lane>(plan_, rules_, weights_);
   Lane& lane = *own;
-  const std::size_t sets = plan_.problem.sets();
+  const std::size_t sets = plan_.sets();
+  const std::size_t counted = plan_.problem.sets();
   const std::size_t layer = block.cells() * sets;
   const auto controls = double(plan_.controls);
-  if (plan_.controls > engine::ControlBatch::most) lane.totals.assign(layer, {});
+  const bool has_batches = plan_.controls > engine::ControlBatch::most;
+  lane.totals.assign(has_batches ? block.cells() * counted : 0, {});
 
   Seen seen;
   u64 done = 0;
@@ -119,16 +123,24 @@ Seen CellScorer::score(const CellsView& block, unsigned lane_number, std::span<f
       const std::size_t end = std::min<std::size_t>(first + engine_.capacity(), block.cells());
       weigh(block, first, end, lane, seen);
       engine_.count(lane.cells, *batch, lane_number, lane.counts);
-      const std::size_t start = first * sets;
-      write_scores(plan_, lane.counts.levels.data(), results.subspan(start, end * sets - start));
-      for (std::size_t i = start; i < end * sets && batch->count > 0; ++i) {
-        const Total total =
-            (batch->first == 0 ? Total() : lane.totals[i]).plus(lane.counts.tallies[i - start]);
-        if (done < plan_.controls) {
-          lane.totals[i] = total;
-        } else {
-          results[layer + i] = total.z(controls);
-          results[2 * layer + i] = total.pval(controls, plan_.alternative);
+      for (std::size_t cell = first; cell < end; ++cell) {
+        const std::size_t start = (cell - first) * counted;
+        write_scores(plan_, &lane.counts.levels[start], results.subspan(cell * sets, sets));
+        if (batch->count == 0) continue;
+        const auto total_of = [&](std::size_t set) {
+          return (has_batches ? lane.totals[cell * counted + set] : Total())
+              .plus(lane.counts.tallies[start + set]);
+        };
+        for (std::size_t set = 0; set < counted && done < plan_.controls; ++set)
+          lane.totals[cell * counted + set] = total_of(set);
+        for (std::size_t set = 0; set < sets && done == plan_.controls; ++set) {
+          Total total = total_of(set);
+          // Lacking the down members is no sign of a set whose up members are not raised.
+          if (plan_.up_alone[set] != set && total.is_high() &&
+              !total_of(plan_.up_alone[set]).is_high())
+            total = {};
+          results[layer + cell * sets + set] = total.z(controls);
+          results[2 * layer + cell * sets + set] = total.pval(controls, plan_.alternative);
         }
       }
     }

@@ -45,7 +45,7 @@ void Seen::add_cell(const CellsView& block, std::size_t cell) {
 
 InputError infinite_value(const std::string& origin, u64 cell) {
   return {fmt::format("{}: cell or sample number {} has an infinite value", origin, cell + 1),
-          "If it is the logarithm of 0, add 1 before taking logarithms, or give the counts."};
+          "If it is the logarithm of 0, write NA in its place, or give the counts."};
 }
 
 template <class Value>
@@ -54,13 +54,15 @@ void Survey::add_cell(std::span<const i32> features, std::span<const Value> valu
   Fixed* const sums = sums_.data();
   double* const squares = squares_.data();
   u64 negatives = 0;
+  u64 missing = 0;
   u64 bits = 0;
   bool is_empty = true;
   for (std::size_t i = 0; i < features.size(); ++i) {
     const double value = values[i];
     if (!std::isfinite(value)) [[unlikely]] {
       if (!std::isnan(value)) throw infinite_value(origin, cell);
-      ++seen_.missing_values;
+      ++missing;
+      ++missing_[features[i]];
       continue;
     }
     const Signed fixed = to_fixed(value);
@@ -71,6 +73,9 @@ void Survey::add_cell(std::span<const i32> features, std::span<const Value> valu
     is_empty = is_empty && value == 0;
   }
   negatives_ += negatives;
+  seen_.add_missing(missing, negatives > 0);
+  for (std::size_t i = 0; negatives > 0 && i < values.size(); ++i)
+    lowest_ = std::min<double>(lowest_, values[i]);
   fractions_ += bits % (u64{1} << fraction_bits) != 0 ? 1 : 0;
   seen_.empty_cells += is_empty ? 1 : 0;
 }
@@ -90,14 +95,19 @@ void Survey::add(const Survey& other) {
   seen_.add(other.seen_);
   negatives_ += other.negatives_;
   fractions_ += other.fractions_;
+  lowest_ = std::min(lowest_, other.lowest_);
   for (std::size_t feature = 0; feature < sums_.size(); ++feature) {
     sums_[feature] += other.sums_[feature];
     squares_[feature] += other.squares_[feature];
+    missing_[feature] += other.missing_[feature];
   }
 }
 
 std::vector<u32> Survey::bins(const study::CellStudy& study, u32 count) const {
-  const auto sum_of = [&](u32 gene) { return static_cast<Signed>(sums_[study.features[gene]]); };
+  const auto sum_of = [&](u32 gene) {
+    const u32 feature = study.features[gene];
+    return static_cast<Signed>(sums_[feature]) + to_fixed(lowest_) * missing_[feature];
+  };
   std::vector<u32> order(study.features.size());
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(), [&](u32 a, u32 b) { return sum_of(a) < sum_of(b); });

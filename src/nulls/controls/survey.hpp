@@ -20,6 +20,12 @@ struct Seen {
   void add(const Seen& other);
   /// Counts one cell of `block`, and adds its values as they were given to the checksum.
   void add_cell(const CellsView& block, std::size_t cell);
+  /// Counts the missing values of a cell. Where they are ranked below negative ones, the checksum
+  /// says so, which keeps these scores apart from any that ranked them as 0.
+  void add_missing(u64 count, bool has_negative) {
+    missing_values += count;
+    checksum += count > 0 && has_negative ? 1 : 0;
+  }
 
   template <class Archive>
   void serialize(Archive& archive) {
@@ -32,7 +38,8 @@ struct Seen {
 
 class Survey {
  public:
-  explicit Survey(std::size_t features = 0) : sums_(features), squares_(features) {}
+  explicit Survey(std::size_t features = 0)
+      : sums_(features), squares_(features), missing_(features) {}
 
   /// Throws InputError if a value is infinite.
   void add(const CellsView& block, study::CellCleaner& cleaner, const std::string& origin);
@@ -52,7 +59,7 @@ class Survey {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(seen_, negatives_, fractions_, sums_, squares_);
+    archive(seen_, negatives_, fractions_, lowest_, sums_, squares_, missing_);
   }
 
  private:
@@ -71,6 +78,8 @@ class Survey {
   u64 fractions_ = 0;  ///< Cells with a value that is not a whole number.
   std::vector<Fixed> sums_;
   std::vector<double> squares_;
+  std::vector<u32> missing_;
+  double lowest_ = 0;  ///< What a missing value counts as, for its gene's bin. At most 0.
 };
 
 }  // namespace permsea::nulls

@@ -85,30 +85,37 @@ Weigher::Findings Weigher::weigh_ties(std::vector<u32>& zero_weights) {
   Findings findings;
   u32 positives = 0;
   u32 zeros = plan_.problem.genes;
-  for (Tie& tie : ties_) {
-    const u32 count = tie.count;
-    if (std::isnan(tie.value)) {
-      findings.missing_values += count;
-      tie.value = 0;
-    }
+  for (const Tie& tie : ties_) {
+    findings.missing_values += std::isnan(tie.value) ? tie.count : 0;
     findings.has_infinity = findings.has_infinity || std::isinf(tie.value);
-    positives += tie.value > 0 ? count : 0;
-    zeros -= tie.value != 0 ? count : 0;
+    findings.has_negative = findings.has_negative || tie.value < 0;
+    positives += tie.value > 0 ? tie.count : 0;
+    zeros -= std::abs(tie.value) > 0 ? tie.count : 0;
   }
   findings.is_empty = zeros == plan_.problem.genes;
+
+  // Missing values come last: among the zeros, unless some values are lower.
+  const u32 last = findings.has_negative ? findings.missing_values : 0;
+  zeros -= last;
   // With no zeros, no gene keeps this weight.
   RankWeights::Planes zero = {1, 1, 1};
   if (zeros > 0) weights_.of_tie(positives, zeros, true, zero);
   zero_weights.insert(zero_weights.end(), zero.begin(), zero.begin() + plan_.problem.planes);
+  RankWeights::Planes missing = zero;
+  if (last > 0) weights_.of_tie(plan_.problem.genes - last, last, true, missing);
 
+  for (Tie& tie : ties_) tie.value = std::isnan(tie.value) ? -HUGE_VAL : tie.value;
   std::ranges::sort(ties_, std::ranges::greater(), &Tie::value);
   weights_of_tie_.resize(ties_.size());
   u32 above = 0;
   for (const Tie& tie : ties_) {
-    const u32 before = above + (tie.value < 0 ? zeros : 0);
     RankWeights::Planes& own = weights_of_tie_[std::exchange(slots_[tie.slot].tie, no_tie)];
-    tie.value == 0 ? void(own = zero) : weights_.of_tie(before, tie.count, false, own);
-    above += tie.value != 0 ? tie.count : 0;
+    if (tie.value == 0 || tie.value == -HUGE_VAL) {
+      own = tie.value == 0 ? zero : missing;
+      continue;
+    }
+    weights_.of_tie(above + (tie.value < 0 ? zeros : 0), tie.count, false, own);
+    above += tie.count;
   }
   return findings;
 }

@@ -30,7 +30,8 @@ class RankWeights {
 class Weigher {
  public:
   struct Findings {
-    u32 missing_values = 0;  ///< They count as zeros.
+    u32 missing_values = 0;  ///< They are ranked last.
+    bool has_negative = false;
     bool is_empty = false;
     bool has_infinity = false;
   };

@@ -64,10 +64,11 @@ void say_how_moderated(const ModelFit& fit, const std::string& name, Notices& no
                                  counted(fit.residual_df, "degree"), fit.prior.df));
   const std::size_t exact = std::ranges::count(fit.variances, 0.0);
   if (2 * exact < fit.variances.size()) return;
-  notices.warn("no-residuals", name,
-               fmt::format("the design fits {} exactly, so their noise is unknown and the p-values "
-                           "mean little; check that replicates are not copies",
-                           counted(exact, "gene")));
+  notices.doubt(
+      "no-residuals", name,
+      fmt::format("the design fits {} exactly, so their noise is unknown and p-values mean little",
+                  counted(exact, "gene")),
+      "Check that the replicates are not copies.");
 }
 
 class RotationNull final : public Null {

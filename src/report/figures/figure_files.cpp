@@ -17,7 +17,13 @@ bool asks_for(const ReportRequest& request, const std::string& kind) {
 }
 
 std::string json_text(const nlohmann::json& value) {
-  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  std::string text = value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  // ES5 takes these two for the end of a line.
+  for (const char* separator : {"\u2028", "\u2029"}) {
+    for (std::size_t at = 0; (at = text.find(separator, at)) != text.npos;)
+      text.replace(at, 3, 1, ' ');
+  }
+  return text;
 }
 
 FigureFiles::FigureFiles(const ReportRequest& request, PlannedFiles& files)

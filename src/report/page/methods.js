@@ -72,6 +72,11 @@ function testedCombination({ coefficients, combination }) {
   return terms.join(" ").replace(/^\+ /, "");
 }
 
+const countsMethods = (genes, scale = "log2 ") =>
+  `Weakly expressed genes were removed by the rule of edgeR's filterByExpr, leaving ${genes}. ` +
+  "Libraries were normalised by TMM (Robinson and Oshlack, 2010), and counts converted to " +
+  `${scale}counts per million with a prior count of 2.`;
+
 function modelMethods(contrast) {
   const { model, phenotype, positive, negative } = contrast;
   const { formula, values } = data.model;
@@ -86,11 +91,7 @@ function modelMethods(contrast) {
   return [
     pseudobulk && `The counts of single cells were summed by ${pseudobulk}${split ? ` and ${split}` : ""}.`,
     split && `The samples of each ${split} were analysed separately.`,
-    values === "counts"
-      ? `Weakly expressed genes were removed by the rule of edgeR's filterByExpr, leaving ${genes}. ` +
-        "Libraries were normalised by TMM (Robinson and Oshlack, 2010), and counts converted to " +
-        "log2 counts per million with a prior count of 2."
-      : `The log-scale values of ${genes} were used as given.`,
+    values === "counts" ? countsMethods(genes) : `The log-scale values of ${genes} were used as given.`,
     `A linear model with ${design} was fitted to each gene over ` +
       `${counted(phenotype.samples, "sample")} (${model.residualDf} residual ` +
       `${model.residualDf === 1 ? "degree" : "degrees"} of freedom).`,
@@ -118,9 +119,13 @@ function listMethods({ genes, rankedBy: score }) {
 
 function rankingMethods(contrast) {
   if (contrast.model) return modelMethods(contrast);
-  return contrast.phenotype
-    ? `The ${counted(contrast.genes, "gene")} were ranked by ${rankedBy(contrast)}.`
-    : listMethods(contrast);
+  if (!contrast.phenotype) return listMethods(contrast);
+  const genes = counted(contrast.genes, "gene");
+  const scale = settings.get("metric").endsWith("ratio") ? "" : "log2 ";
+  return [
+    settings.get("values") === "counts" && countsMethods(genes, scale),
+    `The ${genes} were ranked by ${rankedBy(contrast)}.`,
+  ];
 }
 
 function methods(contrast) {

@@ -13,6 +13,7 @@
 #include "core/names.hpp"
 #include "core/number.hpp"
 #include "core/text.hpp"
+#include "study/sheet_columns.hpp"
 
 namespace permsea::study {
 namespace {
@@ -20,10 +21,6 @@ namespace {
 using Names = std::vector<std::string>;
 
 constexpr double missing = std::numeric_limits<double>::quiet_NaN();
-
-bool is_blank(const std::string& cell) {
-  return is_missing_name(cell) || is_spreadsheet_error(cell);
-}
 
 /// Unicode's default order, for ASCII: signs, digits, then letters whatever their case, which only
 /// breaks ties, with lower case first.
@@ -40,7 +37,7 @@ bool collates_before(const std::string& a, const std::string& b) {
 
 Names ordered_levels(const SheetColumn& column) {
   std::set<std::string> distinct(column.cells.begin(), column.cells.end());
-  std::erase_if(distinct, is_blank);
+  std::erase_if(distinct, is_unlabelled);
   Names levels(distinct.begin(), distinct.end());
   std::ranges::sort(levels, collates_before);
   const auto number = [](const std::string& level) { return parse_number(level).value; };
@@ -51,29 +48,6 @@ Names ordered_levels(const SheetColumn& column) {
     return std::ranges::find(stated, level) - stated.begin();
   });
   return levels;
-}
-
-std::vector<double> numbers_of(const SheetColumn& column, const Names& samples,
-                               const std::string& origin) {
-  const bool commas_proven = std::ranges::any_of(column.cells, [](const std::string& cell) {
-    return parse_number(cell).kind == Number::Kind::comma;
-  });
-  std::vector<double> values;
-  for (const std::string& cell : column.cells) {
-    const Number number = parse_number(cell);
-    if (number.kind != Number::Kind::missing &&
-        (!(std::abs(number.value) < 1e30) ||
-         (number.kind == Number::Kind::unsure_comma && !commas_proven))) {
-      throw InputError(
-          fmt::format("{}: {} {} of sample {} is not a plain, finite number", origin, column.name,
-                      quote(cell), samples[values.size()]),
-          fmt::format("Correct it, or write NA to leave the sample out. If the column holds "
-                      "labels, write factor({}) in the `design`.",
-                      column.name));
-    }
-    values.push_back(number.value);
-  }
-  return values;
 }
 
 bool holds_numbers(const SheetColumn& column, const Names& levels) {
@@ -90,7 +64,21 @@ bool holds_numbers(const SheetColumn& column, const Names& levels) {
   return numbers > 3 * words;
 }
 
-/// Three or more whole numbers that repeat, and either count up from 0 or 1 or have a telling name.
+/// Whether a word of `name`, as in "mouse_id" or "litterNo", begins with one of `stems`.
+bool has_word(const std::string& name, std::initializer_list<std::string_view> stems) {
+  const std::string lower = lower_case(name);
+  const auto is_letter = [](char c) { return c >= 'a' && c <= 'z'; };
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if (at > 0 && is_letter(lower[at - 1]) && !(is_letter(name[at - 1]) && name[at] != lower[at]))
+      continue;
+    const std::string_view rest = std::string_view(lower).substr(at);
+    if (std::ranges::any_of(stems, [&](std::string_view stem) { return rest.starts_with(stem); }))
+      return true;
+  }
+  return false;
+}
+
+/// Three or more whole numbers that have a telling name, or else repeat and count up from 0 or 1.
 bool looks_like_labels(const Covariate& covariate) {
   std::set<double> distinct;
   std::size_t count = 0;
@@ -100,16 +88,21 @@ bool looks_like_labels(const Covariate& covariate) {
     distinct.insert(value);
     ++count;
   }
-  if (distinct.size() < 3 || 3 * distinct.size() > 2 * count) return false;
-  const double first = *distinct.begin();
-  if ((first == 0 || first == 1) && *distinct.rbegin() - first + 1 == double(distinct.size()))
+  if (distinct.size() < 3 ||
+      has_word(covariate.column,
+               {"age",  "time",   "hour",  "day",    "week",  "month",   "year",
+                "dose", "dosage", "conc",  "stage",  "grade", "score",   "passage",
+                "size", "weight", "count", "copies", "rin",   "severity"}))
+    return false;
+  if (has_word(covariate.column,
+               {"donor",  "patient", "subject", "individual", "participant", "person", "animal",
+                "mouse",  "litter",  "cage",    "family",     "pair",        "batch",  "block",
+                "lane",   "plate",   "run",     "site",       "slide",       "line",   "rep",
+                "sample", "group",   "cluster", "id"}))
     return true;
-  const std::string name = lower_case(covariate.column);
-  for (const char* word : {"donor", "patient", "subject", "individual", "animal", "mouse", "pair",
-                           "batch", "block", "lane", "plate", "replicate", "group", "cluster"}) {
-    if (name.find(word) != std::string::npos) return true;
-  }
-  return name == "id" || name.ends_with("_id");
+  const double first = *distinct.begin();
+  return 3 * distinct.size() <= 2 * count && (first == 0 || first == 1) &&
+         *distinct.rbegin() - first + 1 == double(distinct.size());
 }
 
 }  // namespace
@@ -128,26 +121,6 @@ Covariate Covariate::restricted_to(std::span<const std::uint32_t> samples) const
   return part;
 }
 
-std::string list_columns(const Sheet& sheet) {
-  constexpr std::size_t most = 30;
-  std::string text;
-  for (std::size_t i = 0; i < std::min(sheet.columns.size(), most); ++i)
-    text += (i == 0 ? "" : ", ") + sheet.columns[i].name;
-  return sheet.columns.size() > most ? text + ", ..." : text;
-}
-
-const SheetColumn& find_column(const Sheet& sheet, const std::string& name, const char* option) {
-  if (sheet.columns.empty()) {
-    throw InputError(fmt::format("{} names {}, but nothing describes the samples", option, name),
-                     "Give a sample sheet as `samples`.");
-  }
-  const auto column = std::ranges::find(sheet.columns, name, &SheetColumn::name);
-  if (column != sheet.columns.end()) return *column;
-  throw InputError(
-      fmt::format("{}: there is no column {}, which {} names", sheet.origin, quote(name), option),
-      fmt::format("Choose from: {}.", list_columns(sheet)));
-}
-
 Covariate read_covariate(const Variable& variable, const SheetColumn& column, const Names& samples,
                          const std::string& origin) {
   Covariate covariate = {column.name, variable.label, ordered_levels(column), {}};
@@ -157,7 +130,9 @@ Covariate read_covariate(const Variable& variable, const SheetColumn& column, co
   }
   if (!variable.as_factor && holds_numbers(column, covariate.levels)) {
     covariate.levels.clear();
-    covariate.values = numbers_of(column, samples, origin);
+    covariate.values = numbers_of(
+        column, samples, origin,
+        fmt::format(" If the column holds labels, write factor({}) in the `design`.", column.name));
     return covariate;
   }
   NameIndex levels;
@@ -169,31 +144,15 @@ Covariate read_covariate(const Variable& variable, const SheetColumn& column, co
   return covariate;
 }
 
-void warn_of_doubts(const Covariate& covariate, const std::string& origin, Notices& notices) {
+void check_covariate(const Covariate& covariate, const std::string& origin, Notices& notices) {
   if (!covariate.is_factor() && looks_like_labels(covariate)) {
-    notices.warn("numbers-as-labels", origin,
-                 fmt::format("{} is fitted as a number, with one slope; if its values are only "
-                             "labels, write factor({}) in the `design`",
-                             covariate.column, covariate.label));
+    notices.doubt(
+        "numbers-as-labels", origin,
+        fmt::format("{} looks like labels, but would be fitted as a number, with one slope",
+                    covariate.column),
+        fmt::format("Write factor({}) in the `design`.", covariate.label));
   }
-  std::map<std::string, std::string> spellings;
-  for (const std::string& level : covariate.levels) {
-    const Number number = parse_number(level);
-    const std::string key = is_number(number.kind)
-                                ? fmt::format("{}", number.value)
-                                : lower_case(level.substr(0, level.find_last_not_of(".,") + 1));
-    if (const auto [first, is_new] = spellings.emplace(key, level); !is_new) {
-      notices.warn("class-spelling", origin,
-                   fmt::format("{} and {} are different levels of {}; check their spelling",
-                               quote(first->second), quote(level), covariate.column));
-      return;
-    }
-    if (number.kind == Number::Kind::missing && key != "none") {
-      notices.warn("class-spelling", origin,
-                   fmt::format("{} is a level of {}; if it marks a missing value, write NA",
-                               quote(level), covariate.column));
-    }
-  }
+  check_spelling(covariate.levels, covariate.column, origin, notices);
 }
 
 }  // namespace permsea::study

@@ -24,13 +24,6 @@ struct Covariate {
   [[nodiscard]] Covariate restricted_to(std::span<const std::uint32_t> samples) const;
 };
 
-/// Throws InputError, which says that `option` named it, unless the sheet has the column.
-[[nodiscard]] const SheetColumn& find_column(const Sheet& sheet, const std::string& name,
-                                             const char* option);
-
-/// The sheet's columns, for a message.
-[[nodiscard]] std::string list_columns(const Sheet& sheet);
-
 /// A column of numbers is a number unless `variable` or the sheet says otherwise. Levels are in the
 /// sheet's order if it states one, and otherwise in that of R in an English locale.
 /// Throws InputError if the column is empty, or is numbers but for a few cells.
@@ -38,7 +31,7 @@ struct Covariate {
                                        const std::vector<std::string>& samples,
                                        const std::string& origin);
 
-/// Warns of numbers that look like labels, and of levels that look like slips.
-void warn_of_doubts(const Covariate& covariate, const std::string& origin, Notices& notices);
+/// Doubts numbers that look like labels, and levels that look like slips.
+void check_covariate(const Covariate& covariate, const std::string& origin, Notices& notices);
 
 }  // namespace permsea::study

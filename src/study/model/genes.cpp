@@ -54,8 +54,9 @@ std::vector<double> checked_libraries(const Columns& counts, const Numbers& gene
                                       const Study& study) {
   std::vector<double> libraries = library_sizes(counts, genes);
   if (const Names empty = samples_at_most(0, libraries, counts, study); !empty.empty()) {
-    throw InputError(fmt::format("no gene that can be tested has a read in {}", examples(empty)),
-                     "Leave such a sample out, by writing NA for one of its covariates.");
+    throw InputError(
+        fmt::format("no gene that can be tested has a read in {}", examples(empty)),
+        "Leave such a sample out, by writing NA for its class or one of its covariates.");
   }
   return libraries;
 }
@@ -76,12 +77,12 @@ Verdict judge_gene(std::vector<double>& values, const ContrastDesign& design) {
 
 }  // namespace
 
-Numbers normalise_counts(std::span<const std::uint32_t> samples, std::span<const double> design,
+Numbers normalise_counts(std::span<const std::uint32_t> samples, double needed,
                          const std::string& subject, const Assembly& assembly, Study& study) {
   const Columns counts = {study.expression, study.samples.size(), samples};
   const Numbers complete = complete_genes(counts, subject, study, assembly.notices);
   checked_libraries(counts, complete, study);
-  const double needed = samples_needed(design, samples.size());
+
   const std::string rule = fmt::format(
       "about 10 reads in {}", counted(static_cast<std::size_t>(std::ceil(needed)), "sample"));
   Numbers genes = expressed_genes(counts, complete, needed);

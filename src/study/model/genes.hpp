@@ -10,12 +10,11 @@
 
 namespace permsea::study {
 
-/// Filters the counts of `samples` for `design`, stored as [sample][coefficient], and replaces them
+/// Filters the counts of `samples` for `needed`, as samples_needed() gives it, and replaces them
 /// by log-CPM. Records their library sizes and factors, and returns the genes that pass.
 /// Throws InputError if too little is left.
 [[nodiscard]] std::vector<std::uint32_t> normalise_counts(std::span<const std::uint32_t> samples,
-                                                          std::span<const double> design,
-                                                          const std::string& subject,
+                                                          double needed, const std::string& subject,
                                                           const Assembly& assembly, Study& study);
 
 /// The genes whose log values can test `contrast`. Throws InputError if there are none.

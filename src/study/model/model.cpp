@@ -8,8 +8,11 @@
 #include <numeric>
 #include <utility>
 
+#include "core/text.hpp"
 #include "study/assembly.hpp"
 #include "study/expression.hpp"
+#include "study/expression_checks.hpp"
+#include "study/model/counts.hpp"
 #include "study/model/genes.hpp"
 #include "study/model/hypotheses.hpp"
 #include "study/model/least_squares.hpp"
@@ -21,21 +24,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 using Numbers = std::vector<std::uint32_t>;
-
-void adopt_values(Matrix matrix, Assembly& assembly, Study& study) {
-  study.model.values = choose_values(matrix, assembly.options.values, assembly.notices);
-  Options options = assembly.options;
-  if (study.model.values == Values::counts) {
-    options.collapse = options.collapse.value_or(Merge::sum);
-    study.model.library_sizes.resize(matrix.samples.size());
-    study.model.norm_factors.resize(matrix.samples.size());
-  }
-  Assembly merging = {assembly.purpose, options, assembly.threads,
-                      assembly.notices, {},      std::move(assembly.chip)};
-  adopt_matrix(std::move(matrix), merging, study);
-  assembly.chip = std::move(merging.chip);
-  assembly.named = std::move(merging.named);
-}
 
 /// Those that have every covariate and some data. They are sorted by name, as the order of the
 /// samples decides which rotation a random vector stands for.
@@ -120,7 +108,8 @@ bool depends_on_level(const Contrast& contrast) {
   return std::abs(ones[contrast.combination.size() - 1]) > 1e-6;
 }
 
-void announce(const Contrast& contrast, const Hypothesis& hypothesis, Notices& notices) {
+void announce(const Contrast& contrast, const Hypothesis& hypothesis, bool are_ratios,
+              Notices& notices) {
   notices.note("direction", contrast.name,
                fmt::format("a positive score means {}{}{}", hypothesis.meaning,
                            hypothesis.condition.empty() ? "" : ", where ", hypothesis.condition));
@@ -130,11 +119,19 @@ void announce(const Contrast& contrast, const Hypothesis& hypothesis, Notices& n
                              "for the overall effect, leave the interaction out",
                              hypothesis.condition));
   }
-  if (depends_on_level(contrast)) {
-    notices.warn("level-contrast", contrast.name,
-                 "this tests the level of expression and not only a difference between samples, "
-                 "which suits log ratios alone; compare two coefficients, or keep the intercept");
+  if (!are_ratios && depends_on_level(contrast)) {
+    notices.doubt("level-contrast", contrast.name,
+                  "this tests the level of expression and not only a difference between samples, "
+                  "which suits log ratios alone",
+                  "Compare two coefficients, or keep the intercept.");
   }
+}
+
+/// Log ratios lie around 0, so that their level is itself a difference.
+bool holds_log_ratios(const Study& study) {
+  const auto negatives = std::ranges::count_if(study.expression, [](double x) { return x < 0; });
+  const auto positives = std::ranges::count_if(study.expression, [](double x) { return x > 0; });
+  return 2 * negatives > positives;
 }
 
 class Modeller {
@@ -143,7 +140,8 @@ class Modeller {
       : terms_(terms),
         whole_(terms.formula, terms.covariates, samples),
         assembly_(assembly),
-        study_(study) {
+        study_(study),
+        are_ratios_(holds_log_ratios(study)) {
     // A contrast that no group could test is a mistake, not something to skip.
     static_cast<void>(hypotheses_for({}, whole_));
   }
@@ -169,7 +167,8 @@ class Modeller {
     if (assembly_.options.contrasts.empty()) all = default_hypotheses(design);
     for (const std::string& text : assembly_.options.contrasts) {
       attempt(group, group.name_of(text), [&] {
-        std::ranges::move(parse_hypotheses(text, design, whole_), std::back_inserter(all));
+        std::ranges::move(parse_hypotheses(composed(text), design, whole_),
+                          std::back_inserter(all));
       });
     }
     make_names_distinct(all);
@@ -187,7 +186,9 @@ class Modeller {
     if (hypotheses.empty()) return;
     const bool counts = study_.model.values == Values::counts;
     if (counts)
-      shared.genes = normalise_counts(group.samples, shared.design, group.name, assembly_, study_);
+      shared.genes =
+          normalise_counts(group.samples, samples_needed(shared.design, group.samples.size()),
+                           group.name, assembly_, study_);
     for (const Hypothesis& hypothesis : hypotheses) {
       Contrast contrast = shared;
       contrast.name = group.name_of(hypothesis.name);
@@ -197,7 +198,7 @@ class Modeller {
       contrast.combination = hypothesis.weights;
       attempt(group, contrast.name, [&] {
         if (!counts) contrast.genes = measured_genes(contrast, assembly_, study_);
-        announce(contrast, hypothesis, assembly_.notices);
+        announce(contrast, hypothesis, are_ratios_, assembly_.notices);
         study_.contrasts.push_back(contrast);
       });
     }
@@ -207,6 +208,7 @@ class Modeller {
   ModelMatrix whole_;
   const Assembly& assembly_;
   Study& study_;
+  bool are_ratios_;
 };
 
 template <class Item>
@@ -264,8 +266,10 @@ void adopt_model(Matrix matrix, const Sheet& design_matrix, Assembly& assembly, 
   const ModelTerms terms = read_terms(matrix.annotations, design_matrix, matrix.samples,
                                       assembly.options, assembly.notices);
   study.model.formula = assembly.options.design;
-  adopt_values(std::move(matrix), assembly, study);
+  study.model.values = choose_values(matrix, assembly.options.values, assembly.notices);
+  adopt_matrix(std::move(matrix), assembly, study);
   const Numbers samples = usable_samples(terms, study, assembly.notices);
+  check_for_copies(study, samples, assembly.named[0].origin, assembly.notices);
   Modeller modeller(terms, samples, assembly, study);
   Numbers order;
   for (const Group& group : groups_of(terms, samples)) {

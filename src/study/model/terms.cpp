@@ -6,6 +6,7 @@
 
 #include "core/number.hpp"
 #include "core/text.hpp"
+#include "study/sheet_columns.hpp"
 
 namespace permsea::study {
 namespace {
@@ -22,7 +23,7 @@ ModelTerms from_formula(const Sheet& sheet, const Names& samples, const Options&
                        "Each of its values gets a model of its own, so take it out of the design.");
     }
     terms.covariates.push_back(read_covariate(variable, column, samples, sheet.origin));
-    warn_of_doubts(terms.covariates.back(), sheet.origin, notices);
+    check_covariate(terms.covariates.back(), sheet.origin, notices);
     if (std::ranges::count(terms.columns, column.name, &SheetColumn::name) == 0)
       terms.columns.push_back(column);
   }
@@ -68,7 +69,7 @@ ModelTerms read_terms(const Sheet& sheet, const Sheet& design_matrix, const Name
   if (!options.split.empty()) {
     const SheetColumn& column = find_column(sheet, options.split, "`split`");
     terms.split = read_covariate({column.name, true, column.name}, column, samples, sheet.origin);
-    warn_of_doubts(*terms.split, sheet.origin, notices);
+    check_covariate(*terms.split, sheet.origin, notices);
     terms.columns.push_back(column);
   }
   return terms;

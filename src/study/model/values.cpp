@@ -59,7 +59,9 @@ struct Verdict {
   bool doubtful = false;
 };
 
-Verdict judge(const Distribution& all, bool has_gaps) {
+Verdict judge(const Distribution& all, const Matrix& matrix) {
+  if (matrix.is_summed) return {Values::counts, "summed counts"};
+  const bool has_gaps = all.present < matrix.values.size();
   const std::string range = fmt::format("from {:.6g} to {:.6g}", all.lowest + 0.0, all.highest);
   const bool whole = all.lowest >= 0 && all.whole == all.positive;
   if (!whole && std::max(all.highest, -all.lowest) < largest_logarithm)
@@ -69,9 +71,6 @@ Verdict judge(const Distribution& all, bool has_gaps) {
     return {{}, fmt::format("intensities ({}, and hardly any is small)", range)};
   if (whole) return {Values::counts, fmt::format("counts (whole numbers {})", range)};
 
-  // Read as decimals, counts such as 998 and 1.204 stop just short of 1,000.
-  if (all.share(all.whole) > 0.25 && all.highest > 900 && all.highest < 1000)
-    return {{}, "counts with points as thousands marks (none reaches 1,000)"};
   const auto [least, most] = std::ranges::minmax(all.totals);
   if (least > 0.99e6 && most < 1.01e6)
     return {{}, "TPM or CPM (each sample's add up to a million)"};
@@ -90,6 +89,14 @@ Verdict judge(const Distribution& all, bool has_gaps) {
 
 }  // namespace
 
+bool are_raw_counts(const Matrix& matrix) {
+  const Distribution all = survey(matrix);
+  const Verdict verdict = judge(all, matrix);
+  return matrix.is_summed ||
+         (verdict.values == Values::counts && !verdict.doubtful && matrix.ids.size() >= 20 &&
+          all.highest >= largest_logarithm && all.share(all.whole) >= 0.25);
+}
+
 Values choose_values(const Matrix& matrix, std::optional<Values> stated, Notices& notices) {
   const Distribution all = survey(matrix);
   const std::string& origin = matrix.origin;
@@ -100,7 +107,7 @@ Values choose_values(const Matrix& matrix, std::optional<Values> stated, Notices
                     all.lowest),
         "Give the counts before any correction, or use `values=log` if these are logarithms.");
   }
-  const Verdict verdict = judge(all, all.present < matrix.values.size());
+  const Verdict verdict = judge(all, matrix);
   const std::optional<Values> chosen = stated ? stated : verdict.values;
   if (!chosen) {
     throw InputError(
@@ -112,10 +119,18 @@ Values choose_values(const Matrix& matrix, std::optional<Values> stated, Notices
   const char* const treatment = chosen == Values::counts
                                     ? "as counts: filtered, normalised by TMM and taken to log-CPM"
                                     : "as log values, as they are";
-  if (verdict.values != chosen || (verdict.doubtful && !stated)) {
-    notices.warn("doubtful-values", origin,
-                 fmt::format("the values look like {}, but are used {}; see `values`",
-                             verdict.looks, treatment));
+  const std::string mismatch =
+      fmt::format("the values look like {}, but are used {}", verdict.looks, treatment);
+  // Fractions that could be either kind are settled by stating it. These are no such fractions.
+  if (stated ? (verdict.values == Values::log && stated == Values::counts) ||
+                   (stated == Values::log &&
+                    std::max(all.highest, -all.lowest) > 10 * largest_logarithm)
+             : verdict.doubtful) {
+    notices.doubt(
+        "doubtful-values", origin, mismatch,
+        "Give the counts, or log2 values with NA for what was not measured, and see `values`.");
+  } else if (verdict.values != chosen) {
+    notices.warn("doubtful-values", origin, mismatch + "; see `values`");
   } else {
     notices.note("values", origin,
                  stated ? fmt::format("the values are used {}", treatment)

@@ -3,7 +3,7 @@
 
 #include "catch.hpp"
 #include "core/parallel.hpp"
-#include "io/h5ad_matrix.hpp"
+#include "io/anndata/matrix.hpp"
 #include "io/hdf5/h5_reader.hpp"
 #include "io/hdf5/h5_writer.hpp"
 #include "scratch_files.hpp"

@@ -40,6 +40,7 @@ Names contrast_names(const Study& study) {
 }  // namespace
 
 TEST_CASE_METHOD(Designs, "a formula gives the columns of R's model.matrix", "[model]") {
+  notices.allow({"level-contrast"});
   struct Case {
     std::string formula;
     std::string names;
@@ -84,6 +85,7 @@ TEST_CASE_METHOD(Designs, "a formula gives the columns of R's model.matrix", "[m
 
 TEST_CASE_METHOD(Designs, "levels are in R's order, or in the one that the sheet states",
                  "[model]") {
+  notices.allow({"class-spelling"});
   column("f", {"a2", "B", "a-b", "a10", "a_b", "Ab", "ab", "a.b", "aB"});
   CHECK(model("~ 0 + f").contrasts[0].coefficients ==  // sort() in R, in an English locale
         Names{"fa_b", "fa-b", "fa.b", "fa10", "fa2", "fab", "faB", "fAb", "fB"});
@@ -121,6 +123,7 @@ TEST_CASE_METHOD(Designs, "a contrast is two levels, a term or a sum of coeffici
   CHECK(weights("~ f", "f:B/C:1:A") == Weights{0, 0, 1});
   CHECK(contrast_names(model("~ a + b", {"mine = ay - az", "b"})) == Names{"mine", "q_vs_p"});
   CHECK(said("level-contrast").empty());
+  notices.allow({"level-contrast"});
   weights("~ 0 + a", "ay");
   CHECK_HAS(said("level-contrast"), "tests the level of expression");
 }
@@ -132,14 +135,14 @@ TEST_CASE_METHOD(Designs, "a main effect beside an interaction says where it hol
   CHECK_HAS(said("conditional-effect"), "only where n is 0");
 }
 
-TEST_CASE_METHOD(Designs, "numbers that look like labels get a warning", "[model]") {
+TEST_CASE_METHOD(Designs, "numbers that look like labels are refused", "[model]") {
   model("~ n + b");
   CHECK(said("numbers-as-labels").empty());
   column("d", {"1", "2", "3", "4"});
   model("~ factor(d) + a");
   CHECK(said("numbers-as-labels").empty());
-  model("~ d + a");
-  CHECK_HAS(said("numbers-as-labels"), "write factor(d)");
+  CHECK_HAS(refusal("~ d + a"), "Write factor(d)");
+  notices.allow({"numbers-as-labels"});
   CHECK_HAS(refusal("~ d", {"d:4:1"}), "Write factor(d)");
 }
 

@@ -208,6 +208,7 @@ TEST_CASE_METHOD(Fits, "a gene's rows are summed for counts, but not for log val
 TEST_CASE_METHOD(Fits, "each part of a split is analysed as it would be alone", "[model]") {
   run(200, count_of);
   const std::vector<double> expected = fit.t;
+  notices.allow({"numbers-as-labels"});
   fill(200, 14, [](int g, int s) { return s % 2 == 1 ? count_of(g, s / 2) : count_of(g + 3, s); });
   tables.expression.annotations.columns = {};
   column("x", {"1", "3", "2", "5", "1", "4", "2"}, 2);
@@ -247,7 +248,7 @@ TEST_CASE_METHOD(Fits, "values are told by their distribution, or refused", "[mo
             "look like TPM or FPKM");
   CHECK_HAS(verdict([](int g, int s) { return count_of(g, s) * 1e6; }), "but a model needs");
   CHECK_HAS(verdict([](int g, int s) { return count_of(g, s) * 3.01 + 20.003; }),
-            "warning: matrix: the values look like intensities");
+            "`allow=doubtful-values`");
   CHECK_HAS(verdict(centred), "neither counts nor logarithms");
   options.values = Values::counts;
   CHECK_HAS(verdict(centred), "cannot be counts");

@@ -44,7 +44,7 @@ struct Loading : Scratch {
     for (std::size_t i = 1; i < sheet.size(); ++i) text += fmt::format("s{},{}\n", i, sheet[i]);
     purpose = {Mode::phenotype, options.null != "genes"};
     input.classes = write("sheet.csv", text);
-    input.expression = write("matrix.csv", "gene,s1,s2,s3,s4,s5,s6\n" + rows);
+    input.expression = {write("matrix.csv", "gene,s1,s2,s3,s4,s5,s6\n" + rows)};
     return load();
   }
 };
@@ -100,6 +100,7 @@ TEST_CASE_METHOD(Loading, "infinite scores stay at the ends, and rows that are n
 }
 
 TEST_CASE_METHOD(Loading, "one column of genes is an ordered list, scored unweighted", "[study]") {
+  notices.allow({"unranked-list"});
   const Study study = ranks("symbol\nC\nA\nD\nC\nB\n");
   CHECK(study.contrasts[0].scores == Values{4, 1, 5, 3});
   CHECK(study.contrasts[0].weight == 0);
@@ -163,6 +164,7 @@ TEST_CASE_METHOD(Loading, "genes that are named like months are not dates", "[st
 }
 
 TEST_CASE_METHOD(Loading, "the genes of one tissue need not be most of a collection's", "[study]") {
+  notices.allow({"alphabetical-list"});
   // 4,000 genes in the sets and 6,000 in the list would share 1,200 by chance.
   const auto [shared, is_low] = GENERATE(table<int, bool>({{1500, false}, {300, true}}));
   std::string set = "ONE\tna";
@@ -178,7 +180,7 @@ TEST_CASE_METHOD(Loading, "the genes of one tissue need not be most of a collect
 
 TEST_CASE_METHOD(Loading, "a design matrix is matched by name, and chooses the samples",
                  "[study]") {
-  input.expression = write("matrix.csv", "gene,s1,s2,s3\nA,1,2,3\nC,4,5,6\n");
+  input.expression = {write("matrix.csv", "gene,s1,s2,s3\nA,1,2,3\nC,4,5,6\n")};
   input.classes = write("sheet.csv", "id,arm\ns2,y\ns3,z\ns1,x\n");
   input.design_matrix = write("design.csv", "\"\",\"(Intercept)\",dose\ns3,1,0.5\ns1,1,2\n");
   const Tables tables = io::load(input, Mode::model, options, 1, notices).tables;
@@ -380,9 +382,9 @@ TEST_CASE_METHOD(Loading, "unfit expression data is refused or warned of", "[stu
              "no two classes");
   CHECK_SAYS(refusal([&] { phenotype(two_classes, "A,1,2,-Inf,4,5,6\nC,1,2,3,4,5,6\n"); }),
              "gene A has the value -inf in sample s3");
-  CHECK(said().find("raw counts") == std::string::npos);
+  CHECK(said().find("skewed") == std::string::npos);
   phenotype(two_classes, "A,0,12,0,3400,5,6\nC,1,2,3,4,5,6\n");
-  CHECK_SAYS(said(), "raw counts");
+  CHECK_SAYS(said(), "skewed");
 }
 
 }  // namespace permsea::test

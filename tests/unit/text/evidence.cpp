@@ -356,7 +356,7 @@ TEST_CASE_METHOD(Evidence, "a platform's table maps probes to the genes that the
       "^Annotation\n!Annotation_date = x\n#ID = probe\n!platform_table_begin\nID\tGene ID\tGene "
       "symbol\n"
       "p1\t7\tX///G1\np2\t26\tG2\n!platform_table_end\n",
-      [&](io::TextFile& file) { return read_chip(file, known); });
+      [&](io::TextFile& file) { return read_chip(file, known).chip; });
   CHECK(chip.genes == Names{"Gene symbol", "G1", "G2"});
 }
 

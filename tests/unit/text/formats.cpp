@@ -185,7 +185,7 @@ TEST_CASE_METHOD(Formats, "labels that do not match the columns are refused", "[
       {"4 2 1\n# x y\nx y z x\n", "do not fit the classes"},
       {"#numeric\n#age\n1 2 3\n", "3 values, but"},
       {"id,class\ns1,x\ns2,y\ns9,y\nX4.a,x\n", "matrix: s3; its unmatched rows are s9"},
-      {"id,class\ns1,x\ns2,y\ns3,y\nX4.a,x\ns2,x\n", "s2 has two rows"},
+      {"id,class\ns1,x\ns2,y\ns3,y\nX4.a,x\nS2,x\n", "S2 has two rows"},
   }));
   const std::string& text = content;
   CHECK_SAYS(refusal([&] { sheet(text); }), cause);
@@ -194,7 +194,7 @@ TEST_CASE_METHOD(Formats, "labels that do not match the columns are refused", "[
 TEST_CASE_METHOD(Formats, "a probe's first line in a chip wins", "[input]") {
   const Chip chip =
       read("Gene Symbol\tProbe Set ID\tGene Title\nA\tp1\tt\nB\tp1\tt\n---\tp2\nC /// D\tp3\tt\n",
-           [&](io::TextFile& file) { return read_chip(file, known); });
+           [&](io::TextFile& file) { return read_chip(file, known).chip; });
   const auto gene = [&](const char* probe) {
     return chip.genes.at(chip.probes.find(probe).value_or(99));
   };

@@ -1,4 +1,4 @@
-#include "io/h5ad_frame.hpp"
+#include "io/anndata/frame.hpp"
 
 #include <fmt/format.h>
 
@@ -12,23 +12,23 @@
 namespace permsea::io {
 namespace {
 
-using Kind = H5Layout::Kind;
+using Kind = ArrayLayout::Kind;
 using Names = std::vector<std::string>;
 
-bool is_column(const H5Reader& file, const std::string& path) {
+bool is_column(const ArrayFile& file, const std::string& path) {
   if (!file.has(path) || file.has_group(path)) return false;
-  const H5Layout& layout = file.layout(path);
+  const ArrayLayout& layout = file.layout(path);
   return layout.shape.size() == 1 && layout.kind != Kind::other;
 }
 
-void require_column(const H5Reader& file, const std::string& path) {
+void require_column(const ArrayFile& file, const std::string& path) {
   if (!is_column(file, path)) throw file.error(path, "is not a column of names or numbers");
-  if (file.rows(path) > limits::rows.most) throw file.error(path, "is too long for a column");
+  limits::rows.check(file.rows(path), file.name() + ": " + path);
 }
 
 // With the fewest digits that tell a T apart, so that a float32 0.1 is not 0.10000000149011612.
 template <class T>
-Names written_out(const H5Reader& file, const std::string& path, RowRange rows) {
+Names written_out(const ArrayFile& file, const std::string& path, RowRange rows) {
   Names texts;
   for (const T number : file.numbers<T>(path, rows)) {
     texts.push_back(std::isnan(number) ? "" : fmt::format("{}", number));
@@ -36,7 +36,7 @@ Names written_out(const H5Reader& file, const std::string& path, RowRange rows) 
   return texts;
 }
 
-Names texts_of(const H5Reader& file, const std::string& path, RowRange rows) {
+Names texts_of(const ArrayFile& file, const std::string& path, RowRange rows) {
   Names texts;
   switch (file.layout(path).kind) {
     case Kind::integer:
@@ -56,14 +56,14 @@ Names texts_of(const H5Reader& file, const std::string& path, RowRange rows) {
   }
 }
 
-std::string index_name(const H5Reader& file, const std::string& frame) {
+std::string index_name(const ArrayFile& file, const std::string& frame) {
   const Names names = file.text_attribute("_index", frame);
   return names.size() == 1 ? names.front() : "";
 }
 
 }  // namespace
 
-std::optional<FrameColumn> FrameColumn::find(const H5Reader& file, const std::string& frame,
+std::optional<FrameColumn> FrameColumn::find(const ArrayFile& file, const std::string& frame,
                                              const std::string& name) {
   const std::string path = frame + '/' + name;
   const std::string categories_of_0_7 = frame + "/__categories/" + name;
@@ -113,23 +113,22 @@ std::vector<std::string> FrameColumn::cells(RowRange rows) const {
   return cells;
 }
 
-SheetColumn FrameColumn::with_cells(std::vector<std::string> cells) const {
-  SheetColumn column;
-  column.name = name_;
-  column.cells = std::move(cells);
-  if (categories_ || file_->layout(values_).kind == Kind::text)
-    column.holds = SheetColumn::Holds::classes;
-  column.categories = categories_.value_or(Names());
-  return column;
+bool FrameColumn::holds_text() const {
+  return categories_ || file_->layout(values_).kind == Kind::text;
 }
 
-FrameColumn index_of(const H5Reader& file, const std::string& frame) {
+CellColumn FrameColumn::as_column() const {
+  return {name_, holds_text() ? SheetColumn::Holds::classes : SheetColumn::Holds::unknown,
+          std::bind_front(&FrameColumn::cells, *this), categories_.value_or(Names())};
+}
+
+FrameColumn index_of(const ArrayFile& file, const std::string& frame) {
   auto index = FrameColumn::find(file, frame, index_name(file, frame));
   if (!index || index->size() == 0) throw file.error(frame, "has no index of names");
   return std::move(*index);
 }
 
-std::vector<FrameColumn> columns_of(const H5Reader& file, const std::string& frame) {
+std::vector<FrameColumn> columns_of(const ArrayFile& file, const std::string& frame) {
   const FrameColumn index = index_of(file, frame);
   std::vector<FrameColumn> columns;
   for (const std::string& name : file.children(frame)) {

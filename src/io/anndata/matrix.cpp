@@ -1,4 +1,4 @@
-#include "io/h5ad_matrix.hpp"
+#include "io/anndata/matrix.hpp"
 
 #include <algorithm>
 #include <vector>
@@ -12,7 +12,7 @@ constexpr const char* wrong_shape = "does not have the shape of obs by var";
 
 // In tiles of whole chunks, so that none is unpacked twice.
 void scan_dense(const CellMatrix& x, const Visit& visit) {
-  const H5Layout& layout = x.file.layout(x.path);
+  const ArrayLayout& layout = x.file.layout(x.path);
   if (layout.shape != std::vector{x.cells, x.genes}) throw x.file.error(x.path, wrong_shape);
   const auto chunk = layout.chunk.empty() ? std::vector<std::size_t>{1, x.genes} : layout.chunk;
   const auto chunks_that_fit = [&](std::size_t values) {
@@ -55,7 +55,7 @@ void scan_sparse(const CellMatrix& x, const Visit& visit) {
     throw x.file.error(x.path, wrong_shape);
   }
   const std::size_t stored = starts.back();
-  if (stored > std::min(x.file.rows(indices), x.file.rows(data))) {
+  if (stored > std::min({x.file.rows(indices), x.file.rows(data), 2 * x.cells * x.genes})) {
     throw x.file.error(indptr, "points past the values that are stored");
   }
 
@@ -79,7 +79,7 @@ void scan_sparse(const CellMatrix& x, const Visit& visit) {
 
 }  // namespace
 
-bool is_stored_by_column(const H5Reader& file, const std::string& path) {
+bool is_stored_by_column(const ArrayFile& file, const std::string& path) {
   if (!file.has_group(path)) return false;
   for (const char* attribute : {"encoding-type", "h5sparse_format"}) {
     for (const std::string& format : file.text_attribute(attribute, path)) {

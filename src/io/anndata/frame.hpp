@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "core/tables.hpp"
-#include "io/hdf5/h5_reader.hpp"
+#include "io/anndata/cell_table.hpp"
+#include "io/arrays/array_file.hpp"
 
 namespace permsea::io {
 
@@ -15,7 +16,7 @@ namespace permsea::io {
 class FrameColumn {
  public:
   /// Nothing if `frame` has no `name`, or that is not a column. `file` must outlive the column.
-  [[nodiscard]] static std::optional<FrameColumn> find(const H5Reader& file,
+  [[nodiscard]] static std::optional<FrameColumn> find(const ArrayFile& file,
                                                        const std::string& frame,
                                                        const std::string& name);
 
@@ -23,13 +24,14 @@ class FrameColumn {
   [[nodiscard]] std::size_t size() const { return file_->rows(values_); }
   /// As text. Numbers are written out, and what is missing is empty.
   [[nodiscard]] std::vector<std::string> cells(RowRange rows) const;
-  /// A column of a sheet with this one's name and kind.
-  [[nodiscard]] SheetColumn with_cells(std::vector<std::string> cells) const;
+  [[nodiscard]] bool holds_text() const;
+  /// The file must outlive it.
+  [[nodiscard]] CellColumn as_column() const;
 
  private:
   FrameColumn() = default;
 
-  const H5Reader* file_ = nullptr;
+  const ArrayFile* file_ = nullptr;
   std::string name_;
   std::string values_;  // The path of its values, or of its codes if it has categories.
   std::string mask_;    // The path of the flags of missing values, if there are any.
@@ -37,9 +39,9 @@ class FrameColumn {
 };
 
 /// The names of a frame's rows, of which there is at least one.
-[[nodiscard]] FrameColumn index_of(const H5Reader& file, const std::string& frame);
+[[nodiscard]] FrameColumn index_of(const ArrayFile& file, const std::string& frame);
 
 /// Every other column, by name. Throws InputError if one is not as long as the index.
-[[nodiscard]] std::vector<FrameColumn> columns_of(const H5Reader& file, const std::string& frame);
+[[nodiscard]] std::vector<FrameColumn> columns_of(const ArrayFile& file, const std::string& frame);
 
 }  // namespace permsea::io

@@ -1,4 +1,4 @@
-#include "io/h5ad_pseudobulk.hpp"
+#include "io/anndata/pseudobulk.hpp"
 
 #include <fmt/ranges.h>
 
@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "core/limits.hpp"
-#include "io/h5ad_frame.hpp"
+#include "io/anndata/frame.hpp"
 
 namespace permsea::io {
 namespace {
@@ -181,27 +181,18 @@ void announce(const Grouping& grouping, const std::string& labels, const Names& 
 
 }  // namespace
 
-CellTable cell_table(const CellMatrix& x) {
-  CellTable table = {
-      x.path.substr(1), x.cells, x.genes, {}, std::bind_front(&CellMatrix::scan, &x)};
-  for (const FrameColumn& column : columns_of(x.file, "/obs")) {
-    SheetColumn kind = column.with_cells({});
-    table.obs.push_back({column.name(), kind.holds, std::bind_front(&FrameColumn::cells, column),
-                         std::move(kind.categories)});
-  }
-  return table;
-}
-
-void sum_cells(const CellTable& x, const std::string& by, const Options& options,
-               const std::string& other_matrices, Matrix& matrix, Notices& notices) {
+void sum_cells(const CellTable& x, const std::string& by, const Options& options, Matrix& matrix,
+               Notices& notices) {
   const std::string& origin = matrix.origin;
   const auto not_counts = [&](const std::string& why) {
     return InputError(fmt::format("{}: `pseudobulk` sums counts, but {} {}", origin, x.name, why),
-                      other_matrices);
+                      x.advice);
   };
   if (options.values == Values::log) throw not_counts("is declared to be logarithms by `values`");
 
-  const auto keys = key_columns(x.obs, by, options.split, origin);
+  const std::vector<CellColumn> obs = x.obs();
+  const std::size_t genes = x.genes.ids.size();
+  const auto keys = key_columns(obs, by, options.split, origin);
   Names key_names;
   for (const CellColumn* key : keys) key_names.push_back(key->name);
   const std::string labels = joined(key_names, " and ");
@@ -211,10 +202,10 @@ void sum_cells(const CellTable& x, const std::string& by, const Options& options
     throw InputError(fmt::format("{}: no {} cells have the same {}", origin, least_cells, labels),
                      "Give `pseudobulk` the column of obs that names each cell's sample.");
   }
-  limits::values.check(samples * x.genes, origin);
+  limits::values.check(samples * genes, origin);
 
   // By sample, so that the genes of one cell are added to one stretch of memory.
-  std::vector<double> sums(samples * x.genes);
+  std::vector<double> sums(samples * genes);
   Evidence evidence;
   evidence.cell_totals.resize(x.cells);
   x.scan([&](std::span<const MatrixEntry> entries) {
@@ -222,7 +213,7 @@ void sum_cells(const CellTable& x, const std::string& by, const Options& options
       const std::uint32_t sample = grouping.sample_of_cell[cell];
       if (sample == no_sample) continue;
       if (!(value > 0 && value < 0x1p53)) throw not_counts(fmt::format("holds {:g}", value));
-      sums[sample * x.genes + gene] += value;
+      sums[sample * genes + gene] += value;
       evidence.cell_totals[cell] += value;
       evidence.largest = std::max(evidence.largest, value);
       ++(value == static_cast<std::int64_t>(value) ? evidence.whole : evidence.fractional);
@@ -241,14 +232,15 @@ void sum_cells(const CellTable& x, const std::string& by, const Options& options
   }
 
   matrix.samples = grouping.samples;
+  matrix.is_summed = true;
   matrix.values.resize(sums.size());
-  for (std::size_t gene = 0; gene < x.genes; ++gene) {
+  for (std::size_t gene = 0; gene < genes; ++gene) {
     for (std::size_t sample = 0; sample < samples; ++sample) {
-      matrix.values[gene * samples + sample] = sums[sample * x.genes + gene];
+      matrix.values[gene * samples + sample] = sums[sample * genes + gene];
     }
   }
   Names varying;
-  for (const CellColumn& column : x.obs) {
+  for (const CellColumn& column : obs) {
     if (auto values = value_by_sample(column, grouping)) {
       // Donors 1, 2 and 3 are names, not amounts.
       const auto holds = &column == keys.front() ? SheetColumn::Holds::classes : column.holds;

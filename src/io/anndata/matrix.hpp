@@ -7,12 +7,12 @@
 #include <span>
 #include <string>
 
-#include "io/hdf5/h5_reader.hpp"
+#include "io/arrays/array_file.hpp"
 
 namespace permsea::io {
 
 /// Whether the matrix at `path` is CSC, and so cannot be read by rows where it lies.
-[[nodiscard]] bool is_stored_by_column(const H5Reader& file, const std::string& path);
+[[nodiscard]] bool is_stored_by_column(const ArrayFile& file, const std::string& path);
 
 struct MatrixEntry {
   std::uint32_t cell;  ///< A row of obs.
@@ -21,7 +21,7 @@ struct MatrixEntry {
 };
 
 struct CellMatrix {
-  const H5Reader& file;
+  const ArrayFile& file;
   std::string path;
   std::size_t cells;
   std::size_t genes;
