@@ -6,7 +6,8 @@
 // Writes    scores[row][permutation]
 // Method    The members' positions are marked in a bitmap, which sorts them. Each item then walks
 //           its own words of it, in integers.
-// Memory    The bitmap has WORDS words. A longer list is taken in WINDOWS.
+// Memory    The bitmap has WORDS words, and with MIRRORED a second bit for each position.
+//           A longer list is taken in WINDOWS.
 // Tunables  GROUP and WORDS change speed, never the result.
 // Matches   score_of_hits(), bit for bit.
 
@@ -14,10 +15,11 @@
 SHARED u64 counted(u64 weight, u32 hits, u32 hit_bits) { return (weight << hit_bits) + hits; }
 
 // Visits the positions that this item's words of the bitmap hold, in order.
-#define EACH_HIT(position)                                                                       \
-  for (u32 word = part.x; word < part.y; ++word)                                                 \
-    for (u32 bits = marked[word], position; position = first + 32 * word + clz(bits), bits != 0; \
-         bits ^= 0x80000000U >> position % 32)
+#define EACH_HIT(position)                                                  \
+  for (u32 word = part.x; word < part.y; ++word)                            \
+    for (u32 bits = marked[word], position;                                 \
+         position = (first + 32 * word + clz(bits)) >> MIRRORED, bits != 0; \
+         bits ^= 0x80000000U >> clz(bits))
 
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_large_sets(
     u32 count, u32 genes, __global const Position* restrict positions,
@@ -29,7 +31,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_large_set
   __local i32 reached[2];
   const u64 column = (u32)get_group_id(0) / sets;
   const u32 set = (u32)get_group_id(0) % sets;
-  positions += column * (genes + PADDING);
+  positions += column * POSITIONS(genes);
   if (!FIXED_WEIGHTS) weights += column * (genes + PADDING);
   members += offsets[set];
   const u32 size = offsets[set + 1] - offsets[set];
@@ -47,13 +49,14 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_large_set
   long highest = 0;
   long lowest = 0;
   u64 in_earlier_windows = 0;
-  for (u32 first = 0; first < genes; first += 32 * WORDS) {
-    const u32 words = min((genes - first + 31) / 32, (u32)WORDS);
+  for (u32 first = 0; first < genes << MIRRORED; first += 32 * WORDS) {
+    const u32 words = min(((genes << MIRRORED) - first + 31) / 32, (u32)WORDS);
     EACH(word, words, GROUP) marked[word] = 0;
     SYNC();
 #pragma unroll 4
     EACH(i, size, GROUP) {
-      const u32 place = positions[members[i]] / POSITION_SCALE - first;
+      const u32 place = (positions[members[i]] / POSITION_SCALE << MIRRORED) +
+                        (MIRRORED && members[i] >= genes) - first;
       if (place / 32 < WORDS) atomic_or(&marked[place / 32], 0x80000000U >> place % 32);
     }
     SYNC();
@@ -71,7 +74,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_large_set
     u32 hits = before & ((1U << hit_bits) - 1);
     long gained = (total > 0 ? before >> hit_bits : hits) * misses;
     EACH_HIT(position) {
-      const long lost = (position - hits++) * miss_step;
+      const long lost = (i32)(position - hits++) * miss_step;
       lowest = min(lowest, gained - lost);
       gained += (long)(weights[position] | (total == 0)) * misses;
       highest = max(highest, gained - lost);

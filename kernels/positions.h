@@ -5,3 +5,6 @@ typedef uint Position;
 #else
 typedef ushort Position;
 #endif
+
+// The positions of one permutation: by gene, then padding, and then any mirrored ones by gene.
+#define POSITIONS(genes) (((genes) << MIRRORED) + PADDING)

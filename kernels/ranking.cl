@@ -221,13 +221,16 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void place_genes(
   const u32 first = get_group_id(0) * CAPACITY;
   const u32 size = min(genes - first, (u32)CAPACITY);
   ranked += column * genes + first + held_number(0);
-  positions += column * (genes + PADDING);
+  positions += column * POSITIONS(genes);
   u32 held[ITEM_GENES];
   EACH_HELD(i) if (is_held(i, size)) held[i] = ranked[32 * i];
   EACH_HELD(i) if (is_held(i, size)) placed[tag_of(held[i])] = index_of(held[i]) * POSITION_SCALE;
   SYNC();
   EACH_HELD(i) {
     if (is_held(i, size)) (positions + first + held_number(0))[32 * i] = placed[held_number(i)];
+    if (MIRRORED && is_held(i, size))
+      positions[genes + PADDING + first + held_number(i)] =
+          (genes - 1) * POSITION_SCALE - placed[held_number(i)];
   }
   ROLLED EACH(i, first == 0 ? PADDING : 0, GROUP) {
     positions[genes + i] = (genes + i) * POSITION_SCALE;

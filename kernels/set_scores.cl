@@ -47,7 +47,8 @@ SHARED u32 weight_at(WEIGHTS const u32* weights, u32 position) {
 // the running sum is back at zero.
 SHARED uint2 walk(const u32* key, u32 which, const u32* weight, u32 earlier_hits, u64 through,
                   u64 total, u32 size, u32 genes) {
-  const u32 missed = HALF(key[KEYS - 1], which) / POSITION_SCALE - (earlier_hits + KEYS - 1);
+  // A mirrored member can meet another. Their gap is then -1, and `missed` too can be negative.
+  const i32 missed = HALF(key[KEYS - 1], which) / POSITION_SCALE - (earlier_hits + KEYS - 1);
 #define GAP(i) (HALF(key[i], which) - HALF(key[(i)-1], which) - POSITION_SCALE)
 #if INTEGERS
   // The sum is followed from just before the first hit, and times POSITION_SCALE.
@@ -60,13 +61,13 @@ SHARED uint2 walk(const u32* key, u32 which, const u32* weight, u32 earlier_hits
   long lowest = 0;
   UNROLLED(i, KEYS) {
     if (i > 0) {
-      sum += GAP(i) * miss_step;
+      sum += (MIRRORED ? (long)(i32)GAP(i) : (long)GAP(i)) * miss_step;
       lowest = min(lowest, sum);
     }
     sum += (u64)weight[i] * hit_step;
     highest = max(highest, sum);
   }
-  const long level = through * misses + missed * miss_step;
+  const long level = through * misses + (MIRRORED ? (long)missed : (long)(u32)missed) * miss_step;
   const double above = max(level + (long)((u64)(highest - sum) / POSITION_SCALE), 0L);
   const double below = max((long)((u64)(sum - lowest) / POSITION_SCALE) - level, 0L);
   const double unit = SCORE_ONE / (double)(total * misses);
@@ -78,7 +79,9 @@ SHARED uint2 walk(const u32* key, u32 which, const u32* weight, u32 earlier_hits
   double above_lowest = 0;
   UNROLLED(i, KEYS) {
     if (i > 0) {
-      const double gap = as_subnormal(GAP(i));
+      const double gap = MIRRORED
+                             ? as_subnormal(GAP(i) + POSITION_SCALE) - as_subnormal(POSITION_SCALE)
+                             : as_subnormal(GAP(i));
       below_highest = fma(gap, miss_step, below_highest);
       above_lowest = at_least_zero(fma(-gap, miss_step, above_lowest));
     }
@@ -103,7 +106,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_sets(
   const OpaqueFactors opaque = {opaque_one, opaque_minus_one};
   const u32 item = ITEM % TEAM;
   const u64 column = get_group_id(0);
-  positions += column * (genes + PADDING);
+  positions += column * POSITIONS(genes);
   OPAQUE(positions);
   if (!FIXED_WEIGHTS) all_weights += column * (genes + PADDING);
 #if LOCAL_WEIGHTS

@@ -19,7 +19,7 @@ __kernel void sweep_permutations(u32 count, u32 genes, __global const u32* all_k
   __global u64* spare = ranked + genes;
   __global u32* weights = (__global u32*)(spare + genes);
   __global u32* weights_by_gene = weights + genes;
-  __global u32* counts = weights_by_gene + genes;
+  __global u32* counts = weights_by_gene + 2 * genes;
 
   for (u64 column = get_global_id(0); column < count; column += get_global_size(0)) {
     rank_genes(all_keys + column * genes, genes, ranked, spare, counts);
@@ -28,6 +28,7 @@ __kernel void sweep_permutations(u32 count, u32 genes, __global const u32* all_k
       weights[i] = FIXED_WEIGHTS ? fixed_weights[i]
                                  : weight_of_key(ranked[i] >> 32, largest, exponent, full_weight);
       weights_by_gene[(u32)ranked[i]] = weights[i];
+      if (MIRRORED) weights_by_gene[genes + (u32)ranked[genes - 1 - i]] = weights[i];
     }
     __global const u32* member = members;
     for (u32 row = 0; row < rows; ++row) {

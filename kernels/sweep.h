@@ -67,18 +67,21 @@ SHARED void sweep_sets(GLOBAL const u64* ranked, GLOBAL const u32* weights, bool
       PREFETCH(gene_sets + (soon[0] + soon[1]) / 2);
       PREFETCH(gene_sets + soon[1]);
     }
-    const u32 gene = (u32)ranked[position];
     const double weight = unweighted ? 1 : (i32)weights[position];
     // Both distances are updated at once: each either carries on past this hit, or starts here.
     const Pair by_misses = {-weight, weight};
     const Pair after_hit = {0, weight};
     const Pair by_total = {-(double)position, position + 1.0};
-    GLOBAL const u16* end = gene_sets + gene_offsets[gene + 1];
-    for (GLOBAL const u16* set = gene_sets + gene_offsets[gene]; set != end; ++set) {
-      GLOBAL SetWalk* walk = walks + *set;
-      const Pair carried = walk->extremes + (signs * walk->total + by_misses * walk->misses);
-      const Pair here = by_total * walk->total + after_hit * walk->misses;
-      walk->extremes = carried > here ? carried : here;
+    for (u32 side = 0; side <= MIRRORED; ++side) {
+      const u32 gene =
+          side == 0 ? (u32)ranked[position] : genes + (u32)ranked[genes - 1 - position];
+      GLOBAL const u16* end = gene_sets + gene_offsets[gene + 1];
+      for (GLOBAL const u16* set = gene_sets + gene_offsets[gene]; set != end; ++set) {
+        GLOBAL SetWalk* walk = walks + *set;
+        const Pair carried = walk->extremes + (signs * walk->total + by_misses * walk->misses);
+        const Pair here = by_total * walk->total + after_hit * walk->misses;
+        walk->extremes = carried > here ? carried : here;
+      }
     }
   }
 }
@@ -89,7 +92,7 @@ SHARED void sweep_all_sets(GLOBAL const u64* ranked, GLOBAL const u32* weights, 
                            GLOBAL const u32* gene_offsets, GLOBAL const u16* gene_sets, u32 rows,
                            GLOBAL const u32* sizes, GLOBAL const double* totals, u32 alternative,
                            GLOBAL SetWalk* walks, GLOBAL i32* scores, u64 stride) {
-  for (u32 first = 0; first < rows; first += SWEPT_TOGETHER, gene_offsets += genes) {
+  for (u32 first = 0; first < rows; first += SWEPT_TOGETHER, gene_offsets += genes << MIRRORED) {
     const u32 end = rows - first < SWEPT_TOGETHER ? rows : first + SWEPT_TOGETHER;
     for (u32 sweeps = 1, sweep = 0; sweep < sweeps; ++sweep) {
       for (u32 row = first; row < end; ++row) {

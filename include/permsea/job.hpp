@@ -94,6 +94,12 @@ void copy_run(const std::filesystem::path& from, const Destination& to);
 [[nodiscard]] std::vector<double> running_sum(std::span<const double> scores,
                                               std::span<const std::uint32_t> hits, double weight);
 
+/// The ascending "positions" of a set in a `ranking` of gene numbers, and its "genes" there. `down`
+/// is empty, or 1 beside each of `members` that stands at its mirrored position.
+[[nodiscard]] Value place_set(std::span<const std::uint32_t> ranking,
+                              std::span<const std::uint32_t> members,
+                              std::span<const std::uint32_t> down);
+
 /// Each option of `analysis`, or of "report", with its default values.
 [[nodiscard]] Arguments default_arguments(const std::string& analysis);
 

@@ -9,7 +9,15 @@
 
 namespace permsea {
 
-enum class Alternative { two_sided, greater, less };
+enum class Alternative {
+  two_sided,
+  greater,
+  less,
+  mixed,  ///< For models: the set's genes change more than others, in either direction.
+};
+
+/// What becomes of the directions of a set's members.
+enum class Signs { use, ignore };
 enum class Metric { signal2noise, ttest, diff, ratio, log2ratio, pearson, spearman };
 
 /// How the values of several rows become those of one gene.
@@ -71,6 +79,11 @@ struct Options {
   std::optional<Scale> scale;  ///< For robust p-values. Unset: told from the name of the scores.
   /// Codes of doubts, such as "cut-list", that are warned of and do not stop the analysis.
   std::vector<std::string> allow = {};
+  Signs signs = Signs::use;
+  std::vector<std::string> references = {};  ///< For models: "column=level".
+  /// The fewest cells in a sum. Unset: 10, or 1 for the columns of bulk samples.
+  std::optional<std::uint32_t> min_cells = {};
+  double min_count = 10;  ///< The reads that a gene needs in enough samples, as in edgeR.
 };
 
 /// Where to compute. It never changes a result.

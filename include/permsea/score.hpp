@@ -37,6 +37,7 @@ struct ScoreOptions {
   std::optional<Values> values;
   /// Codes of doubts, such as "cut-list", that are warned of and do not stop the analysis.
   std::vector<std::string> allow = {};
+  Signs signs = Signs::use;
 };
 
 /// Each matrix is cells by sets, with a cell's values together, and the cells in the order given.

@@ -21,32 +21,59 @@ SHARED float to_coordinate(double value) {
   return fabs(bounded) < LEAST_COORDINATE ? 0.0F : (float)bounded;
 }
 
-// Writes a uniform unit vector to rotation[dimension * stride]: normal deviates by Marsaglia's
-// polar method, divided by their length. This is done once for all genes, so it can afford doubles,
-// whose division and square root are correctly rounded everywhere.
-SHARED void draw_rotation(u64 seed, u64 index, u32 dimensions, GLOBAL float* rotation, u32 stride) {
-  RandomStream stream = open_stream(seed, FOR_ROTATIONS, index);
+// Normal deviates by Marsaglia's polar method. Returns the sum of their squares.
+SHARED double draw_deviates(RandomStream* stream, u32 dimensions, GLOBAL float* vector,
+                            u32 stride) {
   double squares = 0;
   for (u32 d = 0; d < dimensions;) {
     double point[2];
-    for (u32 i = 0; i < 2; ++i) point[i] = 2 * next_fraction(&stream) - 1;
+    for (u32 i = 0; i < 2; ++i) point[i] = 2 * next_fraction(stream) - 1;
     const double radius_squared = point[0] * point[0] + point[1] * point[1];
     if (radius_squared >= 1) continue;
     const double factor = sqrt(-2 * portable_log(radius_squared) / radius_squared);
     for (u32 i = 0; i < 2 && d < dimensions; ++i, ++d) {
       const float deviate = (float)(point[i] * factor);
-      rotation[d * stride] = deviate;
+      vector[d * stride] = deviate;
       squares += (double)deviate * deviate;
     }
   }
-  const double length = sqrt(squares);
-  for (u32 d = 0; d < dimensions; ++d)
-    rotation[d * stride] = to_coordinate(rotation[d * stride] / length);
+  return squares;
+}
+
+// Writes `effects` uniform unit vectors at right angles to rotation[effect][dimension * stride].
+// This is done once for all genes, so it can afford doubles, whose division and square root are
+// correctly rounded everywhere.
+SHARED void draw_rotation(u64 seed, u64 index, u32 effects, u32 dimensions, GLOBAL float* rotation,
+                          u32 stride) {
+  RandomStream stream = open_stream(seed, FOR_ROTATIONS, index);
+  for (u32 effect = 0; effect < effects; ++effect) {
+    GLOBAL float* own = rotation + (u64)effect * dimensions * stride;
+    double squares = draw_deviates(&stream, dimensions, own, stride);
+    for (GLOBAL const float* earlier = rotation; earlier != own;
+         earlier += (u64)dimensions * stride) {
+      double along = 0;
+      for (u32 d = 0; d < dimensions; ++d) along += (double)own[d * stride] * earlier[d * stride];
+      squares = 0;
+      for (u32 d = 0; d < dimensions; ++d) {
+        own[d * stride] = to_coordinate(own[d * stride] - along * earlier[d * stride]);
+        squares += (double)own[d * stride] * own[d * stride];
+      }
+    }
+    const double length = sqrt(squares);
+    for (u32 d = 0; d < dimensions; ++d) own[d * stride] = to_coordinate(own[d * stride] / length);
+  }
 }
 
 // Word w of this block chooses the donor of gene panel * PANEL + w * STRIP + place.
 SHARED RandomBlock donor_words(u64 seed, u64 index, u32 panel, u32 place) {
   return philox(seed, panel * STRIP + place, FOR_EXCESS, index);
+}
+
+// The genes of a panel draw from `span` neighbouring ones, of which this is the first.
+SHARED u32 first_donor(u32 panel, u32 span, u32 genes) {
+  const u32 middle = panel * PANEL + PANEL / 2;
+  const u32 first = middle > span / 2 ? middle - span / 2 : 0;
+  return first < genes - span ? first : genes - span;
 }
 
 // The gene whose excess is added. Each has the same chance to within genes / 2^32 of it, which is
@@ -63,11 +90,23 @@ SHARED float inverse_root(float x) {
   return y * (1.5F - half_x * y * y);
 }
 
-// `inverse_df` is 0 for infinite degrees of freedom.
-SHARED u32 key_of_rotated(float effect, float inverse_df, float excess) {
+// What turns an effect into a t, given the sum of the effects' `squares`. `inverse_df` is 0 for
+// infinite degrees of freedom.
+SHARED float inverse_sd(float squares, float inverse_df) {
   // Rounding can leave nothing of the variance, if a rotation points along the gene.
   const float least_variance = 0x1p-22F;
-  const float variance = 1.0F - effect * effect * inverse_df;
-  const float t = effect * inverse_root(variance > least_variance ? variance : least_variance);
-  return key_of_float(t + excess);
+  const float variance = 1.0F - squares * inverse_df;
+  return inverse_root(variance > least_variance ? variance : least_variance);
+}
+
+SHARED u32 key_of_rotated(float effect, float inverse_df, float excess) {
+  return key_of_float(effect * inverse_sd(effect * effect, inverse_df) + excess);
+}
+
+// Ranks by F, whose last effect gets the excess. `others` is the sum of the others' squares. The
+// constant absorbs any square that some device would flush to zero.
+SHARED u32 key_of_joint(float effect, float others, float inverse_df, float excess) {
+  const float factor = inverse_sd(effect * effect + others, inverse_df);
+  const float t = effect * factor + excess;
+  return key_of_float(0x1p-40F + t * t + others * factor * factor);
 }

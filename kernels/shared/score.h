@@ -28,7 +28,8 @@ SHARED i32 score_of_extremes(double highest, double lowest, double total, double
                       alternative);
 }
 
-// The definition that every faster form must match. `hits` are ascending positions in the list,
+// The definition that every faster form must match. `hits` are ascending positions in the list, of
+// which two may be equal if one is mirrored. They are
 // `stride` apart in memory; weights[position] need not be integers.
 SHARED i32 score_of_hits(GLOBAL const double* weights, u32 genes, GLOBAL const u32* hits,
                          u64 stride, u32 size, u32 alternative) {

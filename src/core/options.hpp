@@ -22,8 +22,9 @@ inline constexpr std::array<std::string_view, 2> match_rule_names = {"loose", "e
 inline constexpr std::array<std::string_view, 2> adjust_names = {"pooled", "collection"};
 inline constexpr std::array<std::string_view, 2> scale_names = {"t", "unknown"};
 inline constexpr std::array<std::string_view, 2> values_names = {"counts", "log"};
-inline constexpr std::array<std::string_view, 3> alternative_names = {"two-sided", "greater",
-                                                                      "less"};
+inline constexpr std::array<std::string_view, 4> alternative_names = {"two-sided", "greater",
+                                                                      "less", "mixed"};
+inline constexpr std::array<std::string_view, 2> signs_names = {"use", "ignore"};
 inline constexpr std::array<std::string_view, 7> metric_names = {
     "signal2noise", "ttest", "diff", "ratio", "log2ratio", "pearson", "spearman"};
 inline constexpr std::array<std::string_view, 7> merge_names = {"absmax", "max", "min",   "mean",

@@ -47,9 +47,11 @@ struct SetResult {
   std::int32_t theme = -1;  ///< Likewise for its theme, which joins groups.
 };
 
-/// A linear model's findings for each gene, in the order of the ranking, whose score is the t.
+/// A linear model's findings for each gene, in the order of the ranking. Its score is the t, or
+/// for a test with no direction the root of F.
 struct GeneFits {
-  std::vector<double> log_fold_changes;
+  std::vector<double> log_fold_changes;  ///< Of an F-test, the largest in size.
+  std::vector<double> t;                 ///< NaN for an F-test.
   std::vector<double> pvals;
   std::vector<double> padjs;
   std::vector<double> means;      ///< Of the log expression.

@@ -2,6 +2,7 @@
 // list.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -62,6 +63,11 @@ struct RowBlock {
     }
   }
   return values;
+}
+
+/// A cell shows a few thousand of its `genes`, and a bulk sample most of those that are measured.
+[[nodiscard]] inline double least_shown_in_bulk(std::size_t genes) {
+  return std::min(double(genes) / 2, 12'000.0);
 }
 
 class RowSource {

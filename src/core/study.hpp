@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -20,10 +21,33 @@ struct GeneSets {
   std::vector<std::uint32_t> listed_sizes;  ///< Distinct members in the file, before matching.
   std::vector<std::uint64_t> offsets = {0};
   std::vector<std::uint32_t> members;  ///< Indices into Study::genes, ascending within a set.
+  /// Beside `members`: 1 for one that counts against its set. Empty if none does.
+  std::vector<std::uint8_t> down = {};
 
   [[nodiscard]] std::span<const std::uint32_t> members_of(std::size_t set) const {
     return std::span(members).subspan(offsets[set], offsets[set + 1] - offsets[set]);
   }
+  /// Empty if `down` is.
+  [[nodiscard]] std::span<const std::uint8_t> down_of(std::size_t set) const {
+    return down.empty() ? std::span(down)
+                        : std::span(down).subspan(offsets[set], offsets[set + 1] - offsets[set]);
+  }
+};
+
+namespace study {
+class LinearModel;
+}
+
+/// A model's columns and its noise, which its contrasts share.
+struct Design {
+  std::vector<std::string> coefficients;
+  std::vector<double> values;  ///< [sample][coefficient]. Some columns may follow from others.
+  std::vector<double> weights = {};  ///< One over each sample's variance. Empty if they are equal.
+  std::vector<std::uint32_t> subjects =
+      {};                  ///< Each sample's, from 0. Empty if they are independent.
+  double correlation = 0;  ///< Of two samples of one subject.
+  bool averages = false;   ///< Only each subject's mean is fitted.
+  std::shared_ptr<const study::LinearModel> model = {};
 };
 
 /// One ranked list, or one comparison of samples.
@@ -52,10 +76,16 @@ struct Contrast {
   std::vector<std::uint32_t> blocks;   ///< Labels move only within a block. All 0 without blocks.
   std::vector<std::uint32_t> genes;    ///< Those of Study::genes that can be scored, ascending.
 
-  // Model, which also fills `samples` and `genes`.
-  std::vector<std::string> coefficients;
-  std::vector<double> design;       ///< [sample][coefficient], of full rank.
+  // Model, which also fills `samples` and `genes`. Its `labels` are NaN for the samples that it
+  // does not compare.
+  std::shared_ptr<const Design> design;
   std::vector<double> combination;  ///< What is tested, as a weight for each coefficient.
+  std::vector<std::vector<double>>
+      joined;                       ///< More of those, which an F-test takes together with it.
+  std::vector<std::string> levels;  ///< Of such a test: what its labels 0, 1, 2, ... stand for.
+  std::optional<double> detection_limit;  ///< What a gene counts as in a class that never shows it.
+  std::string
+      treatment;  ///< Sentences for the methods, if there is more to say than least squares.
 };
 
 /// How a linear model's data became Study::expression.

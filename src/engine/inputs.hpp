@@ -1,6 +1,7 @@
 // The data that the engines' stages read. A null fills these and chooses the stages.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "core/arithmetic.hpp"
@@ -49,16 +50,22 @@ struct Rotations {
   float inverse_df = 0;
   std::vector<float> coordinates;
   std::vector<float> excess;  ///< By gene.
+  /// If not 0, genes are ranked by the size of this many effects together, with no sign.
+  u32 joint_effects = 0;
+  u32 donors = 0;  ///< A gene draws its excess from this many around it. 0 for all.
+
+  [[nodiscard]] u32 effects() const { return std::max(joint_effects, 1U); }
+  [[nodiscard]] u32 donor_span() const { return donors == 0 ? excess.size() : donors; }
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(dimensions, inverse_df, coordinates, excess);
+    archive(dimensions, inverse_df, coordinates, excess, joint_effects, donors);
   }
 };
 
 /// Sets that keep their genes, while each permutation ranks the genes anew by their keys.
 struct FixedSets {
-  std::vector<u32> members;  ///< Each row's genes, one row after another.
+  std::vector<u32> members;  ///< Each row's genes, one row after another. See has_mirrored().
 
   // No weight exceeds `full_weight`, which keeps the running sums exact. Either every list has
   // `weights`, or if that is empty each has its own, by weight_of_key().
@@ -66,6 +73,11 @@ struct FixedSets {
   std::vector<u32> weights;  ///< By position.
   double exponent = 1;
 
+  /// A member that is numbered `genes` higher than its gene stands at that gene's mirrored
+  /// position.
+  [[nodiscard]] bool has_mirrored(u32 genes) const {
+    return std::ranges::any_of(members, [=](u32 member) { return member >= genes; });
+  }
   [[nodiscard]] bool has_fixed_weights() const { return !weights.empty(); }
 
   template <class Archive>

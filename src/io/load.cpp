@@ -233,9 +233,9 @@ class Loader {
       if (paths.size() > 1)
         throw InputError(name + ": only AnnData can be given as several files",
                          "Give one table, or one folder of quantifications.");
-      if (input_.layer.empty() && input_.pseudobulk.empty()) return;
-      throw InputError(name + ": --layer and --pseudobulk apply only to AnnData",
-                       "Leave them out, or give an .h5ad file as --expression.");
+      if (input_.layer.empty()) return;
+      throw InputError(name + ": --layer applies only to AnnData",
+                       "Leave it out, or give an .h5ad file as --expression.");
     };
     if (!find_quantifications(paths[0]).empty()) {
       refuse_flags(paths[0]);
@@ -287,7 +287,13 @@ class Loader {
                        is_model ? "Give a sample sheet with --samples, or a --design-matrix."
                                 : "Give a CLS file or a sample sheet with --classes.");
     }
-    Samples samples(std::move(columns), {name, input_, notices_});
+    // Cells have been summed by now. The columns of a table first need their sheet.
+    InputOptions how = input_;
+    const bool sums_columns =
+        !input_.pseudobulk.empty() &&
+        !(columns.matrix.is_summed && !columns.matrix.annotations.columns.empty());
+    if (sums_columns) how.pseudobulk.clear();
+    Samples samples(std::move(columns), {name, how, notices_});
     if (has_sheet) {
       read_text(is_model ? "samples" : "classes", input_.classes, notices_, [&](TextFile& file) {
         try {
@@ -309,6 +315,12 @@ class Loader {
                 [&](TextFile& file) { samples.join_design(file); });
     }
     std::move(samples).finish(tables_);
+    if (!sums_columns) return;
+    if (!input_.design_matrix.empty())
+      throw InputError("`pseudobulk` of a table needs `samples` and a `design`",
+                       "Leave `design_matrix` out.");
+    tables_.expression =
+        as_matrix(as_cell_table(tables_.expression), input_.pseudobulk, options_, notices_);
   }
 
   /// As the genes of a matrix with no samples. The flags that name the lists' columns pass it by.

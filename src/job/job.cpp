@@ -11,6 +11,7 @@
 #include "analyses/run_folder.hpp"
 #include "analyses/values.hpp"
 #include "analysis/schedule/local_executor.hpp"
+#include "core/placed_members.hpp"
 #include "core/require.hpp"
 #include "io/atomic_file.hpp"
 #include "nulls/common/observed_score.hpp"
@@ -143,6 +144,21 @@ std::vector<double> running_sum(std::span<const double> scores, std::span<const 
                                 double weight) {
   PERMSEA_REQUIRE(std::ranges::all_of(hits, [&](u32 hit) { return hit < scores.size(); }));
   return nulls::running_sum(scores, hits, weight);
+}
+
+Value place_set(std::span<const u32> ranking, std::span<const u32> members,
+                std::span<const u32> down) {
+  PERMSEA_REQUIRE(!ranking.empty() && !members.empty() &&
+                  (down.empty() || down.size() == members.size()));
+  GeneSets set;
+  set.offsets.push_back(members.size());
+  set.members.assign(members.begin(), members.end());
+  set.down.assign(down.begin(), down.end());
+  std::vector<u32> positions(std::max(std::ranges::max(ranking), std::ranges::max(members)) + 1,
+                             not_listed);
+  for (u32 i = 0; i < ranking.size(); ++i) positions[ranking[i]] = i;
+  const PlacedMembers placed = place_members(set, 0, true, positions, ranking.size());
+  return {Value::Record{{"positions", {placed.positions}}, {"genes", {placed.genes}}}};
 }
 
 Arguments default_arguments(const std::string& analysis) {

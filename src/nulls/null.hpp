@@ -27,6 +27,7 @@ struct Prepared {
   /// Sets that are in doubt after the permutations go on: see nulls/common/sequential.hpp.
   bool is_sequential = false;
   std::vector<Extremes> further = {};  ///< By null row, once they have.
+  bool uses_signs = false;             ///< Some members count against their sets.
 };
 
 struct TailTask {

@@ -35,9 +35,10 @@ Mismatch written_with(const std::string& theirs, const std::string& ours) {
 
 }  // namespace
 
-Identity identity_of(Request in_force, std::vector<InputFile> inputs) {
+Identity identity_of(Request in_force, std::vector<InputFile> inputs, bool has_signs) {
   Identity identity = {in_force.analysis, {}, std::move(inputs)};
   Request usual = {in_force.analysis};
+  usual.options.signs = has_signs ? Signs::ignore : in_force.options.signs;
   const OptionTable chosen = options_of(in_force);
   const OptionTable initial = options_of(usual);
   for (std::size_t i = 0; i < chosen.rows().size(); ++i) {

@@ -26,8 +26,10 @@ struct Identity {
 };
 
 /// `in_force` must spell out the defaults that depend on the data, so that doing so on the command
-/// line changes nothing.
-[[nodiscard]] Identity identity_of(Request in_force, std::vector<InputFile> inputs);
+/// line changes nothing. With `has_signs` some members count against their sets, which runs that
+/// are older than `signs` ignored.
+[[nodiscard]] Identity identity_of(Request in_force, std::vector<InputFile> inputs,
+                                   bool has_signs = false);
 
 /// As checkpoints store it.
 [[nodiscard]] Settings stored_form(const Identity& identity);

@@ -45,9 +45,13 @@ void add_matrix_layout(OptionTable& table, InputOptions& input) {
              "Which way up a plain table is (default: by where the genes are)");
 }
 
-void add_pseudobulk(OptionTable& table, InputOptions& input) {
+void add_counts(OptionTable& table, InputOptions& input, Options& options) {
   table.text("pseudobulk", "COLUMN", input.pseudobulk,
-             "Sum the cells of an AnnData file by this column of obs, which names their sample");
+             "Sum cells, or technical replicates, by this column, which names their sample");
+  table.count("min-cells", options.min_cells, 1, UINT32_MAX,
+              "Leave out a sum of fewer cells [default: 10, or 1 for replicates]");
+  table.number("min-count", "N", options.min_count, 0, 1e9,
+               "Reads that a gene needs in enough samples to be tested");
 }
 
 void add_preranked(OptionTable& table, InputOptions& input) {
@@ -85,7 +89,7 @@ void add_phenotype(OptionTable& table, InputOptions& input, Options& options) {
                        "counts are normalised, and log leaves any values as they are (default: "
                        "told from their distribution)");
   add_matrix_layout(table, input);
-  add_pseudobulk(table, input);
+  add_counts(table, input, options);
 }
 
 void add_model(OptionTable& table, InputOptions& input, Options& options) {
@@ -94,19 +98,23 @@ void add_model(OptionTable& table, InputOptions& input, Options& options) {
            "Sample sheet; not needed if the expression file describes its samples, or with "
            "--design-matrix");
   add_sets(table, input);
-  table.text("design", "FORMULA", options.design,
-             "The model in R's notation, such as '~ donor + condition'");
+  table.text(
+      "design", "FORMULA", options.design,
+      "The model in R's notation, such as '~ donor + condition' or '~ group + (1 | person)'");
   add_file(table, "design-matrix", input.design_matrix,
            "A table of samples by coefficients, in place of --design");
   table.texts("contrast", "WHAT", options.contrasts,
-              "column:A:B, a numeric column, or a combination of named coefficients. Repeatable "
-              "(default: the last term)");
+              "column:A:B, a column, any(term) or a combination of coefficients; @column=level "
+              "compares within that level. Repeatable (default: the last term)");
+  table.texts("reference", "COLUMN=LEVEL", options.references,
+              "The level that the others are compared with. Repeatable (default: a plain control, "
+              "else the first)");
   table.choice<Values>("values", options.values, values_names,
                        "What the expression values are (default: told from their distribution)");
   table.text("split", "COLUMN", options.split,
              "Fit a model for each value of this column, such as each cell type");
   add_matrix_layout(table, input);
-  add_pseudobulk(table, input);
+  add_counts(table, input, options);
 }
 
 void add_score(OptionTable& table, InputOptions& input, ScoreOptions& options) {

@@ -28,9 +28,14 @@ void add_sizes(OptionTable& table, auto& options) {
   table.count("max-size", options.max_size, 1, UINT32_MAX, "Largest set to take, after matching");
 }
 
-void add_alternative(OptionTable& table, auto& options) {
-  table.choice<Alternative>("alternative", options.alternative, alternative_names,
-                            "Which way a set must lean to get a small p-value");
+void add_alternative(OptionTable& table, auto& options, bool may_be_mixed = false) {
+  table.choice<Alternative>("alternative", options.alternative,
+                            std::span(alternative_names).first(may_be_mixed ? 4 : 3),
+                            std::string("Which way a set must lean to get a small p-value") +
+                                (may_be_mixed ? "; mixed lets its genes change either way" : ""));
+  table.choice<Signs>(
+      "signs", options.signs, signs_names,
+      "Whether members with a negative weight, or that end in -, count against their set");
 }
 
 Option& add_adjust(OptionTable& table, Options& options) {
@@ -47,7 +52,7 @@ void add_enrichment(OptionTable& table, Mode mode, Options& options) {
   add_sizes(table, options);
   table.number("weight", "P", options.weight, 0, 1e6,
                "Exponent on the scores; 0 is the unweighted statistic");
-  add_alternative(table, options);
+  add_alternative(table, options, mode == Mode::model);
   // A screen of lists stores finished rows, and no counts.
   add_adjust(table, options).effect = mode == Mode::preranked ? Effect::results : Effect::verdicts;
   if (mode == Mode::phenotype) {
@@ -187,6 +192,10 @@ OptionTable options_of(Request& request) {
 }
 
 void require_valid(Request request) {
+  if ((request.options.alternative == Alternative::mixed && request.analysis != "model") ||
+      request.score.alternative == Alternative::mixed)
+    throw InputError("`alternative=mixed` is only for models",
+                     "Use permsea model, or leave it out.");
   options_of(request).check();
   require_order_of_sizes(request.options);
   require_order_of_sizes(request.score);

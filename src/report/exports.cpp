@@ -47,9 +47,7 @@ std::string matched_sets(const io::ResultsFile& file, const io::Ranking& ranking
     // Broad's reader takes the first gene for the description if that is empty.
     const auto& description = sets.descriptions[row.set];
     table.cells(sets.names[row.set], description.empty() ? sets.names[row.set] : description);
-    for (const auto rank : ranking.hits(sets.members_of(row.set))) {
-      table.cell(file.genes()[ranking.genes()[rank]]);
-    }
+    for (const auto gene : ranking.place(sets, row).genes) table.cell(file.genes()[gene]);
     table.end_row();
   }
   return table.text();

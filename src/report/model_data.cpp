@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "io/record/pca.hpp"
 #include "report/rounded.hpp"
@@ -40,6 +41,16 @@ json model_of(const io::ResultsFile& file) {
           {"pcaGenes", io::pca_genes}};
 }
 
+std::vector<std::string> levels_of(const io::ResultsFile& file,
+                                   const io::StoredContrast& contrast) {
+  std::vector<std::string> levels;
+  if (!contrast.is_joint) return levels;
+  std::istringstream all(
+      file.h5().text("/contrasts/levels", io::RowRange{contrast.index, 1}).front());
+  for (std::string level; std::getline(all, level, '\t');) levels.push_back(level);
+  return levels;
+}
+
 json fit_of(const io::ResultsFile& file, const io::StoredContrast& contrast) {
   const io::H5Reader& h5 = file.h5();
   const io::RowRange own = {contrast.index, 1};
@@ -48,6 +59,8 @@ json fit_of(const io::ResultsFile& file, const io::StoredContrast& contrast) {
   const io::RowRange coefficients = {ends[0], ends[1] - ends[0]};
   return {{"coefficients", h5.text("/model/coefficients/name", coefficients)},
           {"combination", rounded(h5.numbers<double>("/model/coefficients/weight", coefficients))},
+          {"treatment",
+           h5.has("/contrasts/treatment") ? h5.text("/contrasts/treatment", own).front() : ""},
           {"incomplete", h5.numbers<std::uint32_t>("/contrasts/incomplete_genes", own).front()},
           {"priorDf", h5.numbers<double>("/contrasts/prior_df", own).front()},
           {"residualDf", h5.numbers<double>("/contrasts/residual_df", own).front()}};

@@ -21,4 +21,8 @@ namespace permsea::report {
 [[nodiscard]] nlohmann::json trend_of(const io::ResultsFile& file,
                                       const io::StoredContrast& contrast);
 
+/// What the labels 0, 1, 2, ... of an F-test's samples stand for. Empty for any other contrast.
+[[nodiscard]] std::vector<std::string> levels_of(const io::ResultsFile& file,
+                                                 const io::StoredContrast& contrast);
+
 }  // namespace permsea::report

@@ -30,6 +30,7 @@ constexpr PageParts enrichment_parts = {
 #include "embedded/enrichment.html.inc"
     ,
 #include "embedded/enrichment.js.inc"
+#include "embedded/course.js.inc"
 #include "embedded/data.js.inc"
 #include "embedded/charts.js.inc"
 #include "embedded/heatmaps.js.inc"

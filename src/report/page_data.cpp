@@ -97,6 +97,7 @@ json summary_of(const io::StoredContrast& contrast, std::span<const io::StoredRo
           {"further", contrast.further},
           {"rankedBy", contrast.ranked_by},
           {"scaleIsKnown", contrast.scale == Scale::t},
+          {"joint", contrast.is_joint},
           {"exhaustive", contrast.exhaustive},
           {"genes", contrast.ranking.count},
           {"tested", all.tested},
@@ -172,6 +173,7 @@ class PageBuilder {
                  {"allContrasts", file_.contrasts().size()},
                  {"allSets", file_.sets().names.size()},
                  {"robust", file_.is_robust()},
+                 {"signs", !file_.sets().down.empty()},
                  {"compact", file_.is_compact()},
                  {"collections", collections_.names},
                  {"genes", file_.genes()},
@@ -282,6 +284,7 @@ class PageBuilder {
     std::ranges::sort(blocks);
     return {{"metric", h5.text("/contrasts/metric", own).front()},
             {"continuous", h5.numbers<std::uint8_t>("/contrasts/continuous", own).front() != 0},
+            {"levels", levels_of(file_, contrast)},
             {"samples", blocks.size()},
             {"inPositive", std::ranges::count(labels, 1.0)},
             {"inNegative", std::ranges::count(labels, 0.0)},
@@ -368,6 +371,8 @@ class PageBuilder {
       if (drawn_[set]) {
         entry["description"] = sets.descriptions[set];
         entry["members"] = std::vector(sets.members_of(set).begin(), sets.members_of(set).end());
+        if (std::ranges::count(sets.down_of(set), 1) > 0)
+          entry["down"] = std::vector(sets.down_of(set).begin(), sets.down_of(set).end());
       }
       array.push_back(std::move(entry));
     }

@@ -1,5 +1,6 @@
 #include "report/ranked_view.hpp"
 
+#include <algorithm>
 #include <map>
 #include <string_view>
 
@@ -65,13 +66,19 @@ std::vector<TableColumn> gene_columns(const io::ResultsFile& file,
   const auto stored = [&](const char* path) {
     return file.h5().numbers<double>(path, contrast.ranking);
   };
-  return {{"contrast", meaning_of("contrast"), std::vector(genes.size(), contrast.name)},
-          {"gene", "A gene that the contrast ranks", genes},
-          {"logFC", "The contrast's estimate: for counts, a log2 fold change",
-           stored("/ranking/log_fold_change")},
-          {"t", "The moderated t, by which the genes are ranked", ranking.scores()},
-          {"pval", "Its two-sided p-value", stored("/ranking/pval")},
-          {"padj", "pval adjusted by Benjamini and Hochberg's method", stored("/ranking/padj")}};
+  std::vector<TableColumn> columns = {
+      {"contrast", meaning_of("contrast"), std::vector(genes.size(), contrast.name)},
+      {"gene", "A gene that the contrast ranks", genes},
+      {"logFC", "The contrast's estimate: for counts, a log2 fold change",
+       stored("/ranking/log_fold_change")},
+      {"t", "The moderated t", file.moderated_t(contrast)},
+      {"pval", "Its two-sided p-value", stored("/ranking/pval")},
+      {"padj", "pval adjusted by Benjamini and Hochberg's method", stored("/ranking/padj")}};
+  if (std::ranges::none_of(file.contrasts(), &io::StoredContrast::is_joint)) return columns;
+  std::vector<double> f = ranking.scores();
+  for (double& root : f) root *= root;
+  columns.push_back({"F", "The moderated F, which for one comparison is the square of t", f});
+  return columns;
 }
 
 Findings findings_of(const io::ResultsFile& file, const io::StoredContrast& contrast) {

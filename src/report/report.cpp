@@ -94,7 +94,7 @@ std::vector<fs::path> fulfil(const ReportRequest& request) {
 }
 
 std::vector<fs::path> fulfil(const ReportRequest& request, const RunView& run) {
-  for (const char* const kind : {"enrichment", "curves", "ridge", "leading-edge"}) {
+  for (const char* const kind : {"enrichment", "curves", "ridge", "leading-edge", "course"}) {
     if (!asks_for(request, kind)) continue;
     throw InputError(
         fmt::format("the figure \"{}\" needs a ranked list, which this run lacks", kind),

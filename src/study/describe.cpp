@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/notices.hpp"
+#include "study/model/linear_model.hpp"
 #include "study/selection.hpp"
 
 namespace permsea::study {
@@ -16,7 +17,7 @@ constexpr std::size_t design_columns_shown = 12;
 
 /// The design matrix, or its corner if it is large, above the weights of the contrast.
 std::string design_text(const Study& study, const Contrast& contrast) {
-  const std::size_t width = contrast.coefficients.size();
+  const std::size_t width = contrast.design->coefficients.size();
   const std::size_t rows = std::min(contrast.samples.size(), design_rows_shown);
   std::vector<std::size_t> columns;
   for (std::size_t j = 0; j < width; ++j) {
@@ -29,10 +30,12 @@ std::string design_text(const Study& study, const Contrast& contrast) {
   for (const std::string& line : lines) indent = std::max(indent, line.size());
   for (std::string& line : lines) line = fmt::format("      {:{}}", line, indent);
   for (const std::size_t j : columns) {
-    const std::size_t cell_width = std::max<std::size_t>(contrast.coefficients[j].size(), 9);
-    lines[0] += fmt::format(" {:>{}}", contrast.coefficients[j], cell_width);
+    const std::size_t cell_width =
+        std::max<std::size_t>(contrast.design->coefficients[j].size(), 9);
+    lines[0] += fmt::format(" {:>{}}", contrast.design->coefficients[j], cell_width);
     for (std::size_t i = 0; i <= rows; ++i) {
-      const double value = i < rows ? contrast.design[i * width + j] : contrast.combination[j];
+      const double value =
+          i < rows ? contrast.design->values[i * width + j] : contrast.combination[j];
       lines[i + 1] += fmt::format(" {:>{}.4g}", value + 0.0, cell_width);
     }
   }
@@ -48,12 +51,13 @@ std::string design_text(const Study& study, const Contrast& contrast) {
 
 std::string scoring_of(const Study& study, const Contrast& contrast, const Options& options) {
   if (study.mode == Mode::model) {
-    const std::size_t coefficients = contrast.coefficients.size();
-    return fmt::format("moderated t of {} on {}, with {} and {} of freedom left",
+    const std::size_t coefficients = contrast.design->coefficients.size();
+    return fmt::format("moderated {} of {} on {}, with {} and {} of freedom left",
+                       contrast.joined.empty() ? "t" : "F",
                        study.model.formula.empty() ? "the design matrix" : study.model.formula,
                        counted(contrast.samples.size(), "sample"),
                        counted(coefficients, "coefficient"),
-                       counted(contrast.samples.size() - coefficients, "degree"));
+                       counted(contrast.design->model->residual_df(), "degree"));
   }
   if (study.mode == Mode::preranked) return fmt::format("weight {}", contrast.weight);
   std::string text =

@@ -32,6 +32,46 @@ std::string origins_of_sets(const Assembly& assembly) {
   return examples(assembly.collection.origins.names());
 }
 
+/// Takes the + or - off each member that is not the name of a gene as it stands, and lists those
+/// with a - as down.
+void take_signs(Assembly& assembly) {
+  Collection& collection = assembly.collection;
+  const auto is_signed = [&](const std::string& id) {
+    const auto has_it = [&](const NamedGenes& table) {
+      return std::ranges::binary_search(table.genes, id);
+    };
+    return id.size() > 1 && (id.back() == '+' || id.back() == '-') &&
+           std::ranges::none_of(assembly.named, has_it);
+  };
+  if (std::ranges::none_of(collection.ids.names(), is_signed)) return;
+
+  const NameIndex listed = std::exchange(collection.ids, {});
+  Numbers renumbered;
+  std::vector<bool> is_down;
+  for (const std::string& id : listed.names()) {
+    renumbered.push_back(collection.ids.add(is_signed(id) ? id.substr(0, id.size() - 1) : id));
+    is_down.push_back(is_signed(id) && id.back() == '-');
+  }
+  for (ListedSet& set : collection.sets) {
+    Numbers weighted_down = std::exchange(set.down, {});
+    sort_distinct(weighted_down);
+    Numbers up;
+    for (std::uint32_t& member : set.members) {
+      (is_down[member] || std::ranges::binary_search(weighted_down, member) ? set.down : up)
+          .push_back(renumbered[member]);
+      member = renumbered[member];
+    }
+    sort_distinct(set.down);
+    for (const std::uint32_t member : up) {
+      if (assembly.options.signs == Signs::ignore || !std::ranges::binary_search(set.down, member))
+        continue;
+      throw InputError(fmt::format("{}:{}: set {} has {} both up and down", set.origin, set.line,
+                                   set.name, collection.ids.names()[member]),
+                       "Remove one of the two, or pass `signs=ignore`.");
+    }
+  }
+}
+
 /// The sets in byte order of their names, without exact repeats.
 std::vector<ListedSet*> distinct_sets(Assembly& assembly) {
   std::vector<ListedSet*> all;
@@ -47,7 +87,9 @@ std::vector<ListedSet*> distinct_sets(Assembly& assembly) {
     ListedSet& first = *kept.back();
     sort_distinct(first.members);
     sort_distinct(set->members);
-    if (first.members != set->members) {
+    sort_distinct(first.down);
+    sort_distinct(set->down);
+    if (first.members != set->members || first.down != set->down) {
       throw InputError(
           fmt::format("{}:{}: set {} is already defined, with other genes, on line {}{}",
                       set->origin, set->line, set->name, first.line,
@@ -194,9 +236,38 @@ Lists transposed(const Lists& lists, std::size_t count) {
   return turned;
 }
 
+void mark_down_members(const std::vector<ListedSet*>& listed,
+                       const std::vector<Numbers>& genes_of_id, const Assembly& assembly,
+                       GeneSets& sets) {
+  Names names;
+  for (std::size_t set = 0; set < listed.size(); ++set) {
+    if (!listed[set]->down.empty()) names.push_back(sets.names[set]);
+  }
+  if (names.empty()) return;
+  const bool are_used = assembly.options.signs == Signs::use && assembly.has_values &&
+                        assembly.options.alternative != Alternative::mixed;
+  assembly.notices.note(
+      "down-members", {},
+      fmt::format("{}, in {}: {}",
+                  are_used ? "some members count against their set"
+                           : "this test takes no direction from the members that have one",
+                  counted(names.size(), "set"), examples(names)));
+  if (!are_used) return;
+  sets.down.resize(sets.members.size());
+  for (std::size_t set = 0; set < listed.size(); ++set) {
+    const auto members = sets.members_of(set);
+    for (const std::uint32_t id : listed[set]->down) {
+      for (const std::uint32_t gene : genes_of_id[id])
+        sets.down[sets.offsets[set] + (std::ranges::lower_bound(members, gene) - members.begin())] =
+            1;
+    }
+  }
+}
+
 }  // namespace
 
 void match_sets(Assembly& assembly, Study& study) {
+  take_signs(assembly);
   const std::vector<ListedSet*> listed = distinct_sets(assembly);
   warn_of_dates(assembly.collection.ids.names(), origins_of_sets(assembly), assembly.notices);
   const std::vector<Numbers> genes_of_id = match_tables(assembly, study.genes);
@@ -221,6 +292,7 @@ void match_sets(Assembly& assembly, Study& study) {
   genes_of_set = transposed(transposed(genes_of_set, study.genes.size()), listed.size());
   study.sets.offsets = std::move(genes_of_set.offsets);
   study.sets.members = std::move(genes_of_set.items);
+  mark_down_members(listed, genes_of_id, assembly, study.sets);
 }
 
 }  // namespace permsea::study

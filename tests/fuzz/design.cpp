@@ -40,9 +40,10 @@ void fit(std::string_view text) {
     const auto is_finite = [](double x) { return std::isfinite(x); };
     for (const Contrast& contrast :
          study::assemble(twelve_samples(), {Mode::model}, options, 1, notices).contrasts) {
-      require(std::ranges::all_of(contrast.design, is_finite) &&
+      require(std::ranges::all_of(contrast.design->values, is_finite) &&
               std::ranges::all_of(contrast.combination, is_finite));
-      require(contrast.design.size() == contrast.samples.size() * contrast.coefficients.size());
+      require(contrast.design->values.size() ==
+              contrast.samples.size() * contrast.design->coefficients.size());
     }
   } catch (const InputError& refusal) {
     require(*refusal.what() != '\0');

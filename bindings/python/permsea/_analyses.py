@@ -19,6 +19,7 @@ from ._options import (
     Adjust,
     Alternative,
     Metric,
+    ModelFlags,
     Null,
     RanksFlags,
     SamplesFlags,
@@ -258,7 +259,7 @@ def model(
     device: str = "auto",
     threads: int | None = None,
     quiet: bool = False,
-    **flags: Unpack[SamplesFlags],
+    **flags: Unpack[ModelFlags],
 ) -> Result:
     """Fits a linear model to counts or log values, and tests gene sets against rotations.
 
@@ -268,9 +269,12 @@ def model(
     Args:
         expression: Raw counts or log values, in any form that phenotype() takes.
         samples: The sample sheet. Leave it out for an AnnData, or with `design_matrix`.
-        design: The model in R's notation, such as "~ donor + condition".
-        contrast: "column:A:B", a numeric column or a combination of coefficients, or several of
-            these. By default the last term of the design.
+        design: The model in R's notation, such as "~ donor + condition" or
+            "~ group + (1 | person)".
+        contrast: "column:A:B", a numeric column, "any(term)" or a combination of coefficients, or
+            several of these. "@column=level" compares within that level. By default the last term.
+        reference: The level that the others are compared with, as {"column": "level"}.
+        alternative: "mixed" finds sets whose genes change more than others, in either direction.
         design_matrix: Samples by coefficients, in place of `design`.
         values: "counts" or "log". By default it is told from their distribution.
         split: Fit a model for each value of this column, such as each cell type.
@@ -278,7 +282,7 @@ def model(
     Example:
         >>> result = permsea.model(counts, sheet, sets, design="~ donor + condition")
     """
-    call = start(model, dict(locals()), SamplesFlags)
+    call = start(model, dict(locals()), ModelFlags)
     if design_matrix is not None and sets is None:
         samples, sets = None, samples
     samples, sets = _with_sets_last("model", expression, samples, sets)

@@ -9,7 +9,8 @@ from typing import Any, Literal, TypedDict
 import numpy as np
 from pandas.api import types
 
-Alternative = Literal["two-sided", "greater", "less"]
+Alternative = Literal["two-sided", "greater", "less", "mixed"]
+Signs = Literal["use", "ignore"]
 Adjust = Literal["pooled", "collection"]
 Direction = Literal["up", "down"]
 Metric = Literal["signal2noise", "ttest", "diff", "ratio", "log2ratio", "pearson", "spearman"]
@@ -61,6 +62,7 @@ class ListsFlags(Common, total=False):
 class LongRun(Common, total=False):
     checkpoint_every: float
     time_limit: float
+    signs: Signs
     collapse: Merge
     duplicates: Merge
 
@@ -82,6 +84,12 @@ class MatrixFlags(LongRun, total=False):
 
 class SamplesFlags(MatrixFlags, total=False):
     no_refine: bool
+    min_cells: int
+    min_count: float
+
+
+class ModelFlags(SamplesFlags, total=False):
+    reference: str | Sequence[str] | Mapping[str, str]
 
 
 class FigureFlags(TypedDict, total=False):
@@ -141,6 +149,8 @@ def _text(name: str, value: Any) -> bytes:
 
 def given(options: Mapping[str, Any]) -> dict[str, Any]:
     """Without those that are None. One that is repeated is a list."""
+    if isinstance(levels := options.get("reference"), Mapping):
+        options = {**options, "reference": [f"{column}={to}" for column, to in levels.items()]}
     kept = {
         name: list(value) if types.is_list_like(value) else value
         for name, value in options.items()

@@ -44,10 +44,15 @@ class Contrast:
     ranking: Indices
     scores: Floats
     log_fold_changes: Floats
+    t: Floats  # NaN for an F-test.
     pvals: Floats
     padjs: Floats
     kept: int
     null_scores: Floats
+
+    @property
+    def is_joint(self) -> bool:
+        return len(self.t) > 0 and bool(np.isnan(self.t[0]))
 
 
 def _unknown(noun: str, name: object, names: Sequence[str], remedy: str = "") -> Exception:
@@ -124,7 +129,7 @@ class Result(Summarised):
         self._headings = list(columns)
         self._robust = ["padj_robust"] if "padj_robust" in columns else []
         self._genes = np.array(parts["genes"], dtype=object)
-        self._offsets, self._members = parts["offsets"], parts["members"]
+        self._offsets, self._members, self._down = parts["offsets"], parts["members"], parts["down"]
         self._record = record
         self._is_compact: bool = parts["compact"]
         self._contrasts: dict[str, Contrast] = {}
@@ -148,8 +153,10 @@ class Result(Summarised):
         for each in self._contrasts.values():
             columns: dict[str, Any] = {"contrast": each.name, "gene": self._genes[each.ranking]}
             if len(each.pvals) > 0:
-                columns |= {"logFC": each.log_fold_changes, "t": each.scores}
+                columns |= {"logFC": each.log_fold_changes, "t": each.t}
                 columns |= {"pval": each.pvals, "padj": each.padjs}
+                if any(one.is_joint for one in self._contrasts.values()):
+                    columns["F"] = each.scores**2
             else:
                 columns["score"] = each.scores
             frames.append(pd.DataFrame(columns))
@@ -192,16 +199,17 @@ class Result(Summarised):
         chosen, row = self._find(name, contrast)
         if self._is_compact:
             return list(filter(None, self._columns["leading_edge"][row].split(",")))
-        return list(self._genes[chosen.ranking[self._leading(chosen, row)]])
+        return list(self._genes[self._leading(chosen, row, "genes")])
 
     def curve(self, name: str, contrast: str | None = None) -> pd.DataFrame:
         """The numbers of a set's enrichment plot, with a row for each gene of the list, top first.
 
-        The columns are `gene`, `score`, `running_es`, `in_set` and `in_leading_edge`.
+        The columns are `gene`, `score`, `running_es`, `in_set` and `in_leading_edge`. A member
+        that counts against its set is marked at its mirrored position.
         """
         self._require_full()
         chosen, row = self._find(name, contrast)
-        hits = self._hits(chosen, row)
+        hits = self._placed(chosen, row)["positions"]
         positions = np.arange(len(chosen.ranking))
         return pd.DataFrame(
             {
@@ -209,7 +217,7 @@ class Result(Summarised):
                 "score": chosen.scores,
                 "running_es": _core.running_sum(chosen.scores, hits, chosen.weight),
                 "in_set": np.isin(positions, hits),
-                "in_leading_edge": np.isin(positions, self._leading(chosen, row)),
+                "in_leading_edge": np.isin(positions, self._leading(chosen, row, "positions")),
             }
         )
 
@@ -290,16 +298,17 @@ class Result(Summarised):
         index = self._columns["set_index"][row]
         return np.asarray(self._members[self._offsets[index] : self._offsets[index + 1]])
 
-    def _hits(self, contrast: Contrast, row: int) -> Indices:
-        """The positions of a set's genes in the list, ascending."""
-        is_member = np.zeros(len(self._genes), dtype=bool)
-        is_member[self._members_of(row)] = True
-        return np.flatnonzero(is_member[contrast.ranking]).astype(np.uint32)
+        def _placed(self, contrast: Contrast, row: int) -> dict[str, Indices]:
+        """The ascending "positions" of a set in the list, and its "genes" there."""
+        index = self._columns["set_index"][row]
+        own = slice(self._offsets[index], self._offsets[index + 1])
+        down = self._down[:0] if contrast.is_joint else self._down[own]
+        return _core.place_set(contrast.ranking, self._members[own], down)
 
-    def _leading(self, contrast: Contrast, row: int) -> Indices:
-        hits = self._hits(contrast, row)
-        from_its_end = hits[::-1] if self._columns["es"][row] < 0 else hits
-        return from_its_end[: self._columns["leading_edge_size"][row]]
+    def _leading(self, contrast: Contrast, row: int, part: str) -> Indices:
+        placed = self._placed(contrast, row)[part]
+        from_its_end = placed[::-1] if self._columns["es"][row] < 0 else placed
+return from_its_end[: self._columns["leading_edge_size"][row]]
 
     def _summary(self) -> tuple[list[str], pd.DataFrame]:
         frame = self._frame()

@@ -74,11 +74,12 @@ class _Terms(Mapping[str, dict[str, Any]]):
 
     def __getitem__(self, term: str) -> dict[str, Any]:
         row, contrast = self._places[term], self._contrast
-        hits = self._result._hits(contrast, row)
+        placed = self._result._placed(contrast, row)
+        hits = placed["positions"]
         entry: dict[str, Any] = {
             str(key): v for key, v in self._rows.loc[row].items() if key != "term"
         }
-        entry["matched_genes"] = ";".join(self._result._genes[contrast.ranking[hits]])
+        entry["matched_genes"] = ";".join(self._result._genes[placed["genes"]])
         entry["hits"] = hits.tolist()
         entry["RES"] = _core.running_sum(contrast.scores, hits, contrast.weight).tolist()
         return entry

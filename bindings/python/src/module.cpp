@@ -104,6 +104,12 @@ nb::object curve(const Vector<double>& scores, const Vector<std::uint32_t>& hits
       {running_sum({scores.data(), scores.size()}, {hits.data(), hits.size()}, weight)});
 }
 
+nb::object place(const Vector<std::uint32_t>& ranking, const Vector<std::uint32_t>& members,
+                 const Vector<std::uint32_t>& down) {
+  return to_python(place_set({ranking.data(), ranking.size()}, {members.data(), members.size()},
+                             {down.data(), down.size()}));
+}
+
 nb::object defaults(nb::handle analysis) {
   Value::Record all;
   for (const auto& [name, values] : default_arguments(text_of(analysis)))
@@ -123,5 +129,6 @@ NB_MODULE(_core, module) {
   bind_job(module);
   bind_folders(module);
   module.def("running_sum", curve);
+  module.def("place_set", place);
   module.def("default_arguments", defaults);
 }

@@ -41,7 +41,8 @@ open_seurat <- function(call, object, layers) {
 
 open_limma_list <- function(data) {
   if (!is.null(data[["weights"]]) || !is.null(data[["offset"]])) {
-    warn("unused-weights", "expression", "its weights or offsets are not used")
+    refuse("`expression` has weights or offsets for each value, which permsea cannot use",
+           "Pass the raw counts. They are normalised, and their variances follow a trend.")
   }
   if (inherits(data, "EList")) return(list(values = data$E, samples = data$targets, kind = "log"))
   if (any(data$samples$norm.factors != 1)) {
@@ -126,12 +127,20 @@ add_cells <- function(call, opened, columns) {
                             columns = held_frame(as.list(columns), "expression"))
 }
 
+# By its row names or a column, if one has just these `names`.
+in_order_of <- function(names, sheet) {
+  own <- Find(function(cells) setequal(cells, names), c(list(rownames(sheet)), as.list(sheet)))
+  if (is.null(own) || anyDuplicated(names)) sheet else sheet[match(names, own), , drop = FALSE]
+}
+
 # A sheet is matched by name if it names the samples, and is otherwise taken in their order.
 add_samples <- function(call, role, sheet, opened) {
   table <- call$inputs$expression
-  if (!is.null(table) && !is.null(call$options$pseudobulk)) {
     is_of_cells <- is.null(opened$samples) && identical(nrow(sheet), length(table$columns))
-    add_cells(call, opened, if (is_of_cells) sheet else opened$samples)
+  if (!is.null(table) && !is.null(call$options$pseudobulk) &&
+        (is_of_cells || !is.null(opened$samples) || is.null(sheet))) {
+    if (is_of_cells) sheet <- in_order_of(table$columns, sheet)
+add_cells(call, opened, if (is_of_cells) sheet else opened$samples)
     state_classes(call, role, call$inputs$cells$columns)
     if (is_of_cells) return()
   } else if (is.null(sheet)) {
@@ -178,7 +187,7 @@ add_sheet <- function(call, role, sheet, table) {
   is_named <- has_names &&
     (is.null(table) || table$has_named_columns && !anyDuplicated(table$columns))
   if (is_named) add_frame(call, role, role, sheet, "sample_id_column")
-  if (is.null(call$options$pseudobulk) && !(is_named && is.null(table))) {
+  if (is.null(call$inputs$cells) && !(is_named && is.null(table))) {
     call$inputs[c("sheet", "sheet_origin")] <- list(columns, role)
   }
 }

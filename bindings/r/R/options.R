@@ -37,6 +37,7 @@ as_argument <- function(value, name) {
     alternative = sub("^two[.]sided$", "two-sided", text),
     pseudobulk = paste(text, collapse = ","),
     sample_columns = if (length(text) == 1) strsplit(text, ",", fixed = TRUE)[[1]] else text,
+    reference = if (is.null(names(value))) text else paste0(names(value), "=", text),
     out = path.expand(text),
     text
   )

@@ -14,10 +14,13 @@ parted <- function(values, sizes, names) {
 }
 
 gene_fits <- function(contrasts, ranking) {
-  list2DF(list(contrast = rep(names(ranking), lengths(ranking)),
-               gene = unlist(lapply(ranking, names), use.names = FALSE),
-               logFC = gathered(contrasts, "log_fold_changes"), t = gathered(contrasts, "scores"),
-               pval = gathered(contrasts, "pvals"), padj = gathered(contrasts, "padjs")))
+  fits <- list2DF(list(contrast = rep(names(ranking), lengths(ranking)),
+                       gene = unlist(lapply(ranking, names), use.names = FALSE),
+                       logFC = gathered(contrasts, "log_fold_changes"),
+                       t = gathered(contrasts, "t"), pval = gathered(contrasts, "pvals"),
+                       padj = gathered(contrasts, "padjs")))
+  if (anyNA(fits$t)) fits[["F"]] <- gathered(contrasts, "scores")^2
+  fits
 }
 
 # A row for each row of the table. A contrast with few labelings has fewer scores than others.

@@ -13,7 +13,7 @@ namespace permsea {
 
 template <class Archive>
 static void serialize(Archive& archive, GeneSets& sets) {
-  archive(sets.names, sets.collections, sets.offsets, sets.members);
+  archive(sets.names, sets.collections, sets.offsets, sets.members, sets.down);
 }
 
 template <class Archive>

@@ -50,6 +50,7 @@ ContrastResult read_result(const io::ResultsFile& file, const io::StoredContrast
     return file.h5().numbers<double>(path, contrast.ranking);
   };
   result.fits.log_fold_changes = by_gene("/ranking/log_fold_change");
+  result.fits.t = file.moderated_t(contrast);
   result.fits.pvals = by_gene("/ranking/pval");
   result.fits.padjs = by_gene("/ranking/padj");
   return result;
@@ -136,6 +137,7 @@ Value contrast_of(const Contrast& contrast, const ContrastResult& result) {
   add("ranking", result.ranked_genes);
   add("scores", result.ranked_scores);
   add("log_fold_changes", result.fits.log_fold_changes);
+  add("t", result.fits.t);
   add("pvals", result.fits.pvals);
   add("padjs", result.fits.padjs);
   add("kept", result.kept);
@@ -166,14 +168,16 @@ Value results_of(const Study& study, const std::vector<ContrastResult>& results,
   extra.emplace_back(
       "verdict", column_of(rows, [](const io::Row& row) { return int(verdict_of(*row.result)); }));
 
-  Value::Record parts = {{"analysis", {std::string("enrichment")}},
-                         {"compact", {stored_edges.has_value()}},
-                         {"genes", {study.genes}},
-                         {"sets", {study.sets.names}},
-                         {"offsets", column_of(study.sets.offsets, [](auto each) { return each; })},
-                         {"members", {study.sets.members}},
-                         {"settings", analyses::value_of(record.settings)},
-                         {"notices", analyses::value_of(record.notices)}};
+  Value::Record parts = {
+      {"analysis", {std::string("enrichment")}},
+      {"compact", {stored_edges.has_value()}},
+      {"genes", {study.genes}},
+      {"sets", {study.sets.names}},
+      {"offsets", column_of(study.sets.offsets, [](auto each) { return each; })},
+      {"members", {study.sets.members}},
+      {"down", column_of(study.sets.down, [](auto each) { return std::uint32_t{each}; })},
+      {"settings", analyses::value_of(record.settings)},
+      {"notices", analyses::value_of(record.notices)}};
   const bool robust = !results.empty() && results.front().scale.has_value();
   parts.emplace_back("table",
                      table_of(rows, robust, std::move(stored_edges).value_or(std::move(edges))));

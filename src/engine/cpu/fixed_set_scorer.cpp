@@ -87,7 +87,8 @@ class FixedSetScorer final : public CpuScorer {
       const u32 row = groups_[i / group_sets].rows[i % group_sets] = rows[i];
       groups_[i / group_sets].sizes.lane[i % group_sets] = sizes[row];
       const auto first = sets.members.begin() + starts[row];
-      members_.insert(members_.end(), first, first + sizes[row]);
+      std::transform(first, first + sizes[row], std::back_inserter(members_),
+                     [&](u32 member) { return member < genes_ ? member : member + 1; });
       members_.resize(round_up(members_.size(), sort_block), genes_);
     }
   }
@@ -149,7 +150,8 @@ class FixedSetScorer final : public CpuScorer {
 // Highway's dispatch copies its arguments, so `keys` comes by reference.
 CpuScorer* new_fixed_set_scorer(const Problem& problem, const FixedSets& sets,
                                 std::unique_ptr<CpuKeys>& keys) {
-  if (problem.genes < 1U << 16) return new FixedSetScorer<u16>(problem, sets, std::move(keys));
+  if (problem.genes < (sets.has_mirrored(problem.genes) ? 1U << 15 : 1U << 16))
+    return new FixedSetScorer<u16>(problem, sets, std::move(keys));
   return new FixedSetScorer<i32>(problem, sets, std::move(keys));
 }
 

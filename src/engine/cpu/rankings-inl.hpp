@@ -38,7 +38,8 @@ class Rankings {
         ranked_(round_up(genes_, sort_block), last_row<double, lanes>()),
         orders_(lanes * stride_),
         own_positions_(CpuKeys::batch * stride_, genes),
-        positions_(round_up(genes_ + 1, 8)) {
+        mirrors_(sets.has_mirrored(genes)),
+        positions_(round_up(genes_ + 1, 8) + (mirrors_ ? genes_ : 0)) {
     PERMSEA_REQUIRE(genes_ < 1U << gene_bits);
     PERMSEA_REQUIRE(!sets.has_fixed_weights() || sets.weights.size() == genes_);
     fixed_weights_.push_back(0);
@@ -54,7 +55,7 @@ class Rankings {
       sets_.exponent == 1 ? weigh(p, 1) : weigh(p, sets_.exponent);
   }
 
-  /// By gene.
+  /// By gene. After the padding, the mirrored positions follow, if a set needs them.
   [[nodiscard]] const Positions* positions() const { return positions_.data(); }
 
   /// By position.
@@ -109,9 +110,15 @@ class Rankings {
     const std::size_t stride = stride_;
     const Position* from = own_positions_.data();
     Positions* to = positions_.data();
-    for (std::size_t gene = 0, end = positions_.size(); gene < end; gene += 8) {
+    for (std::size_t gene = 0, end = round_up(genes_ + 1, 8); gene < end; gene += 8) {
       for (std::size_t p = 0; p < CpuKeys::batch; p += 8)
         transpose_square(from + p * stride + gene, stride, to[gene].lane + p, CpuKeys::batch);
+    }
+    const Position last = genes_ - 1;
+    for (std::size_t gene = 0, end = mirrors_ ? genes_ : 0; gene < end; ++gene) {
+      Positions mirrored;
+      for (std::size_t p = 0; p < CpuKeys::batch; ++p) mirrored.lane[p] = last - to[gene].lane[p];
+      to[end + 1 + gene] = mirrored;
     }
   }
 
@@ -135,6 +142,7 @@ class Rankings {
   std::vector<PerLane<double, lanes>> ranked_;  ///< Packed genes.
   std::vector<Position> orders_;                ///< Their genes, as [lane][position].
   std::vector<Position> own_positions_;         ///< [permutation][gene]
+  bool mirrors_;
   std::vector<Positions> positions_;
 };
 

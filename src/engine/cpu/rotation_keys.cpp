@@ -27,22 +27,33 @@ constexpr u32 together = 4;
 class RotationKeys final : public CpuKeys {
  public:
   explicit RotationKeys(const Rotations& rotations)
-      : rotations_(rotations), unit_vectors_(std::size_t{rotations.dimensions} * batch) {}
+      : rotations_(rotations),
+        unit_vectors_(std::size_t{rotations.effects()} * rotations.dimensions * batch) {}
 
   void write(const Problem& problem, Range range, u32* keys, std::size_t stride) override {
     PERMSEA_REQUIRE(range.size() <= batch);
     const u32 dimensions = rotations_.dimensions;
     for (u32 i = 0; i < range.size(); ++i)
-      draw_rotation(problem.seed, range.begin + i, dimensions, &unit_vectors_[i], batch);
+      draw_rotation(problem.seed, range.begin + i, rotations_.effects(), dimensions,
+                    &unit_vectors_[i], batch);
     for (std::size_t first = 0; first < problem.genes; first += PANEL) {
       alignas(64) float effects[batch][PANEL];
-      for (u32 strip = 0; strip < PANEL; strip += STRIP) {
-        const float* coordinates = &rotations_.coordinates[(first + strip) * dimensions];
-        for (u32 i = 0; i < range.size(); i += together)
-          rotate_strip(coordinates, &unit_vectors_[i], effects + i, strip);
+      alignas(64) float others[batch][PANEL];
+      for (u32 effect = 0; effect < rotations_.effects(); ++effect) {
+        for (u32 i = 0; i < range.size() && rotations_.joint_effects > 0; ++i) {
+          for (u32 g = 0; g < PANEL; ++g)
+            others[i][g] = effect == 0 ? 0 : others[i][g] + effects[i][g] * effects[i][g];
+        }
+        const float* vectors = &unit_vectors_[std::size_t{effect} * dimensions * batch];
+        for (u32 strip = 0; strip < PANEL; strip += STRIP) {
+          const float* coordinates = &rotations_.coordinates[(first + strip) * dimensions];
+          for (u32 i = 0; i < range.size(); i += together)
+            rotate_strip(coordinates, vectors + i, effects + i, strip);
+        }
       }
       for (u32 i = 0; i < range.size(); ++i)
-        key_panel(problem, range.begin + i, first / PANEL, effects[i], keys + i * stride + first);
+        key_panel(problem, range.begin + i, first / PANEL, effects[i], others[i],
+                  keys + i * stride + first);
     }
   }
 
@@ -73,23 +84,29 @@ class RotationKeys final : public CpuKeys {
 
   /// Each step is a loop of its own, for the compiler to vectorise.
   void key_panel(const Problem& problem, u64 rotation, u32 panel, const float* effects,
-                 u32* HWY_RESTRICT keys) const {
+                 const float* others, u32* HWY_RESTRICT keys) const {
     const u64 seed = problem.seed;
-    const u32 genes = problem.genes;
+    const u32 span = rotations_.donor_span();
+    const float* const nearby = &rotations_.excess[first_donor(panel, span, problem.genes)];
     alignas(64) u32 donors[PANEL];
     for (u32 place = 0; place < STRIP; ++place) {
       const RandomBlock block = donor_words(seed, rotation, panel, place);
 #pragma GCC unroll 4
-      for (u32 w = 0; w < 4; ++w) donors[w * STRIP + place] = donor_of(block.word[w], genes);
+      for (u32 w = 0; w < 4; ++w) donors[w * STRIP + place] = donor_of(block.word[w], span);
     }
     alignas(64) float excess[PANEL];
-    for (u32 i = 0; i < PANEL; ++i) excess[i] = rotations_.excess[donors[i]];
+    for (u32 i = 0; i < PANEL; ++i) excess[i] = nearby[donors[i]];
     const float inverse_df = rotations_.inverse_df;
-    for (u32 i = 0; i < PANEL; ++i) keys[i] = key_of_rotated(effects[i], inverse_df, excess[i]);
+    if (rotations_.joint_effects > 0) {
+      for (u32 i = 0; i < PANEL; ++i)
+        keys[i] = key_of_joint(effects[i], others[i], inverse_df, excess[i]);
+    } else {
+      for (u32 i = 0; i < PANEL; ++i) keys[i] = key_of_rotated(effects[i], inverse_df, excess[i]);
+    }
   }
 
   const Rotations& rotations_;
-  std::vector<float> unit_vectors_;  ///< [dimension][rotation of the batch]
+  std::vector<float> unit_vectors_;  ///< [effect][dimension][rotation of the batch]
 };
 
 }  // namespace

@@ -43,8 +43,8 @@ class SetWalks {
     for (std::size_t set = 0; set < group_sets; set += lanes)
       hn::Store(hn::Set(doubles, genes_) - load_as_doubles(sizes.lane + set), doubles,
                 misses.lane + set);
-    has_gathers&& gathers_ ? add_gains<true>(hits, weights, misses)
-                           : add_gains<false>(hits, weights, misses);
+    has_gathers&& gathers_ ? add_gains<true>(hits, weights, sizes, misses)
+                           : add_gains<false>(hits, weights, sizes, misses);
     find_totals(hits.size(), sizes, misses, totals);
     find_extremes(hits.size(), totals, highest, lowest);
     BySet<i32> scores;
@@ -100,15 +100,13 @@ class SetWalks {
     return hn::PromoteTo(Counts(), hn::Load(hn::Rebind<u16, Counts>(), positions));
   }
 
-  /// Fills gained_ and missed_. A set's first padding has all its misses before it. Later padding
-  /// is held to that count, so the sum stays at zero.
+  /// Fills gained_ and missed_. Padding has all of a set's misses before it, so the sum stays at
+  /// zero.
   template <bool gathers, class Position>
   HWY_INLINE void add_gains(std::span<const BySet<Position>> hits, const u32* weights,
-                            const BySet<double>& misses) {
+                            const BySet<i32>& sizes, const BySet<double>& misses) {
     Vector gained[vectors];
     for (Vector& sum : gained) sum = hn::Zero(doubles);
-    hn::Vec<Counts> missed[group_sets / count_lanes];
-    for (auto& count : missed) count = hn::Zero(Counts());
     auto earlier_hits = hn::Zero(Counts());
     BySet<double>* gained_by_hit = gained_.data();
     BySet<i32>* missed_by_hit = missed_.data();
@@ -127,9 +125,9 @@ class SetWalks {
         gained[v] = hn::MulAdd(weight, hn::Load(doubles, misses.lane + set), gained[v]);
         hn::Store(gained[v], doubles, gained_by_hit->lane + set);
       }
-      for (std::size_t v = 0, set = 0; set < group_sets; ++v, set += count_lanes) {
-        missed[v] = hn::Max(missed[v], load(hit.lane + set) - earlier_hits);
-        hn::Store(missed[v], Counts(), missed_by_hit->lane + set);
+      for (std::size_t set = 0; set < group_sets; set += count_lanes) {
+        const auto hits_before = hn::Min(earlier_hits, hn::Load(Counts(), sizes.lane + set));
+        hn::Store(load(hit.lane + set) - hits_before, Counts(), missed_by_hit->lane + set);
       }
       earlier_hits += hn::Set(Counts(), 1);
       ++gained_by_hit;

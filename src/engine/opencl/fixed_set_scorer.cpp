@@ -74,6 +74,7 @@ class SweptScorer final : public FixedSetScorer {
         sweep_{session.build(set_sweep_source,
                              {{"SOLO", shape.solo},
                               {"FIXED_WEIGHTS", sets.has_fixed_weights()},
+                              {"MIRRORED", sets.has_mirrored(problem.genes)},
                               {"RADIX", fmt::format("{}U", radix)},
                               {"SWEPT_TOGETHER", fmt::format("{}U", swept_together)}}),
                "sweep_permutations"},
@@ -81,7 +82,8 @@ class SweptScorer final : public FixedSetScorer {
         scratch_words_(scratch_words_for(problem)) {
     const u64 affordable = session.device().largest_buffer / 4 / (scratch_words_ * sizeof(u64));
     items_ = std::clamp<u64>(affordable, 1, session.device().compute_units);
-    const RowsByGene by_gene(problem, sets.members);
+    const RowsByGene by_gene(problem, sets.members,
+                             sets.has_mirrored(problem.genes) ? 2 * problem.genes : problem.genes);
     gene_offsets_ = session.upload("gene offsets", by_gene.offsets);
     gene_rows_ = session.upload("sets of each gene", by_gene.rows);
   }
@@ -107,7 +109,7 @@ class SweptScorer final : public FixedSetScorer {
   static u64 scratch_words_for(const Problem& problem) {
     constexpr u64 walk_bytes = 4 * sizeof(double);
     const u64 bytes = problem.rows() * (walk_bytes + sizeof(double)) +
-                      problem.genes * (2 * sizeof(u64) + 2 * sizeof(u32)) + sizeof(u32) * 3 * radix;
+                      problem.genes * (2 * sizeof(u64) + 3 * sizeof(u32)) + sizeof(u32) * 3 * radix;
     return round_up(bytes, 64) / sizeof(u64);
   }
 
@@ -130,11 +132,13 @@ class SortedScorer final : public FixedSetScorer {
   SortedScorer(Session& session, const Shape& shape, const Problem& problem, const FixedSets& sets,
                std::unique_ptr<DeviceKeys> keys)
       : FixedSetScorer(session, problem, sets, std::move(keys)),
-        format_(shape, problem.genes),
+        format_(shape, problem.genes, sets.has_mirrored(problem.genes)),
         ranking_(session, shape, format_, problem.genes, sets) {
     const u32 team = shape.shuffles != 0 ? warp : exchanging_group(session, shape);
-    add_small_sets(shape, problem, team);
-    add_large_sets(shape, problem, team * shape.keys);
+    std::vector<u32> members = sets.members;
+    for (u32& member : members) member += member < problem.genes ? 0 : PositionFormat::padding;
+    add_small_sets(shape, problem, members, team);
+    add_large_sets(shape, problem, members, team * shape.keys);
   }
 
   [[nodiscard]] u64 bytes_per_permutation() const override {
@@ -174,8 +178,9 @@ class SortedScorer final : public FixedSetScorer {
   };
 
   /// Takes the sets that a team can sort.
-  void add_small_sets(const Shape& shape, const Problem& problem, u32 team) {
-    SetLayout layout = lay_out_sets(problem, sets_.members, shape.keys, format_.pack, team);
+  void add_small_sets(const Shape& shape, const Problem& problem, std::span<const u32> all,
+                      u32 team) {
+    SetLayout layout = lay_out_sets(problem, all, shape.keys, format_.pack, team);
     if (layout.widest.empty()) return;
     // Members become byte offsets into the positions, where positions are such offsets themselves.
     for (u32& members : layout.members)
@@ -209,12 +214,13 @@ class SortedScorer final : public FixedSetScorer {
   }
 
   /// Takes those with more than `above` members.
-  void add_large_sets(const Shape& shape, const Problem& problem, u32 above) {
-    const LargeSetLayout layout = lay_out_large_sets(problem, sets_.members, above);
+  void add_large_sets(const Shape& shape, const Problem& problem, std::span<const u32> all,
+                      u32 above) {
+    const LargeSetLayout layout = lay_out_large_sets(problem, all, above);
     if (layout.rows.empty()) return;
     const u32 group = std::min(shape.set_group, 256U);
     // A power of two, so that similar lists share one build.
-    const u32 all_words = std::bit_ceil(ceil_div(problem.genes, 32));
+    const u32 all_words = std::bit_ceil(ceil_div(problem.genes << format_.mirrored, 32));
     const u32 words = std::min(std::bit_floor(std::max(shape.local_memory / 6, group)), all_words);
     const Program program = session_.build(
         large_sets_source, format_.with({{"GROUP", group},

@@ -42,13 +42,17 @@ u32 group_for(const Shape& shape, u32 genes) {
 
 }  // namespace
 
-PositionFormat::PositionFormat(const Shape& shape, u32 genes)
-    : pack(genes + padding <= UINT16_MAX ? shape.pack : 1),
+PositionFormat::PositionFormat(const Shape& shape, u32 genes, bool has_mirrored)
+    : mirrored(has_mirrored ? 1 : 0),
+      pack((genes << mirrored) + padding <= UINT16_MAX ? shape.pack : 1),
       scale(pack == 1 || (genes + padding) * sizeof(u32) <= UINT16_MAX ? sizeof(u32) : 1) {}
 
 std::vector<Define> PositionFormat::with(std::vector<Define> defines) const {
-  defines.insert(defines.end(),
-                 {{"SOLO", 0}, {"PACK", pack}, {"POSITION_SCALE", scale}, {"PADDING", padding}});
+  defines.insert(defines.end(), {{"SOLO", 0},
+                                 {"PACK", pack},
+                                 {"POSITION_SCALE", scale},
+                                 {"PADDING", padding},
+                                 {"MIRRORED", mirrored}});
   return defines;
 }
 
@@ -79,7 +83,7 @@ u32 Ranking::capacity() const { return group_ * item_genes; }
 u64 Ranking::plan_words() const { return 5 * spans_ + 4; }
 u64 Ranking::count_words() const { return u64{ceil_div(genes_, capacity()) + 1} * (spans_ + 1); }
 u64 Ranking::position_halves() const {
-  return (genes_ + PositionFormat::padding) * 2 / format_.pack;
+  return ((genes_ << format_.mirrored) + PositionFormat::padding) * 2 / format_.pack;
 }
 u64 Ranking::weight_words() const {
   return sets_.has_fixed_weights() ? 0 : genes_ + PositionFormat::padding;

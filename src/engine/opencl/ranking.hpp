@@ -13,13 +13,14 @@ namespace permsea::engine {
 struct PositionFormat {
   static constexpr u32 padding = 64;  ///< Genes after the last, with which score_sets fills items.
 
-  PositionFormat(const Shape& shape, u32 genes);
+  PositionFormat(const Shape& shape, u32 genes, bool has_mirrored);
 
   /// A kernel's own `defines`, and those of the format.
   [[nodiscard]] std::vector<Define> with(std::vector<Define> defines) const;
 
-  u32 pack;   ///< Positions to a word of 32 bits.
-  u32 scale;  ///< 4 if positions fit as byte offsets into the weights, otherwise 1.
+  u32 mirrored;  ///< 1 if the padding is followed by every gene's mirrored position.
+  u32 pack;      ///< Positions to a word of 32 bits.
+  u32 scale;     ///< 4 if positions fit as byte offsets into the weights, otherwise 1.
 };
 
 class Ranking {

@@ -11,7 +11,7 @@ constexpr const char* source =
 
 using DrawRotations =
     Kernel<void(u64 seed, u64 first, u32 count, u32 dimensions, Buffer<float> unit_vectors)>;
-using RotateGenes = Kernel<void(u64 seed, u64 first, u32 genes, u32 dimensions,
+using RotateGenes = Kernel<void(u64 seed, u64 first, u32 genes, u32 donors, u32 dimensions,
                                 Buffer<float> coordinates, float inverse_df, Buffer<float> excess,
                                 Buffer<float> unit_vectors, Buffer<u32> keys)>;
 
@@ -24,18 +24,23 @@ class RotationKeys final : public DeviceKeys {
       : session_(session),
         rotations_(rotations),
         drawing_group_(shape.solo != 0 ? 1 : warp),
-        program_(session.build(source, {{"SOLO", shape.solo}, {"ITEM_ROTATIONS", item_rotations}})),
+        program_(session.build(source, {{"SOLO", shape.solo},
+                                        {"ITEM_ROTATIONS", item_rotations},
+                                        {"JOINT", rotations.joint_effects > 0},
+                                        {"EFFECTS", rotations.effects()}})),
         coordinates_(session.upload("gene coordinates", rotations.coordinates)),
         excess_(session.upload("excess", rotations.excess)) {}
 
   [[nodiscard]] u64 bytes_per_permutation() const override {
-    return excess_.size * sizeof(u32) + rotations_.dimensions * sizeof(float);
+    return excess_.size * sizeof(u32) +
+           u64{rotations_.effects()} * rotations_.dimensions * sizeof(float);
   }
 
   Buffer<u32> launch(const Problem& problem, Range range) override {
     const u64 count = round_up(range.size(), item_rotations);
     const u32 dimensions = rotations_.dimensions;
-    const auto unit_vectors = session_.reserve<float>("rotations", count * dimensions);
+    const auto unit_vectors =
+        session_.reserve<float>("rotations", count * rotations_.effects() * dimensions);
     auto keys = session_.reserve<u32>("sort keys", count * problem.genes);
     session_.launch(DrawRotations{program_, "draw_rotations"},
                     line_of(ceil_div(count, drawing_group_), drawing_group_), problem.seed,
@@ -44,8 +49,8 @@ class RotationKeys final : public DeviceKeys {
         .groups = {count / item_rotations, ceil_div(problem.genes, group_panels * PANEL)},
         .items = {1, group_panels * STRIP}};
     session_.launch(RotateGenes{program_, "rotate_genes"}, grid, problem.seed, range.begin,
-                    problem.genes, dimensions, coordinates_, rotations_.inverse_df, excess_,
-                    unit_vectors, keys);
+                    problem.genes, rotations_.donor_span(), dimensions, coordinates_,
+                    rotations_.inverse_df, excess_, unit_vectors, keys);
     return keys;
   }
 

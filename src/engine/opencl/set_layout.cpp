@@ -69,13 +69,13 @@ LargeSetLayout lay_out_large_sets(const Problem& problem, std::span<const u32> m
   return layout;
 }
 
-RowsByGene::RowsByGene(const Problem& problem, std::span<const u32> members)
-    : offsets(std::size_t{ceil_div(problem.rows(), swept_together)} * problem.genes + 1),
+RowsByGene::RowsByGene(const Problem& problem, std::span<const u32> members, u32 genes)
+    : offsets(std::size_t{ceil_div(problem.rows(), swept_together)} * genes + 1),
       rows(members.size()) {
   const auto each_member = [&](auto visit) {
     const u32* member = members.data();
     for (u32 row = 0; row < problem.rows(); ++row) {
-      const std::size_t first = std::size_t{row / swept_together} * problem.genes;
+      const std::size_t first = std::size_t{row / swept_together} * genes;
       for (u32 i = 0; i < problem.sizes[row]; ++i) visit(first + *member++, row % swept_together);
     }
   };

@@ -41,7 +41,8 @@ inline constexpr u32 swept_together = 4096;
 
 /// FixedSets::members transposed: the rows that hold each gene.
 struct RowsByGene {
-  RowsByGene(const Problem& problem, std::span<const u32> members);
+  /// `genes` counts the mirrored ones too, if there are any.
+  RowsByGene(const Problem& problem, std::span<const u32> members, u32 genes);
   std::vector<u32> offsets;  ///< [row / swept_together][gene], and one more.
   std::vector<u16> rows;     ///< row % swept_together
 };

@@ -99,6 +99,37 @@ Matrix as_matrix(const CellTable& table, const std::string& pseudobulk, const Op
   return matrix;
 }
 
+CellTable as_cell_table(const Matrix& matrix) {
+  const auto obs = [&matrix] {
+    std::vector<CellColumn> columns;
+    for (const SheetColumn& column : matrix.annotations.columns) {
+      if (!column.flaw)
+        columns.push_back({column.name, column.holds, held_texts(column.cells), column.categories});
+    }
+    return columns;
+  };
+  const auto scan = [&matrix](const CellTable::Visit& visit) {
+    const std::size_t width = matrix.samples.size();
+    std::vector<MatrixEntry> entries;
+    for (std::uint32_t gene = 0; gene < matrix.ids.size(); ++gene) {
+      entries.clear();
+      for (std::uint32_t column = 0; column < width; ++column) {
+        if (const double value = matrix.values[gene * width + column]; value != 0)
+          entries.push_back({column, gene, value});
+      }
+      visit(entries);
+    }
+  };
+  return {matrix.origin,
+          "the table",
+          "Only counts can be summed. For other values, add (1 | column) to the `design`.",
+          matrix.samples.size(),
+          {matrix.ids},
+          held_texts(matrix.samples),
+          obs,
+          scan};
+}
+
 Matrix detected_genes(const CellTable& table) {
   Matrix matrix = {{}, {"detected"}, std::vector<double>(table.genes.ids.size()), {}, table.origin};
   table.scan([&](std::span<const MatrixEntry> entries) {

@@ -62,6 +62,9 @@ struct CellTable {
 [[nodiscard]] Matrix as_matrix(const CellTable& table, const std::string& pseudobulk,
                                const Options& options, Notices& notices);
 
+/// A matrix whose annotations describe its columns. It must outlive the result.
+[[nodiscard]] CellTable as_cell_table(const Matrix& matrix);
+
 /// With one column, which is 0 for the genes that no cell has.
 [[nodiscard]] Matrix detected_genes(const CellTable& table);
 

@@ -18,7 +18,7 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr std::size_t least_cells = 10;
+constexpr std::size_t usual_least_cells = 10;
 constexpr std::size_t cells_per_read = std::size_t{1} << 14;
 constexpr std::uint32_t no_sample = UINT32_MAX;
 constexpr double largest_logarithm = 20;  // The log2 of a million.
@@ -58,6 +58,7 @@ struct Grouping {
   Names samples;
   Names sizes;  // "sample (cells)"
   Names too_small;
+  std::size_t least_cells = 0;
   std::size_t summed = 0;
   std::size_t unlabelled = 0;
   std::size_t fewest = SIZE_MAX;
@@ -65,13 +66,14 @@ struct Grouping {
 };
 
 Grouping group_cells(const std::vector<const CellColumn*>& keys, std::size_t cells,
-                     const std::string& origin) {
+                     std::size_t least_cells, const std::string& origin) {
   struct Group {
     std::uint32_t arrival;
     std::size_t cells;
   };
   std::map<Names, Group> groups;
   Grouping grouping;
+  grouping.least_cells = least_cells;
   Names key(keys.size());
   for (std::size_t first = 0; first < cells; first += cells_per_read) {
     const RowRange rows = {first, std::min(cells_per_read, cells - first)};
@@ -149,6 +151,13 @@ struct Evidence {
   }
 };
 
+/// Then those that are summed are technical replicates, of which a sample has only a few.
+bool are_bulk_samples(const CellTable& x) {
+  double shown = 0;
+  x.scan([&](std::span<const MatrixEntry> entries) { shown += double(entries.size()); });
+  return shown >= least_shown_in_bulk(x.genes.ids.size()) * double(x.cells);
+}
+
 void announce(const Grouping& grouping, const std::string& labels, const Names& varying,
               const std::string& origin, Notices& notices) {
   constexpr std::size_t most_listed = 60;
@@ -168,7 +177,7 @@ void announce(const Grouping& grouping, const std::string& labels, const Names& 
   if (!grouping.too_small.empty()) {
     notices.warn("few-cells", origin,
                  fmt::format("{} left out for having fewer than {} cells: {}",
-                             counted(grouping.too_small.size(), "sample"), least_cells,
+                             counted(grouping.too_small.size(), "sample"), grouping.least_cells,
                              listed(grouping.too_small)));
   }
   if (!varying.empty()) {
@@ -196,11 +205,15 @@ void sum_cells(const CellTable& x, const std::string& by, const Options& options
   Names key_names;
   for (const CellColumn* key : keys) key_names.push_back(key->name);
   const std::string labels = joined(key_names, " and ");
-  const Grouping grouping = group_cells(keys, x.cells, origin);
+  const std::size_t least_cells = options.min_cells.value_or(usual_least_cells);
+  Grouping grouping = group_cells(keys, x.cells, least_cells, origin);
+  if (grouping.samples.empty() && !options.min_cells && are_bulk_samples(x))
+    grouping = group_cells(keys, x.cells, 1, origin);
   const std::size_t samples = grouping.samples.size();
   if (samples == 0) {
-    throw InputError(fmt::format("{}: no {} cells have the same {}", origin, least_cells, labels),
-                     "Give `pseudobulk` the column of obs that names each cell's sample.");
+    throw InputError(
+        fmt::format("{}: no {} cells have the same {}", origin, least_cells, labels),
+        "Give `pseudobulk` the column of obs that names each cell's sample, or lower `min_cells`.");
   }
   limits::values.check(samples * genes, origin);
 

@@ -1,11 +1,13 @@
 #include "io/record/model_record.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <string>
 
 #include "core/require.hpp"
+#include "io/record/collect.hpp"
 #include "io/record/pca.hpp"
 
 namespace permsea::io {
@@ -27,19 +29,34 @@ void write_designs(H5Writer& file, const Study& study) {
   std::vector<std::string> names;
   std::vector<std::uint64_t> offsets = {0};
   for (const Contrast& contrast : study.contrasts) {
-    const std::size_t width = contrast.coefficients.size();
-    names.insert(names.end(), contrast.coefficients.begin(), contrast.coefficients.end());
+    const Design& design = *contrast.design;
+    const std::size_t width = design.coefficients.size();
+    names.insert(names.end(), design.coefficients.begin(), design.coefficients.end());
     offsets.push_back(names.size());
     file.append("/model/coefficients/weight", contrast.combination);
     file.append("/contrasts/incomplete_genes", std::vector{incomplete_genes(study, contrast)});
+    file.append("/contrasts/correlation", std::vector{design.correlation});
+    file.append("/contrasts/joint", std::vector{std::uint8_t(!contrast.joined.empty())});
+    append_by_sample(
+        file, "/contrasts/sample_weights", study, contrast,
+        design.weights.empty() ? std::vector(contrast.samples.size(), 1.0) : design.weights);
     std::vector<double> column(contrast.samples.size());
     for (std::size_t j = 0; j < width; ++j) {
-      for (std::size_t i = 0; i < column.size(); ++i) column[i] = contrast.design[i * width + j];
+      for (std::size_t i = 0; i < column.size(); ++i) column[i] = design.values[i * width + j];
       append_by_sample(file, "/model/coefficients/design", study, contrast, column);
     }
   }
+  file.write_text("/contrasts/treatment", collect(study.contrasts, &Contrast::treatment));
+  file.write_text("/contrasts/levels", collect(study.contrasts, [](const Contrast& contrast) {
+                    return fmt::format("{}", fmt::join(contrast.levels, "\t"));
+                  }));
   file.write_text("/model/coefficients/name", names);
   file.append("/model/coefficients/offsets", offsets);
+}
+
+bool has_f_test(const Study& study) {
+  return std::ranges::any_of(study.contrasts,
+                             [](const Contrast& contrast) { return !contrast.joined.empty(); });
 }
 
 void write_components(H5Writer& file, const Study& study) {
@@ -58,16 +75,23 @@ void write_components(H5Writer& file, const Study& study) {
 
 }  // namespace
 
-void add_gene_header(Tsv& table) { table.row("contrast", "gene", "logFC", "t", "pval", "padj"); }
+void add_gene_header(Tsv& table, const Study& study) {
+  table.cells("contrast", "gene", "logFC", "t", "pval", "padj");
+  if (has_f_test(study)) table.cell("F");
+  table.end_row();
+}
 
 void add_gene_rows(Tsv& table, const Study& study, const ContrastResult& result) {
   const GeneFits& fits = result.fits;
   const std::size_t genes = result.ranked_genes.size();
   PERMSEA_REQUIRE(fits.log_fold_changes.size() == genes && fits.pvals.size() == genes &&
                   fits.padjs.size() == genes);
+  const bool with_f = has_f_test(study);
   for (std::size_t i = 0; i < genes; ++i) {
-    table.row(study.contrasts[result.contrast].name, study.genes[result.ranked_genes[i]],
-              fits.log_fold_changes[i], result.ranked_scores[i], fits.pvals[i], fits.padjs[i]);
+    table.cells(study.contrasts[result.contrast].name, study.genes[result.ranked_genes[i]],
+                fits.log_fold_changes[i], fits.t[i], fits.pvals[i], fits.padjs[i]);
+    if (with_f) table.cell(result.ranked_scores[i] * result.ranked_scores[i]);
+    table.end_row();
   }
 }
 
@@ -75,9 +99,9 @@ void append_fits(H5Writer& file, const ContrastResult& result) {
   const GeneFits& fits = result.fits;
   for (const auto& [path, values] :
        {std::pair{"/ranking/log_fold_change", &fits.log_fold_changes},
-        std::pair{"/ranking/pval", &fits.pvals}, std::pair{"/ranking/padj", &fits.padjs},
-        std::pair{"/ranking/mean", &fits.means}, std::pair{"/ranking/sd", &fits.sds},
-        std::pair{"/ranking/prior_sd", &fits.prior_sds}}) {
+        std::pair{"/ranking/t", &fits.t}, std::pair{"/ranking/pval", &fits.pvals},
+        std::pair{"/ranking/padj", &fits.padjs}, std::pair{"/ranking/mean", &fits.means},
+        std::pair{"/ranking/sd", &fits.sds}, std::pair{"/ranking/prior_sd", &fits.prior_sds}}) {
     PERMSEA_REQUIRE(values->size() == result.ranked_genes.size());
     file.append(path, *values);
   }
@@ -98,36 +122,6 @@ void write_model(H5Writer& file, const Study& study) {
   file.write_text("/model/covariates/value", cells);
   write_designs(file, study);
   write_components(file, study);
-}
-
-SampleLabels labels_of(const Study& study, const Contrast& contrast) {
-  if (!contrast.labels.empty()) return {contrast.labels, contrast.continuous};
-  const std::size_t width = contrast.combination.size();
-  std::vector<double> weighted;
-  for (std::size_t i = 0; i < contrast.samples.size(); ++i) {
-    weighted.push_back(std::inner_product(contrast.combination.begin(), contrast.combination.end(),
-                                          contrast.design.begin() + i * width, 0.0));
-  }
-  // Two columns may have the same classes, such as yes and no. The contrast is about the one in
-  // which every positive sample lies above every negative one.
-  for (const auto& cells : study.model.cells) {
-    std::vector<double> classes(weighted.size(), std::nan(""));
-    double lowest_positive = HUGE_VAL;
-    double highest_negative = -HUGE_VAL;
-    for (std::size_t i = 0; i < classes.size(); ++i) {
-      const std::string& cell = cells[contrast.samples[i]];
-      if (cell == contrast.positive) {
-        classes[i] = 1;
-        lowest_positive = std::min(lowest_positive, weighted[i]);
-      } else if (cell == contrast.negative) {
-        classes[i] = 0;
-        highest_negative = std::max(highest_negative, weighted[i]);
-      }
-    }
-    const double gap = lowest_positive - highest_negative;
-    if (std::isfinite(gap) && gap > 0) return {classes, false};
-  }
-  return {weighted, true};
 }
 
 }  // namespace permsea::io

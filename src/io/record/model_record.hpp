@@ -10,7 +10,7 @@
 namespace permsea::io {
 
 /// The first line of genes.tsv, and then a contrast's rows, from the top of its ranking.
-void add_gene_header(Tsv& table);
+void add_gene_header(Tsv& table, const Study& study);
 void add_gene_rows(Tsv& table, const Study& study, const ContrastResult& result);
 
 /// Appends a contrast's fits, in step with /ranking.
@@ -18,16 +18,6 @@ void append_fits(H5Writer& file, const ContrastResult& result);
 
 /// The group /model: the data's scaling, the covariates, and each contrast's design and PCA.
 void write_model(H5Writer& file, const Study& study);
-
-/// What orders a contrast's samples in a heat map.
-struct SampleLabels {
-  std::vector<double> values;  ///< For each of Contrast::samples; NaN for a third class.
-  bool continuous = false;
-};
-
-/// The contrast's own labels if it has them. Otherwise 1 and 0 for the two classes that it
-/// compares, or failing that each sample's row of the design, weighted as the contrast weights it.
-[[nodiscard]] SampleLabels labels_of(const Study& study, const Contrast& contrast);
 
 /// `values` of a contrast's samples, among all of the study's, with `absent` for the others.
 template <class Value>

@@ -23,17 +23,18 @@ void write_contrasts(H5Writer& file, const Study& study) {
 void write_phenotypes(H5Writer& file, const Study& study) {
   file.write_text("/samples", study.samples);
   file.write_text("/contrasts/metric", collect(study.contrasts, [&](const Contrast& contrast) {
-                    if (study.mode == Mode::model) return std::string("moderated-t");
+                    if (study.mode == Mode::model)
+                      return std::string(contrast.joined.empty() ? "moderated-t" : "moderated-F");
                     return std::string(metric_names[static_cast<std::size_t>(contrast.metric)]);
                   }));
   const std::size_t samples = study.samples.size();
   for (const Contrast& contrast : study.contrasts) {
-    const SampleLabels labels = labels_of(study, contrast);
     std::vector<std::int32_t> blocks(contrast.blocks.begin(), contrast.blocks.end());
     blocks.resize(contrast.samples.size());
-    file.append("/contrasts/continuous", std::vector{static_cast<std::uint8_t>(labels.continuous)});
-    file.append("/contrasts/labels", by_study_sample(study, contrast, labels.values, std::nan("")),
-                samples);
+    file.append("/contrasts/continuous",
+                std::vector{static_cast<std::uint8_t>(contrast.continuous)});
+    file.append("/contrasts/labels",
+                by_study_sample(study, contrast, contrast.labels, std::nan("")), samples);
     file.append("/contrasts/blocks", by_study_sample(study, contrast, blocks, -1), samples);
   }
 }

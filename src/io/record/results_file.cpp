@@ -14,8 +14,6 @@
 namespace permsea::io {
 namespace {
 
-constexpr std::uint32_t not_listed = UINT32_MAX;
-
 std::filesystem::path existing_results(const std::filesystem::path& folder) {
   std::error_code error;
   if (!std::filesystem::exists(folder / results_name, error)) {
@@ -58,25 +56,22 @@ std::vector<std::uint32_t> read_indices(const H5Reader& h5, const std::string& p
 }  // namespace
 
 Ranking::Ranking(std::vector<std::uint32_t> genes, std::vector<double> scores,
-                 std::size_t all_genes)
-    : genes_(std::move(genes)), scores_(std::move(scores)), rank_of_gene_(all_genes, not_listed) {
+                 std::size_t all_genes, bool uses_signs)
+    : uses_signs_(uses_signs),
+      genes_(std::move(genes)),
+      scores_(std::move(scores)),
+      rank_of_gene_(all_genes, not_listed) {
   for (std::uint32_t rank = 0; rank < genes_.size(); ++rank) rank_of_gene_[genes_[rank]] = rank;
 }
 
-std::vector<std::uint32_t> Ranking::hits(std::span<const std::uint32_t> members) const {
-  std::vector<std::uint32_t> ranks;
-  for (const auto gene : members) {
-    if (rank_of_gene_[gene] != not_listed) ranks.push_back(rank_of_gene_[gene]);
-  }
-  std::ranges::sort(ranks);
-  return ranks;
+PlacedMembers Ranking::place(const GeneSets& sets, const StoredRow& row) const {
+  return place_members(sets, row.set, uses_signs_, rank_of_gene_, genes_.size());
 }
 
 std::vector<std::uint32_t> Ranking::leading_edge(const GeneSets& sets, const StoredRow& row) const {
-  auto edge = hits(sets.members_of(row.set));
+  auto edge = place(sets, row).genes;
   if (row.at_bottom()) std::ranges::reverse(edge);
   edge.resize(std::min<std::size_t>(edge.size(), row.leading_edge_size));
-  for (auto& rank : edge) rank = genes_[rank];
   return edge;
 }
 
@@ -102,6 +97,8 @@ void ResultsFile::read_sets() {
                           : std::vector<std::string>(sets_.names.size(), unnamed_collection);
   sets_.offsets = read_offsets(h5_, "/sets/offsets", sets_.names.size(), "/sets/members");
   sets_.members = read_indices(h5_, "/sets/members", genes_.size());
+  if (h5_.has("/sets/down"))
+    sets_.down = h5_.numbers<std::uint8_t>("/sets/down", RowRange{0, sets_.members.size()});
 }
 
 void ResultsFile::read_contrasts() {
@@ -118,6 +115,8 @@ void ResultsFile::read_contrasts() {
     fill(contrasts_, &StoredContrast::further, h5_, "/contrasts/further");
   if (h5_.has("/contrasts/ranked_by"))
     fill(contrasts_, &StoredContrast::ranked_by, h5_, "/contrasts/ranked_by");
+  if (h5_.has("/contrasts/joint"))
+    fill(contrasts_, &StoredContrast::is_joint, h5_, "/contrasts/joint");
   if (robust_) {
     const auto scales = h5_.text("/contrasts/scale", RowRange{0, count});
     for (std::size_t i = 0; i < count; ++i)
@@ -265,7 +264,12 @@ Ranking ResultsFile::ranking(const StoredContrast& contrast) const {
                   std::ranges::none_of(scores, [](double score) { return std::isnan(score); }),
               "/ranking/score");
   return {read_indices(h5_, "/ranking/gene", genes_.size(), contrast.ranking), std::move(scores),
-          genes_.size()};
+          genes_.size(), !contrast.is_joint};
+}
+
+std::vector<double> ResultsFile::moderated_t(const StoredContrast& contrast) const {
+  return h5_.numbers<double>(h5_.has("/ranking/t") ? "/ranking/t" : "/ranking/score",
+                             contrast.ranking);
 }
 
 }  // namespace permsea::io

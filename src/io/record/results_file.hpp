@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "core/placed_members.hpp"
 #include "core/results.hpp"
 #include "io/hdf5/h5_reader.hpp"
 
@@ -23,6 +24,7 @@ struct StoredContrast {
   std::uint64_t permutations = 0;
   std::uint64_t further = 0;
   bool exhaustive = false;
+  bool is_joint = false;  ///< An F-test, which has no direction.
   std::string ranked_by;
   std::optional<Scale> scale;  ///< Set if the rows have robust p-values.
   RowRange rows;
@@ -40,18 +42,20 @@ struct StoredRow : SetResult {
 /// A contrast's observed list.
 class Ranking {
  public:
-  Ranking(std::vector<std::uint32_t> genes, std::vector<double> scores, std::size_t all_genes);
+  Ranking(std::vector<std::uint32_t> genes, std::vector<double> scores, std::size_t all_genes,
+          bool uses_signs);
 
   [[nodiscard]] const std::vector<std::uint32_t>& genes() const { return genes_; }
   [[nodiscard]] const std::vector<double>& scores() const { return scores_; }
 
-  /// The ranks, ascending, of those of `members` that are in the list.
-  [[nodiscard]] std::vector<std::uint32_t> hits(std::span<const std::uint32_t> members) const;
+  /// Those of the row's members that are in the list.
+  [[nodiscard]] PlacedMembers place(const GeneSets& sets, const StoredRow& row) const;
   /// Genes, the outermost first.
   [[nodiscard]] std::vector<std::uint32_t> leading_edge(const GeneSets& sets,
                                                         const StoredRow& row) const;
 
  private:
+  bool uses_signs_;
   std::vector<std::uint32_t> genes_;
   std::vector<double> scores_;
   std::vector<std::uint32_t> rank_of_gene_;
@@ -87,6 +91,8 @@ class ResultsFile {
   /// By ascending p, with every column of results.tsv.
   [[nodiscard]] std::vector<StoredRow> rows(const StoredContrast& contrast) const;
   [[nodiscard]] Ranking ranking(const StoredContrast& contrast) const;
+  /// Of a model, in the order of the ranking. NaN for an F-test.
+  [[nodiscard]] std::vector<double> moderated_t(const StoredContrast& contrast) const;
 
  private:
   void read_sets();

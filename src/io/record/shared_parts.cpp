@@ -13,6 +13,7 @@ void write_names(H5Writer& file, const Study& study) {
   file.append("/sets/listed_size", study.sets.listed_sizes);
   file.append("/sets/offsets", study.sets.offsets);
   file.append("/sets/members", study.sets.members);
+  if (!study.sets.down.empty()) file.append("/sets/down", study.sets.down);
   file.write_text("/contrasts/name", collect(study.contrasts, &Contrast::name));
   file.write_text("/contrasts/skipped/name", collect(study.skipped, &SkippedContrast::name));
   file.write_text("/contrasts/skipped/reason",

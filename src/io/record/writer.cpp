@@ -83,7 +83,7 @@ ResultWriter::ResultWriter(const std::filesystem::path& folder, const Study& stu
   state_->table.append(header.text());
   if (auto& genes = state_->genes) {
     Tsv gene_header(Tsv::Formulas::keep);
-    add_gene_header(gene_header);
+    add_gene_header(gene_header, study);
     genes->append(gene_header.text());
   }
 }

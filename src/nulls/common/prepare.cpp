@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/gene_scores.hpp"
+#include "core/placed_members.hpp"
 #include "core/require.hpp"
 #include "nulls/common/observed_score.hpp"
 #include "study/selection.hpp"
@@ -68,6 +69,25 @@ void rank_list(std::span<const u32> genes, std::span<const double> scores,
   }
 }
 
+/// Moves the hits of `observation` to where place_members() puts them, and scores the sets there.
+void observe_signed_sets(const Study& study, double exponent, Observation& observation) {
+  ContrastResult& result = observation.prepared.observed.result;
+  std::vector<u32> position_of_gene(study.genes.size(), not_listed);
+  for (u32 position = 0; position < result.ranked_genes.size(); ++position)
+    position_of_gene[result.ranked_genes[position]] = position;
+  std::vector<double> weights;
+  for (std::size_t i = 0; i < result.rows.size(); ++i) {
+    SetResult& row = result.rows[i];
+    const PlacedMembers placed =
+        place_members(study.sets, row.set, true, position_of_gene, result.ranked_genes.size());
+    std::ranges::copy(placed.positions, &observation.hits.places[observation.hits.starts[i]]);
+    observe_set(result, placed.positions, exponent, observation.prepared.problem.alternative, row,
+                weights);
+    for (std::size_t j = 0; j < row.leading_edge.size(); ++j)
+      row.leading_edge[j] = placed.genes[row.es > 0 ? j : row.size - 1 - j];
+  }
+}
+
 }  // namespace
 
 Observation observe(const Study& study, u32 contrast_index, const Options& options,
@@ -78,7 +98,9 @@ Observation observe(const Study& study, u32 contrast_index, const Options& optio
   Observation observation;
   Problem& problem = observation.prepared.problem;
   problem.seed = options.seed;
-  problem.alternative = options.alternative;
+  const bool has_direction = options.alternative != Alternative::mixed && contrast.joined.empty();
+  problem.alternative = has_direction ? options.alternative : Alternative::greater;
+  observation.prepared.uses_signs = has_direction && !study.sets.down.empty();
   problem.genes = genes.size();
   ContrastResult& result = observation.prepared.observed.result;
   result.contrast = contrast_index;
@@ -92,11 +114,14 @@ Observation observe(const Study& study, u32 contrast_index, const Options& optio
   result.rows.reserve(selection.tested.size());
   for (const u32 set : selection.tested) result.rows.emplace_back().set = set;
   observation.hits = hits_in(result.ranked_genes, study, result.rows);
-  std::vector<double> weights;
-  for (std::size_t row = 0; row < result.rows.size(); ++row) {
-    observe_set(result, observation.hits[row], contrast.weight, options.alternative,
-                result.rows[row], weights);
+  if (observation.prepared.uses_signs) {
+    observe_signed_sets(study, contrast.weight, observation);
+    return observation;
   }
+  std::vector<double> weights;
+  for (std::size_t row = 0; row < result.rows.size(); ++row)
+    observe_set(result, observation.hits[row], contrast.weight, problem.alternative,
+                result.rows[row], weights);
   return observation;
 }
 
@@ -126,6 +151,28 @@ Hits hits_in(std::span<const u32> genes, const Study& study, const std::vector<S
   return hits;
 }
 
+void move_down_members(std::span<const u32> genes, const Study& study, const Prepared& prepared,
+                       const std::function<u32(u32)>& moved, Hits& hits) {
+  if (!prepared.uses_signs) return;
+  const std::vector<SetResult>& rows = prepared.observed.result.rows;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const auto members = study.sets.members_of(rows[row].set);
+    const auto down = study.sets.down_of(rows[row].set);
+    // Mirrored members can meet the others, which takes a score past 1 by up to size / misses.
+    if (2 * hits[row].size() >= genes.size() && std::ranges::count(down, 1) > 0) {
+      throw InputError(fmt::format("the signed set {} holds half of the list or more",
+                                   study.sets.names[rows[row].set]),
+                       "Lower `max_size`, or pass `signs=ignore`.");
+    }
+    const auto places = std::span(hits.places).subspan(hits.starts[row], hits[row].size());
+    for (u32& place : places) {
+      if (down[std::ranges::lower_bound(members, genes[place]) - members.begin()] != 0)
+        place = moved(place);
+    }
+    std::ranges::sort(places);
+  }
+}
+
 std::vector<i32> scores_of(const Hits& hits, const std::vector<double>& weights,
                            const std::vector<SetResult>& rows, Alternative alternative) {
   std::vector<i32> scores(rows.size());
@@ -145,7 +192,9 @@ std::vector<u32> give_each_set_a_row(const Study& study, std::span<const u32> ge
   prepared.pilot = std::min(result.permutations, longest_pilot);
   prepared.is_sequential = options.refine && !result.exhaustive;
   std::vector<u32> members;
-  const Hits hits = hits_in(genes, study, result.rows);
+  Hits hits = hits_in(genes, study, result.rows);
+  move_down_members(
+      genes, study, prepared, [&](u32 gene) { return problem.genes + gene; }, hits);
   for (u32 row = 0; row < result.rows.size(); ++row) {
     result.rows[row].null_row = row;
     problem.sizes.push_back(hits[row].size());

@@ -1,6 +1,7 @@
 // The steps of preparing a contrast that every null takes.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -36,6 +37,11 @@ struct Observation {
 [[nodiscard]] Hits hits_in(std::span<const u32> genes, const Study& study,
                            const std::vector<SetResult>& rows);
 
+/// If the contrast uses signs, replaces the place of each member that counts against its set by
+/// moved(place). `hits` are those of hits_in(genes).
+void move_down_members(std::span<const u32> genes, const Study& study, const Prepared& prepared,
+                       const std::function<u32(u32)>& moved, Hits& hits);
+
 /// Scores the observed sets as the null will be. Where rounding tips a near tie of the two
 /// extremes the other way, the reported score decides.
 [[nodiscard]] std::vector<i32> scores_of(const Hits& hits, const std::vector<double>& weights,
@@ -43,8 +49,8 @@ struct Observation {
                                          Alternative alternative);
 
 /// For a null that keeps the sets and moves the genes, and is counted jointly after a pilot.
-/// Gives each set a null row of its own, and returns the rows' members as indices into `genes`, one
-/// row after another. The result's number of permutations must be final.
+/// Gives each set a null row of its own, and returns the rows' members as FixedSets takes them,
+/// with the genes in the order of `genes`. The result's number of permutations must be final.
 [[nodiscard]] std::vector<u32> give_each_set_a_row(const Study& study, std::span<const u32> genes,
                                                    const Options& options, Prepared& prepared);
 

@@ -17,14 +17,13 @@ constexpr double ssgsea_weight = 0.25;
 constexpr u32 most_members = 8000;
 constexpr u32 fewest_in_a_bin = 50;
 
-/// A cell shows a few thousand of its genes, and a bulk sample most of those that are measured.
 ScoreMethod usual_method(const RowSource& cells, const ScoreOptions& options, Notices& notices) {
   constexpr std::size_t most_bulk_samples = 2000;
   constexpr std::size_t at_once = 64;
-  constexpr double genes_of_a_tissue = 12'000;
+
   if (options.max_rank) return ScoreMethod::ucell;
   const RowSource::Extent extent = cells.extent();
-  const double least = std::min(double(extent.columns) / 2, genes_of_a_tissue);
+  const double least = least_shown_in_bulk(extent.columns);
   if (double(extent.stored) < least * double(extent.rows)) return ScoreMethod::ucell;
   const std::size_t sampled = extent.rows > most_bulk_samples ? 4 * at_once : extent.rows;
   double detected = 0;

@@ -89,7 +89,10 @@ void weigh_genes(const Study& study, const Contrast& contrast, std::span<const d
     genes.push_back(contrast.genes[u32(entry)]);
     weights.push_back(weight_of_key(entry >> 32, largest, contrast.weight, sets.full_weight));
   }
-  scores = scores_of(hits_in(genes, study, result.rows), weights, result.rows, problem.alternative);
+  Hits hits = hits_in(genes, study, result.rows);
+  move_down_members(
+      genes, study, prepared, [&](u32 position) { return problem.genes - 1 - position; }, hits);
+  scores = scores_of(hits, weights, result.rows, problem.alternative);
   warn_if_coarse(weights, contrast, notices);
 }
 

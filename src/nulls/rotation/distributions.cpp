@@ -98,30 +98,40 @@ double inverse_trigamma(double x) {
   return y;
 }
 
-StudentT::StudentT(double df) : df_(df), log_beta_(log_beta_half(df / 2)) {
+StudentT::StudentT(double df, unsigned dimensions)
+    : df_(df),
+      half_dimensions_(dimensions / 2.0),
+      log_beta_(dimensions % 2 == 1 ? log_beta_half(df / 2) : -portable_log(df / 2)) {
   PERMSEA_REQUIRE(df > 0 && std::isfinite(df));
+  for (unsigned k = 2 - dimensions % 2; k < dimensions; k += 2)
+    log_beta_ += portable_log(k / (df + k));
 }
 
 double StudentT::two_tails(double t) const {
   const double odds = smaller(t * t / df_, 1e300);
   if (odds < 1e-300) return 1;
   const double a = df_ / 2;
+  const double b = half_dimensions_;
   const double x = 1 / (1 + odds);
   const double front =
-      portable_exp(portable_log(odds) / 2 - (a + 0.5) * log_one_plus(odds) - log_beta_);
-  if (x < (a + 1) / (a + 2.5)) return larger(front * beta_fraction(a, 0.5, x) / a, 1e-300);
-  return 1 - 2 * front * beta_fraction(0.5, a, odds * x);
+      portable_exp(b * portable_log(odds) - (a + b) * log_one_plus(odds) - log_beta_);
+  if (x < (a + 1) / (a + (b + 2))) return larger(front * beta_fraction(a, b, x) / a, 1e-300);
+  return 1 - front / b * beta_fraction(b, a, odds * x);
 }
 
-// The tails are convex in t, so Newton's method rises to the root without passing it.
+// The tails bend only at the mode, so from there Newton's method reaches the root without passing
+// it.
 double StudentT::quantile(double tails, double from) const {
-  double t = from;
+  const double b = half_dimensions_;
+  double t = larger(from, sqrt((2 * b - 1) * df_ / (df_ + 1)));
   for (int i = 0; i < most_steps; ++i) {
+    const double odds = t * t / df_;
+    const double rise = b > 0.5 ? (b - 0.5) * portable_log(odds) : 0;
     const double density =
-        portable_exp(-(df_ + 1) / 2 * log_one_plus(t * t / df_) - log_beta_) / sqrt(df_);
+        portable_exp(rise - (df_ + 2 * b) / 2 * log_one_plus(odds) - log_beta_) / sqrt(df_);
     const double change = (two_tails(t) - tails) / (2 * density);
     t += change;
-    if (change <= 1e-6 * t) break;  // The next would be about its square.
+    if (fabs(change) <= 1e-6 * t) break;  // The next would be about its square.
   }
   return t;
 }

@@ -10,10 +10,11 @@ namespace permsea::nulls {
 /// The y whose trigamma is x.
 [[nodiscard]] double inverse_trigamma(double x);
 
+/// The length of several t values with one denominator. Its square is their number times an F.
 class StudentT {
  public:
   /// Requires a finite df > 0.
-  explicit StudentT(double df);
+  explicit StudentT(double df, unsigned dimensions = 1);
 
   /// The chance of a value further from 0 than `t`, on either side; never below 1e-300.
   [[nodiscard]] double two_tails(double t) const;
@@ -23,7 +24,8 @@ class StudentT {
 
  private:
   double df_;
-  double log_beta_;  ///< Of df / 2 and 1 / 2.
+  double half_dimensions_;
+  double log_beta_;  ///< Of df / 2 and that.
 };
 
 }  // namespace permsea::nulls

@@ -31,20 +31,31 @@ std::vector<double> quantiles_of(const StudentT& student, std::size_t count) {
 
 std::vector<double> split_off_excess(ModelFit& fit) {
   const std::size_t genes = fit.t.size();
-  const std::vector<double> shared = part_like_residuals(fit);
-  std::vector<double> own(genes);
-  std::ranges::transform(fit.t, shared, own.begin(), std::minus());
+  // By effect and gene. `sizes` are the lengths of what each gene has of its own.
+  std::vector<std::vector<double>> shared;
+  std::vector<std::vector<double>> own(fit.effects, std::vector<double>(genes));
+  std::vector<double> sizes(genes);
+  for (std::vector<double>& t : own) {
+    for (std::size_t gene = 0; gene < genes; ++gene)
+      t[gene] = fit.coordinates[gene * fit.width + shared.size()] / fit.moderated_sds[gene];
+    shared.push_back(part_like_residuals(fit, t));
+    for (std::size_t gene = 0; gene < genes; ++gene) {
+      t[gene] -= shared.back()[gene];
+      sizes[gene] += t[gene] * t[gene];
+    }
+  }
+  for (double& size : sizes) size = sqrt(size);
   std::vector<u32> order(genes);
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](u32 gene) { return fabs(own[gene]); });
+  std::ranges::stable_sort(order, {}, [&](u32 gene) { return sizes[gene]; });
   const std::vector<double> quantiles =
-      quantiles_of(StudentT(fit.total_df(fit.residual_df)), genes);
+      quantiles_of(StudentT(fit.total_df(fit.residual_df), fit.effects), genes);
 
   // The smaller half of the list gives its width, since signal sits mostly in the larger half.
   double observed = 0;
   double expected = 0;
   for (std::size_t rank = 0; rank < genes / 2; ++rank) {
-    observed += fabs(own[order[rank]]);
+    observed += sizes[order[rank]];
     expected += quantiles[rank];
   }
   const double most_width =
@@ -57,11 +68,12 @@ std::vector<double> split_off_excess(ModelFit& fit) {
   for (std::size_t rank = 0; rank < genes; ++rank) {
     const std::size_t gene = order[rank];
     const double noise = width * quantiles[rank];
-    if (fabs(own[gene]) <= noise) continue;
-    const double share = noise / fabs(own[gene]);
-    fit.coordinates[gene * (1 + fit.residual_df)] =
-        (shared[gene] + share * own[gene]) * fit.moderated_sds[gene];
-    excess[gene] = own[gene] * sqrt(1 - share * share);
+    if (sizes[gene] <= noise) continue;
+    const double share = noise / sizes[gene];
+    for (u32 i = 0; i < fit.effects; ++i)
+      fit.coordinates[gene * fit.width + i] =
+          (shared[i][gene] + share * own[i][gene]) * fit.moderated_sds[gene];
+    excess[gene] = std::copysign(sizes[gene], own[0][gene]) * sqrt(1 - share * share);
   }
   return excess;
 }

@@ -3,18 +3,20 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "core/arithmetic.hpp"
 #include "core/parallel.hpp"
 #include "core/require.hpp"
 #include "nulls/rotation/distributions.hpp"
-#include "study/model/least_squares.hpp"
+#include "study/model/genes.hpp"
 
 namespace permsea::nulls {
 namespace {
 
-using study::ContrastDesign;
+using study::LinearModel;
+using study::Vector;
 
 /// Genes that are fitted side by side, so that SIMD needs no change in the order of a sum.
 constexpr std::size_t lanes = 8;
@@ -22,54 +24,146 @@ constexpr std::size_t lanes = 8;
 /// A sum of squares below this share of the values' own is rounding error.
 constexpr double rounding_share = 1e-26;
 
-/// Fits the genes from `first`, as many as there are lanes.
-void fit_genes(std::size_t first, const Study& study, const Contrast& contrast,
-               const ContrastDesign& design, ModelFit& fit) {
-  const std::size_t count = std::min(lanes, contrast.genes.size() - first);
-  const std::size_t samples = contrast.samples.size();
-  std::vector<double> block(samples * lanes);
-  std::vector<double> values(samples);
-  std::array<ContrastDesign::Support, lanes> supports;
-  std::array<double, lanes> squares = {};
-  for (std::size_t lane = 0; lane < count; ++lane) {
-    const double* const row =
-        &study.expression[contrast.genes[first + lane] * study.samples.size()];
-    double sum = 0;
-    double present = 0;
-    for (std::size_t i = 0; i < samples; ++i) {
-      values[i] = row[contrast.samples[i]];
-      if (std::isnan(values[i])) continue;
-      sum += values[i];
-      squares[lane] += values[i] * values[i];
-      present += 1;
-    }
-    fit.means[first + lane] = sum / present;
-    supports[lane] = design.fill_gaps(values);
-    for (std::size_t i = 0; i < samples; ++i) block[i * lanes + lane] = values[i];
-  }
-  design.qr().to_effects<lanes>(block);
+/// More would cost time in proportion, and say little more of the genes' correlation.
+constexpr std::size_t most_rotated_residuals = 128;
 
-  const std::size_t last = design.qr().rank() - 1;
-  const double diagonal = design.qr().diagonal(last);
-  for (std::size_t lane = 0; lane < count; ++lane) {
-    const std::size_t gene = first + lane;
-    const auto [df, precision] = supports[lane];
-    PERMSEA_REQUIRE(df > 0 && precision > 0);
-    double* const coordinates = &fit.coordinates[gene * (samples - last)];
-    double effect = block[last * lanes + lane];
-    if (effect * effect < rounding_share * squares[lane]) effect = 0;
-    fit.log_fold_changes[gene] = effect / diagonal + 0.0;
-    coordinates[0] = (diagonal < 0 ? -effect : effect) * precision + 0.0;
-    // A gene with gaps has fewer residuals, spread over the same number of coordinates.
-    const double stretch = sqrt(double(fit.residual_df) / df);
-    double residual = 0;
-    for (std::size_t i = 1; last + i < samples; ++i) {
-      const double value = block[(last + i) * lanes + lane];
-      residual += value * value;
-      coordinates[i] = value * stretch;
+/// The effects and residuals of the genes that lack no value, as [gene of the study][unit]. They
+/// serve every contrast of the model.
+const Vector& complete_fits(const Study& study, const Contrast& contrast, unsigned threads) {
+  const LinearModel& model = *contrast.design->model;
+  const std::size_t units = model.units();
+  Vector& all = model.fitted.values;
+  std::call_once(model.fitted.once, [&] {
+    all.resize(study.genes.size() * units);
+    parallel_for(ceil_div(study.genes.size(), lanes), threads, [&](std::size_t index, unsigned) {
+      const std::size_t first = index * lanes;
+      const std::size_t count = std::min(lanes, study.genes.size() - first);
+      Vector block(units * lanes);
+      for (std::size_t lane = 0; lane < count; ++lane) {
+        Vector values;
+        for (const u32 sample : contrast.samples)
+          values.push_back(study.expression[(first + lane) * study.samples.size() + sample]);
+        if (std::ranges::any_of(values, [](double x) { return std::isnan(x); })) {
+          values.assign(units, NAN);
+        } else {
+          model.whiten(values);
+        }
+        for (std::size_t i = 0; i < units; ++i) block[i * lanes + lane] = values[i];
+      }
+      model.qr().to_effects<lanes>(block);
+      for (std::size_t i = 0; i < count * units; ++i)
+        all[first * units + i] = block[i % units * lanes + i / units];
+    });
+  });
+  return all;
+}
+
+class GeneFitter {
+ public:
+  GeneFitter(const Study& study, const Contrast& contrast, unsigned threads)
+      : study_(study),
+        contrast_(contrast),
+        model_(*contrast.design->model),
+        tested_(model_.tested(contrast)),
+        mixtures_(model_.like_residuals(tested_, most_rotated_residuals)),
+        complete_(complete_fits(study, contrast, threads)) {}
+
+  [[nodiscard]] std::size_t effects() const { return tested_.directions.size(); }
+  [[nodiscard]] std::size_t rotated_residuals() const {
+    return mixtures_.empty() ? std::min(model_.residual_df(), most_rotated_residuals)
+                             : mixtures_.size();
+  }
+
+  /// Returns whether the gene is on or off, so that its variance is partly made up.
+  bool fit(std::size_t index, ModelFit& into) const {
+    const u32 gene = contrast_.genes[index];
+    const auto complete = std::span(complete_).subspan(gene * model_.units(), model_.units());
+    if (!std::isnan(complete[0])) {
+      double sum = 0;
+      for (const u32 sample : contrast_.samples)
+        sum += study_.expression[gene * study_.samples.size() + sample];
+      into.means[index] = sum / double(contrast_.samples.size());
+      record(index, complete, {into.residual_df}, into);
+      return false;
     }
-    fit.variances[gene] = residual < rounding_share * squares[lane] ? 0 : residual / df;
-    fit.dfs[gene] = df;
+    study::WhitenedGene own(study_, contrast_, gene, tested_);
+    model_.qr().to_effects(own.values);
+    into.means[index] = own.mean;
+    record(index, own.values, own.support, into);
+    return own.is_on_or_off;
+  }
+
+ private:
+  void record(std::size_t index, std::span<const double> all, const LinearModel::Support& support,
+              ModelFit& into) const {
+    const auto residuals = all.subspan(model_.qr().rank());
+    const double residual = study::dot(residuals, residuals);
+    const double rounding =
+        rounding_share * (residual + study::dot(all.first(model_.qr().rank()), all));
+    const auto along = [&](const Vector& weights) { return study::dot(weights, all); };
+    const auto coordinates = std::span(into.coordinates).subspan(index * into.width, into.width);
+    for (std::size_t i = 0; i < effects(); ++i) {
+      const double effect = along(tested_.directions[i]);
+      coordinates[i] = effect * effect < rounding ? 0 : effect + 0.0;
+      const double change = coordinates[i] == 0 ? 0 : along(tested_.estimators[i]);
+      if (fabs(change) > fabs(into.log_fold_changes[index])) into.log_fold_changes[index] = change;
+    }
+    PERMSEA_REQUIRE(support.residual_df > 0 &&
+                    LinearModel::standardise(support, tested_, coordinates.first(effects())));
+
+    // A gene with gaps has fewer residuals, spread over the same number of coordinates.
+    const double stretch = sqrt(double(into.residual_df) / support.residual_df);
+    for (std::size_t i = 0, count = rotated_residuals(); i < count; ++i)
+      coordinates[effects() + i] =
+          stretch * (mixtures_.empty() ? residuals[i * residuals.size() / count]
+                                       : study::dot(mixtures_[i], residuals));
+    into.variances[index] = residual < rounding ? 0 : residual / support.residual_df;
+    into.dfs[index] = support.residual_df;
+  }
+
+  const Study& study_;
+  const Contrast& contrast_;
+  const LinearModel& model_;
+  study::Tested tested_;
+  std::vector<Vector> mixtures_;
+  const Vector& complete_;
+};
+
+/// The genes that are on or off take no part in it, and get the variance of the nearest other.
+VariancePrior prior_of(const ModelFit& fit, const std::vector<std::uint8_t>& is_on_or_off) {
+  Vector variances;
+  Vector dfs;
+  Vector means;
+  for (std::size_t gene = 0; gene < fit.t.size(); ++gene) {
+    if (is_on_or_off[gene] != 0) continue;
+    variances.push_back(fit.variances[gene]);
+    dfs.push_back(fit.dfs[gene]);
+    means.push_back(fit.means[gene]);
+  }
+  VariancePrior prior = fit_prior(variances, dfs, means);
+  if (means.size() == fit.t.size()) return prior;
+  const Vector known = std::exchange(prior.variances, {});
+  std::map<double, double> by_mean;
+  for (std::size_t i = 0; i < means.size(); ++i) by_mean[means[i]] = known[i];
+  for (std::size_t gene = 0, next = 0; gene < fit.t.size(); ++gene) {
+    prior.variances.push_back(
+        is_on_or_off[gene] == 0
+            ? known[next++]
+            : by_mean.lower_bound(smaller(fit.means[gene], by_mean.rbegin()->first))->second);
+  }
+  return prior;
+}
+
+void moderate(ModelFit& fit) {
+  for (std::size_t gene = 0; gene < fit.t.size(); ++gene) {
+    const double own_share = fit.dfs[gene] / (fit.dfs[gene] + fit.prior.df);
+    const double variance =
+        own_share * fit.variances[gene] + (1 - own_share) * fit.prior.variances[gene];
+    fit.moderated_sds[gene] = sqrt(variance);
+    const auto effects = std::span(fit.coordinates).subspan(gene * fit.width, fit.effects);
+    fit.t[gene] =
+        (fit.effects == 1 ? effects[0] : sqrt(study::dot(effects, effects) / fit.effects)) /
+        fit.moderated_sds[gene];
   }
 }
 
@@ -93,27 +187,43 @@ double ModelFit::total_df(double df) const { return smaller(prior.df + df, poole
 
 ModelFit fit_model(const Study& study, const Contrast& contrast, unsigned threads) {
   const std::size_t genes = contrast.genes.size();
-  const ContrastDesign design(contrast);
+  const GeneFitter fitter(study, contrast, threads);
   ModelFit fit;
-  fit.residual_df = contrast.samples.size() - design.qr().rank();
-  fit.coordinates.resize(genes * (1 + fit.residual_df));
+  fit.effects = fitter.effects();
+  fit.residual_df = contrast.design->model->residual_df();
+  fit.width = fit.effects + fitter.rotated_residuals();
+  fit.coordinates.resize(genes * fit.width);
   for (auto* by_gene :
        {&fit.log_fold_changes, &fit.means, &fit.variances, &fit.dfs, &fit.moderated_sds, &fit.t})
     by_gene->resize(genes);
-  parallel_for(ceil_div(genes, lanes), threads, [&](std::size_t block, unsigned) {
-    fit_genes(block * lanes, study, contrast, design, fit);
+  std::vector<std::uint8_t> is_on_or_off(genes);
+  constexpr std::size_t together = 256;
+  parallel_for(ceil_div(genes, together), threads, [&](std::size_t block, unsigned) {
+    for (std::size_t gene = block * together; gene < std::min(genes, (block + 1) * together);
+         ++gene)
+      is_on_or_off[gene] = fitter.fit(gene, fit) ? 1 : 0;
   });
-
   fit.pooled_df = std::accumulate(fit.dfs.begin(), fit.dfs.end(), 0.0);
-  fit.prior = fit_prior(fit.variances, fit.dfs, fit.means);
-  for (std::size_t gene = 0; gene < genes; ++gene) {
-    const double own_share = fit.dfs[gene] / (fit.dfs[gene] + fit.prior.df);
-    const double variance =
-        own_share * fit.variances[gene] + (1 - own_share) * fit.prior.variances[gene];
-    fit.moderated_sds[gene] = sqrt(variance);
-    fit.t[gene] = fit.coordinates[gene * (1 + fit.residual_df)] / fit.moderated_sds[gene];
-  }
+  fit.prior = prior_of(fit, is_on_or_off);
+  moderate(fit);
   return fit;
+}
+
+ModelFit take_rotated_part(ModelFit& fit) {
+  Vector coordinates = std::exchange(fit.coordinates, {});
+  ModelFit part = fit;
+  part.coordinates = std::move(coordinates);
+  part.residual_df = fit.width - fit.effects;
+  if (part.residual_df == fit.residual_df) return part;
+  for (std::size_t gene = 0; gene < part.t.size(); ++gene) {
+    const auto residuals =
+        std::span(part.coordinates).subspan(gene * fit.width + fit.effects, part.residual_df);
+    part.variances[gene] =
+        fit.variances[gene] == 0 ? 0 : study::dot(residuals, residuals) / part.residual_df;
+    part.dfs[gene] = smaller(fit.dfs[gene], part.residual_df);
+  }
+  moderate(part);
+  return part;
 }
 
 GeneFits gene_fits(const ModelFit& fit, const Contrast& contrast,
@@ -125,7 +235,9 @@ GeneFits gene_fits(const ModelFit& fit, const Contrast& contrast,
     const std::size_t gene =
         std::ranges::lower_bound(contrast.genes, ranked) - contrast.genes.begin();
     fits.log_fold_changes.push_back(fit.log_fold_changes[gene]);
-    fits.pvals.push_back(StudentT(fit.total_df(fit.dfs[gene])).two_tails(fit.t[gene]));
+    fits.t.push_back(fit.effects == 1 ? fit.t[gene] : NAN);
+    fits.pvals.push_back(StudentT(fit.total_df(fit.dfs[gene]), fit.effects)
+                             .two_tails(fit.t[gene] * sqrt(fit.effects)));
     fits.means.push_back(fit.means[gene]);
     fits.sds.push_back(sqrt(fit.variances[gene]));
     fits.prior_sds.push_back(sqrt(fit.prior.variances[gene]));

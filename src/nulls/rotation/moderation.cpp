@@ -7,8 +7,10 @@
 
 #include "core/arithmetic.hpp"
 #include "core/require.hpp"
+#include "core/sort_distinct.hpp"
 #include "nulls/rotation/distributions.hpp"
 #include "study/model/counts.hpp"
+#include "study/model/curve.hpp"
 #include "study/model/least_squares.hpp"
 
 namespace permsea::nulls {
@@ -20,35 +22,15 @@ using Column = std::vector<double>;
 /// knot gives a constant, and two a line.
 std::vector<Column> spline_basis(std::span<const double> x) {
   const std::size_t count = x.size();
-  Column sorted(x.begin(), x.end());
-  std::ranges::sort(sorted);
-  Column distinct = sorted;
-  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  Column distinct(x.begin(), x.end());
+  sort_distinct(distinct);
   const std::size_t wanted = count >= 30 ? 4 : count >= 6 ? 3 : count >= 3 ? 2 : 1;
   const std::size_t size = std::min(wanted, distinct.size());
+  const study::Curve curve = study::Curve::natural(x, size);
   std::vector<Column> basis = {Column(count, 1)};
-  if (size == 1) return basis;
-
-  const auto scaled = [&](double value) {
-    return (value - distinct.front()) / (distinct.back() - distinct.front());
-  };
-  Column knots;
-  for (std::size_t k = 0; k < size; ++k)
-    knots.push_back(scaled(study::quantile(sorted, double(k) / double(size - 1))));
-  knots.erase(std::unique(knots.begin(), knots.end()), knots.end());
-  Column line(count);
-  std::ranges::transform(x, line.begin(), scaled);
-  basis.push_back(line);
-  const auto cube_past = [](double knot, double u) {
-    const double past = larger(u - knot, 0);
-    return past * past * past / (1 - knot);
-  };
-  for (std::size_t k = 0; k + 2 < knots.size(); ++k) {
-    Column curve(count);
-    for (std::size_t i = 0; i < count; ++i)
-      curve[i] = cube_past(knots[k], line[i]) - cube_past(knots[knots.size() - 2], line[i]);
-    basis.push_back(std::move(curve));
-  }
+  for (std::size_t column = 0; column < curve.columns(); ++column)
+    std::ranges::transform(x, basis.emplace_back(count).begin(),
+                           [&](double value) { return curve.at(value, column); });
   return basis;
 }
 

@@ -81,13 +81,21 @@ class RotationNull final : public Null {
     const Contrast& contrast = study.contrasts[contrast_index];
     ModelFit fit = fit_model(study, contrast, threads);
     say_how_moderated(fit, contrast.name, notices);
+    ModelFit rotated = take_rotated_part(fit);
     RotatedGenes genes;
-    genes.dimensions = 1 + fit.residual_df;
-    genes.excess = split_off_excess(fit);
-    genes.coordinates = std::move(fit.coordinates);
+    genes.dimensions = rotated.width;
+    genes.excess = split_off_excess(rotated);
+    genes.coordinates = std::move(rotated.coordinates);
     genes.prior_variances = fit.prior.variances;
     genes.prior_df = fit.prior.df;
-    Prepared prepared = prepare_rotations(genes, study, contrast_index, options, fit.t, notices);
+    std::vector<double> scores = fit.t;
+    if (options.alternative == Alternative::mixed || !contrast.joined.empty()) {
+      genes.joint_effects = fit.effects;
+      genes.sds = rotated.moderated_sds;
+      for (double& score : scores) score = fabs(score);
+    }
+
+    Prepared prepared = prepare_rotations(genes, study, contrast_index, options, scores, notices);
     ContrastResult& result = prepared.observed.result;
     result.fits = gene_fits(fit, contrast, result.ranked_genes);
     return prepared;

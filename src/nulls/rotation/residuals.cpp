@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/arithmetic.hpp"
+#include "study/model/least_squares.hpp"
 
 namespace permsea::nulls {
 namespace {
@@ -19,26 +20,24 @@ constexpr u32 products_a_gene = 256;
 /// One residual shows no correlation, so a high one is assumed.
 constexpr double unseen_correlation = 0.2;
 
-double dot(std::span<const double> a, std::span<const double> b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
+using study::dot;
 
 std::span<const double> residuals_of(const ModelFit& fit, std::size_t gene) {
-  return std::span(fit.coordinates).subspan(gene * (1 + fit.residual_df) + 1, fit.residual_df);
+  return std::span(fit.coordinates).subspan(gene * fit.width + fit.effects, fit.residual_df);
 }
 
 }  // namespace
 
 // Least squares by conjugate gradients. Genes are weighted as a rotation scales them, so that a few
 // of very large t do not decide the fit.
-Vector part_like_residuals(const ModelFit& fit) {
+Vector part_like_residuals(const ModelFit& fit, const Vector& t) {
   const std::size_t genes = fit.t.size();
   const double df = fit.total_df(fit.residual_df);
   Vector weights(genes);
   Vector left(genes);
   for (std::size_t gene = 0; gene < genes; ++gene) {
-    weights[gene] = 1 / sqrt(1 + fit.t[gene] * fit.t[gene] / df);
-    left[gene] = fit.t[gene] * weights[gene];
+    weights[gene] = 1 / sqrt(1 + fit.effects * fit.t[gene] * fit.t[gene] / df);
+    left[gene] = t[gene] * weights[gene];
   }
 
   Vector fitted(genes);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "engine/cpu/scorer.hpp"
@@ -42,30 +43,38 @@ class RotationStages final : public StagesOn<RotationInput> {
   }
 
   [[nodiscard]] double core_seconds(const Problem& problem) const override {
-    return 1e-9 * (500 + problem.genes * (10 + 0.04 * input().rotations.dimensions) +
+    return 1e-9 * (500 +
+                   problem.genes *
+                       (10 + 0.04 * input().rotations.dimensions * input().rotations.effects()) +
                    double(input().sets.members.size()));
   }
 };
 
 /// Divides each gene by sqrt((d0 s0^2 + |u|^2) / (d0 + d)), which no rotation changes. That gives
-/// t the form of kernels/shared/rotation.h, whatever the units of the data.
-engine::Rotations lay_out_rotations(const RotatedGenes& genes) {
+/// t the form of kernels/shared/rotation.h, whatever the units of the data. The genes go in
+/// `order`.
+engine::Rotations lay_out_rotations(const RotatedGenes& genes, const std::vector<u32>& order) {
   const std::size_t count = genes.excess.size();
   const u32 dimensions = genes.dimensions;
-  const double inverse_df = 1 / (genes.prior_df + (dimensions - 1));
+  const double inverse_df = 1 / (genes.prior_df + (dimensions - std::max(genes.joint_effects, 1U)));
   const double prior_share = std::isinf(genes.prior_df) ? 1 : genes.prior_df * inverse_df;
   engine::Rotations rotations;
   rotations.dimensions = dimensions;
+  rotations.joint_effects = genes.joint_effects;
+  // A tenth of the list, unless that is too few to draw from.
+  if (!genes.sds.empty())
+    rotations.donors = std::min<std::size_t>(count, std::max<std::size_t>(count / 10, 4 * PANEL));
   rotations.inverse_df = to_coordinate(inverse_df);
   rotations.coordinates.resize(round_up(count, PANEL) * dimensions);
-  for (std::size_t gene = 0; gene < count; ++gene) {
+  for (std::size_t place = 0; place < count; ++place) {
+    const std::size_t gene = order[place];
     const auto own = std::span(genes.coordinates).subspan(gene * dimensions, dimensions);
     double squares = 0;
     for (const double coordinate : own) squares += coordinate * coordinate;
     const double variance = prior_share * genes.prior_variances[gene] + inverse_df * squares;
     PERMSEA_REQUIRE(std::isfinite(variance) && variance >= 0 && std::isfinite(genes.excess[gene]));
     const double scale = variance > 0 ? 1 / sqrt(variance) : 0;
-    float* column = &rotations.coordinates[gene / STRIP * STRIP * dimensions + gene % STRIP];
+    float* column = &rotations.coordinates[place / STRIP * STRIP * dimensions + place % STRIP];
     for (std::size_t d = 0; d < dimensions; ++d) column[d * STRIP] = to_coordinate(own[d] * scale);
     rotations.excess.push_back(to_coordinate(genes.excess[gene]));
   }
@@ -99,14 +108,19 @@ Prepared prepare_rotations(const RotatedGenes& genes, const Study& study, u32 co
       observe(study, contrast_index, options, contrast.genes, observed_t, observed_t);
   Prepared& prepared = observation.prepared;
   auto& [result, scores] = prepared.observed;
-  RotationInput input = {lay_out_rotations(genes), {}};
-  input.sets.members = give_each_set_a_row(study, contrast.genes, options, prepared);
+  std::vector<u32> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  if (!genes.sds.empty())
+    std::ranges::stable_sort(order, {}, [&](u32 gene) { return genes.sds[gene]; });
+  RotationInput input = {lay_out_rotations(genes, order), {}};
+  for (u32& gene : order) gene = contrast.genes[gene];
+  input.sets.members = give_each_set_a_row(study, order, options, prepared);
   input.sets.full_weight = full_weight_for(prepared.problem);
   const std::vector<double> weights =
       integer_weights(result.ranked_scores, contrast.weight, input.sets.full_weight);
   warn_if_coarse(weights, contrast, notices);
   input.sets.weights.assign(weights.begin(), weights.end());
-  scores = scores_of(observation.hits, weights, result.rows, options.alternative);
+  scores = scores_of(observation.hits, weights, result.rows, prepared.problem.alternative);
   discount_ties(observation, contrast.weight);
   prepared.problem.stages = std::make_shared<RotationStages>(std::move(input));
   set_cuts(options, prepared);

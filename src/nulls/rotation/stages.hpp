@@ -19,6 +19,10 @@ struct RotatedGenes {
   std::vector<double> prior_variances;  ///< s0^2, by gene.
   std::vector<double> excess;           ///< By gene.
   double prior_df = 0;                  ///< d0; may be infinite.
+  /// If not 0, the first so many coordinates are effects, which are ranked by their size together.
+  u32 joint_effects = 0;
+  std::vector<double> sds =
+      {};  ///< If given, a gene draws its excess from genes with one like its own.
 };
 
 /// Ranks the genes by `observed_t`, scores the sets, and makes the problem that rotates `genes`.

@@ -15,6 +15,7 @@ namespace {
 constexpr const char* script =
 #include "embedded/basics.js.inc"
 #include "embedded/enrichment.js.inc"
+#include "embedded/course.js.inc"
 #include "embedded/heatmaps.js.inc"
 #include "embedded/keys.js.inc"
 #include "embedded/row_charts.js.inc"

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/heat_maps.hpp"
+#include "report/model_data.hpp"
 #include "report/names.hpp"
 
 namespace permsea::report {
@@ -52,6 +53,11 @@ RankedFigures::RankedFigures(const ReportRequest& request, const io::ResultsFile
     throw InputError("a ranked list has no samples, so there is no expression to draw",
                      "--figure leading-edge is for the results of permsea model and phenotype.");
   }
+  if (asks_for(request, "course") &&
+      std::ranges::none_of(file.contrasts(), &io::StoredContrast::is_joint)) {
+    throw InputError("no contrast has several levels to draw a course through",
+                     "--figure course is for a model with a --contrast such as 'any(time)'.");
+  }
 }
 
 void RankedFigures::plan(std::size_t contrast, const std::filesystem::path& folder,
@@ -68,13 +74,17 @@ void RankedFigures::plan(std::size_t contrast, const std::filesystem::path& fold
   for (const FoundSet& set : charts_.chosen(all, usual_plots).sets) {
     const Findings alone = {all.positive, all.negative, {set}};
     if (asks_for(request_, "enrichment")) add(stems_[set.set], &RankedFigures::enrichment, alone);
-    if (!asks_for(request_, "leading-edge")) continue;
+    const bool has_course =
+        asks_for(request_, "course") && !levels_of(file_, file_.contrasts()[contrast]).empty();
+    if (!has_course && !asks_for(request_, "leading-edge")) continue;
     if (set.genes.empty()) {
       request_.tell(fmt::format("{} has no leading edge to draw", file_.sets().names[set.set]));
-    } else {
-      // No stem has two underscores before a letter.
-      add(stems_[set.set] + "__leading-edge", &RankedFigures::leading_edge, alone);
+      continue;
     }
+    // No stem has two underscores before a letter.
+    if (has_course) add(stems_[set.set] + "__course", &RankedFigures::course, alone);
+    if (asks_for(request_, "leading-edge"))
+      add(stems_[set.set] + "__leading-edge", &RankedFigures::leading_edge, alone);
   }
 }
 
@@ -92,7 +102,7 @@ json RankedFigures::with_hits(const Loaded& loaded, const Findings& drawn) const
   given["index"] = loaded.contrast->index;
   for (std::size_t i = 0; i < drawn.sets.size(); ++i) {
     const io::StoredRow& row = loaded.rows.at(drawn.sets[i].set);
-    given["sets"][i].update({{"hits", loaded.ranking.hits(file_.sets().members_of(row.set))},
+    given["sets"][i].update({{"hits", loaded.ranking.place(file_.sets(), row).positions},
                              {"edgeSize", row.leading_edge_size},
                              {"es", row.es},
                              {"nes", row.nes},
@@ -122,7 +132,7 @@ FigureData RankedFigures::ridge(const Loaded& loaded, const Findings& drawn) con
   std::vector<Scores> of_set;
   for (const FoundSet& set : drawn.sets) {
     Scores& scores = of_set.emplace_back();
-    for (const auto rank : loaded.ranking.hits(file_.sets().members_of(set.set))) {
+    for (const auto rank : loaded.ranking.place(file_.sets(), loaded.rows.at(set.set)).positions) {
       scores.push_back(all[rank]);
     }
     file_.h5().require(scores.size() >= std::max<std::size_t>(set.genes.size(), 1),
@@ -145,7 +155,7 @@ FigureData RankedFigures::ridge(const Loaded& loaded, const Findings& drawn) con
                           : json(scores[row.at_bottom() ? scores.size() - leading : leading - 1]);
     given["sets"][i].update(
         {{"density", density(scores, low, high)}, {"atBottom", row.at_bottom()}, {"edge", edge}});
-    for (const auto rank : loaded.ranking.hits(file_.sets().members_of(row.set))) {
+    for (const auto rank : loaded.ranking.place(file_.sets(), row).positions) {
       if (all[rank] < low || all[rank] > high) outside.insert(rank);
     }
   }
@@ -171,10 +181,15 @@ FigureData RankedFigures::leading_edge(const Loaded& loaded, const Findings& dra
   given["labelled"] = std::ranges::count_if(labels, [](double x) { return !std::isnan(x); });
   given["phenotype"] = {
       {"labels", map.labels},
+      {"levels", levels_of(file_, *loaded.contrast)},
       {"continuous", h5.numbers<std::uint8_t>("/contrasts/continuous", own).front() != 0},
       {"positive", drawn.positive},
       {"negative", drawn.negative}};
   return {"leading-edge", json_text(given)};
+}
+
+FigureData RankedFigures::course(const Loaded& loaded, const Findings& drawn) const {
+  return {"course", leading_edge(loaded, drawn).json};
 }
 
 }  // namespace permsea::report

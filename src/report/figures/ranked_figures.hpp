@@ -32,6 +32,7 @@ class RankedFigures {
   [[nodiscard]] FigureData curves(const Loaded& loaded, const Findings& drawn) const;
   [[nodiscard]] FigureData ridge(const Loaded& loaded, const Findings& drawn) const;
   [[nodiscard]] FigureData leading_edge(const Loaded& loaded, const Findings& drawn) const;
+  [[nodiscard]] FigureData course(const Loaded& loaded, const Findings& drawn) const;
 
   const ReportRequest& request_;
   const io::ResultsFile& file_;

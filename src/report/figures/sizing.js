@@ -9,6 +9,10 @@ function widest(texts) {
 // The plots of one contrast follow each other, and share its panel.
 var lastContrast = {};
 
+function setTitle(set) {
+  return { name: set.name, numbers: setNumbers(set, raised) };
+}
+
 var PICTURES = {
   dot: dotPicture,
   bar: barPicture,
@@ -16,10 +20,13 @@ var PICTURES = {
   curves: curvesPicture,
   network: networkPicture,
   heatmap: contrastsPicture,
+    course: function (given, room) {
+    given.title = setTitle(given.sets[0]);
+    return coursePicture(given, room);
+  },
   "leading-edge": function (given, room) {
-    var set = given.sets[0];
-    given.title = { name: set.name, numbers: setNumbers(set, raised) };
-    var thinned = given.samples.length + " evenly spaced samples of " + commas(given.labelled) + " are shown.";
+    given.title = setTitle(given.sets[0]);
+var thinned = given.samples.length + " evenly spaced samples of " + commas(given.labelled) + " are shown.";
     given.notes = given.samples.length < given.labelled ? [thinned] : [];
     return expressionPicture(given, room);
   },

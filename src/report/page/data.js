@@ -9,6 +9,8 @@ const [SIGNIFICANT, IF_INDEPENDENT] = [0, 1];
 // What decides whether a set is significant.
 const DECIDING_P = data.robust ? "robust adjusted p" : "adjusted p";
 
+const hasNoDirection = (contrast) => contrast.joint || settings.get("alternative") === "mixed";
+
 const rowAt = (columns, index) =>
   Object.fromEntries(Object.entries(columns).map(([name, values]) => [name, values[index]]));
 
@@ -51,14 +53,19 @@ function detailOf(contrast, row) {
   if (row.index >= plottedRows(contrast)) return undefined;
   const { plots } = contrast;
   plots.rankOf ??= new Map(plots.genes.map((gene, rank) => [gene, rank]));
-  const hits = data.sets[row.set].members
-    .map((gene) => plots.rankOf.get(gene))
-    .filter((rank) => rank !== undefined)
-    .sort((a, b) => a - b);
+    // As core/placed_members.cpp places them.
+  const { members, down } = data.sets[row.set];
+  const last = plots.genes.length - 1;
+  const placed = members
+    .map((gene, i) => [plots.rankOf.get(gene), gene, !contrast.joint && down?.[i]])
+    .filter(([rank]) => rank !== undefined)
+    .map(([rank, gene, isDown]) => [isDown ? last - rank : rank, gene])
+    .sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+  let taken = -1;
+  const hits = placed.map(([rank], i) => (taken = Math.min(Math.max(rank, taken + 1), last + 1 - placed.length + i)));
   const detail = { ...row, ...rowAt(plots.rows, row.index), hits };
-  const outermostFirst = detail.atBottom ? [...hits].reverse() : hits;
-  detail.edge = outermostFirst.slice(0, detail.edgeSize).map((rank) => plots.genes[rank]);
-  return detail;
+  detail.edge = (detail.atBottom ? placed.reverse() : placed).slice(0, detail.edgeSize).map(([, gene]) => gene);
+return detail;
 }
 
 // Whether a row's name holds every word of `sought`, which is in lower case, or its set holds the gene of that name.

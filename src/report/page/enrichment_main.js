@@ -25,6 +25,9 @@ function leadingEdge(set) {
       " account for its score. The outermost comes first.",
     ),
     geneChips(set.edge.map((gene) => data.genes[gene])),
+    picture &&
+      current.phenotype.levels.length > 0 &&
+      figure("course", `Course of ${set.name}`, expressionPlot(current, shown, coursePicture), "Each thin line is a gene of the heat map below."),
     picture && figure("expression", `Leading edge of ${set.name}`, picture, caption),
     samples && picture === undefined && html("p", {}, "This page had no room for its heat map."),
   ];

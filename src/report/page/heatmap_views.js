@@ -1,7 +1,7 @@
 // The heat maps of heatmaps.js, filled from the page's data and made to answer a click.
 
 // Nothing if the page lacks one of the genes.
-function expressionPlot(contrast, genes) {
+function expressionPlot(contrast, genes, picture = expressionPicture) {
   const { expression } = contrast.plots;
   expression.byGene ??= new Map(expression.genes.map((gene, i) => [gene, expression.rows[i]]));
   const rows = genes.map((gene) => expression.byGene.get(gene));
@@ -12,12 +12,13 @@ function expressionPlot(contrast, genes) {
     samples: expression.samples.map((name) => shortened(name, 24)),
     phenotype: {
       labels: expression.labels,
+      levels: contrast.phenotype.levels,
       continuous: contrast.phenotype.continuous,
       positive: contrast.positive,
       negative: contrast.negative,
     },
   };
-  return svgElement(svgDocument(expressionPicture(given, PAGE_ROOM)));
+  return svgElement(svgDocument(picture(given, PAGE_ROOM)));
 }
 
 function nesPlot(choose) {

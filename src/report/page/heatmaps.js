@@ -94,7 +94,9 @@ function cellGrid(map, xs, ys) {
 function phenotypeStrip(phenotype, xs) {
   var labels = phenotype.labels;
   var last = labels.length;
-  var names = [phenotype.positive, phenotype.negative].map(function (name) {
+  var levels = phenotype.levels;
+  var ends = levels.length ? [levels[labels[0]], levels[labels[last - 1]]] : [phenotype.positive, phenotype.negative];
+  var names = ends.map(function (name) {
     return wrapped(name, (xs[last] - xs[0] - 12) / 2 / BOLD_WIDENING);
   });
   var tall = LINE_HEIGHT * Math.max(names[0].length, names[1].length);
@@ -124,7 +126,7 @@ function phenotypeStrip(phenotype, xs) {
 //      reach      the value that gets the strongest colour
 //      keys(most) the pictures to set below it, each at most that wide
 //      title      { name, numbers }, if it has one. The numbers are markup
-//      phenotype  { labels, continuous, positive, negative }, if the columns are such samples
+//      phenotype  { labels, levels, continuous, positive, negative }, if the columns are such samples
 // The picture also has the `rows`, and the edges of the cells, `xs` and `ys`.
 function heatMap(map, room) {
   var count = map.columns.length;
@@ -201,14 +203,17 @@ function heatMapKeys(rows, bar, notes) {
   };
 }
 
+function zScores(letters) {
+  return letters.split("").map(function (letter) {
+    return letter === " " ? null : (letter.charCodeAt(0) - "m".charCodeAt(0)) / 5;
+  });
+}
+
 // given  { genes, rows, samples } as in heat_maps.hpp, a `phenotype`, and any `title` and `notes`
 function expressionPicture(given, room) {
   var rows = given.rows.map(function (letters, i) {
-    var values = letters.split("").map(function (letter) {
-      return letter === " " ? null : (letter.charCodeAt(0) - "m".charCodeAt(0)) / 5;
-    });
-    return { name: given.genes[i], values: values };
-  });
+        return { name: given.genes[i], values: zScores(letters) };
+});
   var keys = heatMapKeys(rows, signedBar("Expression (z-score)", 2.4, true), given.notes);
   var map = { rows: rows, columns: given.samples, reach: 2.4, keys: keys, leastCell: 2 };
   map.title = given.title;

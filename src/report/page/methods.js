@@ -88,17 +88,21 @@ function modelMethods(contrast) {
   const tested = phenotype.continuous
     ? testedCombination(model)
     : `${positive} (n = ${phenotype.inPositive}) against ${negative} (n = ${phenotype.inNegative})`;
+  const statistic = contrast.joint
+    ? `the root of the moderated F statistic for ${contrast.name.replace(/any_/, "any effect of ").replaceAll("_by_", " by ")}`
+    : `${hasNoDirection(contrast) ? "the size of " : ""}the moderated t statistic for ${tested}`;
   return [
-    pseudobulk && `The counts of single cells were summed by ${pseudobulk}${split ? ` and ${split}` : ""}.`,
+    pseudobulk && `The counts were summed by ${pseudobulk}${split ? ` and ${split}` : ""}.`,
     split && `The samples of each ${split} were analysed separately.`,
     values === "counts" ? countsMethods(genes) : `The log-scale values of ${genes} were used as given.`,
     `A linear model with ${design} was fitted to each gene over ` +
       `${counted(phenotype.samples, "sample")} (${model.residualDf} residual ` +
       `${model.residualDf === 1 ? "degree" : "degrees"} of freedom).`,
+    model.treatment,
     model.incomplete > 0 &&
       `For the ${counted(model.incomplete, "gene")} with missing values, only the measured samples ` +
         "were used.",
-    `Genes were ranked by the moderated t statistic for ${tested}, with variances moderated ` +
+    `Genes were ranked by ${statistic}, with variances moderated ` +
       "towards a mean-variance trend as in limma-trend (Smyth, 2004; Law et al., 2014; " +
       `${model.priorDf === null ? "infinite" : fixed(model.priorDf, 1)} prior degrees of freedom).`,
   ];
@@ -133,6 +137,7 @@ function methods(contrast) {
     greater: ", testing for enrichment at the top of the list only",
     less: ", testing for enrichment at the bottom of the list only",
   };
+  const side = hasNoDirection(contrast) ? "greater" : settings.get("alternative");
   const statistic =
     contrast.weight === 0
       ? "the unweighted running-sum statistic"
@@ -143,7 +148,10 @@ function methods(contrast) {
     rankingMethods(contrast),
     `Of ${counted(data.allSets, "gene set")} (${inputsNamed("sets")}), the ` +
       `${commas(contrast.tested)} with ${settings.get("min-size")} to ${settings.get("max-size")} ` +
-      `genes in the list were scored with ${statistic}${sides[settings.get("alternative")] ?? ""}.`,
+      `genes in the list were scored with ${statistic}${sides[side] ?? ""}.`,
+    data.signs &&
+      !contrast.joint &&
+      "Members with a negative sign were placed at the mirrored position of the list. The sizes of their weights were not used.",
     `Each score was compared with those from ${nullModel(contrast)}, and normalised by the mean ` +
       "null score of the same sign.",
     nullMethods(contrast),

@@ -9,6 +9,7 @@ const METRICS = {
   pearson: "Pearson correlation",
   spearman: "Spearman correlation",
   "moderated-t": "the moderated t statistic",
+  "moderated-F": "the moderated F statistic",
 };
 
 const baseName = (path) => path.split("/").at(-1);
@@ -19,8 +20,8 @@ function inputsNamed(role) {
 }
 
 function rankedBy({ phenotype, model, positive, negative }) {
-  const { metric, continuous, samples, inPositive, inNegative } = phenotype;
-  if (model && continuous) return `${METRICS[metric]} over ${counted(samples, "sample")}`;
+  const { metric, continuous, samples, labelled, inPositive, inNegative } = phenotype;
+  if (model && continuous) return `${METRICS[metric]} over ${counted(labelled, "sample")}`;
   return continuous
     ? `${METRICS[metric]} with the phenotype over ${counted(samples, "sample")}`
     : `${METRICS[metric]} between ${positive} (n = ${inPositive}) and ${negative} ` +
@@ -36,10 +37,16 @@ function comparison(contrast) {
   const source = inputsNamed(contrast.phenotype ? "expression" : "ranks");
   const design = data.model?.formula ? ` under the design ${data.model.formula}` : "";
   const order = contrast.phenotype ? `, ranked by ${rankedBy(contrast)}${design},` : contrast.rankedBy && `, ranked by ${contrast.rankedBy},`;
+    const tested = `${counted(contrast.genes, "gene")} from ${source}${order} were tested against the sets in ${inputsNamed("sets")}. `;
+  if (hasNoDirection(contrast)) {
+    const meaning = html("strong", { class: "up" }, "change more than other genes");
+    return [tested, "A high score means that a set's genes ", meaning, ", in either direction."];
+  }
   return [
-    `${counted(contrast.genes, "gene")} from ${source}${order} were tested against the sets in `,
-    `${inputsNamed("sets")}. A positive score means that a set's genes lean `,
-    towards(contrast.positive),
+    tested,
+    data.signs && "A member that counts against its set stands at the mirrored position. ",
+    "A positive score means that a set's genes lean ",
+towards(contrast.positive),
     html("strong", { class: "up" }, contrast.positive),
     `; a negative score, ${towards(contrast.negative)}`,
     html("strong", { class: "down" }, contrast.negative),

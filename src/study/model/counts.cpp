@@ -12,8 +12,6 @@
 namespace permsea::study {
 namespace {
 
-constexpr double least_count = 10;
-constexpr double least_total = 15;
 constexpr double large_group = 10;
 constexpr double share_of_large_group = 0.7;
 constexpr double ratio_trim = 0.3;
@@ -151,7 +149,8 @@ double samples_needed(std::span<const double> design, std::size_t samples) {
          rounding;
 }
 
-std::vector<u32> expressed_genes(const Columns& counts, std::span<const u32> genes, double needed) {
+std::vector<u32> expressed_genes(const Columns& counts, std::span<const u32> genes, double needed,
+                                 double least_count) {
   std::vector<double> libraries = library_sizes(counts, genes);
   // Exactly 10 reads in the median library are on the line, so the order of these steps is edgeR's.
   std::vector<double> per_million(libraries.size());
@@ -165,7 +164,8 @@ std::vector<u32> expressed_genes(const Columns& counts, std::span<const u32> gen
       total += counts.at(gene, sample);
       above += counts.at(gene, sample) * per_million[sample] >= cutoff ? 1 : 0;
     }
-    if (double(above) >= needed && total >= least_total - 1e-14) kept.push_back(gene);
+    if (double(above) >= needed && total >= std::max(1.5 * least_count, 1e-3) - 1e-14)
+      kept.push_back(gene);
   }
   return kept;
 }

@@ -29,11 +29,11 @@ struct Columns {
 /// largest leverage, and discounted beyond 10.
 [[nodiscard]] double samples_needed(std::span<const double> design, std::size_t samples);
 
-/// Those of `genes` that have 15 reads in all and, in `needed` samples, the share of the library
-/// that 10 reads are of the median one. Requires libraries above 0.
+/// Those of `genes` that have 1.5 times `least_count` reads in all and, in `needed` samples, the
+/// share of the library that `least_count` reads are of the median one. Requires libraries above 0.
 [[nodiscard]] std::vector<std::uint32_t> expressed_genes(const Columns& counts,
                                                          std::span<const std::uint32_t> genes,
-                                                         double needed);
+                                                         double needed, double least_count);
 
 /// Factors with a product of 1. Requires libraries above 0, and a count in each of `genes`.
 [[nodiscard]] std::vector<double> tmm_factors(const Columns& counts,

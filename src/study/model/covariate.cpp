@@ -107,9 +107,40 @@ bool looks_like_labels(const Covariate& covariate) {
 
 }  // namespace
 
+std::string value_text(const Covariate& covariate, double value) {
+  return covariate.is_factor() ? covariate.levels[static_cast<std::size_t>(value)]
+                               : fmt::format("{}", value);
+}
+
+bool names_subjects(const std::string& heading) {
+  return heading_is(heading, {"sample", "sampleid", "samplename", "origident"}) ||
+         (has_word(heading, {"donor", "patient", "subject", "individual", "participant", "person",
+                             "animal", "mouse", "specimen"}) &&
+          !has_word(heading, {"age", "sex", "gender", "group", "type", "status", "strain", "line",
+                              "geno", "class", "cohort", "race", "eth"}));
+}
+
+void Covariate::refer_to(std::size_t level) {
+  std::rotate(levels.begin(), levels.begin() + std::ptrdiff_t(level),
+              levels.begin() + std::ptrdiff_t(level) + 1);
+  for (double& value : values)
+    value = value == double(level) ? 0 : value < double(level) ? value + 1 : value;
+}
+
 Covariate Covariate::restricted_to(std::span<const std::uint32_t> samples) const {
-  Covariate part = {column, label, {}, {}};
+  Covariate part = {column, label, {}, {}, shape, degree};
   for (const std::uint32_t sample : samples) part.values.push_back(values[sample]);
+  if (degree > 0) {
+    const bool has_enough = std::set(part.values.begin(), part.values.end()).size() > degree;
+    if (has_enough)
+      part.curve = shape == "ns" ? Curve::natural(part.values, degree + 1)
+                                 : Curve::polynomial(part.values, degree);
+    if (!part.curve || part.curve->columns() < degree ||
+        !std::isfinite(part.curve->at(part.origin(), degree - 1))) {
+      throw InputError(fmt::format("{} has too few different values for {}", column, label),
+                       fmt::format("Lower the {}, or write factor({}).", degree, column));
+    }
+  }
   if (!is_factor()) return part;
   std::map<double, double> renumbered;
   for (const double level : part.values) renumbered[level] = 0;
@@ -123,12 +154,13 @@ Covariate Covariate::restricted_to(std::span<const std::uint32_t> samples) const
 
 Covariate read_covariate(const Variable& variable, const SheetColumn& column, const Names& samples,
                          const std::string& origin) {
-  Covariate covariate = {column.name, variable.label, ordered_levels(column), {}};
+  Covariate covariate = {column.name, variable.label, ordered_levels(column),
+                         {},          variable.curve, variable.degree};
   if (covariate.levels.empty()) {
     throw InputError(fmt::format("{}: no sample has a value of {}", origin, column.name),
                      "Fill the column in, or do without it.");
   }
-  if (!variable.as_factor && holds_numbers(column, covariate.levels)) {
+  if (variable.degree > 0 || (!variable.as_factor && holds_numbers(column, covariate.levels))) {
     covariate.levels.clear();
     covariate.values = numbers_of(
         column, samples, origin,
@@ -145,7 +177,7 @@ Covariate read_covariate(const Variable& variable, const SheetColumn& column, co
 }
 
 void check_covariate(const Covariate& covariate, const std::string& origin, Notices& notices) {
-  if (!covariate.is_factor() && looks_like_labels(covariate)) {
+  if (!covariate.is_factor() && covariate.degree == 0 && looks_like_labels(covariate)) {
     notices.doubt(
         "numbers-as-labels", origin,
         fmt::format("{} looks like labels, but would be fitted as a number, with one slope",

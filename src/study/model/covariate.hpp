@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "core/notices.hpp"
 #include "core/tables.hpp"
+#include "study/model/curve.hpp"
 #include "study/model/formula.hpp"
 
 namespace permsea::study {
@@ -17,9 +19,16 @@ struct Covariate {
   std::string label;
   std::vector<std::string> levels;  ///< Empty for a number. The first is the reference.
   std::vector<double> values;       ///< By sample: the number, or the level's index; or NaN.
+  std::string shape = {};           ///< As Variable::curve,
+  std::size_t degree = 0;
+  std::optional<Curve> curve = {};  ///< which restricted_to() fits to its samples.
 
   [[nodiscard]] bool is_factor() const { return !levels.empty(); }
 
+  /// The reference level, a curve's lowest point, or 0.
+  [[nodiscard]] double origin() const { return curve ? curve->points().front() : 0; }
+  /// Makes `level` the first.
+  void refer_to(std::size_t level);
   /// For those samples, none of which may lack a value, and without the levels that they lack.
   [[nodiscard]] Covariate restricted_to(std::span<const std::uint32_t> samples) const;
 };
@@ -30,6 +39,12 @@ struct Covariate {
 [[nodiscard]] Covariate read_covariate(const Variable& variable, const SheetColumn& column,
                                        const std::vector<std::string>& samples,
                                        const std::string& origin);
+
+/// A level's name, or a number.
+[[nodiscard]] std::string value_text(const Covariate& covariate, double value);
+
+/// Whether a heading says that its column tells people or animals apart.
+[[nodiscard]] bool names_subjects(const std::string& heading);
 
 /// Doubts numbers that look like labels, and levels that look like slips.
 void check_covariate(const Covariate& covariate, const std::string& origin, Notices& notices);

@@ -59,8 +59,7 @@ class Parser {
 
   [[noreturn]] void refuse_next() const {
     if (rest_.starts_with('|')) {
-      refuse("has a random effect, which permsea does not fit",
-             "Make it an ordinary term, as in '~ donor + condition'.");
+      refuse("has a | outside brackets", "Write it as in '~ group + (1 | person)'.");
     }
     refuse(rest_.empty() ? "ends too soon" : "cannot be read from " + quote_notation(rest_),
            "Join columns with + : or *, as in '~ batch + genotype * treatment'. Put a name that "
@@ -91,6 +90,8 @@ class Parser {
     rest_.remove_prefix(close + 1);
     return name;
   }
+
+  std::string column_name() { return at_quote() ? quoted() : word(); }
 
   void add(Terms& terms, const Term& term) const {
     if (std::ranges::find(terms, term) == terms.end()) terms.push_back(term);
@@ -168,7 +169,19 @@ class Parser {
   Terms operand() {
     if (take("(")) {
       if (++depth_ > most_depth) refuse("has too many brackets", "Simplify it.");
+      const bool intercept = formula_.intercept;
+      const std::string_view start = rest_;
       Terms terms = sum();
+      if (take("|")) {
+        const bool is_plain = terms.empty() && start.find('1') < start.find('|') &&
+                              formula_.subject.empty() && !removing_;
+        formula_.subject = column_name();
+        formula_.intercept = intercept;
+        if (!is_plain || !take("") || !rest_.starts_with(')')) {
+          refuse("has a random effect that permsea does not fit",
+                 "Give just one, as (1 | person). Make any other an ordinary term.");
+        }
+      }
       if (!take(")")) refuse_next();
       --depth_;
       return terms;
@@ -177,18 +190,32 @@ class Parser {
       const std::string column = quoted();
       return variable({column, false, label_of(column)});
     }
+    take("splines::");
     const std::string name = word();
     if (name == "0" || name == "1") {
       formula_.intercept = (name == "1") != removing_;
       return {};
     }
     if (!take("(")) return variable({name, false, name});
-    if (name != "factor" && name != "as.factor") {
-      refuse(fmt::format("calls {}(), but the only function is factor()", name),
+    const bool is_curve = name == "ns" || name == "poly";
+    if (name != "factor" && name != "as.factor" && !is_curve) {
+      refuse(fmt::format("calls {}(), but the only functions are factor(), ns() and poly()", name),
              "Add a column with those values to the samples, or give a `design_matrix`.");
     }
-    const std::string column = at_quote() ? quoted() : word();
+    const std::string column = column_name();
+    std::size_t degree = 0;
+    if (is_curve) {
+      constexpr std::size_t most_degree = 20;
+      const bool has_second = take(",");
+      if (take(name == "ns" ? "df" : "degree") && !take("=")) refuse_next();
+      if (!has_second || !read_number(word(), degree) || degree == 0 || degree > most_degree)
+        refuse(fmt::format("calls {}() without a number from 1 to {}", name, most_degree),
+               fmt::format("Write, say, {}({}, 3).", name, column));
+    }
     if (!take(")")) refuse_next();
+    if (is_curve)
+      return variable(
+          {column, false, fmt::format("{}({}, {})", name, label_of(column), degree), name, degree});
     return variable({column, true, fmt::format("{}({})", name, label_of(column))});
   }
 

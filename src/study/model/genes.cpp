@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <iterator>
+#include <map>
+#include <set>
 
 #include "core/parallel.hpp"
 #include "study/model/counts.hpp"
-#include "study/model/least_squares.hpp"
 
 namespace permsea::study {
 namespace {
@@ -61,21 +63,78 @@ std::vector<double> checked_libraries(const Columns& counts, const Numbers& gene
   return libraries;
 }
 
-enum class Verdict : std::uint8_t { complete, has_gaps, unmeasured, constant };
+bool is_present(double value) { return !std::isnan(value); }
 
-Verdict judge_gene(std::vector<double>& values, const ContrastDesign& design) {
-  const auto is_present = [](double value) { return !std::isnan(value); };
-  const auto first = std::ranges::find_if(values, is_present);
-  const bool varies = std::any_of(
-      first, values.end(), [&](double value) { return is_present(value) && value != *first; });
-  if (std::ranges::all_of(values, is_present))
-    return varies ? Verdict::complete : Verdict::constant;
-  const ContrastDesign::Support support = design.fill_gaps(values);
-  if (support.precision == 0 || support.residual_df == 0) return Verdict::unmeasured;
-  return varies ? Verdict::has_gaps : Verdict::constant;
+/// Returns how many residual degrees of freedom it made up, or nothing if it changed no value.
+std::optional<std::uint32_t> fill_absent_classes(const Contrast& contrast, double limit,
+                                                 Vector& values) {
+  struct Class {
+    std::size_t samples = 0;
+    std::size_t seen = 0;
+    std::set<std::size_t> units = {};
+  };
+  std::map<double, Class> classes;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (is_present(values[i])) limit = std::min(limit, values[i]);
+    if (!is_present(contrast.labels[i])) continue;
+    Class& own = classes[contrast.labels[i]];
+    ++own.samples;
+    own.seen += is_present(values[i]) ? 1 : 0;
+    own.units.insert(contrast.design->model->unit_of(i));
+  }
+  const auto shows_it = [](const auto& entry) {
+    return entry.second.seen >= 2 && 2 * entry.second.seen > entry.second.samples;
+  };
+  const auto lacks_it = [](const auto& entry) { return entry.second.seen == 0; };
+  if (std::ranges::none_of(classes, shows_it) || std::ranges::none_of(classes, lacks_it))
+    return std::nullopt;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (is_present(contrast.labels[i]) && classes[contrast.labels[i]].seen == 0) values[i] = limit;
+  }
+  std::uint32_t made_up = 0;
+  for (const auto& entry : classes) made_up += lacks_it(entry) ? entry.second.units.size() - 1 : 0;
+  return made_up;
 }
 
 }  // namespace
+
+std::optional<double> detection_limit(const Study& study, std::span<const std::uint32_t> samples) {
+  Vector values;
+  for (std::size_t row = 0; row < study.expression.size(); row += study.samples.size()) {
+    for (const std::uint32_t sample : samples) values.push_back(study.expression[row + sample]);
+  }
+  if (std::erase_if(values, std::not_fn(is_present)) == 0 || values.empty()) return std::nullopt;
+  return quantile(values, 0.05);
+}
+
+WhitenedGene::WhitenedGene(const Study& study, const Contrast& contrast, std::uint32_t gene,
+                           const Tested& tested) {
+  Vector given(contrast.samples.size());
+  double present = 0;
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    given[i] = study.expression[gene * study.samples.size() + contrast.samples[i]];
+    mean += is_present(given[i]) ? given[i] : 0;
+    present += is_present(given[i]) ? 1 : 0;
+  }
+  mean /= present;
+  const auto whiten = [&] {
+    const auto first = std::ranges::find_if(given, is_present);
+    varies = std::any_of(first, given.end(),
+                         [&](double value) { return is_present(value) && value != *first; });
+    values = given;
+    support = contrast.design->model->whiten(values);
+    Vector effects(tested.directions.size());
+    is_estimable = LinearModel::standardise(support, tested, effects);
+  };
+  whiten();
+  const bool has_classes = !contrast.continuous || !contrast.levels.empty();
+  if (is_estimable || !has_classes || !contrast.detection_limit) return;
+  const auto made_up = fill_absent_classes(contrast, *contrast.detection_limit, given);
+  if (!made_up) return;
+  whiten();
+  is_on_or_off = true;
+  if (support.residual_df > 0) support.residual_df -= std::min(*made_up, support.residual_df - 1);
+}
 
 Numbers normalise_counts(std::span<const std::uint32_t> samples, double needed,
                          const std::string& subject, const Assembly& assembly, Study& study) {
@@ -83,9 +142,10 @@ Numbers normalise_counts(std::span<const std::uint32_t> samples, double needed,
   const Numbers complete = complete_genes(counts, subject, study, assembly.notices);
   checked_libraries(counts, complete, study);
 
-  const std::string rule = fmt::format(
-      "about 10 reads in {}", counted(static_cast<std::size_t>(std::ceil(needed)), "sample"));
-  Numbers genes = expressed_genes(counts, complete, needed);
+  const std::string rule =
+      fmt::format("about {:g} reads in {}", assembly.options.min_count,
+                  counted(static_cast<std::size_t>(std::ceil(needed)), "sample"));
+  Numbers genes = expressed_genes(counts, complete, needed, assembly.options.min_count);
   if (genes.size() < 2) {
     throw InputError(fmt::format("the counts are too low: {} {}",
                                  genes.empty() ? "no gene has" : "only one gene has", rule),
@@ -118,18 +178,24 @@ Numbers normalise_counts(std::span<const std::uint32_t> samples, double needed,
   return genes;
 }
 
-Numbers measured_genes(const Contrast& contrast, const Assembly& assembly, const Study& study) {
-  const ContrastDesign design(contrast);
+void choose_measured_genes(Contrast& contrast, const Study& study, unsigned threads,
+                           Notices& notices) {
+  enum class Verdict : std::uint8_t { complete, has_gaps, on_or_off, unmeasured, constant };
+  const Tested tested = contrast.design->model->tested(contrast);
   std::vector<Verdict> verdicts(study.genes.size());
-  parallel_for(verdicts.size(), assembly.threads, [&](std::size_t gene, unsigned) {
-    std::vector<double> values(contrast.samples.size());
-    for (std::size_t i = 0; i < values.size(); ++i)
-      values[i] = study.expression[gene * study.samples.size() + contrast.samples[i]];
-    verdicts[gene] = judge_gene(values, design);
+  parallel_for(verdicts.size(), threads, [&](std::size_t index, unsigned) {
+    const WhitenedGene gene(study, contrast, index, tested);
+    verdicts[index] = !gene.is_estimable || gene.support.residual_df == 0 ? Verdict::unmeasured
+                      : !gene.varies                                      ? Verdict::constant
+                      : gene.is_on_or_off                                 ? Verdict::on_or_off
+                      : gene.support.gram                                 ? Verdict::has_gaps
+                                                                          : Verdict::complete;
   });
-  Numbers genes;
+
+  Numbers& genes = contrast.genes;
   Names unmeasured;
   Names constant;
+  Names on_or_off;
   for (std::uint32_t gene = 0; gene < verdicts.size(); ++gene) {
     if (verdicts[gene] == Verdict::unmeasured) {
       unmeasured.push_back(study.genes[gene]);
@@ -138,13 +204,22 @@ Numbers measured_genes(const Contrast& contrast, const Assembly& assembly, const
     } else {
       genes.push_back(gene);
     }
+    if (verdicts[gene] == Verdict::on_or_off) on_or_off.push_back(study.genes[gene]);
   }
-  if (genes.size() < 2) {
+  if (genes.size() < 2 + on_or_off.size()) {
     throw InputError(
         fmt::format("{}: too few genes vary and have values enough for the design", contrast.name),
         "Leave out samples that were not measured, or use fewer terms.");
   }
-  Notices& notices = assembly.notices;
+  if (!on_or_off.empty()) {
+    const std::string text = fmt::format(
+        "{} seen in most samples of one group and in none of another counted there as at most "
+        "{:.4g}, "
+        "the fifth percentile of all values",
+        counted(on_or_off.size(), "gene"), contrast.detection_limit.value_or(0));
+    notices.note("on-or-off", contrast.name, text + ": " + examples(on_or_off));
+    contrast.treatment += fmt::format("{}The {}.", contrast.treatment.empty() ? "" : " ", text);
+  }
   if (const std::size_t partial = std::ranges::count(verdicts, Verdict::has_gaps); partial > 0) {
     notices.note("incomplete-genes", contrast.name,
                  fmt::format("{} with missing values fitted to the samples that have one, with "
@@ -162,7 +237,6 @@ Numbers measured_genes(const Contrast& contrast, const Assembly& assembly, const
                  fmt::format("{} with the same value in every sample left out: {}",
                              counted(constant.size(), "gene"), examples(constant)));
   }
-  return genes;
 }
 
 }  // namespace permsea::study

@@ -4,9 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
+#include <sstream>
 #include <utility>
 
 #include "core/number.hpp"
@@ -43,13 +45,8 @@ std::vector<double> weights_of(const ModelMatrix& design, std::span<const Change
   return weights;
 }
 
-std::string value_text(const Covariate& covariate, double value) {
-  return covariate.is_factor() ? covariate.levels[static_cast<std::size_t>(value)]
-                               : fmt::format("{}", value);
-}
-
 bool is_slope(const Covariate& covariate, const Change& change) {
-  return !covariate.is_factor() && change.from == 0 && change.to == 1;
+  return !covariate.is_factor() && !covariate.curve && change.from == 0 && change.to == 1;
 }
 
 std::string name_of(const Covariate& covariate, const Change& change) {
@@ -61,8 +58,7 @@ std::string meaning_of(const ModelMatrix& design, const std::vector<Change>& cha
   const Change& effect = changes.back();
   const Covariate& covariate = design.covariates()[effect.covariate];
   const auto side = [&](double value) {
-    return fmt::format("{} {} ({})", covariate.column, value_text(covariate, value),
-                       counted(std::ranges::count(covariate.values, value), "sample"));
+    return covariate.column + " " + value_text(covariate, value);
   };
   if (changes.size() == 1) {
     return is_slope(covariate, effect)
@@ -84,7 +80,9 @@ std::string meaning_of(const ModelMatrix& design, const std::vector<Change>& cha
   return "that " + text;
 }
 
-std::string condition_of(const ModelMatrix& design, const Comparison& comparison) {
+/// Sets where `hypothesis` holds.
+void add_condition(const ModelMatrix& design, const Comparison& comparison,
+                   Hypothesis& hypothesis) {
   Names conditions;
   for (const std::size_t other : design.interacting_with(comparison.changes[0].covariate)) {
     if (std::ranges::count(comparison.changes, other, &Change::covariate) > 0) continue;
@@ -92,14 +90,18 @@ std::string condition_of(const ModelMatrix& design, const Comparison& comparison
     const auto depends_on_it = [&] {
       const auto here = weights_of(design, comparison.changes, comparison.at);
       std::vector<double> elsewhere = comparison.at;
-      elsewhere[other] = elsewhere[other] == 0 ? 1 : 0;
+      const double origin = covariate.origin();
+      elsewhere[other] = elsewhere[other] != origin ? origin
+                         : covariate.curve          ? covariate.curve->points().back()
+                                                    : 1;
       return here != weights_of(design, comparison.changes, elsewhere);
     };
     if (!depends_on_it()) continue;
+    hypothesis.at.emplace_back(other, comparison.at[other]);
     conditions.push_back(
         fmt::format("{} is {}", covariate.column, value_text(covariate, comparison.at[other])));
   }
-  return fmt::format("{}", fmt::join(conditions, " and "));
+  hypothesis.condition = fmt::format("{}", fmt::join(conditions, " and "));
 }
 
 /// A hypothesis with no sides of its own, whose value is just higher or lower.
@@ -127,11 +129,14 @@ Hypothesis hypothesis_of(const ModelMatrix& design, const Comparison& comparison
       quantity(fmt::format("{}", fmt::join(names, "_by_")), meaning_of(design, comparison.changes),
                weights_of(design, comparison.changes, comparison.at));
   hypothesis.long_name = fmt::format("{}", fmt::join(long_names, "_by_"));
-  hypothesis.condition = condition_of(design, comparison);
+  add_condition(design, comparison, hypothesis);
+  for (const Change& each : comparison.changes) hypothesis.covariates.push_back(each.covariate);
   const Change& change = comparison.changes[0];
   const Covariate& covariate = design.covariates()[change.covariate];
   if (comparison.changes.size() == 1 && !is_slope(covariate, change)) {
     hypothesis.compares_levels = true;
+    hypothesis.from = change.from;
+    hypothesis.to = change.to;
     hypothesis.positive = value_text(covariate, change.to);
     hypothesis.negative = value_text(covariate, change.from);
   }
@@ -140,12 +145,16 @@ Hypothesis hypothesis_of(const ModelMatrix& design, const Comparison& comparison
 
 /// What `coefficient` stands for. One that is the mean of a level stands for that level against the
 /// first. None for the intercept, a first level, or the mean of a combination of levels.
-std::optional<Hypothesis> hypothesis_of(const ModelMatrix& design, const Coefficient& coefficient) {
-  Comparison comparison = {{}, std::vector<double>(design.covariates().size())};
+std::optional<Hypothesis> hypothesis_of(const ModelMatrix& design, const Coefficient& coefficient,
+                                        const std::vector<double>& at) {
+  Comparison comparison = {{}, at};
   std::string within;
   for (const Part& part : coefficient.parts) {
     const Covariate& covariate = design.covariates()[part.covariate];
-    if (!covariate.is_factor()) {
+    if (covariate.curve) {
+      comparison.changes.push_back(
+          {part.covariate, covariate.origin(), covariate.curve->points()[part.level + 1]});
+    } else if (!covariate.is_factor()) {
       comparison.changes.push_back({part.covariate});
     } else if (part.against_first || (coefficient.parts.size() == 1 && part.level > 0)) {
       comparison.changes.push_back({part.covariate, 0, double(part.level)});
@@ -159,19 +168,99 @@ std::optional<Hypothesis> hypothesis_of(const ModelMatrix& design, const Coeffic
   if (!within.empty()) {
     hypothesis.name += within;
     hypothesis.long_name += within;
-    // Here the place was asked for, so it is part of the meaning and no cause for a warning.
-    hypothesis.meaning += ", where " + std::exchange(hypothesis.condition, {});
+    hypothesis.is_asked_within = true;
   }
   return hypothesis;
 }
 
-std::vector<Hypothesis> hypotheses_of_term(const ModelMatrix& design, const std::string& term) {
+std::string without_spaces(std::string text) {
+  std::erase_if(text, [](char c) { return c == ' ' || c == '`'; });
+  return text;
+}
+
+/// Whether `text` has the factors of the coefficient's term, in any order, by label or by column.
+bool is_term_of(const ModelMatrix& design, const Coefficient& coefficient,
+                const std::string& text) {
+  const std::string wanted = ':' + without_spaces(text) + ':';
+  std::size_t length = 1;
+  for (const Part& part : coefficient.parts) {
+    const Covariate& covariate = design.covariates()[part.covariate];
+    std::string name = without_spaces(covariate.label);
+    if (wanted.find(':' + name + ':') == wanted.npos) name = without_spaces(covariate.column);
+    if (wanted.find(':' + name + ':') == wanted.npos) return false;
+    length += name.size() + 1;
+  }
+  return length == wanted.size();
+}
+
+/// One test of whether any of `parts` is not 0.
+Hypothesis any_of(const ModelMatrix& design, const std::vector<Hypothesis>& parts) {
+  if (parts.size() == 1) return parts[0];
+  std::set<std::size_t> covariates;
+  for (const Hypothesis& part : parts)
+    covariates.insert(part.covariates.begin(), part.covariates.end());
+  Names columns;
+  for (const std::size_t covariate : covariates)
+    columns.push_back(design.covariates()[covariate].column);
+  const std::string name = fmt::format("any_{}", fmt::join(columns, "_by_"));
+  Hypothesis all = {
+      name,
+      name,
+      "more changed",
+      "less changed",
+      false,
+      fmt::format("that the set's genes differ more than others by {}, in any direction",
+                  fmt::join(columns, " and ")),
+      {},
+      parts[0].weights};
+  for (const Hypothesis& part : std::span(parts).subspan(1)) all.joined.push_back(part.weights);
+  all.covariates.assign(covariates.begin(), covariates.end());
+  const auto is_tested = [&](const auto& place) { return covariates.contains(place.first); };
+  if (std::ranges::any_of(parts, [&](const Hypothesis& part) {
+        return part.at != parts[0].at || std::ranges::any_of(part.at, is_tested);
+      }))
+    return all;
+  all.at = parts[0].at;
+  all.condition = parts[0].condition;
+  return all;
+}
+
+/// The single columns of a curve mean nothing, so it is tested as a whole, unless `in_parts`.
+std::vector<Hypothesis> hypotheses_of_term(const ModelMatrix& design, const std::string& term,
+                                           const std::vector<double>& at, bool in_parts = false) {
   std::vector<Hypothesis> hypotheses;
   for (const Coefficient& coefficient : design.coefficients()) {
-    if (coefficient.term != term) continue;
-    if (auto hypothesis = hypothesis_of(design, coefficient)) hypotheses.push_back(*hypothesis);
+    if (!is_term_of(design, coefficient, term)) continue;
+    if (auto hypothesis = hypothesis_of(design, coefficient, at)) hypotheses.push_back(*hypothesis);
   }
-  return hypotheses;
+  const auto is_curve = [&](std::size_t covariate) {
+    return design.covariates()[covariate].curve.has_value();
+  };
+  if (in_parts || hypotheses.empty() || std::ranges::none_of(hypotheses[0].covariates, is_curve))
+    return hypotheses;
+  return {any_of(design, hypotheses)};
+}
+
+/// `terms` are parted by +.
+Hypothesis any_of_terms(const ModelMatrix& design, const std::string& terms,
+                        const std::vector<double>& at) {
+  std::vector<Hypothesis> parts;
+  std::istringstream list(terms + ' ');
+  for (std::string term; std::getline(list, term, '+');) {
+    const std::vector<Hypothesis> own = hypotheses_of_term(design, term, at, true);
+    parts.insert(parts.end(), own.begin(), own.end());
+    if (!own.empty()) continue;
+    NameIndex known;
+    for (const Coefficient& coefficient : design.coefficients()) {
+      if (!coefficient.parts.empty()) known.add(coefficient.term);
+    }
+    throw InputError(
+        fmt::format(
+            "`contrast`: any() names {}, which is no term of the design that compares samples",
+            quote_notation(without_spaces(term))),
+        fmt::format("Choose from: {}.", examples(known.names())));
+  }
+  return any_of(design, parts);
 }
 
 std::optional<double> value_named(const Covariate& covariate, const std::string& name) {
@@ -181,15 +270,17 @@ std::optional<double> value_named(const Covariate& covariate, const std::string&
     return double(level - covariate.levels.begin());
   }
   const double value = parse_number(name).value;
-  if (std::ranges::count(covariate.values, value) == 0) return std::nullopt;
+  const auto [lowest, highest] = std::ranges::minmax(covariate.values);
+  if (!(value >= lowest && value <= highest)) return std::nullopt;
   return value;
 }
 
 /// `sides` is "A:B". Levels may hold colons, so every colon is tried.
-Hypothesis two_levels(const ModelMatrix& design, std::size_t index, const std::string& sides) {
+Hypothesis two_levels(const ModelMatrix& design, std::size_t index, const std::string& sides,
+                      const std::vector<double>& at) {
   const Covariate& covariate = design.covariates()[index];
   const std::set<double> distinct(covariate.values.begin(), covariate.values.end());
-  if (!covariate.is_factor() && distinct.size() > 2) {
+  if (!covariate.is_factor() && !covariate.curve && distinct.size() > 2) {
     throw InputError(
         fmt::format("{} is fitted as a number, so it has no levels {} to compare", covariate.column,
                     quote(sides)),
@@ -201,8 +292,7 @@ Hypothesis two_levels(const ModelMatrix& design, std::size_t index, const std::s
     const auto to = value_named(covariate, sides.substr(0, colon));
     const auto from = value_named(covariate, sides.substr(colon + 1));
     if (to && from && *to != *from) {
-      return hypothesis_of(design, Comparison{{{index, *from, *to}},
-                                              std::vector<double>(design.covariates().size())});
+      return hypothesis_of(design, Comparison{{{index, *from, *to}}, at});
     }
   }
   Names levels;
@@ -245,7 +335,7 @@ Hypothesis combination(const std::string& text, const ModelMatrix& design,
   }
   for (const Coefficient* coefficient : used) require_same_references(*coefficient, design, whole);
   if (used.size() == 1) {
-    std::optional<Hypothesis> plain = hypothesis_of(design, *used[0]);
+    std::optional<Hypothesis> plain = hypothesis_of(design, *used[0], design.origin());
     if (plain && plain->weights == weights) {
       plain->name = plain->long_name = name;
       return *plain;
@@ -254,14 +344,13 @@ Hypothesis combination(const std::string& text, const ModelMatrix& design,
   return quantity(name, fmt::format("that {} is above 0", name), weights);
 }
 
-std::vector<Hypothesis> unnamed(const std::string& text, const ModelMatrix& design,
-                                const ModelMatrix& whole) {
+/// Empty if `text` is none of the forms that name columns.
+std::vector<Hypothesis> by_columns(const std::string& text, const ModelMatrix& design,
+                                   const std::vector<double>& at) {
   const std::vector<Covariate>& covariates = design.covariates();
-  for (const Covariate& covariate : covariates) {
-    if (text != covariate.column) continue;
-    if (auto all = hypotheses_of_term(design, covariate.label); !all.empty()) return all;
-  }
-  if (auto all = hypotheses_of_term(design, text); !all.empty()) return all;
+  if (auto all = hypotheses_of_term(design, text, at); !all.empty()) return all;
+  if (text.starts_with("any(") && text.ends_with(')'))
+    return {any_of_terms(design, text.substr(4, text.size() - 5), at)};
   for (std::size_t index = 0; index < covariates.size(); ++index) {
     for (const std::string& name : {covariates[index].column, covariates[index].label}) {
       if (!text.starts_with(name + ':')) continue;
@@ -270,17 +359,65 @@ std::vector<Hypothesis> unnamed(const std::string& text, const ModelMatrix& desi
       if (!covariates[index].is_factor() &&
           !is_number(parse_number(sides.substr(0, sides.find(':'))).kind))
         continue;
-      return {two_levels(design, index, sides)};
+      return {two_levels(design, index, sides, at)};
     }
   }
-  return {combination(text, design, whole)};
+  return {};
+}
+
+/// Takes each "@column=level" off the end of `text`.
+std::map<std::size_t, double> take_places(std::string& text, const ModelMatrix& design) {
+  std::map<std::size_t, double> places;
+  for (std::size_t mark = 0; (mark = text.rfind('@')) != text.npos;) {
+    const std::string place = text.substr(mark + 1);
+    const auto& all = design.covariates();
+    const auto covariate = std::ranges::find_if(
+        all, [&](const Covariate& one) { return place.starts_with(one.column + '='); });
+    if (covariate == all.end()) break;
+    const auto value = value_named(*covariate, place.substr(covariate->column.size() + 1));
+    if (!value) {
+      throw InputError(fmt::format("`contrast`: no sample has {}", quote(place)),
+                       covariate->is_factor()
+                           ? fmt::format("Choose from: {}.", examples(covariate->levels))
+                           : "Give a number within its range.");
+    }
+    places[covariate - all.begin()] = *value;
+    text.erase(text.find_last_not_of(' ', mark - 1) + 1);
+  }
+  return places;
+}
+
+std::vector<Hypothesis> unnamed(std::string text, const ModelMatrix& design,
+                                const ModelMatrix& whole) {
+  const auto places =
+      text.starts_with('@') ? std::map<std::size_t, double>() : take_places(text, design);
+  std::vector<double> at = design.origin();
+  for (const auto& [covariate, value] : places) at[covariate] = value;
+  std::vector<Hypothesis> hypotheses = by_columns(text, design, at);
+  if (hypotheses.empty()) hypotheses = {combination(text, design, whole)};
+  for (Hypothesis& hypothesis : hypotheses) {
+    for (const auto& [index, value] : places) {
+      const Covariate& covariate = design.covariates()[index];
+      if (std::ranges::count(hypothesis.at, std::pair(index, value)) == 0) {
+        throw InputError(fmt::format("`contrast` {} is the same at every {} in this design",
+                                     quote_notation(text), covariate.column),
+                         fmt::format("Write it as column:A:B, and let that column interact with "
+                                     "{0}. Or fit each part alone, with `split={0}`.",
+                                     covariate.column));
+      }
+      for (std::string* name : {&hypothesis.name, &hypothesis.long_name})
+        *name += "_in_" + value_text(covariate, value);
+    }
+    hypothesis.is_asked_within |= places.size() == hypothesis.at.size();
+  }
+  return hypotheses;
 }
 
 }  // namespace
 
 std::vector<Hypothesis> default_hypotheses(const ModelMatrix& design) {
   const std::string& term = design.coefficients().back().term;
-  std::vector<Hypothesis> hypotheses = hypotheses_of_term(design, term);
+  std::vector<Hypothesis> hypotheses = hypotheses_of_term(design, term, design.origin());
   if (hypotheses.empty()) {
     throw InputError(fmt::format("the last term of the design, {}, is no comparison", term),
                      fmt::format("Say what to test with `contrast`, in terms of: {}.",

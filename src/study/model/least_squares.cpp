@@ -17,37 +17,6 @@ double dot(const double* a, const double* b, std::size_t count) {
   return std::inner_product(a, a + count, b, 0.0);
 }
 
-/// Cholesky's factor L, in the lower triangle of `gram`. A column that the earlier ones determine
-/// gets zeros. Returns the rank.
-std::size_t factorise(std::vector<double>& gram, std::size_t size) {
-  std::size_t rank = 0;
-  for (std::size_t i = 0; i < size; ++i) {
-    double* const row = &gram[i * size];
-    for (std::size_t j = 0; j < i; ++j) {
-      const double* const earlier = &gram[j * size];
-      row[j] = earlier[j] > 0 ? (row[j] - dot(row, earlier, j)) / earlier[j] : 0;
-    }
-    const double pivot = row[i] - dot(row, row, i);
-    row[i] = pivot > least_pivot ? std::sqrt(pivot) : 0;
-    rank += pivot > least_pivot ? 1 : 0;
-  }
-  return rank;
-}
-
-/// Replaces b by the x of L L' x = b, with 0 for the columns that factorise() passed over.
-void solve(const std::vector<double>& factor, std::vector<double>& b) {
-  const std::size_t size = b.size();
-  for (std::size_t i = 0; i < size; ++i) {
-    const double* const row = &factor[i * size];
-    b[i] = row[i] > 0 ? (b[i] - dot(row, b.data(), i)) / row[i] : 0;
-  }
-  for (std::size_t i = size; i-- > 0;) {
-    const double* const row = &factor[i * size];
-    b[i] = row[i] > 0 ? b[i] / row[i] : 0;
-    for (std::size_t j = 0; j < i; ++j) b[j] -= row[j] * b[i];
-  }
-}
-
 }  // namespace
 
 bool Qr::add(std::vector<double> column, double tolerance) {
@@ -98,52 +67,65 @@ std::vector<double> column_of(std::span<const double> matrix, std::size_t column
   return values;
 }
 
-// With weights c and a pivot k, the columns X_j - (c_j / c_k) X_k and then X_k / c_k span what X
-// does, and the coefficient of the last is the sum of c_j times that of X_j.
-ContrastDesign::ContrastDesign(const Contrast& contrast) : qr_(contrast.samples.size()) {
-  const std::vector<double>& weights = contrast.combination;
-  const std::size_t pivot =
-      std::ranges::max_element(weights, {}, [](double w) { return std::abs(w); }) - weights.begin();
-  std::vector<double> last = column_of(contrast.design, weights.size(), pivot);
-  for (double& entry : last) entry /= weights[pivot];
-  for (std::size_t j = 0; j < weights.size(); ++j) {
-    if (j == pivot) continue;
-    std::vector<double> column = column_of(contrast.design, weights.size(), j);
-    for (std::size_t row = 0; row < column.size(); ++row) column[row] -= weights[j] * last[row];
-    qr_.add(std::move(column), 0);
-  }
-  qr_.add(std::move(last), 0);
-  PERMSEA_REQUIRE(qr_.rank() == weights.size());
-  basis_ = qr_.basis();
+std::vector<double> Qr::on_effects(std::vector<double> weights) const {
+  for (std::size_t k = 0; k < rank(); ++k)
+    weights[k] = (weights[k] - dot(r_[k].data(), weights.data(), k)) / diagonal(k);
+  return weights;
 }
 
-// In the orthonormal basis Q the normal equations are well conditioned, and their matrix is the
-// identity less the missing rows' products, which is cheap when few are missing.
-ContrastDesign::Support ContrastDesign::fill_gaps(std::span<double> values) const {
-  const std::size_t size = qr_.rank();
-  const std::size_t present =
-      std::ranges::count_if(values, [](double x) { return !std::isnan(x); });
-  if (present == values.size()) return {static_cast<std::uint32_t>(present - size), 1};
+std::vector<double> Qr::from_effects(std::vector<double> effects) const {
+  effects.resize(rows_);
+  for (std::size_t k = rank(); k-- > 0;) reflect<1>(k, effects.data());
+  return effects;
+}
 
-  std::vector<double> gram(size * size);
-  std::vector<double> fit(size);
-  for (std::size_t i = 0; i < size; ++i) gram[i * size + i] = 1;
-  for (std::size_t sample = 0; sample < values.size(); ++sample) {
-    const double* const row = &basis_[sample * size];
-    if (!std::isnan(values[sample])) {
-      for (std::size_t i = 0; i < size; ++i) fit[i] += row[i] * values[sample];
-      continue;
-    }
-    for (std::size_t i = 0; i < size; ++i) {
-      for (std::size_t j = 0; j <= i; ++j) gram[i * size + j] -= row[i] * row[j];
-    }
+double dot(std::span<const double> a, std::span<const double> b) {
+  return dot(a.data(), b.data(), a.size());
+}
+
+bool orthonormalise(std::vector<double>& vector, std::span<const std::vector<double>> others) {
+  const double before = std::sqrt(dot(vector, vector));
+  for (const std::vector<double>& other : others) {
+    const double along = dot(vector, other);
+    for (std::size_t i = 0; i < vector.size(); ++i) vector[i] -= along * other[i];
   }
-  const std::size_t rank = std::min(factorise(gram, size), present);
-  solve(gram, fit);
-  for (std::size_t sample = 0; sample < values.size(); ++sample) {
-    if (std::isnan(values[sample])) values[sample] = dot(&basis_[sample * size], fit.data(), size);
+  const double length = std::sqrt(dot(vector, vector));
+  if (!(length > 1e-7 * before)) return false;
+  for (double& entry : vector) entry /= length;
+  return true;
+}
+
+Cholesky::Cholesky(std::vector<double> matrix, std::size_t size)
+    : factor_(std::move(matrix)), size_(size) {
+  for (std::size_t i = 0; i < size; ++i) {
+    double* const row = &factor_[i * size];
+    for (std::size_t j = 0; j < i; ++j) {
+      const double* const earlier = &factor_[j * size];
+      row[j] = earlier[j] > 0 ? (row[j] - dot(row, earlier, j)) / earlier[j] : 0;
+    }
+    const double pivot = row[i] - dot(row, row, i);
+    row[i] = pivot > least_pivot ? std::sqrt(pivot) : 0;
+    rank_ += pivot > least_pivot ? 1 : 0;
   }
-  return {static_cast<std::uint32_t>(present - rank), gram.back()};
+}
+
+bool Cholesky::forward(std::span<double> b) const {
+  bool fits = true;
+  for (std::size_t i = 0; i < size_; ++i) {
+    const double* const row = &factor_[i * size_];
+    const double left = b[i] - dot(row, b.data(), i);
+    b[i] = row[i] > 0 ? left / row[i] : 0;
+    fits = fits && (row[i] > 0 || std::abs(left) < 1e-6);
+  }
+  return fits;
+}
+
+void Cholesky::backward(std::span<double> b) const {
+  for (std::size_t i = size_; i-- > 0;) {
+    const double* const row = &factor_[i * size_];
+    b[i] = row[i] > 0 ? b[i] / row[i] : 0;
+    for (std::size_t j = 0; j < i; ++j) b[j] -= row[j] * b[i];
+  }
 }
 
 }  // namespace permsea::study

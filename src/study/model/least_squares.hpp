@@ -8,8 +8,6 @@
 #include <span>
 #include <vector>
 
-#include "core/study.hpp"
-
 namespace permsea::study {
 
 /// Takes a matrix column by column, and keeps those that the earlier ones do not determine.
@@ -33,6 +31,11 @@ class Qr {
 
   /// One for each column that was kept.
   [[nodiscard]] std::vector<double> coefficients(std::vector<double> y) const;
+
+  /// The weights on the effects that make up these `weights` on the coefficients.
+  [[nodiscard]] std::vector<double> on_effects(std::vector<double> weights) const;
+  /// The opposite of to_effects(). `effects` are padded with zeros.
+  [[nodiscard]] std::vector<double> from_effects(std::vector<double> effects) const;
 
   /// An orthonormal basis of the columns' span, as [row][column].
   [[nodiscard]] std::vector<double> basis() const;
@@ -62,29 +65,29 @@ class Qr {
 [[nodiscard]] std::vector<double> column_of(std::span<const double> matrix, std::size_t columns,
                                             std::size_t column);
 
-/// The design of a contrast, rewritten so that its last coefficient is the contrast.
-class ContrastDesign {
+[[nodiscard]] double dot(std::span<const double> a, std::span<const double> b);
+
+/// Takes from `vector` its parts along the orthonormal `others`, and gives the rest a length of 1.
+/// Returns false if next to nothing is left.
+bool orthonormalise(std::vector<double>& vector, std::span<const std::vector<double>> others);
+
+/// Cholesky's factor L of a symmetric matrix whose entries are at most about 1. A column that the
+/// earlier ones determine gets zeros.
+class Cholesky {
  public:
-  explicit ContrastDesign(const Contrast& contrast);
+  /// Only the lower triangle of `matrix` is read.
+  Cholesky(std::vector<double> matrix, std::size_t size);
 
-  [[nodiscard]] const Qr& qr() const { return qr_; }
-
-  /// What the samples that have a value say of one gene.
-  struct Support {
-    std::uint32_t residual_df = 0;
-    /// The contrast's standard error with every sample, over that with these. 0 if these cannot
-    /// estimate it.
-    double precision = 1;
-  };
-
-  /// Fits `values`, one for each of the contrast's samples, without those that are NaN, and puts
-  /// the fitted values in their place. A fit to all of them then has the same contrast and
-  /// residuals.
-  Support fill_gaps(std::span<double> values) const;
+  [[nodiscard]] std::size_t rank() const { return rank_; }
+  /// Replaces b by the x of L x = b. Returns false if there is none.
+  bool forward(std::span<double> b) const;
+  /// The same for L' x = b, with 0 where x is free.
+  void backward(std::span<double> b) const;
 
  private:
-  Qr qr_;
-  std::vector<double> basis_;
+  std::vector<double> factor_;
+  std::size_t size_;
+  std::size_t rank_ = 0;
 };
 
 }  // namespace permsea::study

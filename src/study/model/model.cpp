@@ -8,14 +8,16 @@
 #include <numeric>
 #include <utility>
 
+#include "core/repeated_notices.hpp"
 #include "core/text.hpp"
 #include "study/assembly.hpp"
 #include "study/expression.hpp"
 #include "study/expression_checks.hpp"
+#include "study/model/compared.hpp"
 #include "study/model/counts.hpp"
 #include "study/model/genes.hpp"
 #include "study/model/hypotheses.hpp"
-#include "study/model/least_squares.hpp"
+#include "study/model/noise.hpp"
 #include "study/model/terms.hpp"
 #include "study/model/values.hpp"
 
@@ -52,6 +54,7 @@ Numbers usable_samples(const ModelTerms& terms, const Study& study, Notices& not
   };
   std::vector<Covariate> needed = terms.covariates;
   if (terms.split) needed.push_back(*terms.split);
+  if (terms.subject) needed.push_back(*terms.subject);
   for (const Covariate& covariate : needed) {
     leave_out("unlabelled-samples", covariate.column,
               [&](std::uint32_t sample) { return std::isnan(covariate.values[sample]); });
@@ -98,32 +101,6 @@ void make_names_distinct(std::vector<Hypothesis>& hypotheses) {
                        "Give each `contrast` once.");
     }
     names.add(hypothesis.name);
-  }
-}
-
-/// Whether adding a constant to every sample would change the contrast.
-bool depends_on_level(const Contrast& contrast) {
-  std::vector<double> ones(contrast.samples.size(), 1);
-  ContrastDesign(contrast).qr().to_effects(ones);
-  return std::abs(ones[contrast.combination.size() - 1]) > 1e-6;
-}
-
-void announce(const Contrast& contrast, const Hypothesis& hypothesis, bool are_ratios,
-              Notices& notices) {
-  notices.note("direction", contrast.name,
-               fmt::format("a positive score means {}{}{}", hypothesis.meaning,
-                           hypothesis.condition.empty() ? "" : ", where ", hypothesis.condition));
-  if (!hypothesis.condition.empty()) {
-    notices.warn("conditional-effect", contrast.name,
-                 fmt::format("the design has an interaction, so this is the effect only where {}; "
-                             "for the overall effect, leave the interaction out",
-                             hypothesis.condition));
-  }
-  if (!are_ratios && depends_on_level(contrast)) {
-    notices.doubt("level-contrast", contrast.name,
-                  "this tests the level of expression and not only a difference between samples, "
-                  "which suits log ratios alone",
-                  "Compare two coefficients, or keep the intercept.");
   }
 }
 
@@ -180,28 +157,61 @@ class Modeller {
     Contrast shared;
     shared.weight = assembly_.options.weight;
     shared.samples = group.samples;
-    shared.coefficients = design.names();
-    shared.design = design.checked_values();
+    shared.design = design.design();
     const std::vector<Hypothesis> hypotheses = hypotheses_for(group, design);
     if (hypotheses.empty()) return;
     const bool counts = study_.model.values == Values::counts;
     if (counts)
-      shared.genes =
-          normalise_counts(group.samples, samples_needed(shared.design, group.samples.size()),
-                           group.name, assembly_, study_);
-    for (const Hypothesis& hypothesis : hypotheses) {
-      Contrast contrast = shared;
-      contrast.name = group.name_of(hypothesis.name);
-      contrast.positive = hypothesis.positive;
-      contrast.negative = hypothesis.negative;
-      contrast.continuous = !hypothesis.compares_levels;
-      contrast.combination = hypothesis.weights;
-      attempt(group, contrast.name, [&] {
-        if (!counts) contrast.genes = measured_genes(contrast, assembly_, study_);
-        announce(contrast, hypothesis, are_ratios_, assembly_.notices);
-        study_.contrasts.push_back(contrast);
-      });
+      shared.genes = normalise_counts(group.samples,
+                                      samples_needed(shared.design->values, group.samples.size()),
+                                      group.name, assembly_, study_);
+    NoiseModels noise(study_, shared,
+                      terms_.subject ? std::optional(terms_.subject->restricted_to(group.samples))
+                                     : std::nullopt);
+    std::vector<Covariate> unused;
+    for (const Covariate& column : terms_.unused) {
+      if (Covariate own = column.restricted_to(group.samples);
+          own.levels.size() < group.samples.size())
+        unused.push_back(std::move(own));
     }
+    const auto limit = counts ? std::nullopt : detection_limit(study_, group.samples);
+    for_each_input(
+        hypotheses.size(), assembly_.notices,
+        [&](std::size_t index, Notices& notices) {
+          const Hypothesis& hypothesis = hypotheses[index];
+          Contrast contrast = shared;
+          contrast.name = group.name_of(hypothesis.name);
+          contrast.positive = hypothesis.positive;
+          contrast.negative = hypothesis.negative;
+          contrast.combination = hypothesis.weights;
+          contrast.joined = hypothesis.joined;
+          contrast.detection_limit = limit;
+          // Of a term's many comparisons, some may lack samples while the others can be tested.
+          const bool may_skip =
+              hypotheses.size() > std::max<std::size_t>(assembly_.options.contrasts.size(), 1);
+          try {
+            if (shared.design->model->tested(contrast).directions.empty())
+              design.refuse_confounded(*shared.design, contrast.combination);
+          } catch (const InputError& error) {
+            if (group.name.empty() && !may_skip) throw;
+            return skip(study_, contrast.name, error);
+          }
+          attempt(group, contrast.name, [&] {
+            const bool is_mixed = assembly_.options.alternative == Alternative::mixed;
+            if (!contrast.joined.empty() && !is_mixed &&
+                assembly_.options.alternative != Alternative::two_sided)
+              throw InputError(contrast.name + " has no direction, so it has no `alternative`",
+                               "Leave that out.");
+            for (const Covariate& column : unused)
+              noise.check_independence(contrast, column, notices);
+            noise.choose(contrast, groups_compared(design, hypothesis), notices);
+            label_samples(design, hypothesis, contrast);
+            if (!counts) choose_measured_genes(contrast, study_, assembly_.threads, notices);
+            announce(design, hypothesis, contrast, is_mixed, are_ratios_, notices);
+            study_.contrasts.push_back(contrast);
+          });
+        },
+        "contrast");
   }
 
   const ModelTerms& terms_;

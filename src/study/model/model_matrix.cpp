@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "core/names.hpp"
-#include "study/model/least_squares.hpp"
+#include "study/model/linear_model.hpp"
 
 namespace permsea::study {
 namespace {
@@ -61,7 +61,8 @@ void ModelMatrix::add_term(const Term& term, const std::vector<bool>& against_fi
   for (std::size_t i = 0; i < term.size(); ++i) {
     const Covariate& covariate = covariates_[term[i]];
     const std::string label = (i == 0 ? "" : ":") + covariate.label;
-    const std::size_t levels = std::max<std::size_t>(covariate.levels.size(), 1);
+    const std::size_t levels =
+        std::max<std::size_t>({covariate.levels.size(), covariate.degree, 1});
     if (coefficients_.size() + columns.size() * levels > most_coefficients) {
       throw InputError(fmt::format("with {}, the `design` has more than {}", covariate.column,
                                    counted(most_coefficients, "coefficient")),
@@ -70,7 +71,9 @@ void ModelMatrix::add_term(const Term& term, const std::vector<bool>& against_fi
     std::vector<Coefficient> crossed;
     for (std::size_t level = against_first[i] ? 1 : 0; level < levels; ++level) {
       for (Coefficient column : columns) {
-        column.name += covariate.is_factor() ? label + covariate.levels[level] : label;
+        column.name += covariate.is_factor()  ? label + covariate.levels[level]
+                       : covariate.degree > 1 ? label + std::to_string(level + 1)
+                                              : label;
         column.term += label;
         column.parts.push_back({term[i], level, against_first[i]});
         crossed.push_back(std::move(column));
@@ -93,33 +96,43 @@ std::vector<double> ModelMatrix::row(std::span<const double> values) const {
   for (std::size_t column = 0; column < entries.size(); ++column) {
     for (const Part& part : coefficients_[column].parts) {
       const double value = values[part.covariate];
-      entries[column] *=
-          covariates_[part.covariate].is_factor() ? double(value == double(part.level)) : value;
+      const Covariate& covariate = covariates_[part.covariate];
+      entries[column] *= covariate.is_factor() ? double(value == double(part.level))
+                         : covariate.curve     ? covariate.curve->at(value, part.level)
+                                               : value;
     }
   }
   return entries;
 }
 
-std::vector<double> ModelMatrix::checked_values() const {
-  const std::size_t columns = coefficients_.size();
-  if (columns > samples_) refuse_saturated();
+std::vector<double> ModelMatrix::origin() const {
+  std::vector<double> values;
+  std::ranges::transform(covariates_, std::back_inserter(values), &Covariate::origin);
+  return values;
+}
+
+std::shared_ptr<const Design> ModelMatrix::design() const {
+  // Nested factors make many columns that no sample bears on, but not this many.
+  if (coefficients_.size() > 10 * samples_) refuse_saturated();
   std::vector<double> matrix;
   std::vector<double> values(covariates_.size());
   for (std::size_t sample = 0; sample < samples_; ++sample) {
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = covariates_[i].values[sample];
     for (const double entry : row(values)) matrix.push_back(entry);
   }
-  Qr qr(samples_);
-  for (std::size_t column = 0; column < columns; ++column) {
-    const std::vector<double> entries = column_of(matrix, columns, column);
-    if (!qr.add(entries)) refuse_confounded(column, matrix, qr.coefficients(entries));
-  }
-  if (columns == samples_) refuse_saturated();
-  return matrix;
+  auto ready = made_ready({names(), std::move(matrix)});
+  if (ready->model->residual_df() == 0) refuse_saturated();
+  return ready;
 }
 
-void ModelMatrix::refuse_confounded(std::size_t column, const std::vector<double>& values,
-                                    const std::vector<double>& fit) const {
+void ModelMatrix::refuse_confounded(const Design& design,
+                                    const std::vector<double>& combination) const {
+  const LinearModel::Dependence* const obstacle = design.model->obstacle_to(combination);
+  if (obstacle == nullptr)
+    throw InputError("a `contrast` compares nothing in this design", "Check its terms.");
+  const std::size_t column = obstacle->column;
+  const std::vector<double>& values = design.values;
+  const std::vector<double>& fit = obstacle->weights;
   const Coefficient& fault = coefficients_[column];
   const auto size_of = [&](std::size_t j) {
     return largest_size(column_of(values, coefficients_.size(), j));
@@ -141,8 +154,9 @@ void ModelMatrix::refuse_confounded(std::size_t column, const std::vector<double
       fmt::format("the design is confounded: {} cannot be told apart from {}, as column {} follows "
                   "from {}",
                   fault.term, examples(terms.names()), fault.name, examples(names)),
-      "Take one of these terms out of the design. If every batch or donor lies within one group, "
-      "no test can separate the two.");
+      "Take one of these terms out of the design. If every donor lies within one group, write it "
+      "as (1 | donor). If "
+      "every group has a batch of its own, no test can separate the two.");
 }
 
 void ModelMatrix::refuse_saturated() const {

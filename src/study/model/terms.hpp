@@ -17,6 +17,9 @@ struct ModelTerms {
   std::optional<Covariate> split;
   std::vector<SheetColumn> columns;  ///< As given, for all of the above; each once.
   std::string origin;
+  std::optional<Covariate> subject = {};
+  std::vector<Covariate> unused =
+      {};  ///< The sheet's other columns, as factors, if every sample has one.
 };
 
 /// A design matrix becomes a formula that adds up its columns, with no intercept.

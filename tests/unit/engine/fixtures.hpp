@@ -23,6 +23,11 @@ Study ranked_study(
     u32 genes, const std::vector<u32>& sizes, double weight,
     const std::function<double(double)>& shape = [](double z) { return z; });
 
+/// Two members in five then count against their set.
+inline void give_signs(GeneSets& sets) {
+  for (std::size_t i = 0; i < sets.members.size(); ++i) sets.down.push_back(i * 7 % 5 < 2 ? 1 : 0);
+}
+
 /// What the rotation null is made of.
 struct RotatedStudy {
   Study study;

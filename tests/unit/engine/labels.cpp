@@ -11,7 +11,7 @@ using namespace fixtures;
 
 namespace {
 
-struct Design {
+struct Layout {
   Metric metric = Metric::signal2noise;
   u32 genes = 150;
   u32 samples = 19;
@@ -25,7 +25,7 @@ struct Design {
   };
 };
 
-Study study_for(const Design& design) {
+Study study_for(const Layout& design) {
   std::mt19937_64 random(design.genes + u32(design.metric));
   Study study = study_of(design.genes, design.sizes, random);
   Contrast& contrast = study.contrasts[0];
@@ -81,7 +81,7 @@ nulls::Prepared prepare_with_pilot(const Study& study, u64 permutations) {
 }
 
 /// Returns the problem and the tally that every engine must give.
-std::pair<Problem, Tally> check_cpu_against_oracle(const Design& design) {
+std::pair<Problem, Tally> check_cpu_against_oracle(const Layout& design) {
   const Study study = study_for(design);
   const Contrast& contrast = study.contrasts[0];
   const nulls::Prepared prepared = prepare_with_pilot(study, design.permutations);
@@ -102,7 +102,7 @@ std::pair<Problem, Tally> check_cpu_against_oracle(const Design& design) {
   return {prepared.problem, tally};
 }
 
-void check_against_oracle(const Design& design, bool grouped = false) {
+void check_against_oracle(const Layout& design, bool grouped = false) {
   INFO(metric_names[u32(design.metric)] << ", missing " << design.missing << ", weight "
                                         << design.weight);
   const auto expected = check_cpu_against_oracle(design);
@@ -112,7 +112,7 @@ void check_against_oracle(const Design& design, bool grouped = false) {
 }
 
 /// On each device, in groups of several items.
-void check_in_shape(const Design& design, const std::string& shape) {
+void check_in_shape(const Layout& design, const std::string& shape) {
   const auto expected = check_cpu_against_oracle(design);
   each_device("solo=0," + shape, [&](engine::Engine& engine) {
     CHECK((tally_of(engine, expected.first, {0, design.permutations}) == expected.second));
@@ -122,7 +122,7 @@ void check_in_shape(const Design& design, const std::string& shape) {
 }  // namespace
 
 TEST_CASE("scores under shuffled labels equal the oracle's for every metric", "[labels][slow]") {
-  Design design;
+  Layout design;
   design.metric = Metric(GENERATE(range(0, 7)));
   design.missing = GENERATE(0.0, 0.4);
   check_against_oracle(design);
@@ -136,7 +136,7 @@ TEST_CASE("scores under shuffled labels equal the oracle's for every metric", "[
 }
 
 TEST_CASE("every kernel shape scores shuffled labels alike", "[labels]") {
-  Design design;
+  Layout design;
   SECTION("for any weight") {
     design.weight = GENERATE(0.0, 1.0, 1.5, 2.0);
     check_against_oracle(design, true);
@@ -153,7 +153,7 @@ TEST_CASE("every kernel shape scores shuffled labels alike", "[labels]") {
 
 TEST_CASE("every instruction set scores sets and lists of any length as the oracle does",
           "[labels]") {
-  Design design;
+  Layout design;
   design.samples = 8;
   design.permutations = 17;
   design.weight = GENERATE(1.0, 1.5);  // weights that are sorted, and that are looked up
@@ -177,7 +177,7 @@ TEST_CASE("every instruction set scores sets and lists of any length as the orac
 TEST_CASE("the shapes of NVIDIA's devices score shuffled labels alike", "[labels][slow]") {
   // Only an NVIDIA device has shuffles; any other passes the same values through local memory.
   const std::string shape = GENERATE("keys=16", "keys=32");
-  Design design;
+  Layout design;
   design.genes = 1500;
   design.sizes = {1, 15, 16, 17, 31, 32, 33, 64, 65, 200, 499, 500, 512, 513, 1024, 1025, 1499};
   design.permutations = 3;
@@ -187,7 +187,7 @@ TEST_CASE("the shapes of NVIDIA's devices score shuffled labels alike", "[labels
 TEST_CASE("a class's values are added in the order of the samples", "[labels]") {
   // Where the large values cancel, what is left of the small ones depends on the order. Matrix
   // units take four samples at a time, and a word of labels holds 32.
-  Design design;
+  Layout design;
   design.metric = Metric::diff;
   design.weight = 0;
   design.samples = GENERATE(9, 32, 70);
@@ -208,8 +208,20 @@ TEST_CASE("a class's values are added in the order of the samples", "[labels]") 
   });
 }
 
+TEST_CASE("signed sets score alike under shuffled labels on every engine", "[labels]") {
+  Layout design;
+  design.genes = 400;
+  Study study = study_for(design);
+  give_signs(study.sets);
+  const Problem problem = prepare_with_pilot(study, design.permutations).problem;
+  const Tally expected = tally_of(*engine::make_cpu_engine(1), problem, {0, design.permutations});
+  each_engine(true, [&](engine::Engine& engine) {
+    CHECK((tally_of(engine, problem, {0, design.permutations}) == expected));
+  });
+}
+
 TEST_CASE("long lists score alike in every kernel shape", "[labels][slow]") {
-  Design design;
+  Layout design;
   design.samples = 8;
   design.permutations = 3;
   SECTION("when many keys are tied") {
@@ -237,7 +249,7 @@ TEST_CASE("long lists score alike in every kernel shape", "[labels][slow]") {
 }
 
 TEST_CASE("walks in integers score shuffled labels alike", "[labels][slow]") {
-  Design design;
+  Layout design;
   SECTION("for any weight") { design.weight = GENERATE(0.0, 1.0, 1.5); }
   SECTION("when sets weigh nothing") {
     design.value = [](double z, u32 gene) { return gene % 50 == 0 ? z : 0; };
@@ -251,7 +263,7 @@ TEST_CASE("walks in integers score shuffled labels alike", "[labels][slow]") {
 }
 
 TEST_CASE("an enumeration scores every distinct labeling once", "[labels]") {
-  Design design;
+  Layout design;
   design.metric = GENERATE(Metric::signal2noise, Metric::pearson);
   design.samples = 7;
   design.block_size = GENERATE(7, 4);

@@ -96,23 +96,31 @@ inline std::vector<double> shuffled(std::vector<double> labels,
   return labels;
 }
 
-/// Normal deviates by the polar method, over their length.
-inline std::vector<double> rotation(std::uint64_t seed, std::uint64_t index,
-                                    std::size_t dimensions) {
+/// Normal deviates by the polar method, less their parts along earlier effects, over their length.
+inline std::vector<std::vector<double>> rotation(std::uint64_t seed, std::uint64_t index,
+                                                 std::size_t dimensions, std::size_t effects) {
   Stream stream(seed, 14, index);
-  std::vector<double> r;
-  while (r.size() < dimensions) {
-    const double x = 2 * stream.fraction() - 1;
-    const double y = 2 * stream.fraction() - 1;
-    const double s = x * x + y * y;
-    if (s >= 1) continue;
-    r.push_back(x * std::sqrt(-2 * std::log(s) / s));
-    r.push_back(y * std::sqrt(-2 * std::log(s) / s));
+  std::vector<std::vector<double>> all;
+  while (all.size() < effects) {
+    std::vector<double> r;
+    while (r.size() < dimensions) {
+      const double x = 2 * stream.fraction() - 1;
+      const double y = 2 * stream.fraction() - 1;
+      const double s = x * x + y * y;
+      if (s >= 1) continue;
+      r.push_back(x * std::sqrt(-2 * std::log(s) / s));
+      r.push_back(y * std::sqrt(-2 * std::log(s) / s));
+    }
+    r.resize(dimensions);
+    for (const std::vector<double>& earlier : all) {
+      const double along = std::inner_product(r.begin(), r.end(), earlier.begin(), 0.0);
+      for (std::size_t d = 0; d < dimensions; ++d) r[d] -= along * earlier[d];
+    }
+    const double length = std::sqrt(std::inner_product(r.begin(), r.end(), r.begin(), 0.0));
+    for (double& value : r) value /= length;
+    all.push_back(r);
   }
-  r.resize(dimensions);
-  const double length = std::sqrt(std::inner_product(r.begin(), r.end(), r.begin(), 0.0));
-  for (double& value : r) value /= length;
-  return r;
+  return all;
 }
 
 /// The gene whose excess `gene` gets.
@@ -122,15 +130,38 @@ inline std::uint32_t donor(std::uint64_t seed, std::uint64_t index, std::uint32_
   return std::uint64_t{Stream(seed, 15, index).word(position)} * genes >> 32;
 }
 
-/// limma's moderated t of a gene with effect and residuals `u`, rotated by `r`.
-inline double rotated_t(const double* u, const std::vector<double>& r, double prior_variance,
-                        double prior_df) {
-  const double effect = std::inner_product(r.begin(), r.end(), u, 0.0);
-  const double residual_squares = std::inner_product(u, u + r.size(), u, 0.0) - effect * effect;
+/// limma's moderated t of each effect of a gene with effects and residuals `u`, rotated by `r`.
+inline std::vector<double> rotated_t(const double* u, const std::vector<std::vector<double>>& r,
+                                     double prior_variance, double prior_df) {
+  std::vector<double> effects;
+  double residual_squares = std::inner_product(u, u + r[0].size(), u, 0.0);
+  for (const std::vector<double>& row : r)
+    residual_squares -=
+        std::pow(effects.emplace_back(std::inner_product(row.begin(), row.end(), u, 0.0)), 2);
   const double variance = std::isinf(prior_df) ? prior_variance
                                                : (prior_df * prior_variance + residual_squares) /
-                                                     (prior_df + double(r.size()) - 1);
-  return effect == 0 ? 0 : effect / std::sqrt(variance);
+                                                     (prior_df + double(r[0].size() - r.size()));
+  for (double& effect : effects) effect = effect == 0 ? 0 : effect / std::sqrt(variance);
+  return effects;
+}
+
+/// For members at these `positions`, of which two may be equal. Each takes the place of one miss.
+inline double signed_score(const std::vector<double>& scores, std::vector<std::size_t> positions) {
+  std::ranges::sort(positions);
+  double total = 0;
+  for (const std::size_t position : positions) total += std::fabs(scores[position]);
+  double gained = 0;
+  double highest = 0;
+  double lowest = 0;
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    const double lost =
+        (double(positions[i]) - double(i)) / double(scores.size() - positions.size());
+    lowest = std::min(lowest, gained - lost);
+    gained += std::fabs(scores[positions[i]]) / total;
+    highest = std::max(highest, gained - lost);
+  }
+  if (std::fabs(highest + lowest) < 1e-12) return 0;
+  return highest > -lowest ? highest : lowest;
 }
 
 inline long double mean(const std::vector<double>& x) {

@@ -19,12 +19,21 @@ std::vector<double> oracle_scores(const RotatedStudy& data, const nulls::Prepare
   const nulls::RotatedGenes& genes = data.genes;
   const Problem& problem = prepared.problem;
   const Contrast& contrast = data.study.contrasts[0];
-  const std::vector<double> r = oracle::rotation(problem.seed, index, genes.dimensions);
+  const auto r =
+      oracle::rotation(problem.seed, index, genes.dimensions, std::max(genes.joint_effects, 1U));
   std::vector<double> t(problem.genes);
   for (u32 g = 0; g < problem.genes; ++g) {
-    t[g] = oracle::rotated_t(&genes.coordinates[g * r.size()], r, genes.prior_variances[g],
-                             genes.prior_df) +
-           genes.excess[oracle::donor(problem.seed, index, g, problem.genes)];
+    std::vector<double> own =
+        oracle::rotated_t(&genes.coordinates[std::size_t{g} * genes.dimensions], r,
+                          genes.prior_variances[g], genes.prior_df);
+    // Sorted by sd, a long list's genes draw from a tenth of it, or 512, around their 128.
+    const u32 span = genes.sds.empty()
+                         ? problem.genes
+                         : std::min(problem.genes, std::max(problem.genes / 10, 512U));
+    const u32 first = std::clamp(int(g / 128 * 128 + 64 - span / 2), 0, int(problem.genes - span));
+    own.back() += genes.excess[first + oracle::donor(problem.seed, index, g, span)];
+    t[g] = genes.joint_effects == 0 ? own[0]
+                                    : std::inner_product(own.begin(), own.end(), own.begin(), 0.0);
   }
   std::vector<u32> order(problem.genes);
   std::iota(order.begin(), order.end(), 0);
@@ -34,6 +43,15 @@ std::vector<double> oracle_scores(const RotatedStudy& data, const nulls::Prepare
   std::vector<double> scores;
   for (const SetResult& row : prepared.observed.result.rows) {
     const auto members = data.study.sets.members_of(row.set);
+    if (const auto down = data.study.sets.down_of(row.set); !down.empty()) {
+      std::vector<std::size_t> positions;
+      for (std::size_t i = 0; i < members.size(); ++i) {
+        const std::size_t own = std::ranges::find(order, members[i]) - order.begin();
+        positions.push_back(down[i] != 0 ? order.size() - 1 - own : own);
+      }
+      scores.push_back(oracle::signed_score(observed_list, positions));
+      continue;
+    }
     std::vector<bool> member(order.size());
     for (std::size_t i = 0; i < order.size(); ++i)
       member[i] = std::binary_search(members.begin(), members.end(), contrast.genes[order[i]]);
@@ -131,13 +149,32 @@ TEST_CASE("scores under given rotations equal the oracle's on every engine", "[r
   }
 }
 
+TEST_CASE("tests without a direction equal the oracle's on every engine", "[rotations]") {
+  const auto [effects, dimensions, genes] =
+      GENERATE(table<u32, u32, u32>({{1, 4, 150}, {3, 5, 150}, {5, 30, 900}}));
+  RotatedStudy data = rotated_study(genes, dimensions, {1, 9, 33, 100});
+  data.genes.joint_effects = effects;
+  data.genes.sds.resize(genes);
+  std::iota(data.genes.sds.begin(), data.genes.sds.end(), 1);
+  for (double& t : data.observed_t) t = fabs(t);
+  check_against_oracle(data, Alternative::mixed);
+}
+
+TEST_CASE("members that count against their set are mirrored on every engine", "[rotations]") {
+  // In so short a list, many of them meet another member.
+  RotatedStudy data = rotated_study(150, 4, {1, 2, 7, 8, 9, 16, 17, 31, 33, 50, 64, 65, 74});
+  give_signs(data.study.sets);
+  check_against_oracle(data);
+}
+
 TEST_CASE("long lists rotate alike on every engine", "[rotations][slow]") {
   // In 32 KiB, only the first is ranked whole; the others are split.
   const auto [genes, dimensions] = GENERATE(table<u32, u32>({{9000, 4}, {14507, 4}, {60000, 980}}));
   Options options;
   options.permutations = options.keep_null = 3;
-  const Problem problem =
-      prepare(rotated_study(genes, dimensions, {15, 40, 300, 500}), options).problem;
+  RotatedStudy data = rotated_study(genes, dimensions, {15, 40, 300, 500, 4000});
+  if (GENERATE(false, true)) give_signs(data.study.sets);
+  const Problem problem = prepare(data, options).problem;
   const Tally expected = tally_of(*engine::make_cpu_engine(1), problem, {0, 3});
   const auto check = [&](engine::Engine& engine) {
     CHECK((tally_of(engine, problem, {0, 3}) == expected));
@@ -191,7 +228,7 @@ TEST_CASE("rotations are uniform on the sphere", "[rotations][random]") {
   std::vector<float> r(dimensions);
   double worst_length = 0;
   for (u64 index = 0; index < 20000; ++index) {
-    draw_rotation(7, index, dimensions, r.data(), 1);
+    draw_rotation(7, index, 1, dimensions, r.data(), 1);
     first.push_back(chance(r.front()));
     last.push_back(chance(r.back()));
     diagonal.push_back(chance(std::accumulate(r.begin(), r.end(), 0.0) / std::sqrt(dimensions)));

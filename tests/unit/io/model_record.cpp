@@ -10,6 +10,7 @@
 #include "io/record/pca.hpp"
 #include "io/record/writer.hpp"
 #include "scratch_files.hpp"
+#include "study/model/linear_model.hpp"
 
 using namespace permsea;
 using namespace permsea::io;
@@ -40,8 +41,9 @@ Study paired_study() {
   contrast.negative = "no";
   contrast.samples = {0, 1, 3, 4};
   contrast.genes = {0, 1, 2};
-  contrast.coefficients = {"(Intercept)", "smokeryes", "treatedyes"};
-  contrast.design = {1, 0, 0, 1, 0, 1, 1, 1, 0, 1, 1, 1};
+  contrast.design = study::made_ready(
+      {{"(Intercept)", "smokeryes", "treatedyes"}, {1, 0, 0, 1, 0, 1, 1, 1, 0, 1, 1, 1}});
+  contrast.labels = {0, 1, 0, 1};
   contrast.combination = {0, 0, 1};
   return study;
 }
@@ -50,8 +52,9 @@ ContrastResult paired_result() {
   ContrastResult result;
   result.ranked_genes = {0, 2, 1};
   result.ranked_scores = {9, 0.5, -1};
-  result.fits = {{6, 0.25, -2},   {1e-30, 0.6, 0.3}, {3e-30, 0.6, 0.45}, {5, 1, 5},
-                 {0.1, 0.2, 0.3}, {0.2, 0.2, 0.2},   HUGE_VAL,           1};
+  result.fits = {{6, 0.25, -2},      {9, 0.5, -1}, {1e-30, 0.6, 0.3},
+                 {3e-30, 0.6, 0.45}, {5, 1, 5},    {0.1, 0.2, 0.3},
+                 {0.2, 0.2, 0.2},    HUGE_VAL,     1};
   result.rows.emplace_back().leading_edge = {0};
   result.bins = 2;
   result.histogram = {1, 1};
@@ -88,16 +91,6 @@ TEST_CASE("a model's run has genes.tsv, and its fits and design in results.h5", 
   CHECK(numbers("/model/coefficients/design") ==
         Numbers{1, 1, gap, 1, 1, 0, 0, gap, 1, 1, 0, 1, gap, 0, 1});
   CHECK(file.text("/model/covariates/value", RowRange{5, 5}) == study.model.cells[1]);
-}
-
-TEST_CASE("a contrast of no two classes orders the samples by its weights", "[model]") {
-  Study study = paired_study();
-  Contrast& contrast = study.contrasts.front();
-  contrast.positive = "higher sum";
-  contrast.combination = {0, 2, -1};
-  const SampleLabels labels = labels_of(study, contrast);
-  CHECK(labels.continuous);
-  CHECK(labels.values == Numbers{0, -1, 2, 1});
 }
 
 // By hand: the first two genes are orthogonal, with sums of squares of 36 and 4, and the third is

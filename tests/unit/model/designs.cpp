@@ -72,12 +72,12 @@ TEST_CASE_METHOD(Designs, "a formula gives the columns of R's model.matrix", "[m
   for (const auto& [formula, names, fingerprint] : cases) {
     INFO(formula);
     const Contrast contrast = model(formula, {names.substr(0, names.find(' '))}).contrasts.at(0);
-    CHECK(fmt::format("{}", fmt::join(contrast.coefficients, " ")) == names);
-    const std::size_t width = contrast.coefficients.size();
+    CHECK(fmt::format("{}", fmt::join(contrast.design->coefficients, " ")) == names);
+    const std::size_t width = contrast.design->coefficients.size();
     double sum = 0;
     for (std::size_t row = 1; row <= 36; ++row) {
       for (std::size_t j = 0; j < width; ++j)
-        sum += contrast.design[(row - 1) * width + j] * double(row * row * (j + 1));
+        sum += contrast.design->values[(row - 1) * width + j] * double(row * row * (j + 1));
     }
     CHECK(sum == fingerprint);
   }
@@ -87,7 +87,7 @@ TEST_CASE_METHOD(Designs, "levels are in R's order, or in the one that the sheet
                  "[model]") {
   notices.allow({"class-spelling"});
   column("f", {"a2", "B", "a-b", "a10", "a_b", "Ab", "ab", "a.b", "aB"});
-  CHECK(model("~ 0 + f").contrasts[0].coefficients ==  // sort() in R, in an English locale
+  CHECK(model("~ 0 + f").contrasts[0].design->coefficients ==  // sort() in R, in an English locale
         Names{"fa_b", "fa-b", "fa.b", "fa10", "fa2", "fab", "faB", "fAb", "fB"});
   column("g", {"Treated", "control"});
   CHECK(contrast_names(model("~ g")) == Names{"Treated_vs_control"});
@@ -163,7 +163,11 @@ TEST_CASE_METHOD(Designs, "what cannot be fitted or read is refused with its cau
       {"~ a b", "cannot be read from \"b\""},
       {"~ log(n)", "calls log()"},
       {"~ n + n^2", "changes nothing"},
-      {"~ a + (1 | b)", "random effect"},
+      {"~ a + (n | b)", "random effect"},
+      {"~ a + (1 | b) + (1 | c)", "random effect"},
+      {"~ a + (1 | a)", "both as a term"},
+      {"~ ns(n)", "without a number"},
+      {"~ poly(k, 3)", "too few different values"},
       {"~ 0", "no term"},
       {"", "no design"}};
   for (const auto& [design, cause] : designs) CHECK_HAS(refusal(design), cause);
@@ -193,7 +197,7 @@ TEST_CASE_METHOD(Designs, "a design matrix stands in for a formula", "[model]") 
   const auto& columns = tables.expression.annotations.columns;
   tables.design_matrix = {"design", {columns[6], columns[5], columns[7]}};
   const Study study = model("");
-  CHECK(study.contrasts.at(0).design == expected.contrasts[0].design);
+  CHECK(study.contrasts.at(0).design->values == expected.contrasts[0].design->values);
   CHECK(study.contrasts[0].combination == Weights{0, 0, 1});
   CHECK(weights("", "n - 2 * late-q") == Weights{0, 1, -2});
   CHECK_HAS(study::describe(study, options), "s101           1       1.5         0\n");

@@ -109,6 +109,7 @@ namespace {
 nulls::ModelFit fit_with(const std::vector<double>& t, const std::vector<double>& residuals) {
   nulls::ModelFit fit;
   fit.residual_df = residuals.size() / t.size();
+  fit.width = fit.residual_df + 1;
   fit.pooled_df = 1;
   fit.t = t;
   fit.variances = fit.moderated_sds = std::vector<double>(t.size(), 1);
@@ -153,7 +154,7 @@ TEST_CASE("a list that repeats a pattern of its residuals has no excess, however
     t.push_back(40 * residuals[2 * gene] - 7 * residuals[2 * gene + 1]);
   }
   nulls::ModelFit fit = fit_with(t, residuals);
-  CHECK(nulls::part_like_residuals(fit)[7] == near(t[7]));
+  CHECK(nulls::part_like_residuals(fit, t)[7] == near(t[7]));
   CHECK(nulls::split_off_excess(fit) == std::vector<double>(50));
 }
 
@@ -169,7 +170,7 @@ TEST_CASE("the correlation of residuals is 1 for copies, and near 0 by chance", 
 
 TEST_CASE_METHOD(Fits, "genes that cannot be tested are left out by name", "[model]") {
   run(50, [](int g, int s) {
-    if ((g == 1 && s > 3) || (g == 2 && s % 3 != 0)) return double{NAN};
+    if ((g == 1 && s > 1) || (g == 2 && s % 3 != 0)) return double{NAN};
     return g == 4 ? 2.5 : log_value_of(g, s);
   });
   CHECK(study.genes.size() == 47);
