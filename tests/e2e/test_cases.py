@@ -81,8 +81,6 @@ def test_an_awkward_file_gives_the_results_of_its_clean_twin_or_is_refused(share
     assert len(cases) >= 31
     for path in cases:
         case = json.loads(path.read_text())
-        if path.parent.name in ("design-nested", "repeated-specimens"):
-            continue
         status, said, found = numbers_of(case["args"], path.parent, tmp_path)
         if status != 0 or case["outcome"] == "refuse":
             assert status == 2 and case["outcome"] != "same", (path, said)

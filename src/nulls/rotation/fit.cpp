@@ -235,7 +235,7 @@ GeneFits gene_fits(const ModelFit& fit, const Contrast& contrast,
     const std::size_t gene =
         std::ranges::lower_bound(contrast.genes, ranked) - contrast.genes.begin();
     fits.log_fold_changes.push_back(fit.log_fold_changes[gene]);
-    fits.t.push_back(fit.effects == 1 ? fit.t[gene] : NAN);
+    fits.t.push_back(contrast.joined.empty() ? fit.t[gene] : NAN);
     fits.pvals.push_back(StudentT(fit.total_df(fit.dfs[gene]), fit.effects)
                              .two_tails(fit.t[gene] * sqrt(fit.effects)));
     fits.means.push_back(fit.means[gene]);

@@ -195,7 +195,6 @@ bool is_term_of(const ModelMatrix& design, const Coefficient& coefficient,
 
 /// One test of whether any of `parts` is not 0.
 Hypothesis any_of(const ModelMatrix& design, const std::vector<Hypothesis>& parts) {
-  if (parts.size() == 1) return parts[0];
   std::set<std::size_t> covariates;
   for (const Hypothesis& part : parts)
     covariates.insert(part.covariates.begin(), part.covariates.end());
@@ -213,7 +212,8 @@ Hypothesis any_of(const ModelMatrix& design, const std::vector<Hypothesis>& part
                   fmt::join(columns, " and ")),
       {},
       parts[0].weights};
-  for (const Hypothesis& part : std::span(parts).subspan(1)) all.joined.push_back(part.weights);
+  // A lone part is joined to itself, which adds nothing to it but takes its direction away.
+for (const Hypothesis& part : std::span(parts).subspan(parts.size() > 1 ? 1 : 0)) all.joined.push_back(part.weights);
   all.covariates.assign(covariates.begin(), covariates.end());
   const auto is_tested = [&](const auto& place) { return covariates.contains(place.first); };
   if (std::ranges::any_of(parts, [&](const Hypothesis& part) {
@@ -236,7 +236,7 @@ std::vector<Hypothesis> hypotheses_of_term(const ModelMatrix& design, const std:
   const auto is_curve = [&](std::size_t covariate) {
     return design.covariates()[covariate].curve.has_value();
   };
-  if (in_parts || hypotheses.empty() || std::ranges::none_of(hypotheses[0].covariates, is_curve))
+  if (in_parts || hypotheses.size() < 2 || std::ranges::none_of(hypotheses[0].covariates, is_curve))
     return hypotheses;
   return {any_of(design, hypotheses)};
 }
