@@ -6,6 +6,7 @@
 #define FOR_TILTED_SETS 2U
 #define FOR_ROTATIONS 14U
 #define FOR_EXCESS 15U
+#define FOR_CELLS 16U
 #define NO_DRAW 0xffffffffU
 
 typedef struct {

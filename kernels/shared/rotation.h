@@ -110,3 +110,9 @@ SHARED u32 key_of_joint(float effect, float others, float inverse_df, float exce
   const float t = effect * factor + excess;
   return key_of_float(0x1p-40F + t * t + others * factor * factor);
 }
+
+// A null list of a screen sums some control cells, whose values are bytes. `offset` is 256 times
+// the sum's mean.
+SHARED u32 key_of_cells(u32 sum, i32 offset, float scale, float excess) {
+  return key_of_float((float)((i32)(256 * sum) - offset) * scale + excess);
+}

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/math/distributions/binomial.hpp>
 
 #include "core/repeated_notices.hpp"
+#include "core/verdict.hpp"
 
 namespace permsea::analysis {
 namespace {
@@ -78,11 +80,36 @@ void warn_of_block(const Study& study, const Options& options,
                  first_text + likewise({names.begin() + 1, names.end()}, "list"));
   };
   // Ranked lists were checked as a whole when they were read.
-  if (study.mode != Mode::preranked) warn_once("heavy-ties", heavy_ties);
+  if (has_samples(study.mode)) warn_once("heavy-ties", heavy_ties);
   warn_once("tied-sets", [&](const ContrastResult& result) { return tied_sets(study, result); });
   warn_once("coarse-p-values", [&](const ContrastResult& result) {
     return options.refine && !result.exhaustive ? "" : coarse_p_values(result, options.alternative);
   });
+}
+
+void check_control_guides(const Study& study, std::span<const std::uint32_t> significant,
+                          Notices& notices) {
+  std::size_t guides = 0;
+  std::vector<std::string> found;
+  for (std::size_t i = 0; i < significant.size(); ++i) {
+    guides += study.contrasts[i].is_control ? 1 : 0;
+    if (study.contrasts[i].is_control && significant[i] > 0)
+      found.push_back(study.contrasts[i].name);
+  }
+  if (guides == 0) return;
+  const std::string rate =
+      fmt::format("{} of {} have a significant set, where up to 1 in 20 would by chance",
+                  with_commas(found.size()), counted(guides, "control guide"));
+  const bool is_chance =
+      10 * found.size() <= guides ||
+      boost::math::cdf(complement(boost::math::binomial(double(guides), significant_padj),
+                                  double(found.size()) - 1)) > 0.01;
+  if (is_chance) return notices.note("control-guides", {}, rate);
+  notices.doubt(
+      "failed-controls", {},
+      fmt::format("{} ({}), so the screen's p-values are too small", rate, examples(found)),
+      "Give `batch` or `split` for what else parts the cells, leave faulty guides out, or sum each "
+      "guide's cells with permsea model.");
 }
 
 void warn_of_undefined_nes(std::size_t count, Notices& notices) {

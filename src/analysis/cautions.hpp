@@ -15,4 +15,9 @@ void warn_of_block(const Study& study, const Options& options,
 /// Of so many results, if any, whose NES is undefined.
 void warn_of_undefined_nes(std::size_t count, Notices& notices);
 
+/// Doubts a screen in which too many control guides have a finding. `significant` counts each
+/// contrast's sets.
+void check_control_guides(const Study& study, std::span<const std::uint32_t> significant,
+                          Notices& notices);
+
 }  // namespace permsea::analysis

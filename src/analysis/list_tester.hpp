@@ -10,6 +10,7 @@
 #include "analysis/devices/gpu_trial.hpp"
 #include "analysis/schedule/block_worker.hpp"
 #include "analysis/source.hpp"
+#include "analysis/whole_contrasts.hpp"
 
 namespace permsea::analysis {
 
@@ -24,9 +25,10 @@ struct ListCost {
 };
 [[nodiscard]] ListCost cost_of_a_list(const Source& source);
 
-/// How many lists the next block should have. `lists_dealt` are those of this run.
+/// How many of the lists that are `left` the next block should have. `lists_dealt` are those of
+/// this run.
 [[nodiscard]] std::size_t lists_in_block(ListCost cost, std::size_t lists_dealt,
-                                         std::size_t lists_left, std::size_t lanes);
+                                         std::span<const Contrast> left, std::size_t lanes);
 
 /// Each lane is one thread that does all of a block, so that a list's data stays in its cache. On
 /// a device, the lanes prepare and summarise while others have their permutations counted.
@@ -34,22 +36,21 @@ class ListTester {
  public:
   [[nodiscard]] static unsigned lanes(const Placement& placement);
 
-  /// `study` has the genes and the sets. For `significant_only`, see nulls::Prepared.
-  ListTester(const Study& study, Options options, bool significant_only,
-             const WorkerContext& place);
+  /// `study` has all but the contrasts. For `significant_only`, see nulls::Prepared.
+  ListTester(Study study, Options options, bool significant_only, const WorkerContext& place);
 
-  /// Makes `lists` the contrasts of the lane's own study, and returns that.
+  /// Gives `lists` the lane's places among the contrasts of a study, and returns that.
   const Study& load(unsigned lane, std::vector<Contrast> lists);
 
   /// Calls take(result, notices) for each of the lane's lists in turn. Throws Cancelled if the work
   /// is abandoned, SlowGpu, and RunError if the device fails.
-  void test(unsigned lane, const std::function<void(const ContrastResult&, const Notices&)>& take);
+  void test(unsigned lane, const std::function<void(ContrastResult, const Notices&)>& take);
 
   [[nodiscard]] u64 permutations() const { return permutations_; }
   [[nodiscard]] engine::DeviceTimes times() const { return engines_.times(); }
 
  private:
-  void count(const nulls::Prepared& list, Tally& tally);
+  [[nodiscard]] SharedCounts count(std::span<nulls::Prepared> lists);
   void refine(Block& block);
   void throw_if_abandoned() const;
 
@@ -57,7 +58,9 @@ class ListTester {
   const nulls::Null& null_;
   bool significant_only_;
   const std::atomic<bool>& abandon_;
-  std::vector<Study> studies_;  ///< By lane.
+  unsigned threads_;
+  Study study_;
+  std::vector<Range> loaded_;  ///< By lane: its contrasts.
   EnginePool engines_;
   std::optional<GpuTrial> trial_;
   std::atomic<u64> permutations_ = 0;

@@ -51,7 +51,7 @@ void warn_of_idle_options(const Options& options, Mode mode, const nulls::Null& 
   idle(mode == Mode::preranked && !options.contrasts.empty(), "contrasts", other);
   idle(mode != Mode::model && !options.design.empty(), "design", other);
   idle(mode == Mode::preranked && options.values, "values", other);
-  idle(mode != Mode::model && !options.split.empty(), "split", other);
+  idle(mode != Mode::model && mode != Mode::perturb && !options.split.empty(), "split", other);
 }
 
 }  // namespace permsea::analysis

@@ -57,31 +57,39 @@ std::size_t Source::blocks() const { return ceil_div(study_.contrasts.size(), bl
 std::vector<Contrast> Source::lists(std::size_t first, std::size_t count, unsigned threads) const {
   const auto chosen = std::span(study_.contrasts).subspan(first, count);
   std::vector<Contrast> copies(chosen.begin(), chosen.end());
-  study_.fetch_scores(copies, threads);
+  if (study_.fetch_scores) study_.fetch_scores(copies, threads);
   return copies;
+}
+
+std::vector<nulls::Prepared> Source::prepare(std::size_t first, std::size_t count,
+                                             Notices& notices) const {
+  const unsigned threads_each = std::max<std::size_t>(threads_ / count, 1);
+  // Stored lists get their scores in a study of their own, which ends here.
+  const bool is_stored =
+      std::ranges::any_of(std::span(study_.contrasts).subspan(first, count),
+                          [](const Contrast& list) { return list.stored.has_value(); });
+  Study fetched;
+  if (is_stored) {
+    fetched.genes = study_.genes;
+    fetched.sets = study_.sets;
+    fetched.contrasts = lists(first, count, threads_);
+  }
+  std::vector<nulls::Prepared> all(count);
+  parallel_for(count, threads_, [&](std::size_t i, unsigned) {
+    all[i] = null_.prepare(is_stored ? fetched : study_, is_stored ? i : first + i, options_,
+                           threads_each, notices);
+    all[i].observed.result.contrast = first + i;
+    if (!all[i].collections.empty()) all[i].collections = study_.sets.collections;
+  });
+  return all;
 }
 
 Block Source::read(std::size_t index, Notices& notices) const {
   const std::size_t first = index * block_size();
   Block block;
   block.index = index;
-  block.contrasts.resize(std::min(block_size(), study_.contrasts.size() - first));
-  const unsigned threads_each = std::max<std::size_t>(threads_ / block.contrasts.size(), 1);
-  // Stored lists get their scores in a study of their own, which ends with the block.
-  const auto own = std::span(study_.contrasts).subspan(first, block.contrasts.size());
-  const bool is_stored =
-      std::ranges::any_of(own, [](const Contrast& list) { return list.stored.has_value(); });
-  Study fetched;
-  if (is_stored) {
-    fetched.genes = study_.genes;
-    fetched.sets = study_.sets;
-    fetched.contrasts = lists(first, own.size(), threads_);
-  }
-  parallel_for(block.contrasts.size(), threads_, [&](std::size_t i, unsigned) {
-    block.contrasts[i] = null_.prepare(is_stored ? fetched : study_, is_stored ? i : first + i,
-                                       options_, threads_each, notices);
-    block.contrasts[i].observed.result.contrast = first + i;
-  });
+  block.contrasts =
+      prepare(first, std::min(block_size(), study_.contrasts.size() - first), notices);
   for (const nulls::Prepared& contrast : block.contrasts) {
     check_kept_scores(contrast.problem);
     block.states.push_back(fresh_state(contrast));

@@ -30,6 +30,10 @@ class Source {
   [[nodiscard]] std::vector<Contrast> lists(std::size_t first, std::size_t count,
                                             unsigned threads) const;
 
+  /// Safe from any thread.
+  [[nodiscard]] std::vector<nulls::Prepared> prepare(std::size_t first, std::size_t count,
+                                                     Notices& notices) const;
+
   /// With nothing done yet. Safe from any thread.
   [[nodiscard]] Block read(std::size_t index, Notices& notices) const;
 

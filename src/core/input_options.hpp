@@ -23,6 +23,10 @@ struct InputOptions {
   bool all_columns = false;
   std::string layer;
   std::string pseudobulk;
+  std::string perturbation;  ///< This and the next two are columns that describe the cells.
+  std::string batch;
+  std::string guide;
+  std::vector<std::string> controls;  ///< Values of the first.
   std::string encoding;
   std::vector<std::string> sheets;          ///< Of workbooks: NAME, or ROLE=NAME.
   std::string hash_rows;                    ///< "data" or "comments".

@@ -10,14 +10,15 @@
 namespace permsea {
 
 /// The kind of analysis: a subcommand, or a function of the library.
-enum class Mode { preranked, phenotype, model };
+enum class Mode { preranked, phenotype, model, perturb };
 
 [[nodiscard]] constexpr bool is_correlation(Metric metric) {
   return metric == Metric::pearson || metric == Metric::spearman;
 }
 
 // The spelling of each enumerator, in order.
-inline constexpr std::array<std::string_view, 3> mode_names = {"preranked", "phenotype", "model"};
+inline constexpr std::array<std::string_view, 4> mode_names = {"preranked", "phenotype", "model",
+                                                               "perturb"};
 inline constexpr std::array<std::string_view, 2> match_rule_names = {"loose", "exact"};
 inline constexpr std::array<std::string_view, 2> adjust_names = {"pooled", "collection"};
 inline constexpr std::array<std::string_view, 2> scale_names = {"t", "unknown"};
@@ -32,6 +33,10 @@ inline constexpr std::array<std::string_view, 7> merge_names = {"absmax", "max",
 
 [[nodiscard]] constexpr Merge collapse_rule(const Options& options, Mode mode) {
   return options.collapse.value_or(mode == Mode::preranked ? Merge::absmax : Merge::max);
+}
+
+[[nodiscard]] constexpr bool has_samples(Mode mode) {
+  return mode == Mode::phenotype || mode == Mode::model;
 }
 
 /// Whether the null is that of random gene sets, whose results have robust p-values.

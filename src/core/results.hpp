@@ -33,6 +33,7 @@ struct SetResult {
   double padj = 1;
   double pval_robust = NAN;  ///< Only the gene-set null has these two.
   double padj_robust = NAN;
+  double padj_screen = NAN;  ///< Over all contrasts, once those are finished.
   double fdr = 1;
   double fwer = 1;
   std::uint64_t n_extreme = 0;

@@ -50,11 +50,38 @@ struct Design {
   std::shared_ptr<const study::LinearModel> model = {};
 };
 
+/// The control cells that a perturbation's null is drawn from. Each value is a byte.
+struct ControlCells {
+  std::vector<std::uint32_t> genes;  ///< Indices into Study::genes, ascending.
+  std::uint32_t cells = 0;
+  std::uint32_t words = 0;  ///< Of one cell: a byte for each gene, padded to whole panels.
+  std::vector<std::uint32_t> values;  ///< [cell][word], with the first gene in the lowest byte.
+  std::vector<double> means;          ///< By gene: of its bytes,
+  std::vector<double> steps;          ///< and how many standard deviations 1 is.
+  std::vector<double> normal_scores;  ///< By position in a list, from the top.
+  std::uint64_t checksum = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(genes, cells, words, values, means, steps, normal_scores, checksum);
+  }
+};
+
+/// A perturbation's null. Those that are equal have the same draws.
+struct Resampling {
+  std::shared_ptr<const ControlCells> controls;
+  std::uint32_t drawn = 0;  ///< The cells of one draw.
+  double excess = 0;        ///< The variance that is added to each gene's z.
+
+  bool operator==(const Resampling&) const = default;
+};
+
 /// One ranked list, or one comparison of samples.
 struct Contrast {
   std::string name;      ///< Unique in the study.
   std::string positive;  ///< What a positive score means: "ALL", "higher age", "top of the list".
   std::string negative;
+  std::string part;   ///< Its value of Options::split.
   double weight = 1;  ///< The exponent in force: 0 for a list without scores.
 
   // Preranked.
@@ -86,6 +113,11 @@ struct Contrast {
   std::optional<double> detection_limit;  ///< What a gene counts as in a class that never shows it.
   std::string
       treatment;  ///< Sentences for the methods, if there is more to say than least squares.
+
+  // Perturb, whose `scores` are stored z statistics.
+  Resampling resampling;
+  std::uint32_t cells = 0;
+  bool is_control = false;  ///< A control guide, tested as a perturbation is.
 };
 
 /// How a linear model's data became Study::expression.
@@ -111,6 +143,9 @@ struct InputFile {
   std::string checksum;  ///< Of the bytes as read, such as "crc32:1c291ca3".
 };
 
+/// A study of more than these is a screen, whose output is made for many.
+inline constexpr std::size_t most_contrasts_apart = 16;
+
 struct Study {
   Mode mode = Mode::preranked;
   std::vector<std::string> genes;  ///< Unique, in byte order, so that an index breaks a tie.
@@ -121,6 +156,8 @@ struct Study {
   std::vector<double> expression;  ///< [gene][sample]; below 1e100 in size, or NaN if missing.
   ModelData model;
   std::vector<InputFile> inputs;
+  std::uint64_t cells_checksum =
+      0;  ///< Of what was made of cells, whose file has none for its values.
   std::vector<std::uint32_t> tested_sets;  ///< Those that any contrast tests, ascending.
   /// Gives their scores to the stored ones among copies of contrasts. Safe from any thread.
   std::function<void(std::span<Contrast> lists, unsigned threads)> fetch_scores;

@@ -77,12 +77,15 @@ struct Chip {
 };
 
 /// All the data of one analysis: the sets, and either `ranks` or `expression`.
+struct ScreenCells;
+
 struct Tables {
   Collection sets;
   std::optional<Chip> chip;
   std::vector<RankTable> ranks;
   Matrix expression;
   Sheet design_matrix;  ///< Numbers for each sample, if given in place of a formula.
+  std::shared_ptr<const ScreenCells> screen = {};  ///< Then `expression` has only their features.
 };
 
 }  // namespace permsea

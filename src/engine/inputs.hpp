@@ -6,6 +6,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/options.hpp"
+#include "core/study.hpp"
 
 namespace permsea::engine {
 
@@ -61,6 +62,16 @@ struct Rotations {
   void serialize(Archive& archive) {
     archive(dimensions, inverse_df, coordinates, excess, joint_effects, donors);
   }
+};
+
+/// Control cells, of which each draw sums so many. The vectors of genes are padded as the cells
+/// are.
+struct CellDraws {
+  std::shared_ptr<const ControlCells> controls;
+  u32 drawn = 0;
+  std::vector<i32> offsets;  ///< This and the next are for key_of_cells().
+  std::vector<float> scales;
+  std::vector<float> excess;  ///< Each gene gets one of these at random. Empty for none.
 };
 
 /// Sets that keep their genes, while each permutation ranks the genes anew by their keys.

@@ -5,6 +5,7 @@
 
 #include "nulls/gene_sets/null.hpp"
 #include "nulls/labels/null.hpp"
+#include "nulls/resampling/null.hpp"
 #include "nulls/rotation/null.hpp"
 #include "permsea/error.hpp"
 
@@ -16,6 +17,7 @@ std::vector<const Null*> nulls_for(Mode mode) {
       &label_null(),
       &gene_set_null(),
       &rotation_null(),
+      &resampling_null(),
   };
   std::erase_if(nulls, [&](const Null* null) { return !null->serves(mode); });
   return nulls;

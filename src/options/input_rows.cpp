@@ -134,6 +134,31 @@ void add_score(OptionTable& table, InputOptions& input, ScoreOptions& options) {
   add_matrix_layout(table, input);
 }
 
+void add_perturb(OptionTable& table, InputOptions& input, Options& options) {
+  add_required_files(table, "expression", input.expression,
+                     "The cells' counts or log values, in any format that score takes");
+  table
+      .text("perturbation", "COLUMN", input.perturbation,
+            "Column that says what was done to each cell")
+      .is_required = true;
+  table.texts("control", "LABEL", input.controls, "Its value for the control cells. Repeatable")
+      .is_required = true;
+  add_sets(table, input);
+  table.text("batch", "COLUMN", input.batch,
+             "Compare each cell with the controls of its own lane or batch");
+  table.text("guide", "COLUMN", input.guide,
+             "Test each control guide too, as a check of the screen");
+  table.text("split", "COLUMN", options.split,
+             "Test each value of this column apart, such as each cell line");
+  add_file(table, "samples", input.classes,
+           "Sheet of the cells, if the expression file lacks those columns");
+  table.count("min-cells", options.min_cells, 1, UINT32_MAX,
+              "Skip a perturbation with fewer cells [default: 10]");
+  table.choice<Values>("values", options.values, values_names,
+                       "What the expression values are (default: told from their distribution)");
+  add_matrix_layout(table, input);
+}
+
 void add_overlap(OptionTable& table, InputOptions& input, ListInputs& lists) {
   add_required_files(table, "genes", lists.genes,
                      "The chosen genes: a list, a list in each column, or a table of results or of "
@@ -181,7 +206,8 @@ void add_identifiers(OptionTable& table, const std::string& analysis, InputOptio
   table.word("joined-names", input.joined_names, {"split", "keep", "drop"},
              "What to do with cells such as A///B or A;B (default: split if a part matches)");
   if (analysis == "overlap") return;
-  const std::string usual = analysis == "model"       ? "sum for counts, else max"
+  const std::string usual = analysis == "model" || analysis == "perturb"
+                                ? "sum for counts, else max"
                             : analysis == "preranked" ? "absmax"
                                                       : "max";
   table.choice<Merge>("collapse", options.collapse, merge_names,
@@ -223,6 +249,7 @@ void add_input_options(OptionTable& table, Request& request) {
   if (analysis == "preranked") add_preranked(table, input);
   if (analysis == "phenotype") add_phenotype(table, input, request.options);
   if (analysis == "model") add_model(table, input, request.options);
+  if (analysis == "perturb") add_perturb(table, input, request.options);
   if (analysis == "overlap") add_overlap(table, input, request.lists);
   if (analysis == "score") {
     add_score(table, input, request.score);

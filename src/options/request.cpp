@@ -54,7 +54,7 @@ void add_enrichment(OptionTable& table, Mode mode, Options& options) {
                "Exponent on the scores; 0 is the unweighted statistic");
   add_alternative(table, options, mode == Mode::model);
   // A screen of lists stores finished rows, and no counts.
-  add_adjust(table, options).effect = mode == Mode::preranked ? Effect::results : Effect::verdicts;
+  add_adjust(table, options).effect = has_samples(mode) ? Effect::verdicts : Effect::results;
   if (mode == Mode::phenotype) {
     table
         .choice<Metric>("metric", options.metric, metric_names,
@@ -69,7 +69,7 @@ void add_enrichment(OptionTable& table, Mode mode, Options& options) {
   }
   table.toggle("no-refine", options.refine,
                "Count exactly --permutations, even where that is too few for a small p-value");
-  if (mode == Mode::model) return;
+  if (mode == Mode::model || mode == Mode::perturb) return;
   const std::string scope = mode == Mode::phenotype ? " (with --null genes)" : "";
   table.choice<Scale>(
       "scale", options.scale, scale_names,
@@ -113,11 +113,15 @@ void add_output(OptionTable& table, Request& request) {
                "Also store the scores of the first N permutations")
         .effect = Effect::results;
   }
-  if (request.analysis == "preranked") {
+  if (request.analysis == "perturb")
+    table.toggle("full", run.full,
+                 "Store every row, even of over 5 million tests, where --compact is the default");
+  if (request.analysis == "preranked" || request.analysis == "model" ||
+      request.analysis == "perturb") {
     // It changes no number, but one form of output must not replace the other unasked.
     table
         .toggle("compact", run.compact,
-                "For many lists: store matrices of ES, NES, p and padj, and full rows only for "
+                "For a screen: store matrices of ES, NES, p and padj, and full rows only for "
                 "sets with padj at most 0.05")
         .effect = Effect::results;
   }
@@ -204,6 +208,7 @@ void require_valid(Request request) {
       throw InputError(fmt::format("`{}` clashes with `{}`", one, other), "Give only one of them.");
   };
   forbid_both(request.run.compact && request.options.keep_null > 0, "compact", "keep_null");
+  forbid_both(request.run.compact && request.run.full, "compact", "full");
   forbid_both(!request.options.design.empty() && !request.input.design_matrix.empty(), "design",
               "design_matrix");
 }

@@ -40,6 +40,7 @@ struct RunOptions {
   bool quiet = false;
   bool report = true;
   bool compact = false;
+  bool full = false;
 };
 
 struct Request {

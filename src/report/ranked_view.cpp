@@ -53,7 +53,7 @@ std::vector<TableColumn> result_columns(const io::H5Reader& h5, io::RowRange row
       columns.push_back({name, meaning_of(name), h5.numbers<double>(path, rows)});
     }
   };
-  io::for_each_column(true, [&](const char* name, const auto&) { add(name); });
+  io::for_each_column({true, true, true}, [&](const char* name, const auto&) { add(name); });
   return columns;
 }
 

@@ -111,6 +111,8 @@ Study assemble(Tables tables, Purpose purpose, const Options& options, unsigned 
   study.mode = purpose.mode;
   if (purpose.mode == Mode::preranked) {
     adopt_ranked_lists(std::move(tables.ranks), assembly, study);
+  } else if (purpose.mode == Mode::perturb) {
+    adopt_perturbations(std::move(tables.expression), *tables.screen, assembly, study);
   } else if (purpose.mode == Mode::model) {
     adopt_model(std::move(tables.expression), tables.design_matrix, assembly, study);
   } else {

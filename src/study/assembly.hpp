@@ -40,6 +40,10 @@ void adopt_phenotypes(Matrix matrix, Assembly& assembly, Study& study);
 /// name.
 void adopt_model(Matrix matrix, const Sheet& design_matrix, Assembly& assembly, Study& study);
 
+/// Fills the genes and contrasts of `study`. Those that share a null are neighbours.
+void adopt_perturbations(Matrix features, const ScreenCells& screen, Assembly& assembly,
+                         Study& study);
+
 /// Fills the sets of `study`, once its genes are final. Throws InputError if two different sets
 /// share a name, or a table of data shares no gene with the sets.
 void match_sets(Assembly& assembly, Study& study);

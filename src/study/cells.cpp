@@ -62,6 +62,27 @@ Numbers choose_sets(const Study& study, const Assembly& assembly, CellStudy& cel
 
 }  // namespace
 
+Names map_features(Matrix matrix, std::span<const std::uint32_t> passed_over, Assembly& assembly,
+                   CellStudy& cells) {
+  cells.origin = matrix.origin;
+  cells.rules.stand_ins.assign(matrix.ids.size(), unmatched);
+  cells.rules.collapse =
+      assembly.options.collapse.value_or(assembly.usual_collapse.value_or(Merge::max));
+  cells.rules.duplicates = assembly.options.duplicates.value_or(cells.rules.collapse);
+  Numbers kept;
+  Names ids;
+  for (std::uint32_t feature = 0; feature < matrix.ids.size(); ++feature) {
+    if (std::ranges::binary_search(passed_over, feature)) continue;
+    kept.push_back(feature);
+    ids.push_back(std::move(matrix.ids[feature]));
+  }
+  const GeneRows rows(ids, assembly, cells.origin, assembly.notices);
+  rows.warn_of_repeats(assembly.notices);
+  set_rules(rows, ids, kept, cells);
+  assembly.named.push_back({cells.origin, {}, rows.genes()});
+  return rows.genes();
+}
+
 CellStudy assemble_cells(Tables tables, std::span<const std::uint32_t> passed_over,
                          const ScoreOptions& options, Notices& notices) {
   Options shared;
@@ -75,24 +96,8 @@ CellStudy assemble_cells(Tables tables, std::span<const std::uint32_t> passed_ov
                        std::move(tables.chip)};
 
   CellStudy cells;
-  cells.origin = tables.expression.origin;
-  cells.rules.stand_ins.assign(tables.expression.ids.size(), unmatched);
-  cells.rules.collapse = collapse_rule(shared, Mode::phenotype);
-  cells.rules.duplicates = options.duplicates.value_or(cells.rules.collapse);
-  Numbers kept;
-  Names ids;
-  for (std::uint32_t feature = 0; feature < tables.expression.ids.size(); ++feature) {
-    if (std::ranges::binary_search(passed_over, feature)) continue;
-    kept.push_back(feature);
-    ids.push_back(std::move(tables.expression.ids[feature]));
-  }
-  const GeneRows rows(ids, assembly, cells.origin, notices);
-  rows.warn_of_repeats(notices);
-  set_rules(rows, ids, kept, cells);
-
   Study study;
-  study.genes = rows.genes();
-  assembly.named.push_back({cells.origin, {}, study.genes});
+  study.genes = map_features(std::move(tables.expression), passed_over, assembly, cells);
   match_sets(assembly, study);
   for (const std::uint32_t index : choose_sets(study, assembly, cells)) {
     SignedSet& set = cells.sets.emplace_back();

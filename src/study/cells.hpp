@@ -51,6 +51,12 @@ struct CellStudy {
   std::vector<std::string> left_out;    ///< The names of the other sets.
 };
 
+struct Assembly;
+
+/// Fills all of `cells` but its sets, and returns the genes in byte order.
+std::vector<std::string> map_features(Matrix matrix, std::span<const std::uint32_t> passed_over,
+                                      Assembly& assembly, CellStudy& cells);
+
 /// Uses the sets, the chip, and the ids and origin of the expression matrix in `tables`. Features
 /// that are not genes are listed in `passed_over`, ascending. Throws InputError if no set is left.
 [[nodiscard]] CellStudy assemble_cells(Tables tables, std::span<const std::uint32_t> passed_over,

@@ -59,6 +59,7 @@ std::string scoring_of(const Study& study, const Contrast& contrast, const Optio
                        counted(coefficients, "coefficient"),
                        counted(contrast.design->model->residual_df(), "degree"));
   }
+  if (study.mode == Mode::perturb) return counted(contrast.cells, "cell") + " against the controls";
   if (study.mode == Mode::preranked) return fmt::format("weight {}", contrast.weight);
   std::string text =
       fmt::format("{} on {}", metric_names[static_cast<std::size_t>(contrast.metric)],
@@ -103,9 +104,13 @@ std::string describe(const Study& study, const Options& options) {
                       counted(study.sets.names.size(), "set"));
 
   text += fmt::format("Would test {}\n", counted(study.contrasts.size(), "contrast"));
-  for (const Contrast& contrast : study.contrasts) {
+  const std::size_t shown = study.mode == Mode::preranked
+                                ? study.contrasts.size()
+                                : std::min(study.contrasts.size(), 5 * contrasts_in_full);
+  for (const Contrast& contrast : std::span(study.contrasts).first(shown))
     text += contrast_text(study, contrast, options, study.contrasts.size() <= contrasts_in_full);
-  }
+  if (shown < study.contrasts.size())
+    text += fmt::format("  and {} more\n", with_commas(study.contrasts.size() - shown));
   if (!study.skipped.empty())
     text += fmt::format("Would skip {}\n", counted(study.skipped.size(), "contrast"));
   for (const auto& [name, reason] : study.skipped) text += fmt::format("  {}: {}\n", name, reason);

@@ -51,7 +51,7 @@ void load_folder(std::string_view bytes) {
   ScoreOptions options;
   options.min_size = 1;
   try {
-    io::CellInput cells = io::load_cells(input, options.match, "", folder, 1, scratch.notices);
+    io::CellInput cells = io::load_cells(input, options.match, {}, folder, 1, scratch.notices);
     check(cells);
     require(!study::assemble_cells(std::move(cells.loaded.tables), cells.passed_over, options,
                                    scratch.notices)

@@ -1,4 +1,4 @@
-// `model`, `preranked` and `phenotype`: each set's enrichment score against a null.
+// `model`, `preranked`, `phenotype` and `perturb`: each set's enrichment score against a null.
 #include "analyses/analysis.hpp"
 
 #include <fmt/format.h>
@@ -9,7 +9,11 @@
 #include "analyses/enrichment/screen_worker.hpp"
 #include "analyses/enrichment/stored.hpp"
 #include "analyses/held/inputs.hpp"
+#include "analysis/cautions.hpp"
+#include "analysis/list_tester.hpp"
 #include "analysis/run.hpp"
+#include "core/screen_adjustment.hpp"
+#include "core/verdict.hpp"
 #include "io/record/layout.hpp"
 #include "study/describe.hpp"
 
@@ -20,6 +24,10 @@ std::shared_ptr<analysis::Source> read_inputs(Task& task, const Path& scratch = 
   auto [tables, files] = load_tables(task, scratch);
   auto source = std::make_shared<analysis::Source>(
       std::move(tables), task.request.mode(), task.request.options, task.threads(), task.notices);
+  for (InputFile& file : files) {
+    if (const auto sums = source->study().cells_checksum; sums != 0 && file.role == "expression")
+      file.checksum += fmt::format(", sums {:016x}", sums);
+  }
   source->set_inputs(std::move(files));
   return source;
 }
@@ -32,10 +40,32 @@ Request in_force(Request request, const analysis::Source& source) {
     options.values = Values::counts;
     options.collapse = options.collapse.value_or(Merge::sum);
   }
-  if (mode != Mode::model) options.collapse = collapse_rule(options, mode);
+  if (mode == Mode::perturb) {
+    constexpr std::size_t most_full_rows = 5'000'000;
+    options.values = source.study().model.values;
+    request.run.compact |=
+        !request.run.full && options.keep_null == 0 && !request.run.out.empty() &&
+        source.study().contrasts.size() * source.study().tested_sets.size() > most_full_rows;
+  } else if (mode != Mode::model) {
+    options.collapse = collapse_rule(options, mode);
+  }
   if (mode == Mode::phenotype) options.metric = source.study().contrasts.front().metric;
   options.null = source.null().name();
   return request;
+}
+
+void judge_together(const Study& study, std::vector<ContrastResult>& results, Notices& notices) {
+  std::vector<double> pvals;
+  std::vector<std::uint32_t> significant;
+  for (const ContrastResult& result : results) {
+    std::ranges::transform(result.rows, std::back_inserter(pvals), &SetResult::pval);
+    significant.push_back(std::ranges::count_if(result.rows, is_significant));
+  }
+  analysis::check_control_guides(study, significant, notices);
+  const ScreenAdjustment adjust(std::move(pvals));
+  for (ContrastResult& result : results) {
+    for (SetResult& row : result.rows) row.padj_screen = adjust(row.pval);
+  }
 }
 
 class KeptResults final : public KeptRun, public analysis::Sink {
@@ -87,7 +117,8 @@ class Enrichment final : public Analysis {
   [[nodiscard]] std::vector<Subcommand> subcommands() const override {
     return {{"model", "Test gene sets in counts or log values with a design, against rotations"},
             {"preranked", "Test gene sets in ranked lists, against random gene sets"},
-            {"phenotype", "Test gene sets in an expression matrix, against shuffled labels"}};
+            {"phenotype", "Test gene sets in an expression matrix, against shuffled labels"},
+            {"perturb", "Test gene sets for each perturbation of a screen, against control cells"}};
   }
 
   [[nodiscard]] std::vector<analysis::WorkerKind> workers() const override {
@@ -105,10 +136,15 @@ class Enrichment final : public Analysis {
   [[nodiscard]] Summary write(Task& task, RunFolder& folder) const override {
     const auto source = read_inputs(task, folder.path());
     task.on_inputs_read();
-    const bool compact = task.request.run.compact;
+    const Request request = in_force(task.request, *source);
+    const bool compact = request.run.compact;
+    if (compact && !task.request.run.compact)
+      task.notices.note("large-output", {},
+                        "with so many tests, results.tsv has only the significant ones, as with "
+                        "`compact`; `full` keeps all");
     folder.claim(task.request.analysis, io::result_files(source->study().mode, compact),
                  task.request.run.report, source->study().inputs);
-    EnrichmentSink sink(in_force(task.request, *source), *source, folder, task.notices);
+    EnrichmentSink sink(request, *source, folder, task.notices);
     sink.is_screen() ? run_screen(*source, task.executor, sink, task.supervision, task.notices)
                      : analysis::run(*source, task.executor, sink, task.supervision, task.notices);
     return sink.finish(task.command_line, task.executor.records());
@@ -118,12 +154,17 @@ class Enrichment final : public Analysis {
     const auto source = read_inputs(task);
     task.on_inputs_read();
     const auto kept = std::make_shared<KeptResults>(source, task.threads());
-    analysis::run(*source, task.executor, *kept, task.supervision, task.notices);
     const Request request = in_force(task.request, *source);
+    request.mode() == Mode::perturb&& analysis::is_screen(*source)
+        ? kept->add(
+              screen_in_memory(*source, request, task.executor, task.supervision, task.notices))
+        : analysis::run(*source, task.executor, *kept, task.supervision, task.notices);
+    const io::Columns columns = io::columns_of(source->study(), request.options);
+    if (columns.screen) judge_together(source->study(), kept->results, task.notices);
     kept->record = {task.command_line,
                     all_settings(request, identity_of(request, source->study().inputs)),
                     task.executor.records(), task.notices.all()};
-    return {value_of(source->study(), kept->results, kept->record), kept};
+    return {value_of(source->study(), kept->results, kept->record, columns), kept};
   }
 
   [[nodiscard]] Contents contents_of(const Path& folder) const override {

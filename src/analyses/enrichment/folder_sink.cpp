@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <future>
+#include <numeric>
 
+#include "analysis/cautions.hpp"
 #include "analysis/list_tester.hpp"
 #include "core/clock.hpp"
 #include "core/verdict.hpp"
@@ -27,6 +29,8 @@ Identity with_names(Identity identity, const Study& study) {
   };
   add("ranks", io::collect(study.contrasts, &Contrast::name));
   add("sets", study.sets.collections);
+  // Its rows are adjusted already.
+  for (Identity::Setting& setting : identity.settings) setting.keeps_counts = false;
   return identity;
 }
 
@@ -75,6 +79,7 @@ void EnrichmentSink::save(const analysis::Block& block) {
 void EnrichmentSink::add(io::EncodedResults results, std::span<const TopSets::Entry> best) {
   top_.consider(best, results.rows.size());
   for (const std::size_t rows : results.rows) rows_ += rows;
+  significant_.insert(significant_.end(), results.significant.begin(), results.significant.end());
   writer().add(std::move(results));
 }
 
@@ -85,25 +90,32 @@ void EnrichmentSink::add(std::vector<ContrastResult> results) {
     const std::size_t passed = std::ranges::count_if(
         result.rows, [](const SetResult& row) { return row.padj <= significant_padj; });
     passed_ += passed;
-    significant_ += std::ranges::count_if(result.rows, is_significant);
+    significant_.push_back(std::ranges::count_if(result.rows, is_significant));
     tested_ += result.rows.size();
     rows_ += request_.run.compact ? passed : result.rows.size();
   }
 }
 
 std::string EnrichmentSink::findings() const {
-  if (is_screen_) return {};
+  if (is_screen_) {
+    const std::size_t with_none = std::ranges::count(significant_, 0U);
+    return fmt::format("; {} of {} have a significant set",
+                       with_commas(significant_.size() - with_none),
+                       counted(significant_.size(), "contrast"));
+  }
   if (!draws_gene_sets(source_.options(), request_.mode())) {
     return fmt::format("; {} of {} have padj at most 0.05", with_commas(passed_),
                        counted(tested_, "test"));
   }
   return fmt::format(
       "; {} of {} are significant, with padj_robust at most 0.05, and {} have padj at most 0.05",
-      with_commas(significant_), counted(tested_, "test"), with_commas(passed_));
+      with_commas(std::reduce(significant_.begin(), significant_.end(), std::size_t{0})),
+      counted(tested_, "test"), with_commas(passed_));
 }
 
 Summary EnrichmentSink::finish(const std::string& command_line, std::vector<RankRecord> ranks) {
   const double gathered = now();
+  analysis::check_control_guides(source_.study(), significant_, notices_);
   folder_.clear();
   writer_.value().finish([&] {
     ranks.front().seconds[std::size_t(Stage::write)] += now() - gathered;

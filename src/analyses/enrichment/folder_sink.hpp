@@ -39,7 +39,7 @@ class EnrichmentSink final : public analysis::Sink {
   [[nodiscard]] Summary finish(const std::string& command_line, std::vector<RankRecord> ranks);
 
  private:
-  /// A clause on how many sets are significant. A screen has none.
+  /// A clause on how many sets are significant.
   [[nodiscard]] std::string findings() const;
   [[nodiscard]] io::ResultWriter& writer();
 
@@ -55,8 +55,8 @@ class EnrichmentSink final : public analysis::Sink {
   TopSets top_;
   std::size_t rows_ = 0;
   std::size_t tested_ = 0;
-  std::size_t passed_ = 0;  ///< By padj.
-  std::size_t significant_ = 0;
+  std::size_t passed_ = 0;                  ///< By padj.
+  std::vector<std::uint32_t> significant_;  ///< By contrast.
 };
 
 }  // namespace permsea::analyses

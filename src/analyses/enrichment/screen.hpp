@@ -12,4 +12,11 @@ namespace permsea::analyses {
 void run_screen(const analysis::Source& source, analysis::Executor& executor,
                 EnrichmentSink& folder, const analysis::Supervision& supervision, Notices& notices);
 
+/// The same with no folder, for perturbations.
+[[nodiscard]] std::vector<ContrastResult> screen_in_memory(const analysis::Source& source,
+                                                           const Request& request,
+                                                           analysis::Executor& executor,
+                                                           const analysis::Supervision& supervision,
+                                                           Notices& notices);
+
 }  // namespace permsea::analyses

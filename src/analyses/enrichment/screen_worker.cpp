@@ -1,12 +1,14 @@
 #include "analyses/enrichment/screen_worker.hpp"
 
 #include <algorithm>
+#include <cereal/types/optional.hpp>
 #include <cmath>
 
 #include "analysis/list_tester.hpp"
 #include "core/bytes.hpp"
 #include "core/platform.hpp"
 #include "io/run/journal.hpp"
+#include "study/model/linear_model.hpp"
 
 // Of these, only what a screen uses.
 namespace permsea {
@@ -18,7 +20,34 @@ static void serialize(Archive& archive, GeneSets& sets) {
 
 template <class Archive>
 static void serialize(Archive& archive, Contrast& list) {
-  archive(list.name, list.ranked_by, list.weight, list.scores);
+  archive(list.name, list.part, list.ranked_by, list.weight, list.scores, list.continuous,
+          list.samples, list.labels, list.genes, list.combination, list.joined, list.levels,
+          list.detection_limit, list.resampling.drawn, list.resampling.excess);
+}
+
+template <class Archive>
+static void serialize(Archive& archive, Design& design) {
+  archive(design.coefficients, design.values, design.weights, design.subjects, design.correlation,
+          design.averages);
+}
+
+template <class Archive>
+static void serialize(Archive& archive, SetResult& row) {
+  archive(row.set, row.size, row.es, row.credit, row.nes, row.pval, row.log10_pval,
+          row.pval_log2err, row.pval_method, row.padj, row.pval_robust, row.padj_robust, row.fdr,
+          row.fwer, row.n_extreme, row.n_same_sign, row.rank_at_max, row.leading_edge, row.null_row,
+          row.null_mean, row.null_sd, row.pval_normal, row.group, row.theme);
+}
+
+template <class Archive>
+static void serialize(Archive& archive, LeftOutSet& set) {
+  archive(set.set, set.size, set.reason);
+}
+
+template <class Archive>
+static void serialize(Archive& archive, ContrastResult& result) {
+  archive(result.permutations, result.further, result.ranked_genes, result.ranked_scores,
+          result.fits.t, result.rows, result.left_out, result.bins, result.histogram);
 }
 
 template <class Archive>
@@ -30,14 +59,12 @@ namespace analyses {
 
 template <class Archive>
 static void serialize(Archive& archive, TopSets::Entry& entry) {
-  SetResult& row = entry.row;
-  archive(entry.contrast, entry.set, entry.place, row.size, row.es, row.nes, row.pval,
-          row.log10_pval, row.padj, row.padj_robust, row.fdr);
+  archive(entry.contrast, entry.set, entry.place, entry.row);
 }
 
 template <class Archive>
 static void serialize(Archive& archive, ScreenedBlock& block) {
-  archive(block.reached, block.results, block.best, block.notices, block.signless);
+  archive(block.reached, block.results, block.best, block.notices, block.signless, block.whole);
 }
 
 namespace {
@@ -58,30 +85,50 @@ Bytes packed(const Values&... values) {
   return bytes;
 }
 
+struct Setup {
+  Study study;
+  Arguments arguments;
+  std::optional<io::RecordLayout> layout;
+  std::vector<std::shared_ptr<const Design>> designs;
+  std::vector<std::shared_ptr<const ControlCells>> controls;
+};
+
+template <class Shared>
+std::uint32_t place_among(const std::vector<Shared>& all, const Shared& one) {
+  return std::ranges::find(all, one) - all.begin();
+}
+
 class ScreenWorker final : public analysis::BlockWorker {
  public:
-  ScreenWorker(const Study& study, const Options& options, io::RecordLayout layout,
-               const analysis::WorkerContext& place)
-      : layout_(std::move(layout)), tester_(study, options, layout_.compact, place) {}
+  ScreenWorker(Setup setup, const Options& options, const analysis::WorkerContext& place)
+      : setup_(std::move(setup)),
+        tester_(std::exchange(setup_.study, {}), options, setup_.layout && setup_.layout->compact,
+                place) {}
 
   Bytes work(const Bytes& bytes, unsigned lane) override {
     ScreenedBlock block;
     std::vector<Contrast> lists;
-    read_archive(bytes,
-                 [&](cereal::BinaryInputArchive& archive) { archive(block.reached, lists); });
+    std::vector<std::uint32_t> shared;
+    read_archive(
+        bytes, [&](cereal::BinaryInputArchive& archive) { archive(block.reached, lists, shared); });
+    for (std::size_t i = 0; i < lists.size(); ++i) {
+      if (!setup_.designs.empty()) lists[i].design = setup_.designs.at(shared[i]);
+      if (!setup_.controls.empty()) lists[i].resampling.controls = setup_.controls.at(shared[i]);
+    }
     const Study& study = tester_.load(lane, std::move(lists));
-    io::Encoder encoder(study, layout_, block.reached);
+    std::optional<io::Encoder> encoder;
+    if (const auto& layout = setup_.layout) encoder.emplace(study, *layout, block.reached);
     TopSets top;
-    tester_.test(lane, [&](const ContrastResult& result, const Notices& notices) {
-      encoder.add(result);
+    tester_.test(lane, [&](ContrastResult result, const Notices& notices) {
       top.consider(study, {&result, 1});
       block.reached += io::extent_of(result);
       block.signless += std::ranges::count_if(
           result.rows, [](const SetResult& row) { return std::isnan(row.nes); });
       for (const Notice& notice : notices.all())
         block.notices.emplace_back(study.contrasts[result.contrast].name, notice);
+      encoder ? encoder->add(result) : block.whole.push_back(std::move(result));
     });
-    block.results = std::move(encoder).finish(true);
+    if (encoder) block.results = std::move(*encoder).finish(true);
     block.best = top.entries();
     Bytes result = packed(block);
     io::seal(result);
@@ -92,7 +139,7 @@ class ScreenWorker final : public analysis::BlockWorker {
   [[nodiscard]] engine::DeviceTimes times() const override { return tester_.times(); }
 
  private:
-  io::RecordLayout layout_;
+  Setup setup_;
   analysis::ListTester tester_;
 };
 
@@ -101,27 +148,55 @@ std::unique_ptr<analysis::BlockWorker> make_worker(const Bytes& setup,
   // Each list takes megabytes and frees them. Giving those back to the system, only to fault them
   // in again, would take a fifth of the host's time.
   platform::keep_freed_memory();
-  Study study;
-  Arguments arguments;
-  io::RecordLayout layout;
+  Setup given;
+  Study& study = given.study;
   read_archive(setup, [&](cereal::BinaryInputArchive& archive) {
-    archive(study.genes, study.sets, arguments, layout);
+    std::size_t designs = 0;
+    std::size_t controls = 0;
+    archive(study.mode, study.genes, study.sets, study.samples, study.expression, given.arguments,
+            given.layout, designs, controls);
+    for (Design design; given.designs.size() < designs;
+         given.designs.push_back(study::made_ready(design)))
+      archive(design);
+    for (ControlCells cells; given.controls.size() < controls;
+         given.controls.push_back(std::make_shared<const ControlCells>(cells)))
+      archive(cells);
   });
-  Request request = {"preranked"};
-  options_of(request).set(arguments);
-  return std::make_unique<ScreenWorker>(study, request.options, std::move(layout), place);
+  Request request = {std::string(mode_names[std::size_t(study.mode)])};
+  options_of(request).set(given.arguments);
+  return std::make_unique<ScreenWorker>(std::move(given), request.options, place);
 }
 
 }  // namespace
 
 const analysis::WorkerKind screen_worker = {"screen", analysis::ListTester::lanes, make_worker};
 
-Bytes pack_setup(const Study& study, Request request, const io::RecordLayout& layout) {
-  return pack(study.genes, study.sets, options_of(request).arguments(), layout);
+ScreenPacker::ScreenPacker(const Study& study) : study_(study) {
+  const auto add = [](auto& all, const auto& one) {
+    if (one && place_among(all, one) == all.size()) all.push_back(one);
+  };
+  for (const Contrast& contrast : study.contrasts) {
+    add(designs_, contrast.design);
+    add(controls_, contrast.resampling.controls);
+  }
 }
 
-Bytes pack_lists(const std::vector<Contrast>& lists, const io::RecordExtent& before) {
-  return packed(before, lists);
+Bytes ScreenPacker::setup(Request request, const std::optional<io::RecordLayout>& layout) const {
+  Bytes bytes = packed(study_.mode, study_.genes, study_.sets, study_.samples, study_.expression,
+                       options_of(request).arguments(), layout, designs_.size(), controls_.size());
+  for (const auto& design : designs_) std::ranges::copy(packed(*design), std::back_inserter(bytes));
+  for (const auto& cells : controls_) std::ranges::copy(packed(*cells), std::back_inserter(bytes));
+  return bytes;
+}
+
+Bytes ScreenPacker::block(const std::vector<Contrast>& lists,
+                          const io::RecordExtent& before) const {
+  std::vector<std::uint32_t> shared;
+  shared.reserve(lists.size());
+  for (const Contrast& list : lists)
+    shared.push_back(list.design ? place_among(designs_, list.design)
+                                 : place_among(controls_, list.resampling.controls));
+  return packed(before, lists, shared);
 }
 
 ScreenedBlock unpack_block(std::span<const std::uint8_t> result) {

@@ -20,16 +20,28 @@ struct ScreenedBlock {
   std::vector<TopSets::Entry> best;
   std::vector<std::pair<std::string, Notice>> notices;  ///< Each with the name of its list.
   std::uint64_t signless = 0;                           ///< Results whose NES is undefined.
+  std::vector<ContrastResult> whole;  ///< In place of `results`, for a run in memory.
 };
 
 extern const analysis::WorkerKind screen_worker;
 
-[[nodiscard]] analysis::Bytes pack_setup(const Study& study, Request request,
-                                         const io::RecordLayout& layout);
+/// Sends what contrasts share, their designs and control cells, only once.
+class ScreenPacker {
+ public:
+  explicit ScreenPacker(const Study& study);
 
-/// `before` is the extent of all earlier lists.
-[[nodiscard]] analysis::Bytes pack_lists(const std::vector<Contrast>& lists,
-                                         const io::RecordExtent& before);
+  /// Without a `layout`, the workers return whole results.
+  [[nodiscard]] analysis::Bytes setup(Request request,
+                                      const std::optional<io::RecordLayout>& layout) const;
+  /// `before` is the extent of all earlier lists.
+  [[nodiscard]] analysis::Bytes block(const std::vector<Contrast>& lists,
+                                      const io::RecordExtent& before) const;
+
+ private:
+  const Study& study_;
+  std::vector<std::shared_ptr<const Design>> designs_;
+  std::vector<std::shared_ptr<const ControlCells>> controls_;
+};
 
 [[nodiscard]] ScreenedBlock unpack_block(std::span<const std::uint8_t> result);
 

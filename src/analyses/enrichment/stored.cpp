@@ -45,12 +45,12 @@ ContrastResult read_result(const io::ResultsFile& file, const io::StoredContrast
   for (const io::StoredRow& row : file.rows(contrast))
     result.rows.emplace_back(row).leading_edge = ranking.leading_edge(file.sets(), row);
   read_null_scores(file.h5(), result);
+  if (file.has_model() || file.h5().has("/ranking/t")) result.fits.t = file.moderated_t(contrast);
   if (!file.has_model()) return result;
   const auto by_gene = [&](const char* path) {
     return file.h5().numbers<double>(path, contrast.ranking);
   };
   result.fits.log_fold_changes = by_gene("/ranking/log_fold_change");
-  result.fits.t = file.moderated_t(contrast);
   result.fits.pvals = by_gene("/ranking/pval");
   result.fits.padjs = by_gene("/ranking/padj");
   return result;
@@ -99,9 +99,9 @@ void read_compact(const io::ResultsFile& file, const Contrasts& contrasts,
   });
 }
 
-Value table_of(const std::vector<io::Row>& rows, bool robust, Names leading_edges) {
+Value table_of(const std::vector<io::Row>& rows, io::Columns columns, Names leading_edges) {
   Value::Record table;
-  io::for_each_column(robust, [&](std::string_view name, auto get) {
+  io::for_each_column(columns, [&](std::string_view name, auto get) {
     if constexpr (std::is_arithmetic_v<decltype(get(rows.front()))>) {
       table.emplace_back(name, column_of(rows, get));
     } else if (name == "leading_edge") {
@@ -147,7 +147,7 @@ Value contrast_of(const Contrast& contrast, const ContrastResult& result) {
 
 /// Compact results have no rankings, so they bring each row's `stored_edges`.
 Value results_of(const Study& study, const std::vector<ContrastResult>& results,
-                 const RunRecord& record, std::optional<Names> stored_edges) {
+                 const RunRecord& record, io::Columns columns, std::optional<Names> stored_edges) {
   std::vector<io::Row> rows;
   Value::List contrasts;
   Names edges;
@@ -178,9 +178,8 @@ Value results_of(const Study& study, const std::vector<ContrastResult>& results,
       {"down", column_of(study.sets.down, [](auto each) { return std::uint32_t{each}; })},
       {"settings", analyses::value_of(record.settings)},
       {"notices", analyses::value_of(record.notices)}};
-  const bool robust = !results.empty() && results.front().scale.has_value();
   parts.emplace_back("table",
-                     table_of(rows, robust, std::move(stored_edges).value_or(std::move(edges))));
+                     table_of(rows, columns, std::move(stored_edges).value_or(std::move(edges))));
   parts.emplace_back("leading_genes", Value{std::move(leading_genes)});
   parts.emplace_back("extra", Value{std::move(extra)});
   parts.emplace_back("contrasts", Value{std::move(contrasts)});
@@ -190,8 +189,8 @@ Value results_of(const Study& study, const std::vector<ContrastResult>& results,
 }  // namespace
 
 Value value_of(const Study& study, const std::vector<ContrastResult>& results,
-               const RunRecord& record) {
-  return results_of(study, results, record, std::nullopt);
+               const RunRecord& record, io::Columns columns) {
+  return results_of(study, results, record, columns, std::nullopt);
 }
 
 Value read_matrix(const std::filesystem::path& folder, const std::string& column,
@@ -224,6 +223,7 @@ Value read_run(const std::filesystem::path& folder, const Names& contrasts) {
     contrast.positive = stored.positive;
     contrast.negative = stored.negative;
     contrast.weight = stored.weight;
+    contrast.part = stored.part;
   }
   std::vector<ContrastResult> results;
   std::optional<Names> edges;
@@ -235,7 +235,7 @@ Value read_run(const std::filesystem::path& folder, const Names& contrasts) {
       results.push_back(read_result(file, contrast));
   }
   return results_of(study, results, {{}, file.settings(), {}, io::notices_in(file.h5()).notices},
-                    std::move(edges));
+                    file.columns(), std::move(edges));
 }
 
 }  // namespace permsea::analyses

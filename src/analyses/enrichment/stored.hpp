@@ -6,12 +6,13 @@
 #include <vector>
 
 #include "core/results.hpp"
+#include "io/record/columns.hpp"
 #include "permsea/value.hpp"
 
 namespace permsea::analyses {
 
 [[nodiscard]] Value value_of(const Study& study, const std::vector<ContrastResult>& results,
-                             const RunRecord& record);
+                             const RunRecord& record, io::Columns columns);
 
 /// These two are permsea::load() and load_matrix().
 [[nodiscard]] Value read_run(const std::filesystem::path& folder,

@@ -104,6 +104,25 @@ class Handover {
   std::optional<InputFile> checksum_;
 };
 
+io::Loaded load_screen(Task& task, const Path& scratch) {
+  const InputOptions& input = task.request.input;
+  if (input.perturbation.empty() || input.controls.empty())
+    throw InputError("a screen needs `perturbation` and `control`",
+                     "Name the column, and its value for the control cells.");
+  constexpr std::size_t most_levels = 200'000;
+  io::CellInput read = load_cells(task,
+                                  {{"perturbation", input.perturbation, most_levels},
+                                   {"batch", input.batch, 2000},
+                                   {"guide", input.guide, 10 * most_levels},
+                                   {"split", task.request.options.split, 200}},
+                                  scratch);
+  read.loaded.tables.screen = std::make_shared<ScreenCells>(
+      ScreenCells{read.storage, std::move(read.cells), read.passed_over, read.advice,
+                  std::move(read.columns[0]), std::move(read.columns[1]),
+                  std::move(read.columns[2]), std::move(read.columns[3]), input.controls});
+  return std::move(read.loaded);
+}
+
 void negate(std::vector<RankTable>& tables) {
   for (RankTable& table : tables) {
     if (table.store) {
@@ -119,6 +138,7 @@ void negate(std::vector<RankTable>& tables) {
 
 io::Loaded load_tables(Task& task, const Path& scratch) {
   const Request& request = task.request;
+  if (request.mode() == Mode::perturb) return load_screen(task, scratch);
   Handover data(task);
   held::Inputs& given = data.given;
   if (given.expression) {
@@ -142,7 +162,8 @@ io::Loaded load_tables(Task& task, const Path& scratch) {
   return loaded;
 }
 
-io::CellInput load_cells(Task& task, const Path& scratch) {
+io::CellInput load_cells(Task& task, const std::vector<io::WantedColumn>& columns,
+                         const Path& scratch) {
   const Request& request = task.request;
   Handover data(task);
   held::Inputs& given = data.given;
@@ -162,7 +183,7 @@ io::CellInput load_cells(Task& task, const Path& scratch) {
     if (!outline.matrix.samples.empty())
       input.names = io::held_texts(std::exchange(outline.matrix.samples, {}));
     if (given.cells) input.advice = given.cells->other_matrices;
-    if (given.cells && !request.run.group.empty()) {
+    if (given.cells && !columns.front().name.empty()) {
       for (const held::Column& column : given.cells->columns)
         outline.matrix.annotations.columns.push_back(sheet_column(column));
     }
@@ -170,9 +191,10 @@ io::CellInput load_cells(Task& task, const Path& scratch) {
       outline.matrix.annotations.columns.push_back(sheet_column(column));
     return std::move(outline.matrix);
   };
-  io::CellInput input =
-      io::load_cells(request.input, request.score.match, request.run.group, scratch, task.threads(),
-                     task.notices, std::move(data.ready), given.expression ? open : io::OpenHeld());
+  io::CellInput input = io::load_cells(
+      request.input, request.analysis == "score" ? request.score.match : request.options.match,
+      columns, scratch, task.threads(), task.notices, std::move(data.ready),
+      given.expression ? open : io::OpenHeld());
   data.finish(input.loaded.tables.sets, input.loaded.files);
   return input;
 }

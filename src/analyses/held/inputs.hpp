@@ -10,7 +10,8 @@ namespace permsea::analyses {
 
 /// `scratch` is as for io::load().
 [[nodiscard]] io::Loaded load_tables(Task& task, const Path& scratch);
-[[nodiscard]] io::CellInput load_cells(Task& task, const Path& scratch);
+[[nodiscard]] io::CellInput load_cells(Task& task, const std::vector<io::WantedColumn>& columns,
+                                       const Path& scratch);
 [[nodiscard]] ListTables load_lists(Task& task);
 
 /// Only the sets, with no data to tell their layout by.

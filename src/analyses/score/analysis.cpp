@@ -19,7 +19,7 @@ using Names = std::vector<std::string>;
 
 struct Inputs {
   Inputs(Task& task, const Path& scratch)
-      : files(load_cells(task, scratch)),
+      : files(load_cells(task, {{"group", task.request.run.group, 2000}}, scratch)),
         study(study::assemble_cells(std::move(files.loaded.tables), files.passed_over,
                                     task.request.score, task.notices)),
         plan(nulls::plan_cells(study, *files.cells, task.request.score, task.notices)),
@@ -70,7 +70,7 @@ class Scoring final : public Analysis {
         counted(inputs.study.sets.size(), "set"),
         nulls::score_method_names[std::size_t(inputs.plan.method)],
         counted(inputs.plan.controls, "control"), with_commas(inputs.study.left_out.size()));
-    const io::CellGroups& groups = inputs.files.groups;
+    const io::CellGroups& groups = inputs.files.columns.front();
     if (!groups.column.empty()) {
       text += fmt::format("{} by {}: {}\n", counted(groups.names.size(), "group"),
                           printable(groups.column), examples(groups.names));

@@ -64,7 +64,7 @@ ScoreFolderSink::ScoreFolderSink(const Task& task, RunFolder& folder, const io::
       identity_(score_identity(in_force_, input, plan)),
       shape_{input.cells->extent().rows, study.sets.size(), nulls::layers_of(plan)},
       outputs_(report::score_outputs(shape_.cells * shape_.sets, plan.controls > 0,
-                                     !input.groups.column.empty(), in_force_.run.report)) {
+                                     !input.columns.front().column.empty(), in_force_.run.report)) {
   std::vector<std::string> names = outputs_;
   names.emplace_back(io::scores_name);
   std::erase(names, io::report_name);
@@ -127,8 +127,8 @@ void ScoreFolderSink::begin(u64 checksum) {
     done_ = 0;
   }
   partial_.emplace(folder_, shape_, checkpoint_);
-  if (partial_->done() == 0 && (in_force_.run.report || !input_.groups.column.empty()))
-    summariser_.emplace(shape_, input_.groups, bool(input_.umap));
+  if (partial_->done() == 0 && (in_force_.run.report || !input_.columns.front().column.empty()))
+    summariser_.emplace(shape_, input_.columns.front(), bool(input_.umap));
   // The cells' names, groups and UMAP may have changed, so finished scores get a new file.
   if (!checkpoint_ && done_ > 0 && finished_->cells() == shape_.cells &&
       finished_->sets().size() == shape_.sets && finished_->layers() == shape_.layers) {

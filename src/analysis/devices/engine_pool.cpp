@@ -25,6 +25,10 @@ class EnginePool::Loan {
   std::unique_ptr<Engine> engine_;
 };
 
+void EnginePool::borrow(const std::function<void(Engine&)>& work) {
+  work(*Loan(*this).operator->());
+}
+
 u64 EnginePool::run(const Problem& problem, Range range, Deadline deadline, Tally& tally) {
   return Loan(*this)->run(problem, range, deadline, tally);
 }

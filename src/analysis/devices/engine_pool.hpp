@@ -2,6 +2,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -16,6 +17,9 @@ class EnginePool final : public engine::Engine {
 
   u64 run(const Problem& problem, Range range, Deadline deadline, Tally& tally) override;
   [[nodiscard]] std::vector<double> sample(const engine::SamplingBatch& batch) override;
+
+  /// Keeps one engine for all of `work`, and with it what that engine has prepared.
+  void borrow(const std::function<void(Engine&)>& work);
 
   /// Requires that no call is under way. The engines build and copy at once, so those times are
   /// their means. Kernels' times are summed, though they too may overlap.

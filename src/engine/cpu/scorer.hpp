@@ -37,6 +37,7 @@ class CpuKeys {
 
 [[nodiscard]] std::unique_ptr<CpuKeys> make_label_keys(const Experiment& experiment);
 [[nodiscard]] std::unique_ptr<CpuKeys> make_rotation_keys(const Rotations& rotations);
+[[nodiscard]] std::unique_ptr<CpuKeys> make_cell_keys(const CellDraws& draws);
 
 /// Ranks the genes by `keys`, and scores `sets` on that ranking.
 [[nodiscard]] std::unique_ptr<CpuScorer> make_fixed_set_scorer(const Problem& problem,

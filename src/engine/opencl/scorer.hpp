@@ -44,6 +44,8 @@ class DeviceKeys {
                                                           const Experiment& experiment);
 [[nodiscard]] std::unique_ptr<DeviceKeys> make_rotation_keys(Session& session, const Shape& shape,
                                                              const Rotations& rotations);
+[[nodiscard]] std::unique_ptr<DeviceKeys> make_cell_keys(Session& session, const Shape& shape,
+                                                         const CellDraws& draws);
 
 /// Ranks the genes by `keys`, and scores `sets` on that ranking.
 [[nodiscard]] std::unique_ptr<DeviceScorer> make_fixed_set_scorer(Session& session,

@@ -19,8 +19,6 @@
 namespace permsea::io {
 namespace {
 
-constexpr std::size_t most_groups = 2000;
-
 /// Only a plain file is looked into, as a pipe can be read only once.
 bool holds_arrays(const std::string& path) {
   std::error_code unknown;
@@ -30,35 +28,52 @@ bool holds_arrays(const std::string& path) {
   return start == "\x89HDF\r\n" || is_zarr(path);
 }
 
-Names column_of(Sheet sheet, const std::string& group, const std::string& origin) {
-  Names known;
-  for (SheetColumn& column : sheet.columns) {
-    if (const auto& flaw = column.flaw; flaw && column.name == group) throw InputError(*flaw);
-    if (column.name == group) return std::move(column.cells);
-    known.push_back(column.name);
+/// The columns that describe the cells, however they came.
+struct Described {
+  std::function<std::vector<CellColumn>()> obs = {};
+  Sheet sheet = {};
+  std::optional<std::vector<std::size_t>> listed =
+      {};  ///< The cell of each row of the sheet, unless they are in order.
+
+  [[nodiscard]] CellTexts labels(const WantedColumn& wanted, std::size_t cells,
+                                 const std::string& origin) const {
+    Names known;
+    for (CellColumn& column : obs ? obs() : std::vector<CellColumn>()) {
+      if (column.name == wanted.name) return std::move(column.cells);
+      known.push_back(column.name);
+    }
+    for (const SheetColumn& column : sheet.columns) {
+      known.push_back(column.name);
+      if (column.name != wanted.name) continue;
+      if (const auto& flaw = column.flaw) throw InputError(*flaw);
+      Names all(cells);
+      for (std::size_t i = 0; i < column.cells.size(); ++i)
+        all[listed ? (*listed)[i] : i] = column.cells[i];
+      return held_texts(std::move(all));
+    }
+    throw InputError(
+        fmt::format("{}: there is no column {} for --{}",
+                    sheet.origin.empty() ? origin : sheet.origin, wanted.name, wanted.flag),
+        known.empty()
+            ? "Give a sheet that names each cell or sample and its labels, with --samples."
+            : fmt::format("Choose from: {}.", fmt::join(known, ", ")));
   }
-  throw InputError(
-      fmt::format("{}: there is no column {} for --group",
-                  sheet.origin.empty() ? origin : sheet.origin, group),
-      known.empty() ? "Give a sheet that names each cell or sample and its group, with --samples."
-                    : fmt::format("Choose from: {}.", fmt::join(known, ", ")));
-}
+};
 
 /// Cells that the sheet does not list get no label.
-CellTexts labels_in_sheet(const InputOptions& input, const std::string& group,
-                          const HeldTexts& texts, const CellInput& cells, Notices& notices) {
-  const std::size_t count = cells.cells->extent().rows;
+Described described_in_sheet(const InputOptions& input, const HeldTexts& texts,
+                             const CellInput& cells, Notices& notices) {
   ByteStream bytes = open_input(texts, "classes", input.classes);
   Notices held;
   TextFile file(bytes, input, held, "samples");
-  MatchedSheet matched = read_sheet(file, cells.names({0, count}));
+  MatchedSheet matched = read_sheet(file, cells.names({0, cells.cells->extent().rows}));
   for (const Notice& notice : held.all()) {
-    if (!notice.code.starts_with("unlisted-")) notices.add(notice);  // They are still scored.
+    if (!notice.code.starts_with("unlisted-")) notices.add(notice);
   }
-  Names listed = column_of(std::move(matched.sheet), group, file.name());
-  Names labels(count);
-  for (std::size_t i = 0; i < listed.size(); ++i) labels[matched.samples[i]] = std::move(listed[i]);
-  return held_texts(std::move(labels));
+  matched.sheet.origin = file.name();
+  return {{},
+          std::move(matched.sheet),
+          std::vector<std::size_t>(matched.samples.begin(), matched.samples.end())};
 }
 
 /// Numbers first and by value, so that cluster 2 comes before cluster 10.
@@ -78,23 +93,26 @@ void sort_groups(const Names& names, CellGroups& groups) {
   for (std::int32_t& code : groups.of_cell) code = code < 0 ? code : place[code];
 }
 
-CellGroups groups_of(const CellTexts& labels, std::size_t cells, const std::string& column,
+CellGroups groups_of(const CellTexts& labels, std::size_t cells, const WantedColumn& wanted,
                      const Origin& origin) {
+  const std::string& column = wanted.name;
   constexpr std::size_t at_once = 65536;
   CellGroups groups = {column, {}, {}};
   NameIndex names;
   for (std::size_t first = 0; first < cells; first += at_once) {
     for (const std::string& label : labels({first, std::min(at_once, cells - first)}))
       groups.of_cell.push_back(is_missing_name(label) ? -1 : std::int32_t(names.add(label)));
-    if (names.size() > most_groups) {
-      throw origin.error(fmt::format("--group {} has more than the limit of {}", column,
-                                     counted(most_groups, "value")),
+    if (names.size() > wanted.most_values) {
+      throw origin.error(fmt::format("--{} {} has more than the limit of {}", wanted.flag, column,
+                                     counted(wanted.most_values, "value")),
                          "Choose a column of labels, such as cell types or clusters.");
     }
   }
   if (names.size() == 0)
-    throw origin.error(fmt::format("--group {} has no values", column), "Choose another column.");
-  if (const std::size_t unlabelled = std::ranges::count(groups.of_cell, -1); unlabelled > 0) {
+    throw origin.error(fmt::format("--{} {} has no values", wanted.flag, column),
+                       "Choose another column.");
+  if (const std::size_t unlabelled = std::ranges::count(groups.of_cell, -1);
+      unlabelled > 0 && wanted.flag == std::string_view("group")) {
     origin.note("no-group", fmt::format("{} with no value of {} scored, but in no group",
                                         counted(unlabelled, "cell"), column));
   }
@@ -103,15 +121,14 @@ CellGroups groups_of(const CellTexts& labels, std::size_t cells, const std::stri
 }
 
 /// A table is read whole, as `phenotype` reads it.
-void adopt_table(const std::string& group, CellTexts& labels, CellInput& cells) {
+Described adopt_table(CellInput& cells) {
   Matrix& matrix = cells.loaded.tables.expression;
   const auto values = std::make_shared<const std::vector<double>>(std::move(matrix.values));
   cells.storage = values;
   cells.cells = viewed_cells({std::span<const double>(*values)}, matrix.ids.size(),
                              matrix.samples.size(), matrix.origin);
   cells.names = held_texts(std::move(matrix.samples));
-  if (!group.empty())
-    labels = held_texts(column_of(std::move(matrix.annotations), group, matrix.origin));
+  return {{}, std::move(matrix.annotations)};
 }
 
 }  // namespace
@@ -136,7 +153,7 @@ Names name_features(Features features, const CellRequest& request, CellInput& ce
   return std::move(features.ids);
 }
 
-CellInput load_cells(const InputOptions& input, Match match, const std::string& group,
+CellInput load_cells(const InputOptions& input, Match match, std::span<const WantedColumn> columns,
                      const std::filesystem::path& scratch, unsigned threads, Notices& notices,
                      HeldInputs held, const OpenHeld& open_held) {
   Options options;
@@ -150,30 +167,31 @@ CellInput load_cells(const InputOptions& input, Match match, const std::string& 
                          !find_quantifications(path).empty());
   const bool has_sheet = !input.classes.empty();
   CellInput cells;
-  CellTexts labels;
+  Described described;
   held.needs_classes = false;
   // A table is read as `phenotype` reads it, which has another name for the sheet.
   if (auto sheet = held.texts.extract({"samples", input.classes}))
     held.texts[{"classes", input.classes}] = std::move(sheet.mapped());
   if (is_table) {
     cells.loaded = load(input, Mode::phenotype, options, threads, notices, std::move(held));
-    adopt_table(group, labels, cells);
+    described = adopt_table(cells);
   } else {
     if (!input.sample_columns.empty() || (!open_held && !input.samples_in.empty())) {
       throw InputError(path + ": --sample-columns and --samples-in apply only to tables in a file",
                        "Leave them out.");
     }
-    if (has_sheet && group.empty())
+    const bool needs_columns =
+        std::ranges::any_of(columns, [](const WantedColumn& one) { return !one.name.empty(); });
+    if (has_sheet && !needs_columns)
       notices.warn("no-effect", {}, "`samples` has no effect, as there is no `group`");
-    Sheet described;
     held.expression = [&](const Origin& origin, const Vocabulary& wanted) {
       const CellRequest request = {input, wanted, scratch, notices};
       Matrix matrix;
       if (open_held) {
         matrix = open_held(origin, wanted, cells);
-        described = std::exchange(matrix.annotations, {});
+        described.sheet = std::exchange(matrix.annotations, {});
       } else {
-        matrix.ids = is_hdf5 ? open_hdf5_cells(request, has_sheet ? "" : group, labels, cells)
+        matrix.ids = is_hdf5 ? open_hdf5_cells(request, described.obs, cells)
                              : open_matrix_market(request, cells);
       }
       return matrix;
@@ -190,15 +208,15 @@ CellInput load_cells(const InputOptions& input, Match match, const std::string& 
         "{} cells, names crc32:{:08x}", cells.cells->extent().rows,
         crc32_of(fmt::format("{}\n{}", fmt::join(cells.loaded.tables.expression.ids, "\t"),
                              fmt::join(cells.passed_over, " "))));
-    if (!group.empty() && !labels) {
-      labels = has_sheet ? labels_in_sheet(input, group, sheet, cells, notices)
-                         : held_texts(column_of(std::move(described), group, path));
-    }
+    if (has_sheet && needs_columns) described = described_in_sheet(input, sheet, cells, notices);
   }
-  if (labels) {
-    cells.groups = groups_of(labels, cells.cells->extent().rows, group,
-                             {cells.loaded.tables.expression.origin, input, notices});
-  }
+  const std::string& origin = cells.loaded.tables.expression.origin;
+  const std::size_t count = cells.cells->extent().rows;
+  for (const WantedColumn& column : columns)
+    cells.columns.push_back(column.name.empty()
+                                ? CellGroups()
+                                : groups_of(described.labels(column, count, origin), count, column,
+                                            {origin, input, notices}));
   return cells;
 }
 

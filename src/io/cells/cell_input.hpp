@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/labelled_cells.hpp"
 #include "core/sparse_rows.hpp"
 #include "io/anndata/cell_table.hpp"
 #include "io/hdf5/h5_reader.hpp"
@@ -15,11 +16,13 @@
 
 namespace permsea::io {
 
-/// The cells, by the values of one column.
-struct CellGroups {
-  std::string column;  ///< Empty if none was asked for.
-  std::vector<std::string> names;
-  std::vector<std::int32_t> of_cell;  ///< -1 where the cell has no value.
+using permsea::CellGroups;
+
+/// A column that describes the cells, and the option that names it.
+struct WantedColumn {
+  const char* flag;
+  std::string name;  ///< May be empty.
+  std::size_t most_values;
 };
 
 struct CellInput {
@@ -34,7 +37,7 @@ struct CellInput {
   /// For open_cells_at(); empty if only this process can read the cells.
   std::vector<std::uint8_t> address;
   CellTexts names;
-  CellGroups groups;
+  std::vector<CellGroups> columns;  ///< One for each that was wanted.
   /// [cell][2]. Empty unless the file has a UMAP.
   std::function<std::vector<float>(RowRange)> umap;
 };
@@ -43,10 +46,11 @@ struct CellInput {
 /// with that, and returns the genes, with any columns that describe the cells.
 using OpenHeld = std::function<Matrix(const Origin&, const Vocabulary&, CellInput&)>;
 
-/// Opens AnnData, 10x's HDF5, a Matrix Market folder, or a table. `group` may be empty. A matrix
+/// Opens AnnData, 10x's HDF5, a Matrix Market folder, or a table. A matrix
 /// that is not stored by cell is turned over in the folder `scratch`, in files with no name.
 /// `held` may have sets and a chip. Throws InputError if a file is missing or unusable.
-[[nodiscard]] CellInput load_cells(const InputOptions& input, Match match, const std::string& group,
+[[nodiscard]] CellInput load_cells(const InputOptions& input, Match match,
+                                   std::span<const WantedColumn> wanted,
                                    const std::filesystem::path& scratch, unsigned threads,
                                    Notices& notices, HeldInputs held = {},
                                    const OpenHeld& open_held = {});

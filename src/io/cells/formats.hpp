@@ -27,10 +27,10 @@ struct Features {
 /// Chooses between ids and symbols, and passes over antibodies, guides and peaks.
 [[nodiscard]] Names name_features(Features features, const CellRequest& request, CellInput& cells);
 
-/// One or more AnnData, or Cell Ranger's format of version 2 or 3. `group` is a column of obs, or
-/// empty. Its values go to `labels`.
-[[nodiscard]] Names open_hdf5_cells(const CellRequest& request, const std::string& group,
-                                    CellTexts& labels, CellInput& cells);
+/// One or more AnnData, or Cell Ranger's format of version 2 or 3. The first has `columns`.
+[[nodiscard]] Names open_hdf5_cells(const CellRequest& request,
+                                    std::function<std::vector<CellColumn>()>& columns,
+                                    CellInput& cells);
 
 /// Whether `path` is a folder, or is named as the matrix in one is.
 [[nodiscard]] bool is_matrix_market(const std::string& path);

@@ -69,17 +69,6 @@ void read_in_place(const ArrayFile& file, const std::string& path, std::size_t c
   cells.address = pack(address);
 }
 
-CellTexts labels_of(const CellTable& table, const std::string& group) {
-  Names known;
-  for (CellColumn& column : table.obs()) {
-    if (column.name == group) return std::move(column.cells);
-    known.push_back(column.name);
-  }
-  throw InputError(fmt::format("{}: --group {} is not a column of obs", table.origin, group),
-                   known.empty() ? "It has none. Give a sheet of the cells with --samples."
-                                 : fmt::format("Choose from: {}.", fmt::join(known, ", ")));
-}
-
 void find_umap(const ArrayFile& file, const Origin& origin, std::size_t count, CellInput& cells) {
   if (!file.has(umap_path)) return;
   const ArrayLayout layout = file.has_group(umap_path) ? ArrayLayout() : file.layout(umap_path);
@@ -163,7 +152,7 @@ Names open_cell_ranger(const ArrayFile& file, const CellRequest& request, CellIn
 
 }  // namespace
 
-Names open_hdf5_cells(const CellRequest& request, const std::string& group, CellTexts& labels,
+Names open_hdf5_cells(const CellRequest& request, std::function<std::vector<CellColumn>()>& columns,
                       CellInput& cells) {
   const Names& paths = request.input.expression;
   const auto file = open_arrays(paths.front());
@@ -180,7 +169,7 @@ Names open_hdf5_cells(const CellRequest& request, const std::string& group, Cell
   cells.passed_over = table->genes.passed_over;
   cells.advice = table->advice;
   cells.names = table->names;
-  if (!group.empty()) labels = labels_of(*table, group);
+  columns = table->obs;
   if (paths.size() == 1)
     find_umap(*file, {file->name(), request.input, request.notices}, table->cells, cells);
   if (paths.size() == 1 && !is_stored_by_column(*file, "/" + table->name)) {

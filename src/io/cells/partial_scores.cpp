@@ -35,12 +35,13 @@ Names lines_of(const Settings& settings) {
 }
 
 void write_cells(AnnDataWriter& file, std::size_t cells, const CellInput& input) {
-  std::string column = input.groups.column;
+  std::string column = input.columns.front().column;
   std::ranges::replace(column, '/', '_');
   if (column == "_index" || column == ".") column = "group";
   file.frame("/obs", column.empty() ? Names() : Names{column});
   file.texts("/obs/_index", cells, input.names);
-  if (!column.empty()) file.categorical("/obs/" + column, input.groups.names, input.groups.of_cell);
+  if (!column.empty())
+    file.categorical("/obs/" + column, input.columns.front().names, input.columns.front().of_cell);
   if (input.umap) file.floats("/obsm/X_umap", cells, 2, input.umap);
 }
 

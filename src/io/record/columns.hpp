@@ -32,9 +32,25 @@ inline Text set_or_none(const Row& row, std::int32_t set) {
   return {set < 0 ? "NA" : std::string_view(row.study->sets.names[set]), Text::Kind::set};
 }
 
+/// The columns that only some results have.
+struct Columns {
+  bool robust = false;  ///< Under the gene-set null.
+  bool split = false;
+  bool screen = false;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(robust, split, screen);
+  }
+};
+
+[[nodiscard]] inline Columns columns_of(const Study& study, const Options& options) {
+  return {draws_gene_sets(options, study.mode), !study.contrasts.front().part.empty(),
+          study.mode == Mode::perturb || (study.mode == Mode::model && study.contrasts.size() > 1)};
+}
+
 /// Calls visit(name, get) for each column of results.tsv, in order. get(row) is a number or a Text.
-/// The last two are there only in `robust` results, which are those of the gene-set null.
-void for_each_column(bool robust, const auto& visit) {
+void for_each_column(Columns columns, const auto& visit) {
   using Kind = Text::Kind;
   visit("contrast", [](const Row& row) {
     return Text{row.study->contrasts[row.contrast].name, Kind::contrast};
@@ -66,7 +82,12 @@ void for_each_column(bool robust, const auto& visit) {
     return Text{row.study->sets.collections[row.result->set], Kind::collection};
   });
   visit("theme", [](const Row& row) { return set_or_none(row, row.result->theme); });
-  if (!robust) return;
+  if (columns.split)
+    visit("split", [](const Row& row) {
+      return Text{row.study->contrasts[row.contrast].part, Kind::contrast};
+    });
+  if (columns.screen) visit("padj_screen", [](const Row& row) { return row.result->padj_screen; });
+  if (!columns.robust) return;
   visit("pval_robust", [](const Row& row) { return row.result->pval_robust; });
   visit("padj_robust", [](const Row& row) { return row.result->padj_robust; });
 }

@@ -5,17 +5,17 @@
 #include <cstring>
 #include <numeric>
 
+#include "core/verdict.hpp"
 #include "io/hdf5/h5_writer.hpp"
 #include "io/record/collect.hpp"
 #include "io/record/columns.hpp"
+#include "io/record/model_record.hpp"
 #include "io/text/tsv.hpp"
 
 namespace permsea::io {
 namespace {
 
-// A screen's histograms would outweigh all else, so above this many contrasts their bins are
-// merged.
-constexpr std::size_t many_contrasts = 16;
+// A screen's histograms would outweigh all else, so their bins are merged.
 constexpr std::size_t bins_of_many_contrasts = 128;
 
 constexpr std::array<std::string_view, 3> left_out_names = {"too small", "too large", "whole list"};
@@ -66,8 +66,15 @@ class Encoder::Joiner {
 };
 
 RecordLayout layout_of(const Study& study, const Options& options, bool compact) {
-  return {compact, study.contrasts.size(), text_width(collect(study.contrasts, &Contrast::name)),
-          options.permutations, study.tested_sets};
+  const bool has_f_test = std::ranges::any_of(
+      study.contrasts, [](const Contrast& contrast) { return !contrast.joined.empty(); });
+  return {compact,
+          columns_of(study, options),
+          has_f_test,
+          study.contrasts.size(),
+          text_width(collect(study.contrasts, &Contrast::name)),
+          options.permutations,
+          study.tested_sets};
 }
 
 RecordExtent& RecordExtent::operator+=(const RecordExtent& more) {
@@ -107,6 +114,13 @@ void Encoder::add(const ContrastResult& result) {
   } else {
     record.append("/contrasts/further", std::vector{result.further});
   }
+  encoded_.significant.push_back(std::ranges::count_if(result.rows, is_significant));
+  for (const SetResult& row : result.rows) {
+    if (layout_.columns.screen)
+      (layout_.compact && row.group < 0 ? encoded_.other_pvals : encoded_.row_pvals)
+          .push_back(row.pval);
+  }
+  add_fits(result);
   add_matrix_rows(result);
   if (layout_.compact) {
     record.append("/contrasts/genes", std::vector{std::uint32_t(result.ranked_genes.size())});
@@ -126,17 +140,43 @@ void Encoder::add(const ContrastResult& result) {
   reached_ += extent_of(result);
 }
 
+void Encoder::add_fits(const ContrastResult& result) {
+  const GeneFits& fits = result.fits;
+  if (study_.mode == Mode::model) {
+    encoded_.record.append("/contrasts/prior_df", std::vector{fits.prior_df});
+    encoded_.record.append("/contrasts/residual_df", std::vector{fits.residual_df});
+  }
+  if (layout_.compact) return;
+  for (const auto& [path, values] :
+       {std::pair{"/ranking/log_fold_change", &fits.log_fold_changes},
+        std::pair{"/ranking/t", &fits.t}, std::pair{"/ranking/pval", &fits.pvals},
+        std::pair{"/ranking/padj", &fits.padjs}, std::pair{"/ranking/mean", &fits.means},
+        std::pair{"/ranking/sd", &fits.sds}, std::pair{"/ranking/prior_sd", &fits.prior_sds}}) {
+    if (!values->empty()) encoded_.record.append(path, *values);
+  }
+  if (study_.mode == Mode::model) encoded_.genes += gene_rows(study_, result, layout_.has_f_test);
+  if (!has_samples(study_.mode)) return;
+  std::vector<bool> leads(study_.genes.size());
+  for (const SetResult& row : result.rows) {
+    for (const std::uint32_t gene : row.leading_edge) leads[gene] = true;
+  }
+  for (std::uint32_t gene = 0; gene < leads.size(); ++gene) {
+    if (leads[gene]) encoded_.leading_genes.push_back(gene);
+  }
+}
+
 void Encoder::add_rows(const ContrastResult& result, std::span<const SetResult> sets) {
   const auto row_of = [&](const SetResult& set) {
     return Row{&study_, &set, result.contrast, std::uint32_t(reached_.null_rows),
                (*join_)(set.leading_edge)};
   };
+  const Columns columns = {layout_.columns.robust, layout_.columns.split};
   const std::vector<Row> rows = collect(sets, row_of);
   encoded_.rows.push_back(rows.size());
 
   Tsv table(Tsv::Formulas::defuse);
   for (const Row& row : rows) {
-    for_each_column(result.scale.has_value(), [&](const char*, auto get) {
+    for_each_column(columns, [&](const char*, auto get) {
       if constexpr (std::is_same_v<decltype(get(row)), Text>) {
         table.cell(get(row).value);
       } else {
@@ -161,7 +201,7 @@ void Encoder::add_rows(const ContrastResult& result, std::span<const SetResult> 
       encoded_.record.append(path, cells);
     }
   };
-  for_each_column(result.scale.has_value(), add_column);
+  for_each_column(columns, add_column);
   for_each_extra_column(add_column);
 }
 
@@ -177,11 +217,11 @@ void Encoder::add_matrix_rows(const ContrastResult& result) {
   if (!layout_.compact) return;
   add("/matrix/es", &SetResult::es);
   add("/matrix/pval", &SetResult::pval);
-  add("/matrix/padj_robust", &SetResult::padj_robust);
+  if (layout_.columns.robust) add("/matrix/padj_robust", &SetResult::padj_robust);
 }
 
 void Encoder::add_histogram(const ContrastResult& result) {
-  const std::size_t bins = layout_.contrasts > many_contrasts
+  const std::size_t bins = layout_.contrasts > most_contrasts_apart
                                ? std::min<std::size_t>(result.bins, bins_of_many_contrasts)
                                : result.bins;
   encoded_.bins = bins;

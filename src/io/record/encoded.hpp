@@ -10,12 +10,15 @@
 
 #include "core/results.hpp"
 #include "io/hdf5/h5_part.hpp"
+#include "io/record/columns.hpp"
 
 namespace permsea::io {
 
 /// What encoding must know of the whole run.
 struct RecordLayout {
   bool compact = false;
+  Columns columns = {};
+  bool has_f_test = false;
   std::uint64_t contrasts = 0;
   std::uint64_t name_width = 0;  ///< Of the contrasts' names, from text_width().
   std::uint64_t permutations = 0;
@@ -23,7 +26,7 @@ struct RecordLayout {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(compact, contrasts, name_width, permutations, matrix_sets);
+    archive(compact, columns, has_f_test, contrasts, name_width, permutations, matrix_sets);
   }
 };
 
@@ -54,13 +57,20 @@ struct EncodedResults {
   H5Part record;
   /// For nes.tsv and padj.tsv: [contrast][NES, then padj][matrix set]. Empty if compact.
   std::vector<double> matrix_rows;
-  std::vector<std::uint32_t> rows;    ///< By contrast: those in `table`,
-  std::vector<std::uint32_t> ranked;  ///< and its genes in /ranking.
-  std::uint32_t bins = 0;             ///< Of /null/histogram.
+  std::vector<std::uint32_t> rows;           ///< By contrast: those in `table`,
+  std::vector<std::uint32_t> ranked;         ///< and its genes in /ranking.
+  std::uint32_t bins = 0;                    ///< Of /null/histogram.
+  std::vector<std::uint32_t> significant;    ///< By contrast: its sets that are.
+  std::string genes;                         ///< Lines of genes.tsv.
+  std::vector<std::uint32_t> leading_genes;  ///< Those whose expression is to be stored.
+  // For padj_screen, which `table` and `record` still lack:
+  std::vector<double> row_pvals;    ///< those of the lines,
+  std::vector<double> other_pvals;  ///< and of the tests that have none.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(table, record, matrix_rows, rows, ranked, bins);
+    archive(table, record, matrix_rows, rows, ranked, bins, significant, genes, leading_genes,
+            row_pvals, other_pvals);
   }
 };
 
@@ -80,6 +90,7 @@ class Encoder {
 
   void add_rows(const ContrastResult& result, std::span<const SetResult> sets);
   void add_matrix_rows(const ContrastResult& result);
+  void add_fits(const ContrastResult& result);
   void add_histogram(const ContrastResult& result);
   void add_left_out(const ContrastResult& result);
 

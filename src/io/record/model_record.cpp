@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <string>
 
@@ -19,6 +20,7 @@ void append_by_sample(H5Writer& file, const char* path, const Study& study,
 }
 
 std::uint32_t incomplete_genes(const Study& study, const Contrast& contrast) {
+  if (study.model.values == Values::counts) return 0;
   return std::ranges::count_if(contrast.genes, [&](std::uint32_t gene) {
     const double* const values = &study.expression[gene * study.samples.size()];
     return std::ranges::any_of(contrast.samples, [&](auto i) { return std::isnan(values[i]); });
@@ -28,6 +30,8 @@ std::uint32_t incomplete_genes(const Study& study, const Contrast& contrast) {
 void write_designs(H5Writer& file, const Study& study) {
   std::vector<std::string> names;
   std::vector<std::uint64_t> offsets = {0};
+  std::map<const Design*, std::uint64_t> first_rows;
+  std::uint64_t rows = 0;
   for (const Contrast& contrast : study.contrasts) {
     const Design& design = *contrast.design;
     const std::size_t width = design.coefficients.size();
@@ -40,6 +44,11 @@ void write_designs(H5Writer& file, const Study& study) {
     append_by_sample(
         file, "/contrasts/sample_weights", study, contrast,
         design.weights.empty() ? std::vector(contrast.samples.size(), 1.0) : design.weights);
+    if (study.contrasts.size() <= most_contrasts_apart) first_rows.clear();
+    const auto [first_row, is_new] = first_rows.try_emplace(&design, rows);
+    file.append("/contrasts/design_row", std::vector{first_row->second});
+    if (!is_new) continue;
+    rows += width;
     std::vector<double> column(contrast.samples.size());
     for (std::size_t j = 0; j < width; ++j) {
       for (std::size_t i = 0; i < column.size(); ++i) column[i] = design.values[i * width + j];
@@ -52,11 +61,6 @@ void write_designs(H5Writer& file, const Study& study) {
                   }));
   file.write_text("/model/coefficients/name", names);
   file.append("/model/coefficients/offsets", offsets);
-}
-
-bool has_f_test(const Study& study) {
-  return std::ranges::any_of(study.contrasts,
-                             [](const Contrast& contrast) { return !contrast.joined.empty(); });
 }
 
 void write_components(H5Writer& file, const Study& study) {
@@ -75,38 +79,20 @@ void write_components(H5Writer& file, const Study& study) {
 
 }  // namespace
 
-void add_gene_header(Tsv& table, const Study& study) {
-  table.cells("contrast", "gene", "logFC", "t", "pval", "padj");
-  if (has_f_test(study)) table.cell("F");
-  table.end_row();
+std::string gene_header(bool with_f) {
+  return std::string("contrast\tgene\tlogFC\tt\tpval\tpadj") + (with_f ? "\tF\n" : "\n");
 }
 
-void add_gene_rows(Tsv& table, const Study& study, const ContrastResult& result) {
+std::string gene_rows(const Study& study, const ContrastResult& result, bool with_f) {
   const GeneFits& fits = result.fits;
-  const std::size_t genes = result.ranked_genes.size();
-  PERMSEA_REQUIRE(fits.log_fold_changes.size() == genes && fits.pvals.size() == genes &&
-                  fits.padjs.size() == genes);
-  const bool with_f = has_f_test(study);
-  for (std::size_t i = 0; i < genes; ++i) {
+  Tsv table(Tsv::Formulas::defuse);
+  for (std::size_t i = 0; i < result.ranked_genes.size(); ++i) {
     table.cells(study.contrasts[result.contrast].name, study.genes[result.ranked_genes[i]],
                 fits.log_fold_changes[i], fits.t[i], fits.pvals[i], fits.padjs[i]);
     if (with_f) table.cell(result.ranked_scores[i] * result.ranked_scores[i]);
     table.end_row();
   }
-}
-
-void append_fits(H5Writer& file, const ContrastResult& result) {
-  const GeneFits& fits = result.fits;
-  for (const auto& [path, values] :
-       {std::pair{"/ranking/log_fold_change", &fits.log_fold_changes},
-        std::pair{"/ranking/t", &fits.t}, std::pair{"/ranking/pval", &fits.pvals},
-        std::pair{"/ranking/padj", &fits.padjs}, std::pair{"/ranking/mean", &fits.means},
-        std::pair{"/ranking/sd", &fits.sds}, std::pair{"/ranking/prior_sd", &fits.prior_sds}}) {
-    PERMSEA_REQUIRE(values->size() == result.ranked_genes.size());
-    file.append(path, *values);
-  }
-  file.append("/contrasts/prior_df", std::vector{fits.prior_df});
-  file.append("/contrasts/residual_df", std::vector{fits.residual_df});
+  return table.text();
 }
 
 void write_model(H5Writer& file, const Study& study) {

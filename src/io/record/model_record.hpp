@@ -10,13 +10,10 @@
 namespace permsea::io {
 
 /// The first line of genes.tsv, and then a contrast's rows, from the top of its ranking.
-void add_gene_header(Tsv& table, const Study& study);
-void add_gene_rows(Tsv& table, const Study& study, const ContrastResult& result);
+[[nodiscard]] std::string gene_header(bool with_f);
+[[nodiscard]] std::string gene_rows(const Study& study, const ContrastResult& result, bool with_f);
 
-/// Appends a contrast's fits, in step with /ranking.
-void append_fits(H5Writer& file, const ContrastResult& result);
-
-/// The group /model: the data's scaling, the covariates, and each contrast's design and PCA.
+/// The design, the normalisation and the principal components.
 void write_model(H5Writer& file, const Study& study);
 
 /// `values` of a contrast's samples, among all of the study's, with `absent` for the others.

@@ -18,6 +18,17 @@ void write_contrasts(H5Writer& file, const Study& study) {
   file.append("/contrasts/weight", collect(study.contrasts, &Contrast::weight));
   if (study.mode == Mode::preranked)
     file.write_text("/contrasts/ranked_by", collect(study.contrasts, &Contrast::ranked_by));
+  if (!study.contrasts.front().part.empty())
+    file.write_text("/contrasts/split", collect(study.contrasts, &Contrast::part));
+  if (study.mode != Mode::perturb) return;
+  file.append("/contrasts/cells", collect(study.contrasts, &Contrast::cells));
+  file.append("/contrasts/is_control", collect(study.contrasts, [](const Contrast& one) {
+                return std::uint8_t(one.is_control);
+              }));
+  file.append("/contrasts/drawn",
+              collect(study.contrasts, [](const Contrast& one) { return one.resampling.drawn; }));
+  file.append("/contrasts/excess",
+              collect(study.contrasts, [](const Contrast& one) { return one.resampling.excess; }));
 }
 
 void write_phenotypes(H5Writer& file, const Study& study) {
@@ -68,16 +79,8 @@ void RecordWriter::add(const EncodedResults& results) {
   for (const auto genes : results.ranked)
     ranking_offsets_.push_back(ranking_offsets_.back() + genes);
   bins_ = results.bins;
+  for (const auto gene : results.leading_genes) in_leading_edge_[gene] = true;
   file_.append(results.record);
-}
-
-void RecordWriter::add_unencoded(const ContrastResult& result) {
-  add_null_scores(result);
-  if (study_.mode == Mode::model) append_fits(file_, result);
-  if (study_.mode == Mode::preranked) return;
-  for (const auto& row : result.rows) {
-    for (const auto gene : row.leading_edge) in_leading_edge_[gene] = true;
-  }
 }
 
 void RecordWriter::add_null_scores(const ContrastResult& result) {
@@ -129,7 +132,7 @@ void RecordWriter::add_study() {
     file_.append("/null/edges", edges);
   }
   write_contrasts(file_, study_);
-  if (study_.mode != Mode::preranked) {
+  if (has_samples(study_.mode)) {
     write_phenotypes(file_, study_);
     add_expression();
   }

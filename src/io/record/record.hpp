@@ -19,14 +19,16 @@ class RecordWriter {
                bool compact);
 
   void add(const EncodedResults& results);
-  /// What an Encoder leaves out, and no screen has: kept null scores, and what concerns samples.
-  void add_unencoded(const ContrastResult& result);
+  /// What an Encoder leaves out, and no screen has.
+  void add_null_scores(const ContrastResult& result);
+  void add_screen_padjs(const std::vector<double>& padjs) {
+    file_.append("/results/padj_screen", padjs);
+  }
   void flush() { file_.flush(); }
   void add_study();
   void finish(const RunRecord& run);
 
  private:
-  void add_null_scores(const ContrastResult& result);
   void add_expression();
 
   H5Writer file_;

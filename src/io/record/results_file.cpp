@@ -115,6 +115,7 @@ void ResultsFile::read_contrasts() {
     fill(contrasts_, &StoredContrast::further, h5_, "/contrasts/further");
   if (h5_.has("/contrasts/ranked_by"))
     fill(contrasts_, &StoredContrast::ranked_by, h5_, "/contrasts/ranked_by");
+  if (columns().split) fill(contrasts_, &StoredContrast::part, h5_, "/contrasts/split");
   if (h5_.has("/contrasts/joint"))
     fill(contrasts_, &StoredContrast::is_joint, h5_, "/contrasts/joint");
   if (robust_) {
@@ -242,6 +243,7 @@ std::vector<StoredRow> ResultsFile::rows(const StoredContrast& contrast) const {
   const std::size_t first = contrast.rows.first;
   fill(rows, &StoredRow::pval, h5_, "/results/pval", first);
   if (robust_) fill(rows, &StoredRow::pval_robust, h5_, "/results/pval_robust", first);
+  if (columns().screen) fill(rows, &StoredRow::padj_screen, h5_, "/results/padj_screen", first);
   fill(rows, &StoredRow::pval_log2err, h5_, "/results/pval_log2err", first);
   fill(rows, &StoredRow::n_extreme, h5_, "/results/n_extreme", first);
   fill(rows, &StoredRow::n_same_sign, h5_, "/results/n_same_sign", first);

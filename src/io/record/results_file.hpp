@@ -12,6 +12,7 @@
 #include "core/placed_members.hpp"
 #include "core/results.hpp"
 #include "io/hdf5/h5_reader.hpp"
+#include "io/record/columns.hpp"
 
 namespace permsea::io {
 
@@ -25,6 +26,7 @@ struct StoredContrast {
   std::uint64_t further = 0;
   bool exhaustive = false;
   bool is_joint = false;  ///< An F-test, which has no direction.
+  std::string part;
   std::string ranked_by;
   std::optional<Scale> scale;  ///< Set if the rows have robust p-values.
   RowRange rows;
@@ -74,6 +76,9 @@ class ResultsFile {
   [[nodiscard]] bool has_samples() const { return h5_.has("/samples"); }
   [[nodiscard]] bool has_model() const { return h5_.has("/model"); }
   [[nodiscard]] bool is_robust() const { return robust_; }
+  [[nodiscard]] Columns columns() const {
+    return {robust_, h5_.has("/contrasts/split"), h5_.has("/results/padj_screen")};
+  }
   /// Written with --compact: it has matrices, the rows of significant sets, and no rankings.
   [[nodiscard]] bool is_compact() const { return compact_; }
   /// Throws InputError if it is compact, saying that `purpose` needs what it lacks.

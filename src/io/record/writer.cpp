@@ -11,6 +11,7 @@
 #include "io/record/matrices.hpp"
 #include "io/record/model_record.hpp"
 #include "io/record/record.hpp"
+#include "io/record/screen_table.hpp"
 #include "io/text/tsv.hpp"
 
 namespace permsea::io {
@@ -31,13 +32,15 @@ struct ResultWriter::State {
         to_tables(threads > 1 ? blocks_in_writing : 0),
         to_record(threads > 1 ? blocks_in_writing : 0) {
     if (!compact) matrices.emplace(folder, study, threads);
-    if (study.mode == Mode::model) genes.emplace(folder / genes_name);
+    if (study.mode == Mode::model && !compact) genes.emplace(folder / genes_name);
+    if (layout.columns.screen) held.emplace(folder);
   }
 
   const Study& study;
   unsigned threads;
   RecordLayout layout;
   AtomicFile table;
+  std::optional<ScreenTable> held;
   std::optional<Matrices> matrices;
   std::optional<AtomicFile> genes;
   AtomicFile h5;
@@ -52,7 +55,8 @@ struct ResultWriter::State {
   void append(EncodedResults results) {
     const auto part = std::make_shared<const EncodedResults>(std::move(results));
     to_tables.push([this, part] {
-      table.append(part->table);
+      held ? held->add(*part) : table.append(part->table);
+      if (genes) genes->append(part->genes);
       if (matrices) matrices->add(part->matrix_rows);
       table.start_sync();
     });
@@ -61,7 +65,7 @@ struct ResultWriter::State {
       h5.start_sync();
       unflushed += part->rows.size();
       // A flush starts threads, which a screen's small blocks would not repay.
-      if (unflushed < contrasts_worth_a_flush && study.mode == Mode::preranked) return;
+      if (unflushed < contrasts_worth_a_flush && !has_samples(study.mode)) return;
       record.flush();
       unflushed = 0;
     });
@@ -77,15 +81,10 @@ ResultWriter::ResultWriter(const std::filesystem::path& folder, const Study& stu
                            const Options& options, unsigned threads, bool compact)
     : state_(std::make_unique<State>(folder, study, options, threads, compact)) {
   Tsv header(Tsv::Formulas::keep);
-  for_each_column(draws_gene_sets(options, study.mode),
-                  [&](const char* name, auto) { header.cell(name); });
+  for_each_column(state_->layout.columns, [&](const char* name, auto) { header.cell(name); });
   header.end_row();
   state_->table.append(header.text());
-  if (auto& genes = state_->genes) {
-    Tsv gene_header(Tsv::Formulas::keep);
-    add_gene_header(gene_header, study);
-    genes->append(gene_header.text());
-  }
+  if (auto& genes = state_->genes) genes->append(gene_header(state_->layout.has_f_test));
 }
 
 ResultWriter::~ResultWriter() = default;
@@ -98,17 +97,12 @@ void ResultWriter::add(std::span<const ContrastResult> results) {
     state.added += extent_of(result);
   }
   std::vector<EncodedResults> parts(results.size());
-  std::vector<Tsv> gene_parts(results.size(), Tsv(Tsv::Formulas::defuse));
   parallel_for(results.size(), state.threads, [&](std::size_t i, unsigned) {
     Encoder encoder(state.study, state.layout, before[i]);
     encoder.add(results[i]);
     parts[i] = std::move(encoder).finish(false);
-    if (state.genes) add_gene_rows(gene_parts[i], state.study, results[i]);
   });
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    state.record.add_unencoded(results[i]);
-    if (state.genes) state.genes->append(gene_parts[i].text());
-  }
+  for (const ContrastResult& result : results) state.record.add_null_scores(result);
   for (EncodedResults& part : parts) state.append(std::move(part));
   state.await_writing();
 }
@@ -118,6 +112,14 @@ void ResultWriter::add(EncodedResults results) { state_->append(std::move(result
 void ResultWriter::finish(const std::function<RunRecord()>& record) {
   State& state = *state_;
   state.to_tables.finish();
+  if (auto& held = state.held) {
+    state.to_record.finish();
+    held->finish(state.threads, [&](std::string_view lines, const std::vector<double>& padjs) {
+      state.table.append(lines);
+      state.table.start_sync();
+      state.record.add_screen_padjs(padjs);
+    });
+  }
   std::vector<AtomicFile*> tables = {&state.table};
   if (state.genes) tables.push_back(&*state.genes);
   auto syncing = std::async(state.threads > 1 ? std::launch::async : std::launch::deferred, [&] {

@@ -18,7 +18,7 @@ namespace permsea::io {
 /// from different threads, one after another.
 class ResultWriter {
  public:
-  /// `study` and `options` must outlive the writer. Only ranked lists can be `compact`.
+  /// `study` and `options` must outlive the writer.
   ResultWriter(const std::filesystem::path& folder, const Study& study, const Options& options,
                unsigned threads, bool compact = false);
   ~ResultWriter();

@@ -19,9 +19,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Its number is raised whenever what an entry holds changes, which is a ScreenedBlock.
-constexpr std::string_view first_line = "permsea screen checkpoint, format 2\n";
+constexpr std::string_view first_line = "permsea screen checkpoint, format 3\n";
 /// Its rows lack robust p-values, and tested the order of tied genes.
-constexpr std::string_view old_first_line = "permsea screen checkpoint, format 1\n";
+constexpr std::string_view oldest_first_line = "permsea screen checkpoint, format 1\n";
 
 std::string_view as_text(std::span<const std::uint8_t> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
@@ -69,11 +69,12 @@ void Journal::open(const Identity& identity) {
   file.read(0, std::span(line));
   end_ = line.size();
   std::vector<std::uint8_t> head;
-  if ((line != first_line && line != old_first_line) || !read_entry(file, head)) throw unreadable();
+  const bool is_old = line < first_line && line >= oldest_first_line;
+  if ((line != first_line && !is_old) || !read_entry(file, head)) throw unreadable();
   const Settings stored = settings_in(head);
   require_same(identity, stored, path_);
   was_begun_ = true;
-  if (line == old_first_line) return note_older_test(path_, notices_);
+  if (is_old) return note_older_test(path_, notices_);
   if (permutations_of(stored) < identity.permutations) {
     return notices_.note(
         "resuming", {},

@@ -164,7 +164,10 @@ void pooled_error_rates(const Problem& problem, std::span<const u64> histograms,
       read_tail(histogram_of(r), up, least_nes * side.mean, tail);
       if (wanted == rows.size() && r + 1 < problem.rows()) prefetch_side(histogram_of(r + 1), up);
       count_beyond(tail, nes, side.mean, beyond.data());
-      for (const u32 i : sets_in_row[r]) beyond[i] = double(sets[i]->n_extreme);
+      // Further stages may have added to a set's own counts.
+      for (const u32 i : sets_in_row[r])
+        beyond[i] =
+            double(sets[i]->n_extreme) * (double(side.count) / double(sets[i]->n_same_sign));
       pool_row(beyond, sets_of_row[r], draws, pooled);
     }
     for (std::size_t i = 0; i < sets.size(); ++i) {

@@ -13,6 +13,7 @@
 #include "core/placed_members.hpp"
 #include "core/require.hpp"
 #include "nulls/common/observed_score.hpp"
+#include "nulls/common/ties.hpp"
 #include "study/selection.hpp"
 
 namespace permsea::nulls {
@@ -20,10 +21,58 @@ namespace {
 
 /// Histograms of single sets are only shown, so they can be coarse.
 constexpr u32 bins_of_one_set = 256;
-constexpr u64 longest_pilot = 10000;
+constexpr u64 longest_pilot = 1000;
 
-/// The indices of `order` by descending value, and by ascending index where values are equal. A
-/// radix sort on the leading bits leaves few to compare, and takes a third of the time.
+void rank_list(std::span<const u32> genes, std::span<const double> scores,
+               std::span<const double> order, Observation& observation) {
+  ContrastResult& result = observation.prepared.observed.result;
+  result.ranked_genes = descending(order);
+  const auto order_at = [&](std::size_t position) { return order[result.ranked_genes[position]]; };
+  for (std::size_t first = 0, end = 0; first < genes.size(); first = end) {
+    for (++end; end < genes.size() && order_at(end) == order_at(first);) ++end;
+    if (is_long_tie(end - first, genes.size())) observation.long_ties.push_back({first, end});
+  }
+  result.ranked_scores.resize(genes.size());
+  for (std::size_t position = 0; position < genes.size(); ++position) {
+    u32& index = result.ranked_genes[position];
+    result.ranked_scores[position] = scores[index] + 0.0;
+    index = genes[index];
+  }
+}
+
+/// The observed list's weights as integers of at most `full`. Zero only for zero.
+std::vector<double> integer_weights(std::span<const double> ranked_scores, double exponent,
+                                    double full) {
+  std::vector<double> weights = weights_of(ranked_scores, exponent);
+  const double largest = larger(*std::max_element(weights.begin(), weights.end()), 1e-200);
+  const double scale = full * two_to(-1 - exponent_of(largest));
+  for (double& weight : weights)
+    weight = weight > 0 ? larger(std::floor(weight * scale + 0.5), 1) : 0;
+  return weights;
+}
+
+/// Moves the hits of `observation` to where place_members() puts them, and scores the sets there.
+void observe_signed_sets(const Study& study, double exponent, Observation& observation) {
+  ContrastResult& result = observation.prepared.observed.result;
+  std::vector<u32> position_of_gene(study.genes.size(), not_listed);
+  for (u32 position = 0; position < result.ranked_genes.size(); ++position)
+    position_of_gene[result.ranked_genes[position]] = position;
+  std::vector<double> weights;
+  for (std::size_t i = 0; i < result.rows.size(); ++i) {
+    SetResult& row = result.rows[i];
+    const PlacedMembers placed =
+        place_members(study.sets, row.set, true, position_of_gene, result.ranked_genes.size());
+    std::ranges::copy(placed.positions, &observation.hits.places[observation.hits.starts[i]]);
+    observe_set(result, placed.positions, exponent, observation.prepared.problem.alternative, row,
+                weights);
+    for (std::size_t j = 0; j < row.leading_edge.size(); ++j)
+      row.leading_edge[j] = placed.genes[row.es > 0 ? j : row.size - 1 - j];
+  }
+}
+
+}  // namespace
+
+// A radix sort on the leading bits leaves few to compare, and takes a third of the time.
 std::vector<u32> descending(std::span<const double> order) {
   constexpr int digit_bits = 11;
   constexpr int index_bits = 64 - 3 * digit_bits;
@@ -51,44 +100,6 @@ std::vector<u32> descending(std::span<const double> order) {
   }
   return sorted;
 }
-
-void rank_list(std::span<const u32> genes, std::span<const double> scores,
-               std::span<const double> order, Observation& observation) {
-  ContrastResult& result = observation.prepared.observed.result;
-  result.ranked_genes = descending(order);
-  const auto order_at = [&](std::size_t position) { return order[result.ranked_genes[position]]; };
-  for (std::size_t first = 0, end = 0; first < genes.size(); first = end) {
-    for (++end; end < genes.size() && order_at(end) == order_at(first);) ++end;
-    if (is_long_tie(end - first, genes.size())) observation.long_ties.push_back({first, end});
-  }
-  result.ranked_scores.resize(genes.size());
-  for (std::size_t position = 0; position < genes.size(); ++position) {
-    u32& index = result.ranked_genes[position];
-    result.ranked_scores[position] = scores[index] + 0.0;
-    index = genes[index];
-  }
-}
-
-/// Moves the hits of `observation` to where place_members() puts them, and scores the sets there.
-void observe_signed_sets(const Study& study, double exponent, Observation& observation) {
-  ContrastResult& result = observation.prepared.observed.result;
-  std::vector<u32> position_of_gene(study.genes.size(), not_listed);
-  for (u32 position = 0; position < result.ranked_genes.size(); ++position)
-    position_of_gene[result.ranked_genes[position]] = position;
-  std::vector<double> weights;
-  for (std::size_t i = 0; i < result.rows.size(); ++i) {
-    SetResult& row = result.rows[i];
-    const PlacedMembers placed =
-        place_members(study.sets, row.set, true, position_of_gene, result.ranked_genes.size());
-    std::ranges::copy(placed.positions, &observation.hits.places[observation.hits.starts[i]]);
-    observe_set(result, placed.positions, exponent, observation.prepared.problem.alternative, row,
-                weights);
-    for (std::size_t j = 0; j < row.leading_edge.size(); ++j)
-      row.leading_edge[j] = placed.genes[row.es > 0 ? j : row.size - 1 - j];
-  }
-}
-
-}  // namespace
 
 Observation observe(const Study& study, u32 contrast_index, const Options& options,
                     std::span<const u32> genes, std::span<const double> scores,
@@ -201,6 +212,24 @@ std::vector<u32> give_each_set_a_row(const Study& study, std::span<const u32> ge
     members.insert(members.end(), hits[row].begin(), hits[row].end());
   }
   return members;
+}
+
+engine::FixedSets with_observed_weights(const Study& study, std::span<const u32> genes,
+                                        const Options& options, Observation& observation,
+                                        Notices& notices) {
+  Prepared& prepared = observation.prepared;
+  auto& [result, scores] = prepared.observed;
+  const Contrast& contrast = study.contrasts[result.contrast];
+  engine::FixedSets sets;
+  sets.members = give_each_set_a_row(study, genes, options, prepared);
+  sets.full_weight = full_weight_for(prepared.problem);
+  const std::vector<double> weights =
+      integer_weights(result.ranked_scores, contrast.weight, sets.full_weight);
+  warn_if_coarse(weights, contrast, notices);
+  sets.weights.assign(weights.begin(), weights.end());
+  scores = scores_of(observation.hits, weights, result.rows, prepared.problem.alternative);
+  discount_ties(observation, contrast.weight);
+  return sets;
 }
 
 double full_weight_for(const Problem& problem) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/inputs.hpp"
 #include "nulls/null.hpp"
 
 namespace permsea::nulls {
@@ -26,6 +27,9 @@ struct Observation {
   Hits hits;                     ///< For each row, its positions in the ranking.
   std::vector<Range> long_ties;  ///< The stretches of the ranking that only the names put in order.
 };
+
+/// The indices of `order` by descending value, and by ascending index where values are equal.
+[[nodiscard]] std::vector<u32> descending(std::span<const double> order);
 
 /// Ranks `genes` by descending `order`, and scores each set that can be tested on that list. Tied
 /// genes keep their order, which is that of their names. `scores` and `order` run beside `genes`.
@@ -53,6 +57,12 @@ void move_down_members(std::span<const u32> genes, const Study& study, const Pre
 /// with the genes in the order of `genes`. The result's number of permutations must be final.
 [[nodiscard]] std::vector<u32> give_each_set_a_row(const Study& study, std::span<const u32> genes,
                                                    const Options& options, Prepared& prepared);
+
+/// The same for a null whose lists all have the observed one's weights. It also scores the sets.
+[[nodiscard]] engine::FixedSets with_observed_weights(const Study& study,
+                                                      std::span<const u32> genes,
+                                                      const Options& options,
+                                                      Observation& observation, Notices& notices);
 
 /// The largest weight that keeps every running sum of `problem` exact in a double.
 [[nodiscard]] double full_weight_for(const Problem& problem);

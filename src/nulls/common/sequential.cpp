@@ -29,9 +29,10 @@ double lowest_likely_p(const Extremes& counts) {
 
 /// The p up to which Benjamini and Hochberg's rule passes `pvals`, or would pass a first one.
 double limit_of(std::vector<double> pvals) {
-  std::ranges::sort(pvals);
   const double step = significant_padj / double(pvals.size());
-  std::size_t passed = pvals.size();
+  std::erase_if(pvals, [](double p) { return p > 2 * significant_padj; });
+  std::ranges::sort(pvals);
+  std::size_t passed = std::max<std::size_t>(pvals.size(), 1);
   while (passed > 1 && pvals[passed - 1] > step * double(passed)) --passed;
   return step * double(passed);
 }
@@ -64,44 +65,63 @@ Range draws_of_stage(u32 stage) {
   return draws;
 }
 
-Plan plan_stages(const Prepared& contrast, const Tally& tally, std::span<const StageCount> known) {
-  const Problem& problem = contrast.problem;
-  std::vector<u32> all(problem.rows());
-  std::iota(all.begin(), all.end(), 0);
-  std::vector<Extremes> counts = extremes_of(contrast, problem, all, tally);
-  const auto families = families_of(contrast.observed.result.rows, contrast.collections);
-  std::vector<bool> open(all.size(), true);
+Settling::Settling(const Prepared& contrast, std::vector<Extremes> first)
+    : alternative_(contrast.problem.alternative),
+      families_(families_of(contrast.observed.result.rows, contrast.collections)),
+      counts_(std::move(first)),
+      further_(counts_.size()),
+      open_(counts_.size()),
+      draws_(counts_.front().draws) {
+  std::iota(open_.begin(), open_.end(), 0);
+  close();
+}
 
-  Plan plan = {std::vector<Extremes>(all.size()), 0, {}};
-  for (u64 draws = tally.permutations;; draws += draws_of_stage(plan.stage++).size()) {
-    for (const std::vector<u32>& family : families)
-      close_settled(family, counts, draws, problem.alternative, open);
-    if (std::ranges::none_of(open, std::identity())) return plan;
-    for (const u32 row : all) {
-      if (!open[row]) continue;
-      const auto found =
-          std::ranges::lower_bound(known, std::pair(plan.stage, row), {}, &StageCount::place);
-      if (found == known.end() || found->place() != std::pair(plan.stage, row) ||
-          found->counts.draws < draws_of_stage(plan.stage).size()) {
-        plan.rows.push_back(row);
-        continue;
-      }
-      counts[row] += found->counts;
-      plan.further[row] += found->counts;
-    }
-    if (!plan.rows.empty()) return plan;
+void Settling::add(std::span<const Extremes> counts) {
+  for (std::size_t i = 0; i < open_.size(); ++i) {
+    counts_[open_[i]] += counts[i];
+    further_[open_[i]] += counts[i];
   }
+  draws_ += draws_of_stage(stage_++).size();
+  close();
+}
+
+void Settling::close() {
+  std::vector<bool> stays(counts_.size(), true);
+  for (const std::vector<u32>& family : families_)
+    close_settled(family, counts_, draws_, alternative_, stays);
+  std::erase_if(open_, [&](u32 row) { return !stays[row]; });
+}
+
+Plan plan_stages(const Prepared& contrast, const Tally& tally, std::span<const StageCount> known) {
+  std::vector<u32> all(contrast.problem.rows());
+  std::iota(all.begin(), all.end(), 0);
+  for (Settling settling(contrast, extremes_of(contrast, contrast.problem, all, tally));;) {
+    const u32 stage = settling.stage();
+    std::vector<Extremes> counts;
+    std::vector<u32> lacking;
+    for (const u32 row : settling.open()) {
+      const auto found =
+          std::ranges::lower_bound(known, std::pair(stage, row), {}, &StageCount::place);
+      const bool is_known = found != known.end() && found->place() == std::pair(stage, row) &&
+                            found->counts.draws >= draws_of_stage(stage).size();
+      is_known ? counts.push_back(found->counts) : lacking.push_back(row);
+    }
+    if (counts.empty() || !lacking.empty()) return {settling.further(), stage, lacking};
+    settling.add(counts);
+  }
+}
+
+Extremes extremes_of(const Prepared& contrast, u32 row, const NullRow& null, u64 draws) {
+  const i32 score = contrast.observed.scores[row];
+  const bool up = looks_up(score, contrast.problem.alternative);
+  return {draws, null.extreme(score, up), null.side(up).count};
 }
 
 std::vector<Extremes> extremes_of(const Prepared& contrast, const Problem& narrowed,
                                   std::span<const u32> rows, const Tally& tally) {
   std::vector<Extremes> counts(rows.size());
-  for (u32 i = 0; i < rows.size() && tally.permutations > 0; ++i) {
-    const i32 score = contrast.observed.scores[rows[i]];
-    const bool up = looks_up(score, narrowed.alternative);
-    const NullRow null(narrowed, tally, i);
-    counts[i] = {tally.permutations, null.extreme(score, up), null.side(up).count};
-  }
+  for (u32 i = 0; i < rows.size() && tally.permutations > 0; ++i)
+    counts[i] = extremes_of(contrast, rows[i], NullRow(narrowed, tally, i), tally.permutations);
   return counts;
 }
 

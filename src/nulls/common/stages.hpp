@@ -26,6 +26,10 @@ class StagesOn : public engine::Stages {
           archive(std::string(typeid(Input).name()), input_);
         })) {}
 
+  /// For an input that is too large to read through each time.
+  StagesOn(Input input, engine::Fingerprint fingerprint)
+      : input_(std::move(input)), fingerprint_(fingerprint) {}
+
   [[nodiscard]] const Input& input() const { return input_; }
   [[nodiscard]] engine::Fingerprint fingerprint() const final { return fingerprint_; }
 

@@ -97,8 +97,7 @@ ContrastResult finish_summary(Prepared contrast, Tally tally) {
   return std::move(result);
 }
 
-ContrastResult summarise_jointly(Prepared contrast, Tally tally) {
-  count_p_values(contrast.problem, null_rows(contrast.problem, tally), contrast.observed);
+void add_further_counts(Prepared& contrast) {
   ContrastResult& result = contrast.observed.result;
   for (std::size_t i = 0; i < contrast.further.size(); ++i) {
     const Extremes& further = contrast.further[i];
@@ -107,6 +106,22 @@ ContrastResult summarise_jointly(Prepared contrast, Tally tally) {
     set_counted_p(result.rows[i]);
     result.further = std::max(result.further, further.draws);
   }
+}
+
+ContrastResult finish_pooled(Prepared contrast, Tally tally, std::span<const NullRow> nulls) {
+  const Problem problem = contrast.problem;
+  const bool significant_only = contrast.significant_only;
+  const u64 permutations = tally.permutations;
+  ContrastResult result = finish_summary(std::move(contrast), std::move(tally));
+  std::size_t wanted = result.rows.size();
+  while (significant_only && wanted > 0 && result.rows[wanted - 1].group < 0) --wanted;
+  pooled_error_rates(problem, result.histogram, permutations, nulls, result.rows, wanted);
+  return result;
+}
+
+ContrastResult summarise_jointly(Prepared contrast, Tally tally) {
+  count_p_values(contrast.problem, null_rows(contrast.problem, tally), contrast.observed);
+  add_further_counts(contrast);
   joint_error_rates(contrast.problem, tally, contrast.observed);
   return finish_summary(std::move(contrast), std::move(tally));
 }

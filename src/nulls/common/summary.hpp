@@ -24,6 +24,13 @@ void count_p_values(const Problem& problem, std::span<const NullRow> nulls, Obse
 /// The last step: orders the rows, adjusts and groups them, and adds the null's distribution.
 [[nodiscard]] ContrastResult finish_summary(Prepared contrast, Tally tally);
 
+/// Adds the stages of a sequential contrast to its counts.
+void add_further_counts(Prepared& contrast);
+
+/// finish_summary(), and FDR and FWER from the histograms.
+[[nodiscard]] ContrastResult finish_pooled(Prepared contrast, Tally tally,
+                                           std::span<const NullRow> nulls);
+
 /// Every step, for a null whose sets were counted jointly after a pilot.
 [[nodiscard]] ContrastResult summarise_jointly(Prepared contrast, Tally tally);
 

@@ -188,13 +188,7 @@ class GeneSetNull final : public Null {
     apply_estimates(study, tally, estimates, contrast, notices);
     allow_for_correlation(study.sets, contrast);
 
-    const bool significant_only = contrast.significant_only;
-    const u64 permutations = tally.permutations;
-    ContrastResult result = finish_summary(std::move(contrast), std::move(tally));
-    std::size_t wanted = result.rows.size();
-    while (significant_only && wanted > 0 && result.rows[wanted - 1].group < 0) --wanted;
-    pooled_error_rates(problem, result.histogram, permutations, nulls, result.rows, wanted);
-    return result;
+    return finish_pooled(std::move(contrast), std::move(tally), nulls);
   }
 };
 

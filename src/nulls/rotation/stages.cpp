@@ -81,17 +81,6 @@ engine::Rotations lay_out_rotations(const RotatedGenes& genes, const std::vector
   return rotations;
 }
 
-/// The observed list's weights as integers of at most `full`. Zero only for zero.
-std::vector<double> integer_weights(std::span<const double> ranked_t, double exponent,
-                                    double full) {
-  std::vector<double> weights = weights_of(ranked_t, exponent);
-  const double largest = larger(*std::max_element(weights.begin(), weights.end()), 1e-200);
-  const double scale = full * two_to(-1 - exponent_of(largest));
-  for (double& weight : weights)
-    weight = weight > 0 ? larger(std::floor(weight * scale + 0.5), 1) : 0;
-  return weights;
-}
-
 }  // namespace
 
 Prepared prepare_rotations(const RotatedGenes& genes, const Study& study, u32 contrast_index,
@@ -107,21 +96,13 @@ Prepared prepare_rotations(const RotatedGenes& genes, const Study& study, u32 co
   Observation observation =
       observe(study, contrast_index, options, contrast.genes, observed_t, observed_t);
   Prepared& prepared = observation.prepared;
-  auto& [result, scores] = prepared.observed;
   std::vector<u32> order(count);
   std::iota(order.begin(), order.end(), 0);
   if (!genes.sds.empty())
     std::ranges::stable_sort(order, {}, [&](u32 gene) { return genes.sds[gene]; });
   RotationInput input = {lay_out_rotations(genes, order), {}};
   for (u32& gene : order) gene = contrast.genes[gene];
-  input.sets.members = give_each_set_a_row(study, order, options, prepared);
-  input.sets.full_weight = full_weight_for(prepared.problem);
-  const std::vector<double> weights =
-      integer_weights(result.ranked_scores, contrast.weight, input.sets.full_weight);
-  warn_if_coarse(weights, contrast, notices);
-  input.sets.weights.assign(weights.begin(), weights.end());
-  scores = scores_of(observation.hits, weights, result.rows, prepared.problem.alternative);
-  discount_ties(observation, contrast.weight);
+  input.sets = with_observed_weights(study, order, options, observation, notices);
   prepared.problem.stages = std::make_shared<RotationStages>(std::move(input));
   set_cuts(options, prepared);
   return std::move(prepared);

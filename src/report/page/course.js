@@ -61,7 +61,7 @@ function coursePicture(given, room) {
   var y = scale(-2.5, 2.5, height - below, top);
   var parts = [uprightTitle(top, y(-2.5), "Mean expression (z-score)")];
   if (given.title) {
-    parts.push(heading(given.title.name, { width: width }), textAt(width / 2, 58, "middle", given.title.numbers, { fill: SOFT }));
+    parts = parts.concat(heading(given.title.name, { width: width }), textAt(width / 2, 58, "middle", given.title.numbers, { fill: SOFT }));
   }
   ticks(-2.5, 2.5, 6).forEach(function (tick) {
     parts.push(stroke("M" + point(PLOT.left, y(tick)) + "H" + (width - 16), tick === 0 ? GREY : GRID));
@@ -98,5 +98,5 @@ function coursePicture(given, room) {
       textAt([PLOT.left, width - 16][side], height - 10, ["start", "end"][side], key, { fill: colour, "font-weight": "bold" })
     );
   });
-  return { width: width, height: height, parts: flattened(parts) };
+  return { width: width, height: height, parts: parts };
 }

@@ -156,6 +156,7 @@ class Modeller {
     const ModelMatrix design(terms_.formula, terms_.covariates, group.samples);
     Contrast shared;
     shared.weight = assembly_.options.weight;
+    shared.part = group.name;
     shared.samples = group.samples;
     shared.design = design.design();
     const std::vector<Hypothesis> hypotheses = hypotheses_for(group, design);

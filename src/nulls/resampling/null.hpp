@@ -1,0 +1,10 @@
+// The null of a screen: lists made of control cells. docs/perturb.md defines it.
+#pragma once
+
+#include "nulls/null.hpp"
+
+namespace permsea::nulls {
+
+[[nodiscard]] const Null& resampling_null();
+
+}  // namespace permsea::nulls
