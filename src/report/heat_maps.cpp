@@ -92,12 +92,12 @@ ExpressionMap expression_map(const io::ResultsFile& file, std::span<const double
 NesMapBuilder::NesMapBuilder(const io::ResultsFile& file)
     : file_(file), set_merits_(file.sets().names.size()) {}
 
-// A contrast gives its n-th group's representative 1/n, and other sets next to nothing.
+// A contrast gives its n-th theme's representative 1/n, and other sets next to nothing.
 NesMapBuilder::Vote NesMapBuilder::vote_of(std::span<const io::StoredRow> rows) {
   Vote vote = {std::vector<std::uint32_t>(rows.size()), std::vector<double>(rows.size())};
   double groups = 0;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const bool leads = rows[i].group == static_cast<std::int32_t>(rows[i].set);
+    const bool leads = rows[i].theme == static_cast<std::int32_t>(rows[i].set);
     vote.sets[i] = rows[i].set;
     vote.merits[i] = leads ? 1 / ++groups : 1e-6 / static_cast<double>(i + 1);
     if (is_significant(rows[i])) ++vote.significant;

@@ -57,8 +57,14 @@ json fit_of(const io::ResultsFile& file, const io::StoredContrast& contrast) {
   const auto ends =
       h5.numbers<std::uint64_t>("/model/coefficients/offsets", io::RowRange{contrast.index, 2});
   const io::RowRange coefficients = {ends[0], ends[1] - ends[0]};
-  return {{"coefficients", h5.text("/model/coefficients/name", coefficients)},
-          {"combination", rounded(h5.numbers<double>("/model/coefficients/weight", coefficients))},
+  const auto names = h5.text("/model/coefficients/name", coefficients);
+  const auto weights = h5.numbers<double>("/model/coefficients/weight", coefficients);
+  json tested = json::array();
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (weights[i] != 0) tested.push_back({names[i], rounded(weights[i])});
+  }
+  return {{"coefficients", names.size()},
+          {"tested", tested},
           {"treatment",
            h5.has("/contrasts/treatment") ? h5.text("/contrasts/treatment", own).front() : ""},
           {"incomplete", h5.numbers<std::uint32_t>("/contrasts/incomplete_genes", own).front()},

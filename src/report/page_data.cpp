@@ -395,8 +395,10 @@ class PageBuilder {
 std::string page_data(const io::ResultsFile& file, std::span<const io::StoredContrast> contrasts,
                       unsigned threads) {
   const bool is_too_many = contrasts.size() > most_contrasts_in_full;
-  const bool is_whole_screen = contrasts.size() == file.contrasts().size() && !file.has_samples() &&
-                               (is_too_many || (file.is_compact() && contrasts.size() > 1));
+  const bool is_whole_screen =
+      contrasts.size() == file.contrasts().size() &&
+      (contrasts.size() > most_contrasts_apart ||
+       (contrasts.size() > 1 && (file.is_compact() || file.h5().has("/contrasts/cells"))));
   if (!is_whole_screen) return PageBuilder(file, contrasts).build(json::object(), threads);
   const ScreenSurvey survey(file);
   const auto strongest = survey.strongest_lists();

@@ -16,6 +16,8 @@ using nlohmann::json;
 constexpr std::size_t lists_shown = 300;
 constexpr std::size_t sets_shown = 10'000;
 constexpr std::size_t lists_named_each_way = 3;
+constexpr std::size_t themes_of_a_list = 3;
+constexpr std::size_t lists_named = 20'000;
 /// Reading a few more rows than are needed is quicker than asking for them list by list.
 constexpr std::size_t rows_at_once = 2048;
 
@@ -33,6 +35,7 @@ std::vector<std::size_t> best_indices(std::size_t size, std::size_t count, const
 ScreenSurvey::ScreenSurvey(const io::ResultsFile& file)
     : file_(file),
       significant_(file.contrasts().size()),
+      themes_(significant_.size()),
       up_(file.sets().names.size()),
       down_(up_.size()) {
   const io::H5Reader& h5 = file.h5();
@@ -43,6 +46,11 @@ ScreenSurvey::ScreenSurvey(const io::ResultsFile& file)
   std::vector<double> es;
   std::vector<double> nes;
   std::vector<double> robust_padjs;
+  std::vector<double> screen_padjs;
+  std::vector<std::int32_t> themes;
+  const bool has_screen_padjs = file.columns().screen;
+  const char* const theme_path =
+      h5.has("/results/theme_index") ? "/results/theme_index" : "/results/group_index";
   for (const io::StoredContrast& list : file.contrasts()) {
     for (std::size_t row = list.rows.first; row < list.rows.first + list.rows.count; ++row) {
       if (row >= held.first + held.count) {
@@ -51,6 +59,8 @@ ScreenSurvey::ScreenSurvey(const io::ResultsFile& file)
         h5.read_into("/results/set_index", held, sets);
         h5.read_into("/results/es", held, es);
         h5.read_into("/results/nes", held, nes);
+        h5.read_into(theme_path, held, themes);
+        if (has_screen_padjs) h5.read_into("/results/padj_screen", held, screen_padjs);
         if (file.is_robust()) h5.read_into("/results/padj_robust", held, robust_padjs);
       }
       const std::size_t i = row - held.first;
@@ -58,6 +68,10 @@ ScreenSurvey::ScreenSurvey(const io::ResultsFile& file)
       if (file.is_robust() && robust_padjs[i] > significant_padj) continue;
       h5.require(sets[i] < up_.size(), "/results/set_index");
       add(list.index, sets[i], es[i], nes[i]);
+      over_screen_ += has_screen_padjs && screen_padjs[i] <= significant_padj ? 1 : 0;
+      std::vector<Theme>& own = themes_[list.index];
+      if (own.empty() || (themes[i] == std::int32_t(sets[i]) && own.size() < themes_of_a_list))
+        own.push_back({sets[i], nes[i]});
     }
   }
 }
@@ -80,6 +94,34 @@ std::vector<io::StoredContrast> ScreenSurvey::strongest_lists() const {
   return lists;
 }
 
+json ScreenSurvey::lists() const {
+  const io::H5Reader& h5 = file_.h5();
+  const io::RowRange all = {0, significant_.size()};
+  const bool has_cells = h5.has("/contrasts/cells");
+  const auto cells = has_cells ? h5.numbers<std::uint32_t>("/contrasts/cells", all)
+                               : std::vector<std::uint32_t>(all.count);
+  const auto are_controls =
+      has_cells ? h5.numbers<std::uint32_t>("/contrasts/is_control", all) : cells;
+  json lists = json::array();
+  for (const std::size_t list :
+       best_indices(all.count, lists_named, [&](std::size_t i) { return significant_[i]; })) {
+    json themes = json::array();
+    for (const auto& [set, nes] : themes_[list])
+      themes.push_back({file_.sets().names[set], rounded(nes)});
+    lists.push_back({file_.contrasts()[list].name, significant_[list], cells[list], themes});
+  }
+  std::size_t failed = 0;
+  for (std::size_t list = 0; list < all.count; ++list)
+    failed += are_controls[list] != 0 && significant_[list] > 0 ? 1 : 0;
+  return {
+      {"lists", lists},
+      {"guides", std::ranges::count(are_controls, 1U)},
+      {"guidesWithFindings", failed},
+      {"isUnsound", std::ranges::count(h5.has("/run/notice_codes") ? h5.text("/run/notice_codes")
+                                                                   : std::vector<std::string>(),
+                                       "failed-controls") > 0}};
+}
+
 json ScreenSurvey::summary() const {
   const auto side_of = [&](const Side& side) {
     json strongest = json::array();
@@ -96,10 +138,14 @@ json ScreenSurvey::summary() const {
                     {"up", side_of(up_[set])},
                     {"down", side_of(down_[set])}});
   }
-  return {{"findings", std::accumulate(significant_.begin(), significant_.end(), std::uint64_t{0})},
-          {"listsWithFindings", significant_.size() - std::ranges::count(significant_, 0U)},
-          {"setsWithFindings", found},
-          {"sets", sets}};
+  json all = lists();
+  all.update(
+      {{"overScreen", file_.columns().screen ? json(over_screen_) : json()},
+       {"findings", std::accumulate(significant_.begin(), significant_.end(), std::uint64_t{0})},
+       {"listsWithFindings", significant_.size() - std::ranges::count(significant_, 0U)},
+       {"setsWithFindings", found},
+       {"sets", sets}});
+  return all;
 }
 
 }  // namespace permsea::report

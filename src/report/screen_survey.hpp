@@ -20,7 +20,7 @@ class ScreenSurvey {
   /// The lists with the most significant sets, the most first.
   [[nodiscard]] std::vector<io::StoredContrast> strongest_lists() const;
 
-  /// How many lists have significant sets, and for each set how often and where it is significant.
+  /// The lists that have significant sets, and for each set how often and where it is significant.
   [[nodiscard]] nlohmann::json summary() const;
 
  private:
@@ -28,15 +28,22 @@ class ScreenSurvey {
     double nes;
     std::uint32_t list;
   };
+  struct Theme {
+    std::uint32_t set;
+    double nes;
+  };
   struct Side {
     std::uint32_t lists = 0;
     std::vector<Finding> strongest;
   };
 
+  [[nodiscard]] nlohmann::json lists() const;
   void add(std::uint32_t list, std::uint32_t set, double es, double nes);
 
   const io::ResultsFile& file_;
-  std::vector<std::uint32_t> significant_;  ///< By list.
+  std::vector<std::uint32_t> significant_;  ///< By list,
+  std::vector<std::vector<Theme>> themes_;  ///< as are the best of these.
+  std::uint64_t over_screen_ = 0;           ///< Findings that hold by padj_screen too.
   std::vector<Side> up_;                    ///< By set.
   std::vector<Side> down_;
 };

@@ -16,7 +16,7 @@ from ._overlapping import overlap
 from ._overlaps import Overlaps
 from ._result import Result
 from ._scores import Scores
-from ._scoring import score
+from ._scoring import perturb, score
 
 __all__ = [
     "Error",
@@ -33,6 +33,7 @@ __all__ = [
     "load",
     "model",
     "overlap",
+    "perturb",
     "phenotype",
     "preranked",
     "report",

@@ -90,6 +90,14 @@ class SamplesFlags(MatrixFlags, total=False):
 
 class ModelFlags(SamplesFlags, total=False):
     reference: str | Sequence[str] | Mapping[str, str]
+    compact: bool
+
+
+class PerturbFlags(MatrixFlags, total=False):
+    no_refine: bool
+    keep_null: float
+    compact: bool
+    full: bool
 
 
 class FigureFlags(TypedDict, total=False):

@@ -105,7 +105,7 @@ class Summarised(ABC):
 
 
 class Result(Summarised):
-    """The outcome of preranked(), phenotype() or model(), or what load() finds in a folder.
+    """The outcome of preranked(), phenotype(), model() or perturb(), or what load() finds.
 
     A method's `contrast` may be left out if there is only one.
 
@@ -158,7 +158,7 @@ class Result(Summarised):
                 if any(one.is_joint for one in self._contrasts.values()):
                     columns["F"] = each.scores**2
             else:
-                columns["score"] = each.scores
+                columns |= {"score": each.scores} | ({"z": each.t} if len(each.t) > 0 else {})
             frames.append(pd.DataFrame(columns))
         return pd.concat(frames, ignore_index=True)
 

@@ -1,8 +1,8 @@
-"""score(), in the manner of scanpy's tools."""
+"""The analyses of single cells: score(), in the manner of scanpy's tools, and perturb()."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +10,8 @@ import numpy as np
 from . import _anndata, _held
 from ._analyses import Chip, Data, Samples, Sets, analyse, start
 from ._messages import Notice, announce, refusal
-from ._options import Alternative, MatrixFlags, ScoreMethod, Values
+from ._options import Adjust, Alternative, MatrixFlags, PerturbFlags, ScoreMethod, Values
+from ._result import Result
 from ._scores import Scores
 
 if TYPE_CHECKING:
@@ -158,3 +159,58 @@ def score(
     adata = expression.copy() if copy else expression
     _store(adata, key_added or used, scores, call.options | {"method": used})
     return adata if copy else None
+
+
+def perturb(
+    expression: Data,
+    sets: Sets,
+    *,
+    perturbation: str,
+    control: str | Sequence[str],
+    batch: str | None = None,
+    guide: str | None = None,
+    split: str | None = None,
+    samples: Samples | None = None,
+    layer: str | None = None,
+    genes: Iterable[Any] | None = None,
+    chip: Chip | None = None,
+    values: Values | None = None,
+    min_cells: int | None = None,
+    permutations: float = 10000,
+    seed: int = 1,
+    min_size: int = 15,
+    max_size: int = 500,
+    weight: float = 1,
+    alternative: Alternative = "two-sided",
+    adjust: Adjust = "pooled",
+    refine: bool = True,
+    strict: bool = False,
+    device: str = "auto",
+    threads: int | None = None,
+    quiet: bool = False,
+    **flags: Unpack[PerturbFlags],
+) -> Result:
+    """Tests gene sets for each perturbation of a screen, against resampled control cells.
+
+    The arguments that are not listed here are those of score() and preranked().
+
+    Args:
+        expression: The cells' counts or log values, in any form that score() takes.
+        perturbation: The column of obs, or of `samples`, that says what was done to each cell.
+        control: Its value, or values, for the control cells.
+        batch: Compare each cell with the controls that have its value in this column.
+        guide: Also test each control guide in this column, as a check of the screen.
+        split: Test each value of this column apart, such as each cell line.
+        min_cells: Skip a perturbation with fewer cells. By default 10.
+
+    Example:
+        >>> permsea.perturb(adata, sets, perturbation="gene", control="non-targeting")
+    """
+    call = start(perturb, dict(locals()), PerturbFlags)
+    call.gatherer.add_expression(expression, genes)
+    call.gatherer.add_samples("samples", samples)
+    call.gatherer.add_sets(sets)
+    call.gatherer.add_chip(chip)
+    _make_viewable(call.gatherer.inputs.expression)
+    result: Result = analyse(perturb, call)
+    return result

@@ -2,6 +2,7 @@
 
 const data = JSON.parse(byId("data").textContent);
 const settings = new Map(data.run.settings);
+const IS_PERTURB = settings.get("mode") === "perturb";
 
 // As Verdict in core/verdict.hpp numbers them.
 const [SIGNIFICANT, IF_INDEPENDENT] = [0, 1];

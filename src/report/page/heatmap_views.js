@@ -21,16 +21,35 @@ function expressionPlot(contrast, genes, picture = expressionPicture) {
   return svgElement(svgDocument(picture(given, PAGE_ROOM)));
 }
 
+// The indices of `profiles` as the leaves of their tree, by average linkage of their cosines.
+function clustered(profiles) {
+  const dot = (a, b) => a.reduce((sum, value, i) => sum + value * b[i], 0);
+  const likeness = profiles.map((a) => profiles.map((b) => dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b)) || 0));
+  const between = (a, b) => a.reduce((sum, i) => b.reduce((more, j) => more + likeness[i][j], sum), 0) / a.length / b.length;
+  const clusters = profiles.map((_, i) => [i]);
+  while (clusters.length > 1) {
+    const pairs = clusters.flatMap((a, i) => clusters.slice(0, i).map((b, j) => [between(a, b), i, j]));
+    const [, i, j] = pairs.reduce((best, pair) => (pair[0] > best[0] ? pair : best));
+    clusters[j].push(...clusters.splice(i, 1)[0]);
+  }
+  return clusters[0] ?? [];
+}
+
 function nesPlot(choose) {
-  const { sets, contrasts, nes, verdicts } = data.nesMap;
-  const rows = sets.map((set, i) => {
-    const own = (values) => values.slice(i * contrasts.length, (i + 1) * contrasts.length);
-    const are = (verdict) => own(verdicts).map((each) => each === verdict);
+  const { sets, nes, verdicts, contrasts: listed } = data.nesMap;
+  const nesAt = (i, j) => nes[i * listed.length + j];
+  const arranged = (profiles) => (data.screen ? clustered(profiles) : [...profiles.keys()]);
+  const order = arranged(listed.map((_, j) => sets.map((_, i) => nesAt(i, j))));
+  const contrasts = order.map((j) => listed[j]);
+  const rows = arranged(sets.map((_, i) => order.map((j) => nesAt(i, j)))).map((i) => {
+    const set = sets[i];
+    const own = (values) => order.map((j) => values[i * listed.length + j]);
+const are = (verdict) => own(verdicts).map((each) => each === verdict);
     const marks = { significant: are(SIGNIFICANT), ifIndependent: are(IF_INDEPENDENT) };
     return { set, name: data.sets[set].name, values: own(nes), ...marks };
   });
   const columns = contrasts.map((index) => shortened(data.contrasts[index].name, 32));
-  const picture = contrastsPicture({ rows, columns, keyTitle: "NES", signed: true }, PAGE_ROOM);
+  const picture = contrastsPicture({ rows, columns, keyTitle: "NES", signed: true, isOrdered: Boolean(data.screen) }, PAGE_ROOM);
   const { xs, ys } = picture;
   const cell = (row, i, index, j) => {
     const place = { x: xs[j], y: ys[i], width: xs[j + 1] - xs[j], height: ys[i + 1] - ys[i] };

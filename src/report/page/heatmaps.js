@@ -221,14 +221,14 @@ function expressionPicture(given, room) {
   return heatMap(map, room);
 }
 
-// given  { rows, columns, keyTitle, notes, signed }. Effects that are not signed start from 0.
+// given  { rows, columns, keyTitle, notes, signed, isOrdered }. Effects that are not signed start from 0.
 function contrastsPicture(given, room) {
   var reach = Math.max(2, Math.ceil(2 * greatest(magnitudes(given.rows), 0)) / 2);
   var bar = given.signed
     ? signedBar(given.keyTitle, reach)
     : colourBar(given.keyTitle, blueToRed, [[0, "0"], [1, tickText(reach)]]);
   var keys = heatMapKeys(given.rows, bar, given.notes);
-  var rows = byPeak(given.rows, Math.abs);
+  var rows = given.isOrdered ? given.rows : byPeak(given.rows, Math.abs);
   return heatMap({ rows: rows, columns: given.columns, reach: reach, keys: keys }, room);
 }
 

@@ -1,13 +1,14 @@
 // The paragraph for a paper, and what the null assumes.
 
-// "genes", "labels" or "rotations".
+// "genes", "labels", "rotations" or "cells".
 function nullOf(contrast) {
+  if (IS_PERTURB) return "cells";
   if (!contrast.phenotype || settings.get("null") === "genes") return "genes";
   return contrast.model ? "rotations" : "labels";
 }
 
 // What one draw from the null is called.
-const drawOf = (contrast) => (nullOf(contrast) === "rotations" ? "rotation" : "permutation");
+const drawOf = (contrast) => ({ rotations: "rotation", cells: "draw" })[nullOf(contrast)] ?? "permutation";
 
 const assumption = () => [
   html("strong", {}, "P and adjusted p assume that genes are independent. "),
@@ -24,6 +25,7 @@ function nullModel(contrast) {
   const count = commas(contrast.permutations);
   const seed = ` (seed ${settings.get("seed")})`;
   if (nullOf(contrast) === "genes") return `${count} random gene sets of the same size${seed}`;
+  if (IS_PERTURB) return `${count} lists made of control cells drawn at random${seed}`;
   if (nullOf(contrast) === "rotations") {
     return `${count} random rotations of the effect and residuals, shared by all genes${seed}`;
   }
@@ -56,6 +58,9 @@ function nullMethods(contrast) {
       "Rotation (Langsrud, 2005) keeps the correlation between genes. The part of each gene's t " +
         "that exceeds what noise could give was withheld from the rotation and added to a random " +
         "gene, so the test is competitive and approximate.",
+    IS_PERTURB &&
+      "Drawing whole cells keeps the correlation between genes. Where a list was wider than that noise allows, " +
+        "independent noise of about the extra variance was added, so the test is competitive and approximate.",
     contrast.further > 0 &&
       `Sets whose significance was still in doubt received up to ${commas(contrast.further)} further ` +
         `${drawOf(contrast)}s, in stages (Besag and Clifford, 1991).`,
@@ -63,13 +68,12 @@ function nullMethods(contrast) {
 }
 
 // Such as "dextreated", or "a − 0.5 × b".
-function testedCombination({ coefficients, combination }) {
-  const terms = coefficients.flatMap((name, i) => {
-    const size = Math.abs(combination[i]);
-    if (size === 0) return [];
-    return `${combination[i] < 0 ? "−" : "+"} ${size === 1 ? "" : `${size} × `}${name}`;
+function testedCombination({ tested }) {
+  const terms = tested.map(([name, weight]) => {
+    const size = Math.abs(weight);
+    return `${weight < 0 ? "−" : "+"} ${size === 1 ? "" : `${size} × `}${name}`;
   });
-  return terms.join(" ").replace(/^\+ /, "");
+return terms.join(" ").replace(/^\+ /, "");
 }
 
 const countsMethods = (genes, scale = "log2 ") =>
@@ -84,7 +88,7 @@ function modelMethods(contrast) {
   const genes = counted(contrast.genes, "gene");
   const design = formula
     ? `the design ${formula}`
-    : `a design matrix of ${counted(model.coefficients.length, "column")}`;
+    : `a design matrix of ${counted(model.coefficients, "column")}`;
   const tested = phenotype.continuous
     ? testedCombination(model)
     : `${positive} (n = ${phenotype.inPositive}) against ${negative} (n = ${phenotype.inNegative})`;
@@ -121,7 +125,19 @@ function listMethods({ genes, rankedBy: score }) {
   return `The ${count} ${source ? `of ${source} ` : ""}were ranked by ${by}.`;
 }
 
+function perturbMethods({ genes }) {
+  const [batch, split] = [settings.get("batch"), settings.get("split")];
+  return [
+    split && `The cells of each ${split} were analysed separately.`,
+    settings.get("values") === "counts" && "Each cell's counts were scaled to the controls' median depth and transformed as log(1 + x).",
+    `For the ${counted(genes, "gene")} seen in at least 2 % of the control cells (${settings.get("control")}), the mean of each ` +
+      `perturbation's cells was compared with that of the controls${batch ? ` of the same ${batch}` : ""} by a z statistic. ` +
+      "Genes were ranked by z and given the normal scores of their ranks.",
+  ];
+}
+
 function rankingMethods(contrast) {
+  if (IS_PERTURB) return perturbMethods(contrast);
   if (contrast.model) return modelMethods(contrast);
   if (!contrast.phenotype) return listMethods(contrast);
   const genes = counted(contrast.genes, "gene");

@@ -34,7 +34,7 @@ const towards = (end) => (end.endsWith(" of the list") ? "towards the " : "towar
 const titleOf = ({ name }) => (/^[\d.]+$/.test(name) ? `List ${name}` : name);
 
 function comparison(contrast) {
-  const source = inputsNamed(contrast.phenotype ? "expression" : "ranks");
+  const source = inputsNamed(contrast.phenotype || IS_PERTURB ? "expression" : "ranks");
   const design = data.model?.formula ? ` under the design ${data.model.formula}` : "";
   const order = contrast.phenotype ? `, ranked by ${rankedBy(contrast)}${design},` : contrast.rankedBy && `, ranked by ${contrast.rankedBy},`;
     const tested = `${counted(contrast.genes, "gene")} from ${source}${order} were tested against the sets in ${inputsNamed("sets")}. `;
