@@ -1,11 +1,11 @@
-// draw_rotations and rotate_genes: a batch of rotations, and every gene's sort key under each.
+// A batch of rotations and of donors, and every gene's sort key under each.
 //
-// Work      draw_rotations: an item per rotation. rotate_genes: an item per ITEM_ROTATIONS
-//           rotations and the four genes that share a block of random words, so that each value
-//           read serves several sums. Batches are padded to ITEM_ROTATIONS.
+// Work      draw_rotations: an item per rotation. draw_donors: one per rotation and panel.
+//           rotate_genes: one per ITEM_ROTATIONS rotations and a place in each of a panel's strips,
+//           so that each value read serves several sums. Batches are padded to ITEM_ROTATIONS.
 // Reads     coordinates in strips (shared/rotation.h), excess[gene]
 // Writes    unit_vectors[rotation / ITEM_ROTATIONS][effect][dimension][rotation % ITEM_ROTATIONS],
-//           keys[rotation][gene]
+//           donors[rotation][strip], keys[rotation][gene]
 // Matches   RotationKeys on the host, bit for bit. No product may be fused with its sum.
 
 __kernel void draw_rotations(u64 seed, u64 first, u32 count, u32 dimensions,
@@ -17,7 +17,18 @@ __kernel void draw_rotations(u64 seed, u64 first, u32 count, u32 dimensions,
                 unit_vectors + (column - slot) * EFFECTS * dimensions + slot, ITEM_ROTATIONS);
 }
 
-__kernel void rotate_genes(u64 seed, u64 first, u32 genes, u32 donors, u32 dimensions,
+__kernel void draw_donors(u64 seed, u64 first, u32 genes, u32 span, __global u32* donors) {
+  const u64 column = get_global_id(0);
+  const u32 panel = get_global_id(1);
+  const u32 panels = (genes + PANEL - 1) / PANEL;
+  if (panel >= panels) return;
+  const RandomBlock words = donor_words(seed, first + column, panel);
+  UNROLLED(strip, 4)
+  donors[(column * panels + panel) * 4 + strip] =
+      first_donor(panel, span, genes) + donor_of(words.word[strip], span);
+}
+
+__kernel void rotate_genes(u32 genes, u32 dimensions, __global const uint4* restrict donors,
                            __global const float* restrict coordinates, float inverse_df,
                            __global const float* restrict excess,
                            __global const float4* restrict unit_vectors,
@@ -47,13 +58,15 @@ __kernel void rotate_genes(u64 seed, u64 first, u32 genes, u32 donors, u32 dimen
     }
   }
 
-  excess += first_donor(panel, donors, genes);
+  excess += place;
+  const u32 panels = (genes + PANEL - 1) / PANEL;
   const u32 first_gene = panel * PANEL + place;
   keys += first_column * genes + first_gene;
   UNROLLED(i, ITEM_ROTATIONS) {
-    const RandomBlock words = donor_words(seed, first + first_column + i, panel, place);
+    u32 starts[4];
+    vstore4(donors[(first_column + i) * panels + panel], 0, starts);
     UNROLLED(strip, 4) {
-      const float added = excess[donor_of(words.word[strip], donors)];
+      const float added = excess[starts[strip]];
       const u32 key = JOINT ? key_of_joint(effects[i][strip], others[i][strip], inverse_df, added)
                             : key_of_rotated(effects[i][strip], inverse_df, added);
       if (first_gene + strip * STRIP < genes) keys[strip * STRIP] = key;

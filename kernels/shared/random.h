@@ -7,6 +7,7 @@
 #define FOR_ROTATIONS 14U
 #define FOR_EXCESS 15U
 #define FOR_CELLS 16U
+#define FOR_GENE_ORDER 17U
 #define NO_DRAW 0xffffffffU
 
 typedef struct {

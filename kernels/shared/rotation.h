@@ -64,9 +64,11 @@ SHARED void draw_rotation(u64 seed, u64 index, u32 effects, u32 dimensions, GLOB
   }
 }
 
-// Word w of this block chooses the donor of gene panel * PANEL + w * STRIP + place.
-SHARED RandomBlock donor_words(u64 seed, u64 index, u32 panel, u32 place) {
-  return philox(seed, panel * STRIP + place, FOR_EXCESS, index);
+// Word w of this block chooses the donor of the first gene of the panel's strip w. The strip's
+// other genes take the donors that follow. The host puts the genes in an order that makes those
+// unrelated.
+SHARED RandomBlock donor_words(u64 seed, u64 index, u32 panel) {
+  return philox(seed, panel, FOR_EXCESS, index);
 }
 
 // The genes of a panel draw from `span` neighbouring ones, of which this is the first.

@@ -50,13 +50,12 @@ struct Rotations {
   u32 dimensions = 0;
   float inverse_df = 0;
   std::vector<float> coordinates;
-  std::vector<float> excess;  ///< By gene.
+  std::vector<float> excess;  ///< By gene, and then from the first again, for a strip more.
   /// If not 0, genes are ranked by the size of this many effects together, with no sign.
   u32 joint_effects = 0;
-  u32 donors = 0;  ///< A gene draws its excess from this many around it. 0 for all.
+  u32 donors = 0;  ///< A gene draws its excess from this many around it.
 
   [[nodiscard]] u32 effects() const { return std::max(joint_effects, 1U); }
-  [[nodiscard]] u32 donor_span() const { return donors == 0 ? excess.size() : donors; }
 
   template <class Archive>
   void serialize(Archive& archive) {

@@ -49,13 +49,13 @@ def table(folder):
     return (folder / "results.tsv").read_bytes()
 
 
-def test_only_the_planted_set_holds_over_the_screen(screen):
+def test_only_the_planted_set_beats_every_draw(screen):
     _, out, said = screen
     rows = read_table(out / "results.tsv")
     pvals, adjusted = (np.array([float(row[n]) for row in rows]) for n in ("pval", "padj_screen"))
     scaled = pvals * len(pvals) / stats.rankdata(pvals, "max")
     assert adjusted == pytest.approx([scaled[pvals >= p].min() for p in pvals], rel=1e-7)
-    found = [(row["contrast"], row["set"]) for row in rows if float(row["padj_screen"]) <= 0.05]
+    found = [(row["contrast"], row["set"]) for row in rows if row["n_extreme"] == "0"]
     assert found == [("KO00", "SET0")]
     assert np.mean(pvals <= 0.05) == pytest.approx(0.05, abs=0.025)
     assert "of 20 control guides" in said

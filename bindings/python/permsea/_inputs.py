@@ -295,12 +295,12 @@ class Gatherer:
             return None
         if _anndata.is_anndata(given):
             return self.add_anndata(given, "expression", with_samples)
-                if "layer" in options:
+        if "layer" in options:
             raise refusal(
                 "`layer` applies only to AnnData",
                 "Leave it out, or pass an AnnData as `expression`.",
             )
-if isinstance(given, pd.DataFrame) and _convert.has_numbers_as_text(given):
+        if isinstance(given, pd.DataFrame) and _convert.has_numbers_as_text(given):
             self.add_frame("expression", "expression", given)
         elif isinstance(given, pd.DataFrame):
             self.inputs.expression = _convert.table_of_frame(

@@ -298,7 +298,7 @@ class Result(Summarised):
         index = self._columns["set_index"][row]
         return np.asarray(self._members[self._offsets[index] : self._offsets[index + 1]])
 
-        def _placed(self, contrast: Contrast, row: int) -> dict[str, Indices]:
+    def _placed(self, contrast: Contrast, row: int) -> dict[str, Indices]:
         """The ascending "positions" of a set in the list, and its "genes" there."""
         index = self._columns["set_index"][row]
         own = slice(self._offsets[index], self._offsets[index + 1])
@@ -308,7 +308,7 @@ class Result(Summarised):
     def _leading(self, contrast: Contrast, row: int, part: str) -> Indices:
         placed = self._placed(contrast, row)[part]
         from_its_end = placed[::-1] if self._columns["es"][row] < 0 else placed
-return from_its_end[: self._columns["leading_edge_size"][row]]
+        return from_its_end[: self._columns["leading_edge_size"][row]]
 
     def _summary(self) -> tuple[list[str], pd.DataFrame]:
         frame = self._frame()

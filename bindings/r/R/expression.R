@@ -136,11 +136,11 @@ in_order_of <- function(names, sheet) {
 # A sheet is matched by name if it names the samples, and is otherwise taken in their order.
 add_samples <- function(call, role, sheet, opened) {
   table <- call$inputs$expression
-    is_of_cells <- is.null(opened$samples) && identical(nrow(sheet), length(table$columns))
+  is_of_cells <- is.null(opened$samples) && identical(nrow(sheet), length(table$columns))
   if (!is.null(table) && !is.null(call$options$pseudobulk) &&
         (is_of_cells || !is.null(opened$samples) || is.null(sheet))) {
     if (is_of_cells) sheet <- in_order_of(table$columns, sheet)
-add_cells(call, opened, if (is_of_cells) sheet else opened$samples)
+    add_cells(call, opened, if (is_of_cells) sheet else opened$samples)
     state_classes(call, role, call$inputs$cells$columns)
     if (is_of_cells) return()
   } else if (is.null(sheet)) {

@@ -140,14 +140,6 @@ HWY_INLINE void sort_lanes(RowAt row_at, std::size_t count, PerLane<Key, width>*
     Sort::merge_blocks(sorted->lane + lane, count);
 }
 
-/// A row that sorts after every other, to pad with.
-template <class Key, std::size_t width>
-PerLane<Key, width> last_row() {
-  PerLane<Key, width> row;
-  std::fill_n(row.lane, width, std::numeric_limits<Key>::max());
-  return row;
-}
-
 }  // namespace permsea::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

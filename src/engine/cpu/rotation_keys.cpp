@@ -1,5 +1,6 @@
 // Every gene's sort key under rotations, with SIMD lanes across the genes of a strip.
 
+#include <cstring>
 #include <vector>
 
 #include "core/require.hpp"
@@ -85,17 +86,13 @@ class RotationKeys final : public CpuKeys {
   /// Each step is a loop of its own, for the compiler to vectorise.
   void key_panel(const Problem& problem, u64 rotation, u32 panel, const float* effects,
                  const float* others, u32* HWY_RESTRICT keys) const {
-    const u64 seed = problem.seed;
-    const u32 span = rotations_.donor_span();
+    const u32 span = rotations_.donors;
     const float* const nearby = &rotations_.excess[first_donor(panel, span, problem.genes)];
-    alignas(64) u32 donors[PANEL];
-    for (u32 place = 0; place < STRIP; ++place) {
-      const RandomBlock block = donor_words(seed, rotation, panel, place);
-#pragma GCC unroll 4
-      for (u32 w = 0; w < 4; ++w) donors[w * STRIP + place] = donor_of(block.word[w], span);
-    }
+    const RandomBlock words = donor_words(problem.seed, rotation, panel);
     alignas(64) float excess[PANEL];
-    for (u32 i = 0; i < PANEL; ++i) excess[i] = nearby[donors[i]];
+    for (u32 strip = 0; strip < 4; ++strip)
+      std::memcpy(excess + strip * STRIP, nearby + donor_of(words.word[strip], span),
+                  STRIP * sizeof(float));
     const float inverse_df = rotations_.inverse_df;
     if (rotations_.joint_effects > 0) {
       for (u32 i = 0; i < PANEL; ++i)

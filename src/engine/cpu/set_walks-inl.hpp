@@ -70,15 +70,16 @@ class SetWalks {
   /// A gather instruction beats single loads on some processors, and takes several times as long on
   /// others or with other microcode. So both are timed, once. No result depends on the choice.
   static bool gathers_pay() {
-    // A near tie goes to gathers, which do better than this shows when weights miss the cache.
-    static const bool pay = has_gathers && least_seconds(true) < 1.25 * least_seconds(false);
+    static const bool pay = has_gathers && least_seconds(true) < least_seconds(false);
     return pay;
   }
 
   static HWY_NOINLINE double least_seconds(bool gathers) {
-    constexpr u32 genes = 2048;
-    std::vector<BySet<u16>> hits(genes / group_sets);
-    for (u32 gene = 0; gene < genes; ++gene) hits[gene / group_sets].lane[gene % group_sets] = gene;
+    // As far apart as real hits are, since that is where gathers may gain.
+    constexpr u32 apart = 8;
+    constexpr u32 genes = 2048 * apart;
+    std::vector<BySet<u16>> hits(genes / apart / group_sets);
+    for (u32 i = 0; i < genes / apart; ++i) hits[i / group_sets].lane[i % group_sets] = i * apart;
     const std::vector<u32> weights(genes, 1);
     BySet<i32> sizes;
     std::fill_n(sizes.lane, group_sets, hits.size());

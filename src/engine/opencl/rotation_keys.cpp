@@ -11,7 +11,8 @@ constexpr const char* source =
 
 using DrawRotations =
     Kernel<void(u64 seed, u64 first, u32 count, u32 dimensions, Buffer<float> unit_vectors)>;
-using RotateGenes = Kernel<void(u64 seed, u64 first, u32 genes, u32 donors, u32 dimensions,
+using DrawDonors = Kernel<void(u64 seed, u64 first, u32 genes, u32 span, Buffer<u32> donors)>;
+using RotateGenes = Kernel<void(u32 genes, u32 dimensions, Buffer<u32> donors,
                                 Buffer<float> coordinates, float inverse_df, Buffer<float> excess,
                                 Buffer<float> unit_vectors, Buffer<u32> keys)>;
 
@@ -32,7 +33,7 @@ class RotationKeys final : public DeviceKeys {
         excess_(session.upload("excess", rotations.excess)) {}
 
   [[nodiscard]] u64 bytes_per_permutation() const override {
-    return excess_.size * sizeof(u32) +
+    return (excess_.size + excess_.size / STRIP + 4) * sizeof(u32) +
            u64{rotations_.effects()} * rotations_.dimensions * sizeof(float);
   }
 
@@ -48,9 +49,14 @@ class RotationKeys final : public DeviceKeys {
     const Grid grid = {
         .groups = {count / item_rotations, ceil_div(problem.genes, group_panels * PANEL)},
         .items = {1, group_panels * STRIP}};
-    session_.launch(RotateGenes{program_, "rotate_genes"}, grid, problem.seed, range.begin,
-                    problem.genes, rotations_.donor_span(), dimensions, coordinates_,
-                    rotations_.inverse_df, excess_, unit_vectors, keys);
+    const u32 panels = ceil_div(problem.genes, PANEL);
+    const auto donors = session_.reserve<u32>("donors", count * panels * 4);
+    session_.launch(DrawDonors{program_, "draw_donors"},
+                    {.groups = {count, ceil_div(panels, group_panels * STRIP)},
+                     .items = {1, group_panels * STRIP}},
+                    problem.seed, range.begin, problem.genes, rotations_.donors, donors);
+    session_.launch(RotateGenes{program_, "rotate_genes"}, grid, problem.genes, dimensions, donors,
+                    coordinates_, rotations_.inverse_df, excess_, unit_vectors, keys);
     return keys;
   }
 

@@ -27,14 +27,22 @@ constexpr double rounding_share = 1e-26;
 /// More would cost time in proportion, and say little more of the genes' correlation.
 constexpr std::size_t most_rotated_residuals = 128;
 
+std::array<double, 2> squares_of(std::span<const double> all, const LinearModel& model) {
+  const auto residuals = all.subspan(model.qr().rank());
+  return {study::dot(all.first(model.qr().rank()), all), study::dot(residuals, residuals)};
+}
+
 /// The effects and residuals of the genes that lack no value, as [gene of the study][unit]. They
 /// serve every contrast of the model.
-const Vector& complete_fits(const Study& study, const Contrast& contrast, unsigned threads) {
+const LinearModel::Fitted& complete_fits(const Study& study, const Contrast& contrast,
+                                         unsigned threads) {
   const LinearModel& model = *contrast.design->model;
   const std::size_t units = model.units();
   Vector& all = model.fitted.values;
   std::call_once(model.fitted.once, [&] {
     all.resize(study.genes.size() * units);
+    model.fitted.squares.resize(2 * study.genes.size());
+    model.fitted.means.resize(study.genes.size());
     parallel_for(ceil_div(study.genes.size(), lanes), threads, [&](std::size_t index, unsigned) {
       const std::size_t first = index * lanes;
       const std::size_t count = std::min(lanes, study.genes.size() - first);
@@ -43,6 +51,8 @@ const Vector& complete_fits(const Study& study, const Contrast& contrast, unsign
         Vector values;
         for (const u32 sample : contrast.samples)
           values.push_back(study.expression[(first + lane) * study.samples.size() + sample]);
+        model.fitted.means[first + lane] =
+            std::accumulate(values.begin(), values.end(), 0.0) / double(values.size());
         if (std::ranges::any_of(values, [](double x) { return std::isnan(x); })) {
           values.assign(units, NAN);
         } else {
@@ -53,9 +63,12 @@ const Vector& complete_fits(const Study& study, const Contrast& contrast, unsign
       model.qr().to_effects<lanes>(block);
       for (std::size_t i = 0; i < count * units; ++i)
         all[first * units + i] = block[i % units * lanes + i / units];
+      for (std::size_t gene = first; gene < first + count; ++gene)
+        std::ranges::copy(squares_of(std::span(all).subspan(gene * units, units), model),
+                          &model.fitted.squares[2 * gene]);
     });
   });
-  return all;
+  return model.fitted;
 }
 
 class GeneFitter {
@@ -66,7 +79,10 @@ class GeneFitter {
         model_(*contrast.design->model),
         tested_(model_.tested(contrast)),
         mixtures_(model_.like_residuals(tested_, most_rotated_residuals)),
-        complete_(complete_fits(study, contrast, threads)) {}
+        complete_(complete_fits(study, contrast, threads)) {
+    for (std::size_t i = 0; i < effects(); ++i)
+      weights_.emplace_back(tested_.directions[i], tested_.estimators[i]);
+  }
 
   [[nodiscard]] std::size_t effects() const { return tested_.directions.size(); }
   [[nodiscard]] std::size_t rotated_residuals() const {
@@ -77,35 +93,32 @@ class GeneFitter {
   /// Returns whether the gene is on or off, so that its variance is partly made up.
   bool fit(std::size_t index, ModelFit& into) const {
     const u32 gene = contrast_.genes[index];
-    const auto complete = std::span(complete_).subspan(gene * model_.units(), model_.units());
+    const auto complete =
+        std::span(complete_.values).subspan(gene * model_.units(), model_.units());
     if (!std::isnan(complete[0])) {
-      double sum = 0;
-      for (const u32 sample : contrast_.samples)
-        sum += study_.expression[gene * study_.samples.size() + sample];
-      into.means[index] = sum / double(contrast_.samples.size());
-      record(index, complete, {into.residual_df}, into);
+      into.means[index] = complete_.means[gene];
+      record(index, complete, {complete_.squares[2 * gene], complete_.squares[2 * gene + 1]},
+             {into.residual_df}, into);
       return false;
     }
     study::WhitenedGene own(study_, contrast_, gene, tested_);
     model_.qr().to_effects(own.values);
     into.means[index] = own.mean;
-    record(index, own.values, own.support, into);
+    record(index, own.values, squares_of(own.values, model_), own.support, into);
     return own.is_on_or_off;
   }
 
  private:
-  void record(std::size_t index, std::span<const double> all, const LinearModel::Support& support,
-              ModelFit& into) const {
+  void record(std::size_t index, std::span<const double> all, std::array<double, 2> squares,
+              const LinearModel::Support& support, ModelFit& into) const {
     const auto residuals = all.subspan(model_.qr().rank());
-    const double residual = study::dot(residuals, residuals);
-    const double rounding =
-        rounding_share * (residual + study::dot(all.first(model_.qr().rank()), all));
-    const auto along = [&](const Vector& weights) { return study::dot(weights, all); };
+    const double residual = squares[1];
+    const double rounding = rounding_share * (residual + squares[0]);
     const auto coordinates = std::span(into.coordinates).subspan(index * into.width, into.width);
     for (std::size_t i = 0; i < effects(); ++i) {
-      const double effect = along(tested_.directions[i]);
+      const double effect = weights_[i].first.dot(all);
       coordinates[i] = effect * effect < rounding ? 0 : effect + 0.0;
-      const double change = coordinates[i] == 0 ? 0 : along(tested_.estimators[i]);
+      const double change = coordinates[i] == 0 ? 0 : weights_[i].second.dot(all);
       if (fabs(change) > fabs(into.log_fold_changes[index])) into.log_fold_changes[index] = change;
     }
     PERMSEA_REQUIRE(support.residual_df > 0 &&
@@ -126,7 +139,9 @@ class GeneFitter {
   const LinearModel& model_;
   study::Tested tested_;
   std::vector<Vector> mixtures_;
-  const Vector& complete_;
+  const LinearModel::Fitted& complete_;
+  std::vector<std::pair<study::SparseVector, study::SparseVector>>
+      weights_;  ///< Those of `tested_`.
 };
 
 /// The genes that are on or off take no part in it, and get the variance of the nearest other.

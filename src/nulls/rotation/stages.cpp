@@ -62,8 +62,9 @@ engine::Rotations lay_out_rotations(const RotatedGenes& genes, const std::vector
   rotations.dimensions = dimensions;
   rotations.joint_effects = genes.joint_effects;
   // A tenth of the list, unless that is too few to draw from.
-  if (!genes.sds.empty())
-    rotations.donors = std::min<std::size_t>(count, std::max<std::size_t>(count / 10, 4 * PANEL));
+  rotations.donors = genes.sds.empty() ? count
+                                       : std::min<std::size_t>(
+                                             count, std::max<std::size_t>(count / 10, 4 * PANEL));
   rotations.inverse_df = to_coordinate(inverse_df);
   rotations.coordinates.resize(round_up(count, PANEL) * dimensions);
   for (std::size_t place = 0; place < count; ++place) {
@@ -78,6 +79,7 @@ engine::Rotations lay_out_rotations(const RotatedGenes& genes, const std::vector
     for (std::size_t d = 0; d < dimensions; ++d) column[d * STRIP] = to_coordinate(own[d] * scale);
     rotations.excess.push_back(to_coordinate(genes.excess[gene]));
   }
+  for (u32 i = 0; i < STRIP; ++i) rotations.excess.push_back(rotations.excess[i]);
   return rotations;
 }
 
@@ -98,6 +100,9 @@ Prepared prepare_rotations(const RotatedGenes& genes, const Study& study, u32 co
   Prepared& prepared = observation.prepared;
   std::vector<u32> order(count);
   std::iota(order.begin(), order.end(), 0);
+  RandomStream stream = open_stream(options.seed, FOR_GENE_ORDER, 0);
+  for (u32 left = count; left > 1; --left)
+    std::swap(order[next_below(&stream, left)], order[left - 1]);
   if (!genes.sds.empty())
     std::ranges::stable_sort(order, {}, [&](u32 gene) { return genes.sds[gene]; });
   RotationInput input = {lay_out_rotations(genes, order), {}};

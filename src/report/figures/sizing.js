@@ -20,13 +20,13 @@ var PICTURES = {
   curves: curvesPicture,
   network: networkPicture,
   heatmap: contrastsPicture,
-    course: function (given, room) {
+  course: function (given, room) {
     given.title = setTitle(given.sets[0]);
     return coursePicture(given, room);
   },
   "leading-edge": function (given, room) {
     given.title = setTitle(given.sets[0]);
-var thinned = given.samples.length + " evenly spaced samples of " + commas(given.labelled) + " are shown.";
+    var thinned = given.samples.length + " evenly spaced samples of " + commas(given.labelled) + " are shown.";
     given.notes = given.samples.length < given.labelled ? [thinned] : [];
     return expressionPicture(given, room);
   },

@@ -54,7 +54,7 @@ function detailOf(contrast, row) {
   if (row.index >= plottedRows(contrast)) return undefined;
   const { plots } = contrast;
   plots.rankOf ??= new Map(plots.genes.map((gene, rank) => [gene, rank]));
-    // As core/placed_members.cpp places them.
+  // As core/placed_members.cpp places them.
   const { members, down } = data.sets[row.set];
   const last = plots.genes.length - 1;
   const placed = members
@@ -66,7 +66,7 @@ function detailOf(contrast, row) {
   const hits = placed.map(([rank], i) => (taken = Math.min(Math.max(rank, taken + 1), last + 1 - placed.length + i)));
   const detail = { ...row, ...rowAt(plots.rows, row.index), hits };
   detail.edge = (detail.atBottom ? placed.reverse() : placed).slice(0, detail.edgeSize).map(([, gene]) => gene);
-return detail;
+  return detail;
 }
 
 // Whether a row's name holds every word of `sought`, which is in lower case, or its set holds the gene of that name.

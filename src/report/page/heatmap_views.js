@@ -44,7 +44,7 @@ function nesPlot(choose) {
   const rows = arranged(sets.map((_, i) => order.map((j) => nesAt(i, j)))).map((i) => {
     const set = sets[i];
     const own = (values) => order.map((j) => values[i * listed.length + j]);
-const are = (verdict) => own(verdicts).map((each) => each === verdict);
+    const are = (verdict) => own(verdicts).map((each) => each === verdict);
     const marks = { significant: are(SIGNIFICANT), ifIndependent: are(IF_INDEPENDENT) };
     return { set, name: data.sets[set].name, values: own(nes), ...marks };
   });

@@ -212,8 +212,8 @@ function zScores(letters) {
 // given  { genes, rows, samples } as in heat_maps.hpp, a `phenotype`, and any `title` and `notes`
 function expressionPicture(given, room) {
   var rows = given.rows.map(function (letters, i) {
-        return { name: given.genes[i], values: zScores(letters) };
-});
+    return { name: given.genes[i], values: zScores(letters) };
+  });
   var keys = heatMapKeys(rows, signedBar("Expression (z-score)", 2.4, true), given.notes);
   var map = { rows: rows, columns: given.samples, reach: 2.4, keys: keys, leastCell: 2 };
   map.title = given.title;

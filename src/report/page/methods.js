@@ -73,7 +73,7 @@ function testedCombination({ tested }) {
     const size = Math.abs(weight);
     return `${weight < 0 ? "−" : "+"} ${size === 1 ? "" : `${size} × `}${name}`;
   });
-return terms.join(" ").replace(/^\+ /, "");
+  return terms.join(" ").replace(/^\+ /, "");
 }
 
 const countsMethods = (genes, scale = "log2 ") =>

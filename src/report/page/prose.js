@@ -37,7 +37,7 @@ function comparison(contrast) {
   const source = inputsNamed(contrast.phenotype || IS_PERTURB ? "expression" : "ranks");
   const design = data.model?.formula ? ` under the design ${data.model.formula}` : "";
   const order = contrast.phenotype ? `, ranked by ${rankedBy(contrast)}${design},` : contrast.rankedBy && `, ranked by ${contrast.rankedBy},`;
-    const tested = `${counted(contrast.genes, "gene")} from ${source}${order} were tested against the sets in ${inputsNamed("sets")}. `;
+  const tested = `${counted(contrast.genes, "gene")} from ${source}${order} were tested against the sets in ${inputsNamed("sets")}. `;
   if (hasNoDirection(contrast)) {
     const meaning = html("strong", { class: "up" }, "change more than other genes");
     return [tested, "A high score means that a set's genes ", meaning, ", in either direction."];
@@ -46,7 +46,7 @@ function comparison(contrast) {
     tested,
     data.signs && "A member that counts against its set stands at the mirrored position. ",
     "A positive score means that a set's genes lean ",
-towards(contrast.positive),
+    towards(contrast.positive),
     html("strong", { class: "up" }, contrast.positive),
     `; a negative score, ${towards(contrast.negative)}`,
     html("strong", { class: "down" }, contrast.negative),

@@ -43,7 +43,7 @@ function showScreen() {
     const words = byId("screen-search").value.trim().toLowerCase().split(/\s+/);
     const matches = (name) => words.every((word) => name.toLowerCase().includes(word));
     showLists(matches);
-const found = sets.filter(({ name }) => matches(name));
+    const found = sets.filter(({ name }) => matches(name));
     const rows = found.slice(0, SCREEN_ROWS).map(({ name, up, down }) => [
       name,
       html("span", { class: "up" }, up.strongest.map(listCell)),
@@ -64,7 +64,7 @@ const found = sets.filter(({ name }) => matches(name));
     `${DECIDING_P} ≤ 0.05, making ${counted(findings, "finding")} among ${counted(setsWithFindings, "set")}. `,
     `These p-values are adjusted within each ${noun}, so up to one in twenty with no signal also has a finding. `,
     overScreen !== null && `${commas(overScreen)} of the findings also hold when adjusted over the whole screen (padj_screen). `,
-sets.length < setsWithFindings && `The table holds the ${commas(sets.length)} commonest sets. `,
+    sets.length < setsWithFindings && `The table holds the ${commas(sets.length)} commonest sets. `,
     data.contrasts.length < data.allContrasts && [
       `The rest of this page covers the ${counted(data.contrasts.length, noun)} with the most `,
       "findings. For any other, run ",

@@ -136,9 +136,15 @@ std::vector<double> library_sizes(const Columns& counts, std::span<const u32> ge
 
 double samples_needed(std::span<const double> design, std::size_t samples) {
   const std::size_t columns = design.size() / samples;
-  Qr qr(samples);
+  Qr qr(samples, true);
+  for (const bool is_sparse : {true, false}) {
+    for (std::size_t j = 0; j < columns; ++j) {
+      std::vector<double> column = column_of(design, columns, j);
+      if ((2 * std::size_t(std::ranges::count(column, 0.0)) > samples) == is_sparse)
+        qr.add(std::move(column));
+    }
+  }
   qr.add(std::vector<double>(samples, 1));
-  for (std::size_t j = 0; j < columns; ++j) qr.add(column_of(design, columns, j));
   const std::vector<double> basis = qr.basis();
   double leverage = 0;
   for (auto row = basis.begin(); row != basis.end(); row += qr.rank())

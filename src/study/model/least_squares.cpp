@@ -14,10 +14,30 @@ namespace {
 constexpr double least_pivot = 1e-9;
 
 double dot(const double* a, const double* b, std::size_t count) {
-  return std::inner_product(a, a + count, b, 0.0);
+  // A long sum is taken in parts, so that no addition waits for the one before.
+  constexpr std::size_t parts = 8;
+  std::array<double, parts> sums = {};
+  const std::size_t whole = count < 4 * parts ? 0 : count / parts * parts;
+  for (std::size_t i = 0; i < whole; i += parts) {
+    for (std::size_t j = 0; j < parts; ++j) sums[j] += a[i + j] * b[i + j];
+  }
+  return std::inner_product(a + whole, a + count, b + whole,
+                            whole == 0 ? 0.0 : std::accumulate(sums.begin(), sums.end(), 0.0));
 }
 
 }  // namespace
+
+SparseVector::SparseVector(std::span<const double> whole) {
+  for (std::uint32_t i = 0; i < whole.size(); ++i) {
+    if (whole[i] != 0) entries.emplace_back(i, whole[i]);
+  }
+}
+
+double SparseVector::dot(std::span<const double> other) const {
+  double sum = 0;
+  for (const auto& [i, entry] : entries) sum += entry * other[i];
+  return sum;
+}
 
 bool Qr::add(std::vector<double> column, double tolerance) {
   PERMSEA_REQUIRE(column.size() == rows_);
@@ -27,14 +47,18 @@ bool Qr::add(std::vector<double> column, double tolerance) {
   const double outside = std::sqrt(dot(normal.data(), normal.data(), normal.size()));
   if (!(outside > tolerance * length)) return false;
 
+  const auto pivot =
+      swaps_rows_ ? std::ranges::find_if(normal, [](double x) { return x != 0; }) : normal.begin();
+  pivots_.push_back(rank() + (pivot - normal.begin()));
+  std::swap(normal[0], *pivot);
   const double image = normal[0] > 0 ? -outside : outside;  // The sign that cancels nothing.
   const double scale = std::sqrt(outside) * std::sqrt(outside + std::abs(normal[0]));
   normal[0] -= image;
   for (double& entry : normal) entry /= scale;
   column.resize(rank());
-  column.push_back(image);
-  normals_.push_back(std::move(normal));
-  r_.push_back(std::move(column));
+  diagonal_.push_back(image);
+  normals_.emplace_back(normal);
+  r_.emplace_back(column);
   return true;
 }
 
@@ -43,7 +67,7 @@ std::vector<double> Qr::coefficients(std::vector<double> y) const {
   y.resize(rank());
   for (std::size_t k = rank(); k-- > 0;) {
     y[k] /= diagonal(k);
-    for (std::size_t i = 0; i < k; ++i) y[i] -= r_[k][i] * y[k];
+    for (const auto& [i, entry] : r_[k].entries) y[i] -= entry * y[k];
   }
   return y;
 }
@@ -51,9 +75,9 @@ std::vector<double> Qr::coefficients(std::vector<double> y) const {
 std::vector<double> Qr::basis() const {
   std::vector<double> matrix(rows_ * rank());
   for (std::size_t column = 0; column < rank(); ++column) {
-    std::vector<double> unit(rows_);
+    std::vector<double> unit(column + 1);
     unit[column] = 1;
-    for (std::size_t k = column + 1; k-- > 0;) reflect<1>(k, unit.data());
+    unit = from_effects(std::move(unit));
     for (std::size_t row = 0; row < rows_; ++row) matrix[row * rank() + column] = unit[row];
   }
   return matrix;
@@ -69,13 +93,18 @@ std::vector<double> column_of(std::span<const double> matrix, std::size_t column
 
 std::vector<double> Qr::on_effects(std::vector<double> weights) const {
   for (std::size_t k = 0; k < rank(); ++k)
-    weights[k] = (weights[k] - dot(r_[k].data(), weights.data(), k)) / diagonal(k);
+    weights[k] = (weights[k] - r_[k].dot(weights)) / diagonal(k);
   return weights;
 }
 
 std::vector<double> Qr::from_effects(std::vector<double> effects) const {
+  // The reflections past the last effect would change nothing.
+  const std::size_t reached = std::min(rank(), effects.size());
   effects.resize(rows_);
-  for (std::size_t k = rank(); k-- > 0;) reflect<1>(k, effects.data());
+  for (std::size_t k = reached; k-- > 0;) {
+    reflect<1>(k, effects.data());
+    std::swap(effects[k], effects[pivots_[k]]);
+  }
   return effects;
 }
 
@@ -99,11 +128,15 @@ Cholesky::Cholesky(std::vector<double> matrix, std::size_t size)
     : factor_(std::move(matrix)), size_(size) {
   for (std::size_t i = 0; i < size; ++i) {
     double* const row = &factor_[i * size];
-    for (std::size_t j = 0; j < i; ++j) {
+    const std::size_t start =
+        starts_.emplace_back(std::find_if(row, row + i, [](double x) { return x != 0; }) - row);
+    for (std::size_t j = start; j < i; ++j) {
       const double* const earlier = &factor_[j * size];
-      row[j] = earlier[j] > 0 ? (row[j] - dot(row, earlier, j)) / earlier[j] : 0;
+      const std::size_t from = std::max(start, starts_[j]);
+      row[j] =
+          earlier[j] > 0 ? (row[j] - dot(row + from, earlier + from, j - from)) / earlier[j] : 0;
     }
-    const double pivot = row[i] - dot(row, row, i);
+    const double pivot = row[i] - dot(row + start, row + start, i - start);
     row[i] = pivot > least_pivot ? std::sqrt(pivot) : 0;
     rank_ += pivot > least_pivot ? 1 : 0;
   }
@@ -113,7 +146,7 @@ bool Cholesky::forward(std::span<double> b) const {
   bool fits = true;
   for (std::size_t i = 0; i < size_; ++i) {
     const double* const row = &factor_[i * size_];
-    const double left = b[i] - dot(row, b.data(), i);
+    const double left = b[i] - dot(row + starts_[i], b.data() + starts_[i], i - starts_[i]);
     b[i] = row[i] > 0 ? left / row[i] : 0;
     fits = fits && (row[i] > 0 || std::abs(left) < 1e-6);
   }
@@ -124,7 +157,7 @@ void Cholesky::backward(std::span<double> b) const {
   for (std::size_t i = size_; i-- > 0;) {
     const double* const row = &factor_[i * size_];
     b[i] = row[i] > 0 ? b[i] / row[i] : 0;
-    for (std::size_t j = 0; j < i; ++j) b[j] -= row[j] * b[i];
+    for (std::size_t j = starts_[i]; j < i; ++j) b[j] -= row[j] * b[i];
   }
 }
 

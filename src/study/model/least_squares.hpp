@@ -6,27 +6,42 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace permsea::study {
 
+/// A vector without its zeros.
+struct SparseVector {
+  explicit SparseVector(std::span<const double> whole);
+
+  [[nodiscard]] double dot(std::span<const double> other) const;
+
+  std::vector<std::pair<std::uint32_t, double>> entries;
+};
+
 /// Takes a matrix column by column, and keeps those that the earlier ones do not determine.
 class Qr {
  public:
-  explicit Qr(std::size_t rows) : rows_(rows) {}
+  /// With `swaps_rows`, columns that share no row cost next to nothing, if they come first.
+  explicit Qr(std::size_t rows, bool swaps_rows = false) : rows_(rows), swaps_rows_(swaps_rows) {}
 
   /// Keeps `column` if more than `tolerance` of its length lies outside the span of those kept.
   /// The default is that of R's lm().
   bool add(std::vector<double> column, double tolerance = 1e-7);
 
   [[nodiscard]] std::size_t rank() const { return r_.size(); }
-  [[nodiscard]] double diagonal(std::size_t column) const { return r_[column].back(); }
+  [[nodiscard]] double diagonal(std::size_t column) const { return diagonal_[column]; }
 
   /// Replaces each of `Lanes` vectors y, stored as [row][lane], by Q'y: rank() effects, and then
   /// the residuals in an orthonormal basis. A lane's result does not depend on the number of lanes.
   template <std::size_t Lanes = 1>
   void to_effects(std::span<double> y) const {
-    for (std::size_t k = 0; k < rank(); ++k) reflect<Lanes>(k, y.data());
+    for (std::size_t k = 0; k < rank(); ++k) {
+      for (std::size_t lane = 0; lane < Lanes; ++lane)
+        std::swap(y[k * Lanes + lane], y[pivots_[k] * Lanes + lane]);
+      reflect<Lanes>(k, y.data());
+    }
   }
 
   /// One for each column that was kept.
@@ -43,22 +58,23 @@ class Qr {
  private:
   template <std::size_t Lanes>
   void reflect(std::size_t k, double* y) const {
-    const std::vector<double>& normal = normals_[k];
     y += k * Lanes;
     std::array<double, Lanes> dots = {};
-    for (std::size_t i = 0; i < normal.size(); ++i) {
-      for (std::size_t lane = 0; lane < Lanes; ++lane)
-        dots[lane] += normal[i] * y[i * Lanes + lane];
+    for (const auto& [i, entry] : normals_[k].entries) {
+      for (std::size_t lane = 0; lane < Lanes; ++lane) dots[lane] += entry * y[i * Lanes + lane];
     }
-    for (std::size_t i = 0; i < normal.size(); ++i) {
-      const double entry = normal[i];
+    for (const auto& [i, stored] : normals_[k].entries) {
+      const double entry = stored;
       for (std::size_t lane = 0; lane < Lanes; ++lane) y[i * Lanes + lane] -= entry * dots[lane];
     }
   }
 
   std::size_t rows_;
-  std::vector<std::vector<double>> normals_;  ///< Of reflection k, from row k on; of length root 2.
-  std::vector<std::vector<double>> r_;        ///< Each column of R, down to the diagonal.
+  bool swaps_rows_;
+  std::vector<std::size_t> pivots_;    ///< The row that changes places with row k, before
+  std::vector<SparseVector> normals_;  ///< reflection k, from row k on; of length root 2.
+  std::vector<SparseVector> r_;        ///< Each column of R, above
+  std::vector<double> diagonal_;       ///< its diagonal.
 };
 
 /// One column of a matrix that is stored as [row][column].
@@ -86,6 +102,7 @@ class Cholesky {
 
  private:
   std::vector<double> factor_;
+  std::vector<std::size_t> starts_;  ///< Each row is 0 before this column.
   std::size_t size_;
   std::size_t rank_ = 0;
 };

@@ -2,9 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace permsea::study {
 namespace {
+
+/// Wider designs are mostly of factors, and are fitted as sparse ones.
+constexpr std::size_t most_dense_columns = 32;
+
+/// Those of a wide design go by how many samples they bear on.
+std::vector<std::size_t> order_of_columns(const Design& design) {
+  const std::size_t width = design.coefficients.size();
+  std::vector<std::size_t> order(width);
+  std::iota(order.begin(), order.end(), 0);
+  if (width <= most_dense_columns) return order;
+  std::vector<std::size_t> samples(width);
+  for (std::size_t i = 0; i < design.values.size(); ++i)
+    samples[i % width] += design.values[i] != 0 ? 1 : 0;
+  std::ranges::stable_sort(order, {}, [&](std::size_t column) { return samples[column]; });
+  return order;
+}
 
 bool is_gap(double value) { return std::isnan(value); }
 
@@ -30,7 +47,8 @@ LinearModel::LinearModel(const Design& design)
       averages_(design.averages),
       sizes_(sizes_of(subjects_)),
       scales_(averages_ ? sizes_.size() : design.values.size() / design.coefficients.size()),
-      qr_(scales_.size()) {
+      qr_(scales_.size(), design.coefficients.size() > most_dense_columns),
+      lengths_(design.coefficients.size()) {
   const double r = design.correlation;
   for (std::size_t sample = 0; sample < design.values.size() / design.coefficients.size();
        ++sample) {
@@ -42,11 +60,11 @@ LinearModel::LinearModel(const Design& design)
     shrinks_.push_back(1 - std::sqrt((1 - r) / (1 + (sizes_[i] - 1) * r)));
 
   const std::size_t width = design.coefficients.size();
-  for (std::size_t j = 0; j < width; ++j) {
+  for (const std::size_t j : order_of_columns(design)) {
     Vector column = by_unit(column_of(design.values, width, j));
     decorrelate(column);
     const double length = std::sqrt(dot(column, column));
-    lengths_.push_back(length > 0 ? length : 1);
+    lengths_[j] = length > 0 ? length : 1;
     if (qr_.add(column)) {
       kept_.push_back(j);
       continue;
@@ -57,7 +75,11 @@ LinearModel::LinearModel(const Design& design)
     weights[j] = -1;
     dependences_.push_back({j, std::move(weights)});
   }
-  basis_ = qr_.basis();
+  const Vector basis = qr_.basis();
+  for (std::size_t unit = 0; unit < units(); ++unit) {
+    const auto row = std::span(basis).subspan(unit * qr_.rank(), qr_.rank());
+    leverages_.push_back(basis_.emplace_back(row).dot(row));
+  }
 }
 
 Vector LinearModel::by_unit(const Vector& values) const {
@@ -153,7 +175,7 @@ LinearModel::Support LinearModel::whiten(Vector& values) const {
     Vector sums(size);
     for (std::size_t unit = 0; unit < units(); ++unit) {
       if (vector[unit] == 0) continue;
-      for (std::size_t i = 0; i < size; ++i) sums[i] += basis_[unit * size + i] * vector[unit];
+      for (const auto& [i, entry] : basis_[unit].entries) sums[i] += entry * vector[unit];
     }
     return sums;
   };
@@ -163,7 +185,7 @@ LinearModel::Support LinearModel::whiten(Vector& values) const {
   Vector gram(size * size);
   for (std::size_t i = 0; i < size; ++i) gram[i * size + i] = 1;
   std::vector<Vector> freed;
-  std::vector<Vector> rows;
+  std::vector<SparseVector> rows;
   for (const std::size_t gap : gaps) {
     if (is_correlated()) {
       Vector direction(units());
@@ -171,12 +193,12 @@ LinearModel::Support LinearModel::whiten(Vector& values) const {
       decorrelate(direction);
       orthonormalise(direction, freed);
       add(-dot(values, direction), direction);
-      rows.push_back(on_basis(direction));
+      rows.emplace_back(on_basis(direction));
       freed.push_back(std::move(direction));
     }
-    const std::span<const double> row = is_correlated() ? rows.back() : basis_row(gap);
-    for (std::size_t i = 0; i < size; ++i) {
-      for (std::size_t j = 0; j <= i && row[i] != 0; ++j) gram[i * size + j] -= row[i] * row[j];
+    const SparseVector& row = is_correlated() ? rows.back() : basis_row(gap);
+    for (const auto& [i, one] : row.entries) {
+      for (const auto& [j, other] : row.entries) gram[i * size + j] -= one * other;
     }
   }
   Cholesky factor(std::move(gram), size);
@@ -184,8 +206,8 @@ LinearModel::Support LinearModel::whiten(Vector& values) const {
   factor.forward(fit);
   factor.backward(fit);
   for (std::size_t i = 0; i < gaps.size(); ++i)
-    is_correlated() ? add(dot(rows[i], fit), freed[i])
-                    : void(values[gaps[i]] = dot(basis_row(gaps[i]), fit));
+    is_correlated() ? add(rows[i].dot(fit), freed[i])
+                    : void(values[gaps[i]] = basis_row(gaps[i]).dot(fit));
   const std::size_t present = units() - gaps.size();
   return {std::uint32_t(present - std::min(factor.rank(), present)), std::move(factor)};
 }
@@ -218,15 +240,16 @@ double LinearModel::share_between(const Tested& tested) const {
 std::vector<Vector> LinearModel::like_residuals(const Tested& tested, std::size_t most) const {
   if (!is_correlated()) return {};
   Qr between(sizes_.size());
-  Qr within(units());
+  Qr within(units(), true);
   for (std::uint32_t subject = 0; subject < sizes_.size(); ++subject) {
     Vector members(units());
     std::ranges::transform(subjects_, members.begin(),
                            [&](std::uint32_t own) { return double(own == subject); });
     within.add(std::move(members));
   }
+  const Vector basis = qr_.basis();
   for (std::size_t j = 0; j < qr_.rank(); ++j) {
-    const Vector column = column_of(basis_, qr_.rank(), j);
+    const Vector column = column_of(basis, qr_.rank(), j);
     if (const Vector sums = subject_sums(column); dot(sums, sums) > 1e-12) between.add(sums);
     within.add(column);
   }

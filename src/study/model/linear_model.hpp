@@ -30,9 +30,8 @@ class LinearModel {
     return averages_ ? subjects_[sample] : sample;
   }
   /// A unit's row of an orthonormal basis of the whitened design.
-  [[nodiscard]] std::span<const double> basis_row(std::size_t unit) const {
-    return std::span(basis_).subspan(unit * qr_.rank(), qr_.rank());
-  }
+  [[nodiscard]] const SparseVector& basis_row(std::size_t unit) const { return basis_[unit]; }
+  [[nodiscard]] double leverage(std::size_t unit) const { return leverages_[unit]; }
 
   /// Of an F-test, the part that can be estimated.
   [[nodiscard]] Tested tested(const Contrast& contrast) const;
@@ -68,6 +67,8 @@ class LinearModel {
   struct Fitted {
     std::once_flag once;
     Vector values;
+    Vector means;
+    Vector squares;  ///< [gene][of the effects, of the residuals]
   };
   mutable Fitted fitted;
 
@@ -84,7 +85,8 @@ class LinearModel {
   Vector scales_;   ///< By unit.
   Vector shrinks_;  ///< By subject: the share of its mean that whitening takes off.
   Qr qr_;
-  Vector basis_;
+  std::vector<SparseVector> basis_;
+  Vector leverages_;
   std::vector<std::size_t> kept_;  ///< The columns in `qr_`.
   Vector lengths_;                 ///< Of all columns; never 0.
   std::vector<Dependence> dependences_;

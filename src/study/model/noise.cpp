@@ -46,12 +46,9 @@ double squares_between(const Vector& values, const Numbers& subjects, bool as_me
 /// The same, on average over the residuals of `model`, whose units are samples.
 double expected_between(const LinearModel& model, const Numbers& subjects, bool as_means) {
   double squares = as_means ? std::ranges::max(subjects) + 1 : double(subjects.size());
-  Vector column(model.units());
-  for (std::size_t j = 0; j < model.qr().rank(); ++j) {
-    for (std::size_t unit = 0; unit < column.size(); ++unit)
-      column[unit] = model.basis_row(unit)[j];
-    squares -= squares_between(column, subjects, as_means);
-  }
+  const Vector basis = model.qr().basis();
+  for (std::size_t j = 0; j < model.qr().rank(); ++j)
+    squares -= squares_between(column_of(basis, model.qr().rank(), j), subjects, as_means);
   return squares / double(model.residual_df());
 }
 
@@ -59,8 +56,7 @@ double expected_between(const LinearModel& model, const Numbers& subjects, bool 
 Vector expected_shares(const LinearModel& model) {
   Vector shares;
   for (std::size_t unit = 0; unit < model.units(); ++unit)
-    shares.push_back((1 - dot(model.basis_row(unit), model.basis_row(unit))) /
-                     double(model.residual_df()));
+    shares.push_back((1 - model.leverage(unit)) / double(model.residual_df()));
   return shares;
 }
 
@@ -280,7 +276,9 @@ void NoiseModels::check_independence(const Contrast& contrast, const Covariate& 
   for (const Vector& direction : tested.directions)
     of_effect += squares_between(model.qr().from_effects(direction), subjects, false) /
                  double(tested.directions.size());
-  const double of_residuals = expected_between(model, subjects, false);
+  const auto [known, is_new] = expected_between_.try_emplace(unused.column);
+  if (is_new) known->second = expected_between(model, subjects, false);
+  const double of_residuals = known->second;
   const auto is_too_bold = [&](double r) {
     return 1 - r + r * of_effect > 1.1 * (1 - r + r * of_residuals);
   };

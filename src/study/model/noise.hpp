@@ -41,6 +41,7 @@ class NoiseModels {
   std::optional<Covariate> subject_;
   std::vector<Vector> genes_;                 ///< The values of a spread of them.
   std::map<std::string, Shared> correlated_;  ///< By the subjects' column.
+  std::map<std::string, double> expected_between_;
   Shared fixed_;
   Shared averaged_;
   std::map<std::pair<Shared, std::vector<std::uint32_t>>, Shared> weighted_;

@@ -65,6 +65,35 @@ nulls::Prepared prepare(const RotatedStudy& data, Options options) {
   return nulls::prepare_rotations(data.genes, data.study, 0, options, data.observed_t, notices);
 }
 
+Study screen_study(u32 genes, const std::vector<u32>& sizes, u32 drawn, double excess) {
+  Study study = ranked_study(genes, sizes, 1);
+  study.mode = Mode::perturb;
+  std::mt19937_64 random(genes);
+  ControlCells controls;
+  controls.cells = 50;
+  controls.words = (genes + PANEL - 1) / PANEL * PANEL / 4;
+  controls.checksum = genes;
+  while (controls.values.size() < std::size_t{controls.cells} * controls.words)
+    controls.values.push_back(random() | 0x80c0e0f0);
+  for (u32 gene = 0; gene < genes; ++gene) {
+    controls.genes.push_back(gene);
+    double sum = 0;
+    for (u32 cell = 0; cell < controls.cells; ++cell)
+      sum += controls.values[cell * controls.words + gene / 4] >> gene % 4 * 8 & 255;
+    controls.means.push_back(sum / controls.cells);
+    controls.steps.push_back(0.02 + gene * 1e-4);
+    controls.normal_scores.push_back(3 - 6 * std::pow((gene + 0.5) / genes, 0.9));
+  }
+  study.contrasts[0].resampling = {std::make_shared<const ControlCells>(controls), drawn, excess};
+  return study;
+}
+
+nulls::Prepared prepare_cells(const Study& study, Options options) {
+  options.min_size = 1;
+  Notices notices;
+  return nulls::null_named("", Mode::perturb).prepare(study, 0, options, 1, notices);
+}
+
 nulls::Prepared with_joint_cuts(nulls::Prepared prepared) {
   const Tally pilot = tally_of(*engine::make_cpu_engine(1), prepared.problem,
                                {0, prepared.observed.result.permutations});

@@ -38,6 +38,10 @@ struct RotatedStudy {
 /// Normal coordinates of unequal spread, and an excess for a third of the genes.
 RotatedStudy rotated_study(u32 genes, u32 dimensions, const std::vector<u32>& sizes);
 
+/// One perturbation, and 50 control cells of random bytes.
+Study screen_study(u32 genes, const std::vector<u32>& sizes, u32 drawn, double excess);
+nulls::Prepared prepare_cells(const Study& study, Options options = {});
+
 /// With no limits on the sizes of sets.
 nulls::Prepared prepare(Study study, Options options = {});
 nulls::Prepared prepare(const RotatedStudy& data, Options options = {});

@@ -123,11 +123,15 @@ inline std::vector<std::vector<double>> rotation(std::uint64_t seed, std::uint64
   return all;
 }
 
-/// The gene whose excess `gene` gets.
-inline std::uint32_t donor(std::uint64_t seed, std::uint64_t index, std::uint32_t gene,
-                           std::uint32_t genes) {
-  const std::uint32_t position = gene / 128 * 128 + gene % 32 * 4 + gene / 32 % 4;
-  return std::uint64_t{Stream(seed, 15, index).word(position)} * genes >> 32;
+/// Of `genes` in the order in which they are rotated, the one whose excess the one at `place` gets.
+/// A panel of 128 draws from the `span` around it.
+inline std::uint32_t donor(std::uint64_t seed, std::uint64_t index, std::uint32_t place,
+                           std::uint32_t span, std::uint32_t genes) {
+  const std::uint32_t first =
+      std::clamp(int(place / 128 * 128 + 64 - span / 2), 0, int(genes - span));
+  return (first + (std::uint64_t{Stream(seed, 15, index).word(place / 32)} * span >> 32) +
+          place % 32) %
+         genes;
 }
 
 /// limma's moderated t of each effect of a gene with effects and residuals `u`, rotated by `r`.

@@ -52,9 +52,15 @@ TEST_CASE("the label kernels are free of races", "[.][races]") {
 TEST_CASE("the rotation kernels are free of races", "[.][races]") {
   Options options;
   options.permutations = 3;
-  const RotatedStudy data = rotated_study(130, 3, {3, 8, 9, 30, 41, 70});
+  RotatedStudy data = rotated_study(130, 3, {3, 8, 9, 30, 41, 60});
+  data.genes.joint_effects = GENERATE(0, 2);
+  if (data.genes.joint_effects == 0) give_signs(data.study.sets);
   check_shapes(with_joint_cuts(prepare(data, options)).problem,
                {"solo=0", "solo=0,pack=1,local-memory=0", "solo=0,keys=16", "solo=1"});
+}
+
+TEST_CASE("the kernels of control cells are free of races", "[.][races]") {
+  check_shapes(prepare_cells(screen_study(130, {3, 9, 41}, 5, 0.5)).problem, {"solo=0", "solo=1"});
 }
 
 TEST_CASE("the ranking in pieces and the large sets' kernel are free of races", "[.][races]") {

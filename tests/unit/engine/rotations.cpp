@@ -22,7 +22,13 @@ std::vector<double> oracle_scores(const RotatedStudy& data, const nulls::Prepare
   const auto r =
       oracle::rotation(problem.seed, index, genes.dimensions, std::max(genes.joint_effects, 1U));
   std::vector<double> t(problem.genes);
-  for (u32 g = 0; g < problem.genes; ++g) {
+  std::vector<u32> order(problem.genes);
+  std::iota(order.begin(), order.end(), 0);
+  oracle::Stream stream(problem.seed, 17, 0);
+  for (u32 left = problem.genes; left > 1 && genes.sds.empty(); --left)
+    std::swap(order[stream.below(left)], order[left - 1]);
+  for (u32 place = 0; place < problem.genes; ++place) {
+    const u32 g = order[place];
     std::vector<double> own =
         oracle::rotated_t(&genes.coordinates[std::size_t{g} * genes.dimensions], r,
                           genes.prior_variances[g], genes.prior_df);
@@ -30,13 +36,11 @@ std::vector<double> oracle_scores(const RotatedStudy& data, const nulls::Prepare
     const u32 span = genes.sds.empty()
                          ? problem.genes
                          : std::min(problem.genes, std::max(problem.genes / 10, 512U));
-    const u32 first = std::clamp(int(g / 128 * 128 + 64 - span / 2), 0, int(problem.genes - span));
-    own.back() += genes.excess[first + oracle::donor(problem.seed, index, g, span)];
+    own.back() +=
+        genes.excess[order[oracle::donor(problem.seed, index, place, span, problem.genes)]];
     t[g] = genes.joint_effects == 0 ? own[0]
                                     : std::inner_product(own.begin(), own.end(), own.begin(), 0.0);
   }
-  std::vector<u32> order(problem.genes);
-  std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](u32 a, u32 b) { return t[a] > t[b]; });
   std::vector<double> observed_list = data.observed_t;
   std::sort(observed_list.rbegin(), observed_list.rend());
@@ -239,12 +243,12 @@ TEST_CASE("rotations are uniform on the sphere", "[rotations][random]") {
   for (const auto& chances : {first, last, diagonal}) CHECK(distance_from_uniform(chances) < 1.95);
 }
 
-TEST_CASE("each gene's donor is uniform, and independent of other genes' and rotations'",
+TEST_CASE("each strip's donor is uniform, and independent of other strips' and rotations'",
           "[rotations][random]") {
   constexpr u32 genes = 10;
   constexpr u32 draws = 50000;
   const auto donor = [](u64 index, u32 place, u32 word) {
-    return donor_of(donor_words(7, index, 0, place).word[word], genes);
+    return donor_of(donor_words(7, index, place).word[word], genes);
   };
   const auto [later, place, word] =
       GENERATE(table<u32, u32, u32>({{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}));
