@@ -73,9 +73,9 @@ SHARED RandomBlock donor_words(u64 seed, u64 index, u32 panel) {
 
 // The genes of a panel draw from `span` neighbouring ones, of which this is the first.
 SHARED u32 first_donor(u32 panel, u32 span, u32 genes) {
-  const u32 middle = panel * PANEL + PANEL / 2;
-  const u32 first = middle > span / 2 ? middle - span / 2 : 0;
-  return first < genes - span ? first : genes - span;
+  const i32 first = (i32)(panel * PANEL + PANEL / 2) - (i32)(span / 2);
+  const i32 last = (i32)(genes - span);
+  return first < 0 ? 0 : first < last ? first : last;
 }
 
 // The gene whose excess is added. Each has the same chance to within genes / 2^32 of it, which is
