@@ -2,6 +2,8 @@
 # One node with several GPUs, a rank on each.
 #
 #   sbatch scripts/slurm/gpu-node.sbatch preranked --ranks F --sets F --permutations 1e10 --out DIR
+#   sbatch scripts/slurm/gpu-node.sbatch perturb --expression F --perturbation gene \
+#     --control non-targeting --batch lane --guide guide --sets F --out DIR
 #
 # A copy of this script needs job.sh beside it, or PERMSEA_HOME. See docs/slurm.md.
 #SBATCH --job-name=permsea

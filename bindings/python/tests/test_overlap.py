@@ -97,8 +97,9 @@ def test_what_is_left_out_or_doubtful_is_said():
         found = permsea.overlap([*LISTS["0"], "ELSE1"], SCORES.index, SETS, quiet=True)
     assert found.outside == {"genes": ["ELSE1"]} and len(found.background) == len(SCORES)
     assert found.table["set"][0] in repr(found)
-    with pytest.warns(permsea.PermseaWarning, match="`max_padj=0.05`"):
-        part = permsea.overlap(MARKERS[:500], SCORES.index, SETS, quiet=True)
+    with pytest.raises(permsea.InputError, match="`max_padj=0.05`"):
+        permsea.overlap(MARKERS[:500], SCORES.index, SETS, quiet=True)
+    part = permsea.overlap(MARKERS[:500], SCORES.index, SETS, allow="unfiltered-table", quiet=True)
     assert "unfiltered-table" in codes(part)
     with pytest.raises(permsea.InputError, match="only names"):
         permsea.overlap(LISTS, SCORES.index, SETS, max_padj=0.05)

@@ -103,7 +103,7 @@ def test_every_option_reaches_the_analysis(tmp_path):
 
 
 def deseq2():
-    columns = {"baseMean": 50.0, "log2FoldChange": np.cbrt(SCORES), "lfcSE": 0.5, "stat": SCORES}
+    columns = {"baseMean": 50.0, "log2FoldChange": np.tanh(SCORES), "lfcSE": 0.5, "stat": SCORES}
     return pd.DataFrame(columns).assign(pvalue=np.exp(-SCORES.abs()))
 
 
@@ -216,3 +216,11 @@ def test_mistakes_are_explained_in_terms_of_arguments(changed, error, message):
     with pytest.raises(error, match=message) as caught:
         permsea.preranked(**{"ranks": SCORES, "sets": GENE_SETS} | QUICK | changed)
     assert "--" not in str(caught.value)
+
+
+def test_a_member_that_counts_against_its_set_leads_from_the_other_end():
+    genes = list(SCORES.sort_values().index)
+    sets = {"signed": [*genes[-10:], *(f"{gene}-" for gene in genes[:10])]}
+    result = permsea.preranked(SCORES, sets, **QUICK)
+    assert set(result.leading_edge("signed")) == {*genes[:10], *genes[-10:]}
+    assert result.curve("signed")["running_es"].max() == pytest.approx(result.table["es"][0])

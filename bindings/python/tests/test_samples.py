@@ -152,7 +152,7 @@ def test_python_makes_no_copy_of_a_matrix(wrap):
     frame = pd.concat([COUNTS] * 20, axis=1, ignore_index=True).add_prefix("s")
     given = wrap(frame)
     tracemalloc.start()
-    permsea.phenotype(given, LABELS * 20, SETS, permutations=1, quiet=True)
+    permsea.phenotype(given, LABELS * 20, SETS, permutations=1, allow="copied-samples", quiet=True)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < frame.to_numpy().nbytes / 2

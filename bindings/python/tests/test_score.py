@@ -98,7 +98,7 @@ def test_an_anndata_gets_the_results_as_from_scanpy_and_can_be_written(folder, t
     assert set(adata.obsm) == {"ucell"}
     with pytest.raises(permsea.InputError, match="(?s)scaled.*raw"):
         permsea.score(adata, SETS, **QUICK)
-    permsea.score(adata, SETS, values="log", **QUICK)
+    permsea.score(adata, SETS, values="log", method="ucell", **QUICK)
     assert adata.obsm["ucell"].shape == expected.shape
 
 
@@ -106,6 +106,7 @@ def test_an_anndata_gets_the_results_as_from_scanpy_and_can_be_written(folder, t
 def test_python_makes_no_copy_of_a_sparse_matrix(dtype):
     matrix = sparse.vstack([sparse.csr_matrix(COUNTS, dtype=dtype)] * 12)
     adata = anndata.AnnData(matrix, var=pd.DataFrame(index=GENES))
+    permsea.score(adata, {"one": GENES[:20]}, permutations=0, quiet=True)  # for its imports
     tracemalloc.start()
     permsea.score(adata, {"one": GENES[:20]}, permutations=0, quiet=True)
     peak = tracemalloc.get_traced_memory()[1]
@@ -121,3 +122,16 @@ def test_symbols_and_antibodies_in_var_count_as_in_a_file(folder):
     )
     scores = permsea.score(anndata.AnnData(counts, TABLE[[]], var), SETS, inplace=False, **QUICK)
     assert_same([scores.score, scores.z, scores.pval], anndata.read_h5ad(folder / "scores.h5ad"))
+
+
+def test_a_screen_in_memory_has_the_numbers_of_the_command(tmp_path):
+    adata = cells()
+    adata.obs["target"] = ["none"] * 100 + [f"KO{i % 5}" for i in range(adata.n_obs - 100)]
+    adata.write_h5ad(tmp_path / "screen.h5ad")
+    options = {"perturbation": "target", "control": "none"}
+    expected = support.command(
+        tmp_path / "out", "perturb", expression=tmp_path / "screen.h5ad", sets=SETS, **options
+    )
+    result = permsea.perturb(adata, SETS, **options, **QUICK)
+    support.assert_same(result, expected)
+    assert list(result.genes) == ["contrast", "gene", "score", "z"]

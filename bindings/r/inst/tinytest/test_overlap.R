@@ -19,7 +19,7 @@ wide <- data.frame(lapply(lists, `[`, 1:36), check.names = FALSE)
 expect_identical(tested(markers, counts, sets)$table, table)
 expect_identical(tested(wide, data.frame(gene = genes), sets)$table, table)
 expect_identical(tested(rbind(markers, noise), genes, sets, max_padj = 0.05)$table, table)
-expect_warning(tested(rbind(markers, noise), genes, sets), "63 of 126 have a p_val_adj above 0.1")
+expect_error(tested(rbind(markers, noise), genes, sets), "63 of 126 have a p_val_adj above 0.1")
 lowered <- rbind(markers, transform(noise, avg_log2FC = -1, p_val_adj = 0.01))
 expect_identical(tested(lowered, genes, sets, direction = "up")$table, table)
 
@@ -28,8 +28,8 @@ by_probe <- lapply(lists, function(list) names(probes)[match(list, probes)])
 expect_identical(tested(by_probe, names(probes), sets, chip = probes)$table, table)
 
 counts[150:199, ] <- 0
-expect_warning(tested(lists, counts, sets), "50 of 300 rows have only zeros")
-expect_identical(tested(lists, counts, sets, drop_untested = TRUE)$background, 250L)
+expect_identical(tested(lists, counts, sets)$background, 250L)
+expect_identical(tested(lists, counts, sets, drop_untested = FALSE)$background, 300L)
 expect_warning(lost <- tested(c(tolower(genes[1:9]), "ELSE"), genes, sets),
                "1 of 10 genes left out")
 expect_identical(lost$outside, list(genes = "ELSE"))

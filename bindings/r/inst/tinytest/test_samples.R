@@ -41,7 +41,7 @@ misspelt <- `row.names<-`(samples, c("s_1", row.names(samples)[-1]))
 expect_error(run(phenotype, values, misspelt, sets), "s1; its unmatched rows are s_1")
 expect_error(run(phenotype, values, cbind(id = paste0("s", c(1:16, 1)), samples[c(1:16, 9), ],
                                           row.names = NULL), sets), "two rows")
-expect_warning(run(phenotype, values, `row.names<-`(samples, LETTERS[1:16]), sets), "in order")
+expect_error(run(phenotype, values, `row.names<-`(samples, LETTERS[1:16]), sets), "in order")
 expect_error(run(phenotype, values, samples$condition[-1], sets), "15 samples.*has 16")
 
 # The fold change of a model is that of R's own, with the factor's first level as the reference.
