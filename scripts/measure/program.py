@@ -15,7 +15,7 @@ from .timing import Host, Marginal, Timing, Words, marginal, rounded
 
 STAGES = ("startup", "read", "compute", "transfer", "wait", "write")
 COUNTING_ONLY = ("--no-refine", "--no-report")
-PILOT = 1000  # under shuffled labels, this many permutations are counted twice
+PILOT = 10_000  # under shuffled labels, this many permutations are counted twice
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ target_link_libraries(permsea_synthetic PUBLIC permsea_core)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/synthetic.cpp$")
 add_executable(permsea ${sources})
-target_link_libraries(permsea PRIVATE permsea_analyses permsea_cluster permsea_synthetic
+target_link_libraries(permsea PRIVATE permsea_analyses permsea_cluster permsea_download permsea_synthetic
                       CLI11::CLI11)
 permsea_precompile(permsea)
 # Nothing here is hot, and optimising CLI11's templates would take most of the build.

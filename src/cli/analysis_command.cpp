@@ -27,7 +27,7 @@ void run_analysis(const Invocation& invocation, analysis::Executor& executor, bo
   const Request& request = invocation.request;
   const RunOptions& run = request.run;
   const analyses::Analysis& chosen = analyses::analysis_named(request.analysis);
-  Console console(run.quiet, chosen.unit_of_work());
+  Console console(run.quiet, run.verbose || run.check, chosen.unit_of_work());
   Notices notices([&](const Notice& notice) { console.say(notice); });
   notices.allow(request.allowed());
   if (is_alone) warn_of_idle_flags(request, notices);
@@ -35,7 +35,8 @@ void run_analysis(const Invocation& invocation, analysis::Executor& executor, bo
   if (run.check) return print(chosen.check(task));
 
   task.supervision.on_progress = [&](const Progress& progress) { console.progress(progress); };
-  task.supervision.on_placement = [&](const std::string& line) { console.say(line); };
+  if (run.verbose || !is_alone)
+    task.supervision.on_placement = [&](const std::string& line) { console.say(line); };
   task.on_inputs_read = inputs_are_read;
   const analyses::Summary summary = analyses::write_folder(task);
   console.say(fmt::format("wrote {} to {} in {:.2f} s{}", summary.written, run.out,

@@ -22,6 +22,7 @@ struct SerialCommand {
   std::function<void()> run;
 };
 
+[[nodiscard]] SerialCommand add_download(CLI::App& app);
 [[nodiscard]] SerialCommand add_generate(CLI::App& app);
 [[nodiscard]] SerialCommand add_report(CLI::App& app);
 

@@ -8,6 +8,7 @@
 #include <array>
 #include <cmath>
 #include <cstdio>
+#include <map>
 #include <utility>
 
 #include "core/clock.hpp"
@@ -34,15 +35,31 @@ std::string for_terminal(std::string text) {
 
 }  // namespace
 
-Console::Console(bool quiet, const char* work)
-    : quiet_(quiet), work_(work), terminal_(isatty(STDERR_FILENO) != 0), last_shown_(now()) {}
+Console::Console(bool quiet, bool verbose, const char* work)
+    : quiet_(quiet),
+      verbose_(verbose),
+      work_(work),
+      terminal_(isatty(STDERR_FILENO) != 0),
+      last_shown_(now()) {}
 
 void Console::say(const std::string& line) {
   if (!quiet_) write(line);
 }
 
 void Console::say(const Notice& notice) {
-  if (!quiet_ || notice.level == Notice::Level::warning) write(with_flags(notice.line()));
+  if (notice.level == Notice::Level::warning)
+    return write(fmt::format("{} [{}]", with_flags(notice.line()), notice.code));
+  if (!quiet_ && (verbose_ || is_worth_a_line(notice))) write(with_flags(notice.line()));
+}
+
+bool Console::is_worth_a_line(const Notice& note) {
+  // What was compared, the genes and the sets; and what a user who has stopped a run waits to hear.
+  static const std::map<std::string, int> kinds = {
+      {"direction", 0},   {"filtered-genes", 1}, {"genes-kept", 1}, {"chosen-columns", 1},
+      {"chosen-rows", 1}, {"sets-left-out", 2},  {"resuming", 3},   {"control-guides", 3}};
+  const auto kind = kinds.find(note.code);
+  const std::lock_guard lock(mutex_);
+  return kind != kinds.end() && !std::exchange(said_[kind->second], true);
 }
 
 void Console::write(const std::string& line) {

@@ -1,6 +1,7 @@
 // What rank 0 prints while it works.
 #pragma once
 
+#include <array>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -15,7 +16,7 @@ namespace permsea::cli {
 class Console {
  public:
   /// `work` is what the main stage counts.
-  explicit Console(bool quiet, const char* work = "permutations");
+  Console(bool quiet, bool verbose, const char* work = "permutations");
   ~Console() { end_progress(); }
 
   /// When quiet, only warnings get through. Safe from any thread.
@@ -27,9 +28,12 @@ class Console {
   void end_progress();
 
  private:
+  bool is_worth_a_line(const Notice& note);
   void write(const std::string& line);
 
   bool quiet_;
+  bool verbose_;
+  std::array<bool, 4> said_ = {};
   const char* work_;
   bool terminal_;
   std::mutex mutex_;

@@ -54,6 +54,7 @@ struct Parser {
             "checkpoint.");
       }
     }
+    serial.push_back(add_download(app));
     serial.push_back(add_report(app));
     OptionTable of_ranks;
     add_rank_options(of_ranks, devices.rank);

@@ -25,13 +25,12 @@ void Notices::add(const Notice& notice) {
 }
 
 std::vector<std::string> doubt_codes() {
-  return {"alphabetical-list",    "cells-as-samples", "class-spelling",
-          "copied-samples",       "cut-background",   "cut-list",
-          "doubtful-values",      "failed-controls",  "few-controls",
-          "level-contrast",       "log-zeros",        "no-residuals",
-          "numbers-as-labels",    "p-value-list",     "repeated-subjects",
-          "sample-order",         "thousands-points", "unfiltered-table",
-          "unmatched-collection", "unranked-list"};
+  return {"alphabetical-list", "cells-as-samples", "class-spelling",   "copied-samples",
+          "cut-background",    "cut-list",         "doubtful-values",  "failed-controls",
+          "few-controls",      "level-contrast",   "log-zeros",        "no-residuals",
+          "numbers-as-labels", "other-species",    "p-value-list",     "repeated-subjects",
+          "sample-order",      "thousands-points", "unfiltered-table", "unmatched-collection",
+          "unranked-list"};
 }
 
 std::optional<InputError> Notices::refusal(const char* code, const std::string& subject,

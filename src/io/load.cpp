@@ -8,6 +8,7 @@
 #include "core/repeated_notices.hpp"
 #include "io/anndata/joined.hpp"
 #include "io/anndata/open.hpp"
+#include "io/cache/species_match.hpp"
 #include "io/collections.hpp"
 #include "io/lists/hdf5_lists.hpp"
 #include "io/samples.hpp"
@@ -124,9 +125,21 @@ class Loader {
     for (const std::string& origin : tables_.sets.origins.names()) record_held("sets", origin);
     Vocabulary wanted(options_.match);
     for (const std::string& path : input_.sets) {
-      read_text("sets", path, notices_, [&](TextFile& file) {
-        set_files_.emplace_back(file, tables_.sets).add_names(wanted);
-      });
+      if (held_.texts.contains({"sets", path}) || !names_cached_sets(path)) {
+        read_text("sets", path, notices_, [&](TextFile& file) {
+          set_files_.emplace_back(file, tables_.sets).add_names(wanted);
+        });
+        continue;
+      }
+      // Which species' sets are meant is known only once the data has been read.
+      for (const CachedFile& one :
+           cached_for_any_species(cached_sets_.emplace_back(path) + ".gmt")) {
+        ByteStream bytes(one.path);
+        Collection unused;
+        read_as_text("sets", bytes, notices_,
+                     [&](TextFile& file) { SetFile(file, unused).add_names(wanted); });
+        for (const std::string& id : unused.ids.names()) wanted.add(id);
+      }
     }
     for (const std::string& id : tables_.sets.ids.names()) wanted.add(id);
     if (!input_.chip.empty()) {
@@ -142,13 +155,28 @@ class Loader {
 
   /// Requires the data.
   void close_sets() {
-    const Vocabulary genes = genes_of_data();
+    Names names = chip_ ? chip_->chip.genes : tables_.expression.ids;
+    if (!chip_ && !tables_.ranks.empty()) names = tables_.ranks.front().ids;
+    std::erase(names, "");
+    SpeciesMatch species(names, files_, notices_);
+    for (const std::string& name : cached_sets_) {
+      const CachedFile one = species.sets_named(name);
+      read_text("sets", one.path, notices_,
+                [&](TextFile& file) { set_files_.emplace_back(file, tables_.sets); });
+      files_.back() = one.cited(files_.back());
+    }
+    Vocabulary genes = genes_of_data();
+    for (const std::string& symbol :
+         !chip_ && species.map_of_ids() ? species.map_of_ids()->genes : Names())
+      genes.add(symbol);
     for (SetFile& file : set_files_) std::move(file).add_sets(genes, tables_.sets);
     name_collections(tables_.sets);
     if (chip_) {
       reconcile(*chip_, tables_.sets, options_.match, notices_);
       tables_.chip = std::move(chip_->chip);
     }
+    std::optional<Chip> ids = species.reconcile(tables_.sets, options_.match);
+    if (!chip_) tables_.chip = std::move(ids);
     if (!unmet_sheets_.empty()) {
       throw InputError(
           fmt::format("--sheet {} is not a sheet of any workbook that was read", unmet_sheets_[0]),
@@ -387,6 +415,7 @@ class Loader {
   Names unmet_sheets_;
   std::filesystem::path scratch_;
   std::vector<SetFile> set_files_;
+  Names cached_sets_;
   std::optional<ChipFile> chip_;
   Tables tables_;
   std::vector<InputFile> files_;

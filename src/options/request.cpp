@@ -127,6 +127,7 @@ void add_output(OptionTable& table, Request& request) {
   }
   table.toggle("no-report", run.report, "Do not write report.html");
   table.toggle("quiet", run.quiet, "Print only warnings and errors");
+  table.toggle("verbose", run.verbose, "Print every note, and what each rank uses");
 }
 
 void add_threads(OptionTable& table, RankOptions& rank) {

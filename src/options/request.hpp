@@ -38,6 +38,7 @@ struct RunOptions {
   bool check = false;
   bool overwrite = false;
   bool quiet = false;
+  bool verbose = false;
   bool report = true;
   bool compact = false;
   bool full = false;

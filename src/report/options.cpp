@@ -11,8 +11,8 @@ constexpr const char* figures_heading = "Figures";
 OptionTable options_of(ReportRequest& request) {
   OptionTable table;
   table.texts("figure", "KIND", request.figures, "Draw this figure; repeatable",
-              {"dot", "bar", "ridge", "curves", "network", "heatmap", "leading-edge", "course",
-               "enrichment"});
+              {"dot", "bar", "ridge", "curves", "network", "heatmap", "dots", "versus",
+               "leading-edge", "course", "enrichment"});
   table.texts("plot", "SET", request.sets,
               "Draw this set; repeatable. Without --figure, its enrichment plot");
   table.count("top", request.top, 1, 1'000'000, "Draw the N best sets of each contrast");

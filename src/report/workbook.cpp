@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
+#include <cmath>
 
 #include "core/notices.hpp"
 #include "core/text.hpp"
@@ -101,10 +103,46 @@ class Workbook {
   std::size_t cut_cells_ = 0;
 };
 
+/// Excel allows a sheet's name few signs and 31 letters. The number keeps it apart from all others.
+std::string sheet_name(std::size_t number, std::string name) {
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0 || c > 127; }, ' ');
+  name = fmt::format("{} {}", number, name).substr(0, 31);
+  return name.erase(name.find_last_not_of(' ') + 1);
+}
+
+/// One contrast for a reader, with the significant sets first.
+Columns in_words(const RunView& run, Findings findings) {
+  std::ranges::stable_sort(findings.sets, {}, [](const FoundSet& set) { return verdict_of(set); });
+  std::array<Texts, 4> texts;
+  std::array<std::vector<double>, 2> numbers;
+  for (const FoundSet& set : findings.sets) {
+    Texts genes;
+    for (const std::uint32_t gene : set.genes) genes.push_back(run.genes[gene]);
+    const std::string& end = set.effect < 0 ? findings.negative : findings.positive;
+    texts[0].push_back(run.sets[set.set]);
+    texts[1].emplace_back(is_significant(set) ? "yes" : "no");
+    texts[2].push_back(end.empty()              ? "over-represented"
+                       : std::isnan(set.effect) ? ""
+                                                : "towards " + end);
+    texts[3].push_back(fmt::format("{}", fmt::join(genes, ", ")));
+    numbers[0].push_back(set.effect);
+    numbers[1].push_back(std::isnan(set.padj_robust) ? set.padj : set.padj_robust);
+  }
+  const bool is_robust = !findings.sets.empty() && !std::isnan(findings.sets.front().padj_robust);
+  return {{"Gene set", "", texts[0]},
+          {"Significant", "", texts[1]},
+          {"Direction", "", texts[2]},
+          {run.effect_name, "", numbers[0]},
+          {is_robust ? "Robust adjusted p" : "Adjusted p", "", numbers[1]},
+          {run.genes_title, "", texts[3]}};
+}
+
 std::string workbook_of(const ReportRequest& request, const RunView& run,
                         const std::vector<std::size_t>& contrasts, const fs::path& path) {
   constexpr std::size_t width_of_names = 50;
   constexpr std::size_t width_of_prose = 120;
+  constexpr std::size_t most_own_sheets = 50;
   Workbook book(path);
   std::array<Texts, 3> meanings;
   for (const Table& table : run.tables) {
@@ -117,6 +155,11 @@ std::string workbook_of(const ReportRequest& request, const RunView& run,
       meanings[2].push_back(column.meaning);
     }
   }
+  for (std::size_t i = 0; i < contrasts.size() && contrasts.size() <= most_own_sheets; ++i) {
+    book.begin(sheet_name(i + 1, run.contrasts[contrasts[i]]), width_of_names);
+    book.add_rows(in_words(run, run.findings(contrasts[i])));
+  }
+
   book.begin("Columns", width_of_prose);
   book.add_rows(
       {{"sheet", "", meanings[0]}, {"column", "", meanings[1]}, {"meaning", "", meanings[2]}});

@@ -118,7 +118,9 @@ Numbers match_table(const Assembly& assembly, const NamedGenes& table, Notices& 
     throw InputError(
         fmt::format("{}: no gene of the sets ({}) is in {} ({})", origins_of_sets(assembly),
                     spread_examples(ids), table.origin, spread_examples(table.genes)),
-        "Use the same species and kind of identifier in both, or map the data's with `chip`.");
+        "Use the same species and kind of identifier in both, or map the data's with `chip`. "
+        "After `permsea download ids --species human` or mouse, Ensembl and Entrez ids need no "
+        "map.");
   }
   if (matched < least_overlap(ids.size(), genes.size())) {
     Names strangers;

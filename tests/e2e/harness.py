@@ -9,6 +9,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PERMSEA = os.environ.get("PERMSEA", str(ROOT / "build" / "permsea"))
+os.environ["PERMSEA_CACHE"] = os.devnull  # What the user has downloaded must change no test.
 HAS_MPI = os.environ.get("PERMSEA_MPI") != "OFF"
 
 
@@ -31,17 +32,26 @@ PHENOTYPE = [
 ]
 
 
-def command(*args, ranks=None, wrapper=()):
+def command(*args, ranks=None, wrapper=(), verbose=True):
     if ranks and not HAS_MPI:
         pytest.skip("needs a build with MPI")
     launch = [*MPIRUN, "-n", str(ranks)] if ranks else []
-    return [*launch, *wrapper, PERMSEA, *map(str, args)]
+    is_analysis = args and args[0] in (
+        "model",
+        "preranked",
+        "phenotype",
+        "perturb",
+        "score",
+        "overlap",
+    )
+    notes = ["--verbose"] if is_analysis and verbose else []
+    return [*launch, *wrapper, PERMSEA, *map(str, args), *notes]
 
 
-def permsea(*args, ranks=None, wrapper=(), status=0, timeout=300, **options):
+def permsea(*args, ranks=None, wrapper=(), status=0, timeout=300, verbose=True, **options):
     """Runs permsea, alone or on `ranks` ranks, and checks its exit status unless that is None."""
     done = subprocess.run(
-        command(*args, ranks=ranks, wrapper=wrapper),
+        command(*args, ranks=ranks, wrapper=wrapper, verbose=verbose),
         capture_output=True,
         text=True,
         timeout=timeout,

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from harness import PHENOTYPE, PRERANKED, ROOT, SETS, permsea
 from stand_ins import fault, preloading
+from test_perturb import cells, write_screen
 
 MODEL = ["model", "--expression", ROOT / "inputs/counts.csv", "--design", "~condition", *SETS]
 MODEL += ["--samples", ROOT / "inputs/samples.csv"]
@@ -39,6 +40,7 @@ def record_programs(folder):
         MODEL,
         SCORE,
         [*SCORE, "--method", "ssgsea"],
+        write_screen(folder / "screen", *cells()),
     ]
     # This leaves a checkpoint with only the refinement to do.
     refining = [*PRERANKED, "--device", "opencl", "--out", folder / str(len(runs))]

@@ -152,4 +152,5 @@ def test_a_column_that_names_no_samples_is_refused(tmp_path):
     cells = write_cells(tmp_path, {"X": COUNTS})
     refusal = analyse(cells, "--pseudobulk", "patient", status=2)
     assert "Choose from: depth, donor, dose, type." in refusal
-    assert "no 10 cells have the same" in analyse(cells, "--pseudobulk", "depth,donor", status=2)
+    flags = ["--pseudobulk", "depth,donor", "--min-cells", 10]
+    assert "no 10 cells have the same" in analyse(cells, *flags, status=2)

@@ -1,9 +1,14 @@
 """Repeated samples, unequal groups, tests without a direction, and signed sets."""
 
+import csv
+import gzip
+
 import h5py
 import numpy as np
+import openpyxl
 import pytest
 from harness import permsea, read_table, results
+from scipy import stats
 
 GENES = 600
 NAMES = np.array([f"G{gene:03}" for gene in range(GENES)])
@@ -183,3 +188,52 @@ def test_technical_replicates_are_summed(tmp_path):
     sums = Study(tmp_path, counts.reshape(GENES, 6, 2).sum(axis=2) - 8, group="aaabbb")
     permsea(*sums.args, "--design", "~ group", "--permutations", 10)
     assert (t == sums.genes("t")).all()
+
+
+def test_a_healthy_run_says_little_and_a_warning_shows_its_code(course):
+    said = course.run("~ time", verbose=False)
+    assert said.count("note:") == 1 and "a positive score means" in said
+    assert "rank" not in said and "GPU" not in said
+    assert "[no-effect]" in course.run("~ time", "--adjust", "collection", verbose=False)
+
+
+def test_contrasts_are_drawn_against_each_other_and_get_a_sheet_each(tmp_path):
+    values = noise(12)
+    values[:30, 4:] += 3
+    values[30:60, 8:] -= 3
+    study = Study(tmp_path, values, group="aaaabbbbcccc")
+    study.run("~ group")
+    permsea("report", study.out, "--figure", "versus", "--figure", "dots", "--export", "xlsx")
+    versus = next(study.out.rglob("versus.svg")).read_text()
+    assert "in both: 1<" in versus and "only in c_vs_a: 1<" in versus
+    assert versus.count('class="set"') == len(SETS)
+    dots = next(study.out.rglob("dots.svg")).read_text()
+    drawn = {name for name in SETS if f">{name}<" in dots}
+    assert {"SET0", "SET1"} <= drawn and dots.count('class="dot"') == 2 * len(drawn)
+    sheet = openpyxl.load_workbook(next(study.out.rglob("results.xlsx")))["2 c vs a"]
+    rows = [row[:3] for row in sheet.iter_rows(min_row=2, values_only=True)]
+    assert set(rows[:2]) == {("SET0", "yes", "towards c"), ("SET1", "yes", "towards a")}
+    assert rows[2][1] == "no"
+
+
+def test_real_regulons_have_the_sign_of_a_regression_on_their_targets(shared, tmp_path):
+    def rows(name):
+        with gzip.open(shared / "data" / name, "rt") as file:
+            return list(csv.DictReader(file))
+
+    files = {"ranks": "toxo_d11", "sets": "dorothea_mm", "chip": "mm_annot"}
+    args = [f"--{flag}={shared}/data/{name}.csv.gz" for flag, name in files.items()]
+    permsea("preranked", *args, "--no-refine", "--no-report", "--out", tmp_path)
+    symbols = {row["GeneID"]: row["Symbol"] for row in rows("mm_annot.csv.gz")}
+    tested = (row for row in rows("toxo_d11.csv.gz") if row["stat"] != "NA")
+    scores = {symbols[row[""]]: float(row["stat"]) for row in tested if row[""] in symbols}
+    signs = {}
+    for row in rows("dorothea_mm.csv.gz"):
+        signs.setdefault(row["tf"], {})[row["target"]] = np.sign(float(row["mor"]))
+    agree = []
+    for name, row in results(tmp_path).items():
+        fit = stats.linregress([signs[name].get(gene, 0) for gene in scores], [*scores.values()])
+        if abs(fit.slope / fit.stderr) > 3:
+            agree.append(fit.slope * float(row["nes"]) > 0)
+    print(f"{sum(agree)} of {len(agree)} agree")
+    assert len(agree) > 20 and np.mean(agree) >= 0.95

@@ -254,8 +254,8 @@ def test_the_dates_formulas_and_errors_of_a_workbook_are_seen(tmp_path):
     ]
     write_workbook(path, {"Sheet1": rows + odd})
     said = permsea("preranked", "--ranks", path, *SETS, "--check").stderr
-    assert "into dates, kept as they are: 2021-09-07\n" in said
-    assert "with no score left out: ERROR, EMPTY\n" in said
+    assert "into dates, kept as they are: 2021-09-07 [" in said
+    assert "with no score left out: ERROR, EMPTY [" in said
     write_workbook(path, {"Sheet1": [*rows[:6], [], ["BAD", "1.2.3"], *rows[6:]]})
     assert 'ranks.xlsx:8: "1.2.3"' in refusal("--ranks", path)
     path.write_bytes(path.read_bytes()[:-100])
@@ -270,6 +270,6 @@ def test_a_sheet_is_joined_to_pseudobulk_by_its_sample(tmp_path, by):
     sets = write_sets(tmp_path, {"first": GENES[:20]})
     inputs = ["--expression", cells, "--pseudobulk", by, "--samples", sheet, "--sets", sets]
     done = permsea("model", *inputs, "--split", "type", "--design", "~ dose + arm", "--check")
-    assert "having no row here: d7\n" in done.stderr
+    assert "having no row here: d7 [" in done.stderr
     assert "Would test 2 contrasts" in done.stdout
     assert "arm y (3 samples) than in arm x (4 samples)" in done.stderr

@@ -16,6 +16,8 @@ SUBCOMMANDS = [
     "model",
     "preranked",
     "phenotype",
+    "perturb",
+    "download",
     "overlap",
     "score",
     "report",

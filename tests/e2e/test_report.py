@@ -359,7 +359,8 @@ def test_a_model_run_shows_its_samples_its_trend_and_methods_for_a_paper(page, t
 def test_a_model_of_log_values_with_gaps_and_a_numeric_contrast_still_draws(page, tmp_path):
     values = np.log2(counts() + 1).round(3)
     values[::7, 3] = np.nan
-    page.open(model(tmp_path, "--design", "~ arm + age", values=values))
+    flags = ["--design", "~ arm + age", "--allow", "repeated-subjects"]
+    page.open(model(tmp_path, *flags, values=values))
     assert "used as given" in page.text("#methods") and "TMM" not in page.text("#methods")
     assert "58 genes with missing values" in page.text("#methods")  # Every seventh of 400.
     assert "moderated t statistic for age," in page.text("#methods")

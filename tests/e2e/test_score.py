@@ -272,7 +272,7 @@ def test_features_of_which_none_is_a_gene_are_ranked_with_a_warning(tmp_path, ba
             'feature 601, "CD3", has no type',
         ),
         (lambda p: edited_market(p, lambda text: [*text[:3], b"602 1 1"]), [], 'gz:4: "602 1 1'),
-        (lambda p: write_h5ad(p, COUNTS), ["--group", "type"], "type is not a column of obs"),
+        (lambda p: write_h5ad(p, COUNTS), ["--group", "type"], "no column type for --group"),
         (lambda p: write_h5ad(p, COUNTS), ["--max-rank", 100], "long has 120 genes"),
         (lambda p: write_h5ad(p, COUNTS), ["--min-size", 121], "lower --min-size"),
     ],

@@ -242,7 +242,7 @@ def test_a_shrunken_table_finds_what_the_table_of_statistics_finds(shared, tmp_p
     data = shared / "data"
     for name in ("toxo_d11", "toxo_d11_shrunk"):
         inputs = ["--ranks", data / f"{name}.csv.gz", "--chip", data / "mm_annot.csv.gz"]
-        inputs += ["--sets", data / "hallmark.gmt"]
+        inputs += ["--sets", data / "hallmark.gmt", "--allow", "other-species"]
         permsea("preranked", *inputs, *PLAIN, "--out", tmp_path / name)
     assert significant(tmp_path / "toxo_d11_shrunk") == significant(tmp_path / "toxo_d11")
     lowered = results(tmp_path / "toxo_d11_shrunk")["HALLMARK_OXIDATIVE_PHOSPHORYLATION"]

@@ -30,7 +30,7 @@ def typed(cell):
 def test_the_sheets_hold_the_runs_tables_with_numbers_as_numbers(tmp_path):
     out = model(tmp_path, "--design", "~ donor + arm", "--no-report")
     book, _ = exported(out)
-    assert book.sheetnames == ["Results", "Genes", "Columns", "Run"]
+    assert book.sheetnames == ["Results", "Genes", "1 treated vs control", "Columns", "Run"]
     meanings = {(row["sheet"], row["column"]): row["meaning"] for row in rows_of(book["Columns"])}
     for name in ["Results", "Genes"]:
         table = read_table(out / f"{name.lower()}.tsv")
@@ -79,7 +79,7 @@ def test_a_list_too_long_for_a_cell_is_cut_between_genes_and_that_is_said(tmp_pa
     cell = rows_of(book["Results"])[0]["leading_edge"]
     kept = cell.removesuffix(" [cut short]").split(",")
     assert 32_000 < len(cell) <= 32_767 and cell.endswith("]") and kept == genes[: len(kept)]
-    assert "1 cell had to be cut short" in said
+    assert "2 cells had to be cut short" in said  # in Results, and in the contrast's sheet
     assert any("cut short" in str(value) for _, value in book["Run"].values)
 
 

@@ -3,7 +3,6 @@
 import gzip
 import json
 import os
-import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -57,7 +56,7 @@ def test_the_workflow_goes_from_counts_to_figures_and_follows_a_change(folder):
     assert {path.stem for path in (study / "figures").glob("*.p??")} == {"bar"}
 
 
-def test_the_manuals_map_from_a_gtf_file_gives_the_results_of_symbols(folder):
+def test_a_gtf_file_as_the_map_gives_the_results_of_symbols(folder):
     header, *rows = (folder / "inputs/counts.csv").read_text().splitlines(keepends=True)
     symbols = [row.split(",")[0] for row in rows]
     ids = [f"ENSG{i:011}.{1 + i % 9}" for i in range(len(rows))]
@@ -70,13 +69,17 @@ def test_the_manuals_map_from_a_gtf_file_gives_the_results_of_symbols(folder):
             gtf.writelines(
                 f"1\thavana\t{kind}\t1\t9\t.\t+\t.\t{about}\n" for kind in ["gene", "exon"]
             )
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/gene-sets.md").read_text(), re.S)
-    (recipe,) = [block for block in blocks if "annotation.gtf.gz" in block]
-    subprocess.run(["sh", "-c", recipe], cwd=folder, check=True)
 
     run = [*MODEL, "--sets", "inputs/sets.gmt", "--permutations", 500, "--no-report"]
     permsea(*run, "--expression", "inputs/counts.csv", "--out", "symbols", cwd=folder)
     permsea(
-        *run, "--expression", "ensembl.csv", "--chip", "ensembl.tsv", "--out", "mapped", cwd=folder
+        *run,
+        "--expression",
+        "ensembl.csv",
+        "--chip",
+        "annotation.gtf.gz",
+        "--out",
+        "mapped",
+        cwd=folder,
     )
     assert results(folder / "mapped") == results(folder / "symbols")

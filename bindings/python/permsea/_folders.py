@@ -63,8 +63,9 @@ def report(
 
     Args:
         run: A result, or the folder of any analysis.
-        figure: "dot", "bar", "ridge", "curves", "network", "heatmap", "leading-edge", "course"
-            or "enrichment", or several. With no figure and no export, report.html is written.
+        figure: "dot", "bar", "ridge", "curves", "network", "heatmap", "dots", "versus",
+            "leading-edge", "course" or "enrichment", or several. With no figure and no export,
+            report.html is written.
         plot: The sets to draw.
         top: Draw this many of each contrast's best sets.
         export: "xlsx", "broad" or "fgsea", or several.

@@ -16,7 +16,8 @@ report(run, figure = NULL, plot = NULL, top = NULL, export = NULL,
 \arguments{
   \item{run, x}{A result. \code{run} may also be the folder of one.}
   \item{figure}{\code{"dot"}, \code{"bar"}, \code{"ridge"}, \code{"curves"}, \code{"network"},
-    \code{"heatmap"}, \code{"leading-edge"}, \code{"course"} or \code{"enrichment"}.
+    \code{"heatmap"}, \code{"dots"}, \code{"versus"},
+    \code{"leading-edge"}, \code{"course"} or \code{"enrichment"}.
     With no figure and no export,
     \code{report} writes report.html.}
   \item{plot, set}{The sets to draw. Without \code{figure}, each gets its enrichment plot.}

@@ -120,7 +120,7 @@ void Checkpoints::restore(analysis::Block& block) const {
     ContrastState& saved = checkpoint->states[i];
     // A longer pilot, or a change to enumeration, makes the counts so far useless, but for those of
     // further stages.
-    if (saved.pilot < state.pilot || saved.exhaustive != state.exhaustive) {
+    if (saved.pilot != state.pilot || saved.exhaustive != state.exhaustive) {
       state.stage_counts = std::move(saved.stage_counts);
       state.stage_to_do = std::move(saved.stage_to_do);
       continue;

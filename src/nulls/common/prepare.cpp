@@ -21,7 +21,7 @@ namespace {
 
 /// Histograms of single sets are only shown, so they can be coarse.
 constexpr u32 bins_of_one_set = 256;
-constexpr u64 longest_pilot = 1000;
+constexpr u64 longest_pilot = 10000;
 
 void rank_list(std::span<const u32> genes, std::span<const double> scores,
                std::span<const double> order, Observation& observation) {

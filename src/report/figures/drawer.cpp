@@ -21,6 +21,7 @@ constexpr const char* script =
 #include "embedded/row_charts.js.inc"
 #include "embedded/curves.js.inc"
 #include "embedded/network.js.inc"
+#include "embedded/versus.js.inc"
 #include "embedded/sizing.js.inc"
     ;
 // clang-format on

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "core/text.hpp"
@@ -98,10 +100,45 @@ void SetCharts::plan(const std::function<InputError(std::uint32_t)>& untested,
         fmt::format("contrast {} has no figures: none of the chosen sets was tested in it",
                     quote(run_.contrasts[contrast])));
   }
-  if (!asks_for(request_, "heatmap")) return;
-  figures_.add("heatmap", [this, sets = choice_.among(turns.in_order(), usual_heat_map_rows)] {
-    return heat_map(sets);
-  });
+  const std::vector<FoundSet> sets = choice_.among(turns.in_order(), usual_heat_map_rows);
+  for (const char* const kind : {"heatmap", "dots"}) {
+    if (asks_for(request_, kind))
+      figures_.add(kind, [this, kind, sets] { return heat_map(sets, kind); });
+  }
+  if (!asks_for(request_, "versus")) return;
+  const std::span contrasts = choice_.contrasts();
+  if (contrasts.size() < 2)
+    throw InputError("--figure versus needs two contrasts",
+                     "Choose another figure, or name two with --contrast.");
+  for (const std::size_t other : contrasts.subspan(1))
+    figures_.add(std::filesystem::path(folders[other]) / "versus",
+                 [this, first = contrasts.front(), other] { return versus(first, other); });
+}
+
+FigureData SetCharts::versus(std::size_t first, std::size_t second) {
+  constexpr std::size_t usual_labels = 8;
+  const std::array both = {choice_.findings(first), choice_.findings(second)};
+  Turns turns;
+  std::map<std::uint32_t, const FoundSet*> in_second;
+  for (const Findings& findings : both) turns.add(choice_.among(findings.sets, usual_labels));
+  for (const FoundSet& set : both[1].sets) in_second[set.set] = &set;
+  const std::vector<FoundSet> labelled = choice_.among(turns.in_order(), usual_labels);
+  json points = json::array();
+  for (const FoundSet& set : both[0].sets) {
+    const FoundSet* const other = in_second[set.set];
+    const bool is_eligible =
+        request_.collections.empty() ||
+        std::ranges::count(request_.collections, run_.collections[set.set]) > 0;
+    if (other == nullptr || !is_eligible || !std::isfinite(set.effect + other->effect)) continue;
+    const bool is_labelled = std::ranges::count(labelled, set.set, &FoundSet::set) > 0;
+    points.push_back({{"x", set.effect},
+                      {"y", other->effect},
+                      {"kind", int(is_significant(set)) + 2 * int(is_significant(*other))},
+                      {"name", is_labelled ? choice_.label_of(set.set) : ""}});
+  }
+  return {"versus", json_text({{"points", points},
+                               {"names", {run_.contrasts[first], run_.contrasts[second]}},
+                               {"effectName", run_.effect_name}})};
 }
 
 Findings SetCharts::chosen(const Findings& all, std::size_t usual) const {
@@ -148,7 +185,8 @@ void SetCharts::plan_contrast(const fs::path& folder, const Findings& all) {
   });
 }
 
-FigureData SetCharts::heat_map(const std::vector<FoundSet>& sets) {
+FigureData SetCharts::heat_map(const std::vector<FoundSet>& sets, const char* kind) {
+  const bool as_dots = kind == std::string_view("dots");
   json rows = json::array();
   for (const FoundSet& set : sets) rows.push_back({{"name", choice_.label_of(set.set)}});
   json columns = json::array();
@@ -164,6 +202,9 @@ FigureData SetCharts::heat_map(const std::vector<FoundSet>& sets) {
       const auto found = std::ranges::find(all.sets, sets[i].set, &FoundSet::set);
       rows[i]["values"].push_back(found == all.sets.end() ? json() : json(found->effect));
       const bool has_dot = found != all.sets.end() && is_significant(*found);
+      rows[i]["padjs"].push_back(found == all.sets.end()          ? 1
+                                 : std::isnan(found->padj_robust) ? found->padj
+                                                                  : found->padj_robust);
       rows[i]["significant"].push_back(has_dot);
       has_dots |= has_dot;
       const bool has_ring =
@@ -175,19 +216,23 @@ FigureData SetCharts::heat_map(const std::vector<FoundSet>& sets) {
   }
   const char* const p = is_robust ? "robust adjusted p" : "adjusted p";
   std::vector<std::string> notes = {
-      has_dots ? fmt::format("A dot marks {} ≤ 0.05.", p)
-               : fmt::format("None of these sets is significant ({} > 0.05).", p)};
-  if (has_rings)
+      has_dots
+          ? fmt::format(
+                fmt::runtime(as_dots ? "An outline marks {} ≤ 0.05." : "A dot marks {} ≤ 0.05."), p)
+          : fmt::format("None of these sets is significant ({} > 0.05).", p)};
+  if (as_dots) notes.push_back(fmt::format("A larger dot has a smaller {}, down to 0.0001.", p));
+  if (has_rings && !as_dots)
     notes.emplace_back("A ring marks adjusted p ≤ 0.05 only if genes are independent.");
   const auto& [positive, negative] = *directions.begin();
   if (directions.size() == 1 && !positive.empty()) {
     notes.push_back(fmt::format("Red: {}. Blue: {}.", positive, negative));
   }
-  return {"heatmap", json_text({{"rows", rows},
-                                {"columns", columns},
-                                {"keyTitle", run_.effect_name},
-                                {"notes", notes},
-                                {"signed", !positive.empty()}})};
+  return {kind, json_text({{"rows", rows},
+                           {"asDots", as_dots},
+                           {"columns", columns},
+                           {"keyTitle", run_.effect_name},
+                           {"notes", notes},
+                           {"signed", !positive.empty()}})};
 }
 
 }  // namespace permsea::report

@@ -30,7 +30,8 @@ class SetCharts {
 
  private:
   void plan_contrast(const std::filesystem::path& folder, const Findings& all);
-  [[nodiscard]] FigureData heat_map(const std::vector<FoundSet>& sets);
+  [[nodiscard]] FigureData heat_map(const std::vector<FoundSet>& sets, const char* kind);
+  [[nodiscard]] FigureData versus(std::size_t first, std::size_t second);
 
   const ReportRequest& request_;
   const RunView& run_;

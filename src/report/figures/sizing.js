@@ -20,6 +20,8 @@ var PICTURES = {
   curves: curvesPicture,
   network: networkPicture,
   heatmap: contrastsPicture,
+  dots: contrastsPicture,
+  versus: versusPicture,
   course: function (given, room) {
     given.title = setTitle(given.sets[0]);
     return coursePicture(given, room);

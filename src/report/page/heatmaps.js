@@ -90,6 +90,21 @@ function cellGrid(map, xs, ys) {
   return markup("g", { class: "cells", "shape-rendering": "crispEdges" }, cells.join("")) + dots.join("");
 }
 
+// The same as dots, whose area grows with −log10 of the adjusted p.
+function dotGrid(map, xs, ys) {
+  var parts = map.rows.map(function (row, i) {
+    var y = pixel((ys[i] + ys[i + 1]) / 2);
+    var dots = row.values.map(function (value, j) {
+      var r = Math.sqrt(4 + 14 * Math.min(-log10(row.padjs[j]), 4));
+      var place = { class: "dot", cx: pixel((xs[j] + xs[j + 1]) / 2), cy: y, r: pixel(r) };
+      var style = { fill: blueToRed(value / map.reach), stroke: row.significant[j] ? INK : PALE };
+      return value === null ? "" : markup("circle", [place, style]);
+    });
+    return stroke("M" + point(xs[0], y) + "H" + xs[xs.length - 1], GRID) + dots.join("");
+  });
+  return parts.join("");
+}
+
 // Above the samples: their two classes, or a bar for each value of a continuous phenotype.
 function phenotypeStrip(phenotype, xs) {
   var labels = phenotype.labels;
@@ -184,7 +199,7 @@ function heatMap(map, room) {
     var text = textAt(0, 0, slanted ? "start" : "end", escaped(name), { transform: turn });
     return markup("g", { class: "column" }, text);
   });
-  parts = parts.concat(cellGrid(map, xs, ys), rows.parts, heads, placed(keys, FIGURE_MARGIN, bottom + below));
+  parts = parts.concat((map.asDots ? dotGrid : cellGrid)(map, xs, ys), rows.parts, heads, placed(keys, FIGURE_MARGIN, bottom + below));
   var height = bottom + below + keys.height;
   return { width: width, height: height, parts: parts, rows: map.rows, xs: xs, ys: ys };
 }
@@ -221,7 +236,7 @@ function expressionPicture(given, room) {
   return heatMap(map, room);
 }
 
-// given  { rows, columns, keyTitle, notes, signed, isOrdered }. Effects that are not signed start from 0.
+// given  { rows, columns, keyTitle, notes, signed, isOrdered, asDots }. Effects that are not signed start from 0.
 function contrastsPicture(given, room) {
   var reach = Math.max(2, Math.ceil(2 * greatest(magnitudes(given.rows), 0)) / 2);
   var bar = given.signed
@@ -229,7 +244,7 @@ function contrastsPicture(given, room) {
     : colourBar(given.keyTitle, blueToRed, [[0, "0"], [1, tickText(reach)]]);
   var keys = heatMapKeys(given.rows, bar, given.notes);
   var rows = given.isOrdered ? given.rows : byPeak(given.rows, Math.abs);
-  return heatMap({ rows: rows, columns: given.columns, reach: reach, keys: keys }, room);
+  return heatMap({ rows: rows, columns: given.columns, reach: reach, keys: keys, asDots: given.asDots }, room);
 }
 
 // given  { rows, columns, keyTitle, notes, leastCell }

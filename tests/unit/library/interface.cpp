@@ -173,7 +173,7 @@ TEST_CASE("progress arrives on the caller's thread, and an endless run can be ca
   CHECK_THROWS_AS(
       phenotype(data.table(), data.sheet(), data.sets, options, {{"cpu", 2}, follow, &cancel}),
       Cancelled);
-  CHECK((seen.front().stage == Progress::Stage::pilot && seen.front().total == 1000));
+  CHECK((seen.front().stage == Progress::Stage::pilot && seen.front().total == 10000));
   CHECK((seen.back().done > 0 && seen.back().total == 1e12));
 
   const Control throwing = {{},
