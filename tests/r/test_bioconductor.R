@@ -25,7 +25,7 @@ expect_identical(table_of(phenotype, arrays, sets), expected)
 
 design <- model.matrix(~condition, samples)
 voomed <- limma::voom(dge, design)
-expect_warning(run(model, voomed, design, sets), "weights or offsets are not used")
+expect_error(run(model, voomed, design, sets), "has weights or offsets")
 fit <- limma::eBayes(limma::lmFit(voomed, design))
 expect_identical(table_of(preranked, limma::topTable(fit, 2, Inf), sets),
                  table_of(preranked, fit$t[, 2], sets, scale = "t"))

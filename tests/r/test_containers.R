@@ -23,6 +23,14 @@ for (object in objects) {
   expect_identical(unique(groups$group), c("drug", "vehicle"))
   expect_error(score(object, sets, layer = "scaled"), "Choose from: counts")
 }
+screened <- function(data, ...) {
+  table_of(perturb, data, sets, "condition", "vehicle", batch = "donor", allow = "few-controls",
+           ...)
+}
+for (object in objects) {
+  expect_identical(suppressWarnings(screened(object)),
+                   suppressWarnings(screened(cells, samples = described)))
+}
 expect_identical(table_of(model, cells, described, design, sets, pseudobulk = "sample"), summed)
 classes <- run(phenotype, objects[[1]], "condition", sets, pseudobulk = "sample")
 expect_identical(classes$contrasts$name, "drug_vs_vehicle")

@@ -24,7 +24,7 @@ program_table <- function(out) {
     leading_edge = "character", theme = "character"
   ))
   rounded <- c("es", "nes", "pval", "pval_log2err", "padj", "fdr", "fwer", "log10_pval",
-               "pval_robust", "padj_robust")
+               "pval_robust", "padj_robust", "padj_screen")
   for (column in intersect(rounded, names(table))) {
     table[[column]] <- stored(file.path(out, "results.h5"), paste0("/results/", column))
   }

@@ -30,7 +30,7 @@ def test_every_flag_is_an_argument_with_its_default(name):
     flags = getattr(permsea._options, others.annotation.split("[")[1].strip("]").split(".")[-1])
     defaults = {each.name: each.default for each in named} | dict.fromkeys(flags.__annotations__)
     for flag, usual in _core.default_arguments(name).items():
-        if flag in ("simd", "kernel-shape", "device-timeout", "link-timeout"):
+        if flag in ("simd", "kernel-shape", "device-timeout", "link-timeout", "verbose"):
             continue
         ours = defaults[flag.removeprefix("no-").replace("-", "_")]
         if isinstance(ours, bool):

@@ -94,7 +94,7 @@ def test_the_command_is_installed_with_the_packages_version():
 def test_every_flag_that_shapes_a_result_is_an_argument():
     of_the_command = {"out", "overwrite", "check", "config", "no_report", "help", "simd"}
     of_the_command |= {"checkpoint_every", "time_limit", "link_timeout", "kernel_shape"}
-    of_the_command |= {"device_timeout", "compact"}
+    of_the_command |= {"device_timeout", "compact", "verbose"}
     for function in (permsea.preranked, permsea.phenotype, permsea.model, permsea.score):
         usage = subprocess.check_output([INSTALLED, function.__name__, "--help"], text=True)
         flags = {flag.replace("-", "_") for flag in re.findall(r"(?m)^  --([a-z-]+)", usage)}

@@ -128,10 +128,10 @@ def test_a_screen_in_memory_has_the_numbers_of_the_command(tmp_path):
     adata = cells()
     adata.obs["target"] = ["none"] * 100 + [f"KO{i % 5}" for i in range(adata.n_obs - 100)]
     adata.write_h5ad(tmp_path / "screen.h5ad")
-    options = {"perturbation": "target", "control": "none"}
+    options = {"perturbation": "target", "control": "none", **QUICK}
     expected = support.command(
         tmp_path / "out", "perturb", expression=tmp_path / "screen.h5ad", sets=SETS, **options
     )
-    result = permsea.perturb(adata, SETS, **options, **QUICK)
+    result = permsea.perturb(adata, SETS, **options)
     support.assert_same(result, expected)
     assert list(result.genes) == ["contrast", "gene", "score", "z"]

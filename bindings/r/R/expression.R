@@ -187,7 +187,8 @@ add_sheet <- function(call, role, sheet, table) {
   is_named <- has_names &&
     (is.null(table) || table$has_named_columns && !anyDuplicated(table$columns))
   if (is_named) add_frame(call, role, role, sheet, "sample_id_column")
-  if (is.null(call$inputs$cells) && !(is_named && is.null(table))) {
+  is_summed <- !is.null(call$inputs$cells) && !is.null(call$options$pseudobulk)
+  if (!is_summed && !(is_named && is.null(table))) {
     call$inputs[c("sheet", "sheet_origin")] <- list(columns, role)
   }
 }
