@@ -23,13 +23,10 @@ for (object in objects) {
   expect_identical(unique(groups$group), c("drug", "vehicle"))
   expect_error(score(object, sets, layer = "scaled"), "Choose from: counts")
 }
-screened <- function(data, ...) {
-  table_of(perturb, data, sets, "condition", "vehicle", batch = "donor", allow = "few-controls",
-           ...)
-}
+screen <- list(sets, "condition", "vehicle", batch = "donor")
+expected <- do.call(table_of, c(list(perturb, cells, samples = described), screen))
 for (object in objects) {
-  expect_identical(suppressWarnings(screened(object)),
-                   suppressWarnings(screened(cells, samples = described)))
+  expect_identical(do.call(table_of, c(list(perturb, object), screen)), expected)
 }
 expect_identical(table_of(model, cells, described, design, sets, pseudobulk = "sample"), summed)
 classes <- run(phenotype, objects[[1]], "condition", sets, pseudobulk = "sample")
