@@ -55,6 +55,7 @@ class Downloads {
     if (code_.empty() ||
         code_.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789") != code_.npos) {
       std::vector<std::string_view> names;
+      names.reserve(io::known_species.size());
       for (const io::Species& known : io::known_species) names.push_back(known.name);
       throw InputError(fmt::format("--species {} is not known", quote(request.species)),
                        fmt::format("Choose from {}, or for GO give UniProt's code, such as SCHPO.",

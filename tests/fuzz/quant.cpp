@@ -3,7 +3,7 @@
 
 #include "harness.hpp"
 #include "io/load.hpp"
-#include "scratch_files.hpp"
+#include "tests/scratch_files.hpp"
 
 namespace permsea::fuzz {
 namespace {

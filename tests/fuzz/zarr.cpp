@@ -2,7 +2,7 @@
 #include "io/arrays/zarr.hpp"
 
 #include "harness.hpp"
-#include "scratch_files.hpp"
+#include "tests/scratch_files.hpp"
 
 namespace permsea::fuzz {
 namespace {

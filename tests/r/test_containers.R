@@ -23,7 +23,7 @@ for (object in objects) {
   expect_identical(unique(groups$group), c("drug", "vehicle"))
   expect_error(score(object, sets, layer = "scaled"), "Choose from: counts")
 }
-screen <- list(sets, "condition", "vehicle", batch = "donor")
+screen <- list(sets, "condition", "vehicle", batch = "donor", allow = "few-controls")
 expected <- do.call(table_of, c(list(perturb, cells, samples = described), screen))
 for (object in objects) {
   expect_identical(do.call(table_of, c(list(perturb, object), screen)), expected)

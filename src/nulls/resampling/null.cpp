@@ -60,6 +60,7 @@ engine::CellDraws draws_of(const Resampling& null) {
       null.controls, null.drawn, std::vector<i32>(padded), std::vector<float>(padded), {}};
   const double scale = 1 / (256 * sqrt(null.drawn));
   for (std::size_t gene = 0; gene < controls.genes.size(); ++gene) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative
     draws.offsets[gene] = i32(256 * null.drawn * controls.means[gene] + 0.5);
     draws.scales[gene] = to_coordinate(controls.steps[gene] * scale);
     if (null.excess > 0)

@@ -60,7 +60,9 @@ function showScreen() {
   };
   fill(
     byId("screen-summary"),
-    `${commas(listsWithFindings)} of ${counted(data.allContrasts, noun)} have a set with `,
+    `${commas(listsWithFindings)} of ${counted(data.allContrasts, noun)}`,
+    data.screen.guides > 0 && ", counting the control guides,",
+    " have a set with ",
     `${DECIDING_P} ≤ 0.05, making ${counted(findings, "finding")} among ${counted(setsWithFindings, "set")}. `,
     `These p-values are adjusted within each ${noun}, so up to one in twenty with no signal also has a finding. `,
     overScreen !== null && `${commas(overScreen)} of the findings also hold when adjusted over the whole screen (padj_screen). `,

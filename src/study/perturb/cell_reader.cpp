@@ -116,9 +116,9 @@ double depth_of(std::span<const Reading> cell) {
 void CellReader::to_log_scale(std::span<Reading> cell, double depth) const {
   const double scale = depth / larger(depth_of(cell), 1);
   const auto logarithm = [&](double value) {
-    return float(std::uint32_t(
-        parts_of_one * (values_ == Values::counts ? portable_log(1 + value * scale) : value) +
-        0.5));
+    const double logged = values_ == Values::counts ? portable_log(1 + value * scale) : value;
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative
+    return float(std::uint32_t(parts_of_one * logged + 0.5));
   };
   // Nearly all of a cell's counts are among a few small numbers.
   std::array<float, 16> of_small = {};

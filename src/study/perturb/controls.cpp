@@ -155,6 +155,7 @@ void Controls::fill_pool(ControlCells& pool) {
   each_cell([&] {
     u32* const words = &pool.values[std::size_t{pool.cells++} * pool.words];
     for (std::size_t gene = 0; gene < genes; ++gene) {
+      // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative
       const auto byte = u32((residuals[gene] - lowest[gene]) / steps[gene] + 0.5);
       words[gene / 4] |= byte << gene % 4 * 8;
       pool.means[gene] += byte;
@@ -209,7 +210,8 @@ std::pair<std::vector<float>, Resampling> Controls::compare(const CellSums& leve
                                                          (third_moment * third_moment)
                                                    : most_drawn);
   const double excess = smaller(width_of(z) - widest_noise(drawn), most_excess);
-  return {std::move(z), {pool_, drawn, excess < least_excess ? 0 : two_to(exponent_of(excess))}};
+  return {std::move(z),
+          Resampling{pool_, drawn, excess < least_excess ? 0 : two_to(exponent_of(excess))}};
 }
 
 }  // namespace permsea::study
