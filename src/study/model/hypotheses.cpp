@@ -213,7 +213,8 @@ Hypothesis any_of(const ModelMatrix& design, const std::vector<Hypothesis>& part
       {},
       parts[0].weights};
   // A lone part is joined to itself, which adds nothing to it but takes its direction away.
-for (const Hypothesis& part : std::span(parts).subspan(parts.size() > 1 ? 1 : 0)) all.joined.push_back(part.weights);
+  for (const Hypothesis& part : std::span(parts).subspan(parts.size() > 1 ? 1 : 0))
+    all.joined.push_back(part.weights);
   all.covariates.assign(covariates.begin(), covariates.end());
   const auto is_tested = [&](const auto& place) { return covariates.contains(place.first); };
   if (std::ranges::any_of(parts, [&](const Hypothesis& part) {
