@@ -37,11 +37,11 @@ class Cluster:
 
 
 class BatchJob:
-    def __init__(self, cluster, script, launcher, folder, *args):
+    def __init__(self, cluster, script, launcher, folder, *args, sbatch=()):
         self.cluster, self.log, self.out = cluster, folder / "log", folder / "out"
         self.log.touch()
         submit = ["env", f"PERMSEA_LAUNCHER={launcher}", "sbatch", "--parsable", "-o", self.log]
-        submit += [*SIZES[script], SCRIPTS / f"{script}.sbatch"]
+        submit += [*sbatch, *SIZES[script], SCRIPTS / f"{script}.sbatch"]
         self.id = cluster.run(*submit, *args, "--out", self.out)
 
     def field(self, name):
@@ -98,6 +98,19 @@ def test_a_warned_job_checkpoints_requeues_itself_and_finishes(
     assert table(job.out) == long_table()
     with h5py.File(job.out / "results.h5") as file:
         assert list(file["run/host"].asstr()) == hosts
+
+
+def test_each_task_of_an_array_requeues_itself(cluster, tmp_path):
+    args = [*PRERANKED, "--permutations", "1e12"]
+    flags = ["--array=0-1%1", "--open-mode=append"]
+    job = BatchJob(cluster, "cpu", "srun", tmp_path, *args, sbatch=flags)
+    array = job.id
+    for task in range(2):  # The last has the array's own number.
+        job.id = f"{array}_{task}"
+        job.wait_for(lambda task=task: job.log.read_text().count("rank 0 on node") > task)
+        cluster.run("scancel", "--batch", "--signal=USR1", job.id)
+        assert job.rest() == "PENDING", job.log.read_text()
+    cluster.run("scancel", array)
 
 
 def test_a_cancelled_job_leaves_a_checkpoint_and_stays_cancelled(cluster, tmp_path):
