@@ -1,13 +1,16 @@
 """permsea download against a server on the loopback address, and analyses that use its cache."""
 
+import csv
 import gzip
 import os
+import shlex
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import h5py
 import pytest
 from harness import permsea, results
+from report_inputs import documented
 
 MOUSE = ["Trp53", "H2-K1", *(f"Gene{i}" for i in range(2, 400))]
 HUMAN = ["TP53", "HLA-A", *(gene.upper() for gene in MOUSE[2:])]
@@ -176,3 +179,37 @@ def test_what_cannot_be_had_is_named(download):
     assert "only for human and mouse" in download("hallmark", "--species", "fly", status=2).stderr
     assert "not known" in download("go", "--species", "../x", status=2).stderr
     assert "404" in download("hallmark", "--release", "1999.1", status=1).stderr
+
+
+def test_the_manuals_public_studies_give_what_it_says(download, shared, tmp_path, monkeypatch):
+    """The server's mouse sets are a stand-in: the human ones, in a mouse's letter case."""
+    data = shared / "data"
+    human = (data / "hallmark.gmt").read_text()
+    rows = (line.split("\t") for line in human.splitlines())
+    with gzip.open(data / "mm_annot.csv.gz", "rt") as file:
+        ids, _, symbols = zip(*list(csv.reader(file))[1:], strict=True)
+    maps = MSIGDB + "annotations/{0}/{1}_{2}_Gene_ID_MSigDB.v2026.1.{3}.chip"
+    served = {
+        MSIGDB + "release/2026.1.Hs/h.all.v2026.1.Hs.symbols.gmt": human,
+        HALLMARK: "".join("\t".join([*r[:2], *map(str.capitalize, r[2:])]) + "\n" for r in rows),
+        maps.format("mouse", "Mouse", "Ensembl", "Mm"): chip(ids, symbols),
+        maps.format("human", "Human", "NCBI", "Hs"): chip(ENTREZ, HUMAN),
+        maps.format("human", "Human", "Ensembl", "Hs"): gzip.decompress(
+            (data / "ensembl.chip.gz").read_bytes()
+        ),
+    }
+    for path, body in served.items():
+        monkeypatch.setitem(FILES, path, body)
+    for path in data.iterdir():
+        (tmp_path / path.name).symlink_to(path)
+    for line in filter(None, documented("studies.md", "sh").replace("\\\n", "").splitlines()):
+        _, command, *words = shlex.split(line)
+        if command == "download":
+            download(*words)
+        else:
+            permsea(command, *words, cwd=tmp_path)
+    assert float(results(tmp_path / "airway")["HALLMARK_ADIPOGENESIS"]["nes"]) > 1.5
+    interferon = results(tmp_path / "toxo")["HALLMARK_INTERFERON_GAMMA_RESPONSE"]
+    assert float(interferon["nes"]) > 0 and float(interferon["padj_robust"]) < 0.05
+    assert (tmp_path / "flu/figures/dots.svg").exists()
+    assert (tmp_path / "blood/scores.h5ad").exists()
