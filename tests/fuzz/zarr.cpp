@@ -4,6 +4,8 @@
 #include "harness.hpp"
 #include "tests/scratch_files.hpp"
 
+#include <algorithm>
+
 namespace permsea::fuzz {
 namespace {
 

@@ -139,6 +139,20 @@ struct H5Reader::State {
     return layout;
   }
 
+  // A chunk that does not fit the cache is unpacked for every read, and rhdf5 makes a whole
+  // matrix one chunk.
+  void make_room_for_a_chunk(Dataset& dataset, const std::string& path) const {
+    constexpr std::size_t usual_cache = 1 << 20;
+    std::size_t bytes = H5Tget_size(dataset.type);
+    for (const std::size_t size : dataset.layout.chunk) bytes *= size;
+    if (bytes <= usual_cache) return;
+    const H5Handle access(H5Pcreate(H5P_DATASET_ACCESS));
+    H5Pset_chunk_cache(access, H5D_CHUNK_CACHE_NSLOTS_DEFAULT, bytes, H5D_CHUNK_CACHE_W0_DEFAULT);
+    dataset.id.close();  // A dataset that is open keeps its cache.
+    dataset.id = H5Handle(H5Dopen2(file, path.c_str(), access));
+    require(dataset.id >= 0, path);
+  }
+
   const Dataset& open(const std::string& path) {
     if (const auto known = datasets.find(path); known != datasets.end()) return known->second;
     Dataset dataset = {find(path), H5Handle(), {}};
@@ -147,6 +161,7 @@ struct H5Reader::State {
     dataset.type = H5Handle(H5Dget_type(dataset.id));
     require(dataset.type >= 0, path);
     dataset.layout = layout_of(dataset, path);
+    make_room_for_a_chunk(dataset, path);
     return datasets.emplace(path, std::move(dataset)).first->second;
   }
 
