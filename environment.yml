@@ -24,6 +24,7 @@ dependencies:
   - liblzf
   - libutf8proc
   - zstd
+  - libcurl
   - libzip
   - mujs
   - nlohmann_json

@@ -39,6 +39,7 @@ requirements:
     - liblzf
     - libutf8proc
     - zstd
+    - libcurl
     - libzip
     - libxml2-devel
     - mujs
