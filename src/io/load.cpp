@@ -166,9 +166,9 @@ class Loader {
       files_.back() = one.cited(files_.back());
     }
     Vocabulary genes = genes_of_data();
-    for (const std::string& symbol :
-         !chip_ && species.map_of_ids() ? species.map_of_ids()->genes : Names())
-      genes.add(symbol);
+    if (const auto& map = species.map_of_ids(); map && !chip_) {
+      for (const std::string& symbol : map->genes) genes.add(symbol);
+    }
     for (SetFile& file : set_files_) std::move(file).add_sets(genes, tables_.sets);
     name_collections(tables_.sets);
     if (chip_) {
@@ -202,6 +202,13 @@ class Loader {
     check("--sample-id-column", input_.sample_id_column, "sample sheet");
     check("--samples-in", input_.samples_in, "plain table of expression");
     check("--list-column", input_.list_columns, "table of scores");
+  }
+
+  /// For an input that is no AnnData.
+  void refuse_layer(const std::string& name, const char* flag) const {
+    if (input_.layer.empty()) return;
+    throw InputError(name + ": --layer applies only to AnnData",
+                     fmt::format("Leave it out, or give an .h5ad file as --{}.", flag));
   }
 
   /// Calls read(bytes) for the file at `path`, and records its checksum.
@@ -240,10 +247,8 @@ class Loader {
         if (bytes.holds_arrays()) {
           table = read_hdf5_lists(bytes, input_, wanted, scratch_, notices);
           resolve_joined_names({bytes.name(), input_, notices}, table.ids, wanted);
-        } else if (!input_.layer.empty()) {
-          throw InputError(bytes.name() + ": --layer applies only to AnnData",
-                           "Leave it out, or give an .h5ad file as --ranks.");
         } else {
+          refuse_layer(bytes.name(), "ranks");
           read_as_text("ranks", bytes, notices, [&](TextFile& file) {
             table = read_ranks(file, wanted, threads_, scratch_);
           });
@@ -261,9 +266,7 @@ class Loader {
       if (paths.size() > 1)
         throw InputError(name + ": only AnnData can be given as several files",
                          "Give one table, or one folder of quantifications.");
-      if (input_.layer.empty()) return;
-      throw InputError(name + ": --layer applies only to AnnData",
-                       "Leave it out, or give an .h5ad file as --expression.");
+      refuse_layer(name, "expression");
     };
     if (!find_quantifications(paths[0]).empty()) {
       refuse_flags(paths[0]);
@@ -363,10 +366,8 @@ class Loader {
       if (bytes.holds_arrays()) {
         genes = detected_genes(open_anndata(open_arrays(bytes), how, wanted, notices_));
         drop_undetected({genes.origin, how, notices_}, inputs, genes.ids, genes.values);
-      } else if (!how.layer.empty()) {
-        throw InputError(bytes.name() + ": --layer applies only to AnnData",
-                         "Leave it out, or give an .h5ad file as --background.");
       } else {
+        refuse_layer(bytes.name(), "background");
         const auto read = [&](TextFile& file) {
           genes.ids = read_background(file, inputs, wanted, threads_);
         };

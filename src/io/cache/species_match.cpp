@@ -115,10 +115,10 @@ CachedFile SpeciesMatch::sets_named(const std::string& name) const {
 }
 
 std::optional<Chip> SpeciesMatch::reconcile(Collection& sets, Match match) {
-  std::map<std::string, Names> members;
+  std::map<std::string, std::vector<std::uint32_t>> members;
   for (const ListedSet& set : sets.sets) {
-    Names& own = members[set.origin];
-    for (const std::uint32_t id : set.members) own.push_back(sets.ids.names()[id]);
+    std::vector<std::uint32_t>& own = members[set.origin];
+    own.insert(own.end(), set.members.begin(), set.members.end());
   }
   NameIndex genes;
   NameIndex in_lower_case;
@@ -128,8 +128,10 @@ std::optional<Chip> SpeciesMatch::reconcile(Collection& sets, Match match) {
   }
   bool all_are_symbols = true;
   NameIndex foreign;
-  for (auto& [origin, names] : members) {
-    sort_distinct(names);
+  for (auto& [origin, ids] : members) {
+    sort_distinct(ids);
+    Names names(ids.size());
+    std::ranges::transform(ids, names.begin(), [&](auto id) { return sets.ids.names()[id]; });
     const Naming own = naming_of(names);
     all_are_symbols = all_are_symbols && own.kind == Kind::symbols;
     const bool are_of_two = (own.species == "human" && naming_.species == "mouse") ||
