@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Measures permsea, and writes SUITE.md and SUITE.svg for docs/performance.md.
+"""Measures permsea, and writes SUITE.md and SUITE.svg for docs/internals/performance.md.
 
+  everyday each analysis, reader, figure and export at two sizes, also from Python and R
   peers    beside fgsea, GSEApy, pyfgsea and rsfgseapy, where installed: CPU time on one core
   devices  W2 to W4 on each device: rate, memory and kernel profile; short runs, cold and warm
   shapes   the cost of a unit of work over the range of problems, relative to W2 and W3
@@ -8,7 +9,7 @@
   screen   many lists in one run: from text with full results, and from AnnData with compact ones
 
 The rates of peers and devices are marginal: from two run lengths of the whole process. Needs NumPy,
-h5py and Matplotlib.
+SciPy, h5py, openpyxl and Matplotlib.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from measure.everyday import in_python, in_r, time_everyday
 from measure.peers import Comparison
 from measure.program import Permsea, add_common_arguments
 from measure.publish import Page, processor
@@ -39,7 +41,7 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--suite",
         action="append",
-        choices=("peers", "devices", "shapes", "ranking", "screen"),
+        choices=("everyday", "peers", "devices", "shapes", "ranking", "screen"),
         help="repeatable (default: peers)",
     )
     add(
@@ -83,6 +85,10 @@ def parse_arguments() -> argparse.Namespace:
         metavar="N",
         help="in a screen; repeatable (default: 1000)",
     )
+    add(
+        "--python", metavar="PYTHON", help="an interpreter that has permsea, for the everyday suite"
+    )
+    add("--rscript", metavar="RSCRIPT", help="likewise")
     for flag in HARDWARE:
         add(
             f"--{flag}",
@@ -96,7 +102,7 @@ def parse_arguments() -> argparse.Namespace:
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
     absent = [name for name in files if not (options.data / name).exists()]
-    if absent and not set(options.suite or ["peers"]) <= {"ranking", "screen"}:
+    if absent and not set(options.suite or ["peers"]) <= {"everyday", "ranking", "screen"}:
         parser.error(f"{options.data} lacks {', '.join(absent)}")
     return options
 
@@ -127,6 +133,11 @@ def measure(suite: str, options: argparse.Namespace, scratch: Path) -> None:
                 only=options.only,
                 page=page,
             ).run()
+        case "everyday":
+            languages = (("Python", in_python, options.python), ("R", in_r, options.rscript))
+            packages = {name: make(path) for name, make, path in languages if path}
+            for permsea in programs:
+                time_everyday(permsea, packages, options.only, page)
         case "devices":
             alone.devices()
         case "shapes":
