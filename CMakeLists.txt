@@ -5,6 +5,7 @@ project(permsea VERSION 0.1.0 LANGUAGES C CXX
 option(PERMSEA_MPI "Build with MPI; without it, permsea uses the threads or a GPU of one machine" ON)
 option(PERMSEA_TESTS "Build the tests" ON)
 option(PERMSEA_LIBRARY_ONLY "Build only the library: no program, tests, MPI or HDF5" OFF)
+option(PERMSEA_UNITY "Compile each folder as one unit; without it, rebuilding one file is quicker" ON)
 option(PERMSEA_WERROR "Treat compiler warnings as errors" OFF)
 option(PERMSEA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 set(PERMSEA_SHARED_DIR "" CACHE PATH
@@ -25,6 +26,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow)
 # The modules also go into a shared library, and would otherwise lose inlining.
 add_compile_options(-fno-semantic-interposition)
+# A unit includes its sources by their whole paths, and GCC takes them for headers.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=
+                    $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 if(PERMSEA_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -1,10 +1,15 @@
-# permsea_precompile(TARGET [HEADER...]): halves the time of a sanitized build, most of which goes on
-# parsing these. Other builds go without, so that a missing #include shows.
-function(permsea_precompile target)
-  if(PERMSEA_SANITIZE)
-    target_precompile_headers(${target} PRIVATE <algorithm> <cmath> <filesystem> <functional> <map>
-      <memory> <mutex> <numeric> <optional> <span> <string> <vector> <fmt/format.h> ${ARGN})
-  endif()
+# permsea_unite(TARGET): compiles the sources of each folder as one unit. Most of a build goes on
+# headers and templates, so that takes under half the time. Private names must differ within a folder.
+function(permsea_unite target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${PERMSEA_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources EXCLUDE REGEX "/engine/cpu/")  # Highway includes each once for every target.
+  foreach(source IN LISTS sources)
+    get_filename_component(path ${source} ABSOLUTE)
+    get_filename_component(folder ${path} DIRECTORY)
+    get_filename_component(name ${folder} NAME)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+  endforeach()
 endfunction()
 
 # permsea_module(NAME [LIBRARY...]): the static library permsea_NAME, from the sources at and
@@ -15,7 +20,7 @@ function(permsea_module name)
   target_include_directories(permsea_${name} PUBLIC
     ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
   target_link_libraries(permsea_${name} PRIVATE ${ARGN})
-  permsea_precompile(permsea_${name})
+  permsea_unite(permsea_${name})
   if(NOT name STREQUAL core)
     target_link_libraries(permsea_${name} PUBLIC permsea_core)
   endif()

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the false findings and power of `permsea model` and its peers, for docs/method.md.
+"""Measures the false findings and power of `permsea model` and its peers, for the manual.
 
 The studies are those that the mock-studies tool draws from a population's counts. Every test gets
 the same ones, on all cores, and a scenario's rows are printed as soon as it is done. The gene-set

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the speed of `permsea model`, for docs/model.md.
+"""Measures the speed of `permsea model`, for docs/internals/performance.md.
 
   romer  W5 on one core beside limma's romer: rotations for each further second of CPU time
   large  60,000 genes by 1,000 samples with 20 covariates, on each --device

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the Python package, for docs/python.md. Run it where the package is installed.
+"""Measures the Python package, for docs/internals/speed.md. Run it where the package is installed.
 
 gseapy  W2 on one core beside GSEApy: the call alone, on a Series and a dict
 small   the time of a call on 1,000 genes and 20 sets, and the memory over 1,000 calls

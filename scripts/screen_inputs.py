@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the inputs of the two screens that docs/performance.md times. Needs NumPy and h5py.
+"""Writes the inputs of the two screens that docs/internals/speed.md times. Needs NumPy and h5py.
 
     screen_inputs.py cells SCREEN.h5ad COPIES OUT.h5ad
     screen_inputs.py samples COUNTS.tsv.gz LEVELS FOLDER

@@ -8,7 +8,7 @@ source "$(dirname "$0")/common.sh"
 
 install_missing "${build_packages[@]}" clang-tidy make hdf5-tools clang-format-14 shellcheck r-base-core \
   r-cran-{cpp11,data.table,lintr,matrix,png,seuratobject,tinytest} \
-  r-bioc-{edger,singlecellexperiment}
+  r-bioc-{edger,singlecellexperiment} python3-{scipy,h5py}
 
 top=$PWD
 rm -rf build/r

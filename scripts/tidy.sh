@@ -15,18 +15,17 @@ if (($# != 1)); then
 fi
 
 # The compiler's warnings are GCC's to give. Carets would bring a count of those hidden in headers.
-tidy=(clang-tidy -p build --quiet
-  --extra-arg=-w --extra-arg=-ferror-limit=0 --extra-arg=-fno-caret-diagnostics)
-# Only the sanitized build has commands for the fuzz targets.
-[[ $1 != tests/fuzz ]] ||
-  tidy+=(--extra-arg={"-I$PWD"{,/include,/src},-DFUZZED_ROLE='"ranks"',-isystem/usr/include/hdf5/serial})
+tidy=(clang-tidy --quiet)
+flags=(-std=c++20 -w -ferror-limit=0 -fno-caret-diagnostics -DPERMSEA_VERSION='"0"' -DFUZZED_ROLE='"ranks"')
+# The build has commands only for whole units, so every source gets all their folders of headers.
+mapfile -t -O ${#flags[@]} flags < <(grep -oE -- ' (-I|-isystem )[^ ]+' build/compile_commands.json | tr -d ' ' | sort -u)
 # Later versions add checks, and the code is kept clean under this one.
 [[ $(clang-tidy --version) == *"version 14."* ]] || tidy+=('--warnings-as-errors=-*')
 
 # as_one_unit CHECKS FILE...
 as_one_unit() {
   local others=("${@:3}")
-  "${tidy[@]}" "--checks=$1" "${others[@]/#/--extra-arg=-include$PWD/}" "$2" 2>&1
+  "${tidy[@]}" "--checks=$1" "${others[@]/#/--extra-arg=-include$PWD/}" "$2" -- "${flags[@]}" 2>&1
 }
 
 check() {

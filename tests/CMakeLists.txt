@@ -11,10 +11,7 @@ file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit CONFIGURE_DEPENDS uni
 foreach(suite IN LISTS suites)
   file(GLOB sources CONFIGURE_DEPENDS unit/${suite}/*.cpp)
   add_executable(test_${suite} ${sources})
-  list(LENGTH sources count)
-  if(count GREATER 2)
-    permsea_precompile(test_${suite} catch.hpp)
-  endif()
+  permsea_unite(test_${suite})
   target_link_libraries(test_${suite} PRIVATE permsea_catch permsea_options permsea_analysis permsea_io)
   add_test(NAME unit.${suite} COMMAND test_${suite})
   set_tests_properties(unit.${suite} PROPERTIES LABELS unit)
@@ -25,7 +22,7 @@ target_link_libraries(test_library PRIVATE permsea_api permsea_synthetic)
 
 # The oracles walk whole lists, which is too slow without optimisation.
 if(NOT PERMSEA_SANITIZE)
-  set_source_files_properties(unit/tails/truth.cpp PROPERTIES COMPILE_OPTIONS -O3)
+  set_source_files_properties(unit/tails/truth.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_UNITY_BUILD_INCLUSION ON)
   target_compile_options(permsea_catch INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,test_engine>:-O1>)
 endif()
 

@@ -87,6 +87,8 @@ struct Cells {
   std::string other_matrices;  ///< The remedy if that is the wrong one.
   std::vector<Column> columns;
   std::size_t raw_genes = 0;  ///< Of an AnnData's raw, if it has one.
+  /// By name: a row for each cell, with two columns or more.
+  std::vector<std::pair<std::string, Array>> embeddings = {};
 };
 
 struct Sets {

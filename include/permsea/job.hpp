@@ -45,7 +45,8 @@ struct Finished {
   std::shared_ptr<const KeptRun> kept = {};
 };
 
-/// One thread calls run(), check(), read_sets() or report(), while any other may follow or stop it.
+/// One thread calls run(), check(), read_sets(), report() or download(), while any other may follow
+/// or stop it.
 class Job {
  public:
   Job();
@@ -65,10 +66,14 @@ class Job {
   /// `permsea report`. Returns the files that it wrote.
   std::vector<std::filesystem::path> report(const std::filesystem::path& folder,
                                             const Arguments& arguments);
+  /// `permsea download`, the only call that uses the network. Returns the lines that it prints.
+  std::vector<std::string> download(const std::vector<std::string>& names,
+                                    const Arguments& arguments);
 
   void cancel();
   void note(const Notice& notice);
-  /// The columns "level", "code", "subject" and "text", as in results.
+  /// The columns "level", "code", "subject" and "text", as in results, and "is_main": whether the
+  /// command prints it without --verbose.
   [[nodiscard]] Value notices() const;
   /// Nothing while the inputs are read.
   [[nodiscard]] std::optional<Progress> progress() const;

@@ -1,6 +1,7 @@
 # The public interface. Its objects also go into the tests, and libpermsea shows nothing else.
 add_library(permsea_api OBJECT overlap.cpp permsea.cpp score.cpp views.cpp)
 target_link_libraries(permsea_api PUBLIC permsea_analysis)
+permsea_unite(permsea_api)
 
 add_library(permsea_library SHARED)
 target_link_libraries(permsea_library PRIVATE permsea_api)

@@ -8,7 +8,6 @@
 #include <array>
 #include <cmath>
 #include <cstdio>
-#include <map>
 #include <utility>
 
 #include "core/clock.hpp"
@@ -53,13 +52,8 @@ void Console::say(const Notice& notice) {
 }
 
 bool Console::is_worth_a_line(const Notice& note) {
-  // What was compared, the genes and the sets; and what a user who has stopped a run waits to hear.
-  static const std::map<std::string, int> kinds = {
-      {"direction", 0},   {"filtered-genes", 1}, {"genes-kept", 1}, {"chosen-columns", 1},
-      {"chosen-rows", 1}, {"sets-left-out", 2},  {"resuming", 3},   {"control-guides", 3}};
-  const auto kind = kinds.find(note.code);
   const std::lock_guard lock(mutex_);
-  return kind != kinds.end() && !std::exchange(said_[kind->second], true);
+  return main_.admits(note);
 }
 
 void Console::write(const std::string& line) {

@@ -1,13 +1,12 @@
 // What rank 0 prints while it works.
 #pragma once
 
-#include <array>
 #include <mutex>
 #include <optional>
 #include <string>
 
+#include "core/notices.hpp"
 #include "permsea/control.hpp"
-#include "permsea/notice.hpp"
 
 namespace permsea::cli {
 
@@ -33,7 +32,7 @@ class Console {
 
   bool quiet_;
   bool verbose_;
-  std::array<bool, 4> said_ = {};
+  MainNotices main_;
   const char* work_;
   bool terminal_;
   std::mutex mutex_;

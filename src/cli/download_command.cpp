@@ -14,10 +14,7 @@ SerialCommand add_download(CLI::App& app) {
   command->add_option("NAME", request->names, "Collections, or ids for only the maps")
       ->required()
       ->check(CLI::IsMember(download::all_names()));
-  OptionTable table;
-  table.text("species", "NAME", request->species, "human, mouse, or for go and reactome another");
-  table.text("release", "NAME", request->release, "MSigDB's release");
-  table.text("mirror", "URL", request->mirror, "Get https://host/path as URL/host/path");
+  OptionTable table = download::options_of(*request);
   add_flags(*command, table);
   return {command, [request] {
             download::fulfil(*request, [](const std::string& line) { print(line + '\n'); });

@@ -14,12 +14,12 @@
 namespace permsea::cli {
 namespace {
 
-struct Request {
+struct Generation {
   Recipe recipe;
   std::string out;
 };
 
-void generate(const Request& request) {
+void generate(const Generation& request) {
   const auto files = synthetic_files(request.recipe, platform::allowed_cores().size());
   std::error_code failure;
   std::filesystem::create_directories(request.out, failure);
@@ -38,7 +38,7 @@ void generate(const Request& request) {
 }  // namespace
 
 SerialCommand add_generate(CLI::App& app) {
-  auto request = std::make_shared<Request>();
+  auto request = std::make_shared<Generation>();
   Recipe& recipe = request->recipe;
   auto* command =
       app.add_subcommand("generate", "Write synthetic inputs of any size, with planted signal");

@@ -27,6 +27,7 @@ struct InputOptions {
   std::string batch;
   std::string guide;
   std::vector<std::string> controls;  ///< Values of the first.
+  std::string embedding;  ///< Its name, or "x,y" for two columns that describe the cells.
   std::string encoding;
   std::vector<std::string> sheets;          ///< Of workbooks: NAME, or ROLE=NAME.
   std::string hash_rows;                    ///< "data" or "comments".

@@ -1,4 +1,5 @@
-// The largest inputs that are read. Each is far above real use; docs/inputs.md lists them.
+// The largest inputs that are read. Each is far above real use; docs/internals/reading.md lists
+// them.
 #pragma once
 
 #include <cstddef>

@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include "core/options.hpp"
 #include "core/require.hpp"
@@ -22,6 +24,17 @@ void Notices::add(const Notice& notice) {
   const std::lock_guard lock(mutex_);
   all_.push_back(notice);
   if (listener_) listener_(notice);
+}
+
+bool MainNotices::admits(const Notice& notice) {
+  // What was compared, the genes and the sets; and what a user who has stopped a run waits to hear.
+  static const std::map<std::string, int> kinds = {
+      {"direction", 0},   {"filtered-genes", 1}, {"genes-kept", 1}, {"chosen-columns", 1},
+      {"chosen-rows", 1}, {"sets-left-out", 2},  {"resuming", 3},   {"control-guides", 3}};
+  if (notice.level == Notice::Level::warning || notice.code == "figure") return true;
+  if (notice.text.starts_with("probes from")) return false;  // A chip's columns are not the data's.
+  const auto kind = kinds.find(notice.code);
+  return kind != kinds.end() && !std::exchange(said_[kind->second], true);
 }
 
 std::vector<std::string> doubt_codes() {

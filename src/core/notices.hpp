@@ -1,6 +1,7 @@
 // Everything that was dropped, merged or inferred: said at once, and kept for the results.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <mutex>
@@ -21,7 +22,7 @@ class Notices {
   explicit Notices(std::function<void(const Notice&)> listener = {})
       : listener_(std::move(listener)) {}
 
-  /// `code` must be listed in docs/notices.md. `subject` may be empty.
+  /// `code` must be listed in docs/internals/notice-codes.md. `subject` may be empty.
   void note(const char* code, const std::string& subject, const std::string& text);
   void warn(const char* code, const std::string& subject, const std::string& text);
   void add(const Notice& notice);
@@ -46,6 +47,16 @@ class Notices {
   mutable std::mutex mutex_;
   std::vector<Notice> all_;
   std::vector<std::string> allowed_;
+};
+
+/// Picks the notices that are shown unasked: every warning, and at most four notes.
+class MainNotices {
+ public:
+  /// Call it for each notice of a run, in order.
+  [[nodiscard]] bool admits(const Notice& notice);
+
+ private:
+  std::array<bool, 4> said_ = {};
 };
 
 /// What `allow` can name.

@@ -26,6 +26,7 @@ struct ListTables {
   GeneList background;  ///< Its name is its origin.
   std::vector<ListTable> lists;
   std::vector<InputFile> files;
+  GeneSymbols symbols = {};
 };
 
 /// Its genes are the background. Its contrasts are the lists, each with only a name and `genes`,

@@ -23,6 +23,7 @@ struct GeneSets {
   std::vector<std::uint32_t> members;  ///< Indices into Study::genes, ascending within a set.
   /// Beside `members`: 1 for one that counts against its set. Empty if none does.
   std::vector<std::uint8_t> down = {};
+  std::vector<std::string> titles = {};  ///< What people are shown: see titles_of().
 
   [[nodiscard]] std::span<const std::uint32_t> members_of(std::size_t set) const {
     return std::span(members).subspan(offsets[set], offsets[set + 1] - offsets[set]);
@@ -148,7 +149,8 @@ inline constexpr std::size_t most_contrasts_apart = 16;
 
 struct Study {
   Mode mode = Mode::preranked;
-  std::vector<std::string> genes;  ///< Unique, in byte order, so that an index breaks a tie.
+  std::vector<std::string> genes;    ///< Unique, in byte order, so that an index breaks a tie.
+  std::vector<std::string> symbols;  ///< Of each gene, if any input has them; or else empty.
   GeneSets sets;
   std::vector<Contrast> contrasts;  ///< Each has at least one set that can be tested.
   std::vector<SkippedContrast> skipped;
@@ -161,6 +163,10 @@ struct Study {
   std::vector<std::uint32_t> tested_sets;  ///< Those that any contrast tests, ascending.
   /// Gives their scores to the stored ones among copies of contrasts. Safe from any thread.
   std::function<void(std::span<Contrast> lists, unsigned threads)> fetch_scores;
+
+  [[nodiscard]] const std::vector<std::string>& shown_genes() const {
+    return symbols.empty() ? genes : symbols;
+  }
 };
 
 /// Why a set was not tested in a contrast.

@@ -11,6 +11,7 @@
 
 #include "core/collection.hpp"
 #include "core/names.hpp"
+#include "core/shown_names.hpp"
 #include "permsea/error.hpp"
 
 namespace permsea {
@@ -76,9 +77,9 @@ struct Chip {
   std::vector<std::string> genes;  ///< For each probe; empty if it has none.
 };
 
-/// All the data of one analysis: the sets, and either `ranks` or `expression`.
 struct ScreenCells;
 
+/// All the data of one analysis: the sets, and either `ranks` or `expression`.
 struct Tables {
   Collection sets;
   std::optional<Chip> chip;
@@ -86,6 +87,7 @@ struct Tables {
   Matrix expression;
   Sheet design_matrix;  ///< Numbers for each sample, if given in place of a formula.
   std::shared_ptr<const ScreenCells> screen = {};  ///< Then `expression` has only their features.
+  GeneSymbols symbols = {};
 };
 
 }  // namespace permsea

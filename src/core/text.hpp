@@ -7,6 +7,8 @@
 
 namespace permsea {
 
+inline constexpr std::size_t npos = std::string_view::npos;
+
 /// Whether all of `text` is one number in C's notation, which is then in `number`.
 template <class Number>
 [[nodiscard]] bool read_number(std::string_view text, Number& number) {

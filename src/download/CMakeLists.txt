@@ -1,2 +1,2 @@
 find_package(CURL REQUIRED)
-permsea_module(download permsea_io CURL::libcurl)
+permsea_module(download permsea_options permsea_io CURL::libcurl)

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <set>
 
@@ -38,10 +40,15 @@ struct Term {
   bool is_obsolete = false;
 };
 
+std::string mirror_of(const Request& request) {
+  const char* const usual = std::getenv("PERMSEA_MIRROR");  // NOLINT(concurrency-mt-unsafe)
+  return request.mirror.empty() && usual != nullptr ? usual : request.mirror;
+}
+
 class Downloads {
  public:
   Downloads(const Request& request, const std::function<void(const std::string&)>& tell)
-      : server_(request.mirror),
+      : server_(mirror_of(request), request.cancel),
         tell_(tell),
         release_(request.release),
         name_(lower_case(request.species)),
@@ -224,6 +231,14 @@ class Downloads {
 
 }  // namespace
 
+OptionTable options_of(Request& request) {
+  OptionTable table;
+  table.text("species", "NAME", request.species, "human, mouse, or for go and reactome another");
+  table.text("release", "NAME", request.release, "MSigDB's release");
+  table.text("mirror", "URL", request.mirror, "Get https://host/path as URL/host/path");
+  return table;
+}
+
 std::vector<std::string> all_names() {
   std::vector<std::string> names = {"ids"};
   for (const io::KnownCollection& known : io::known_collections) names.emplace_back(known.name);
@@ -231,6 +246,12 @@ std::vector<std::string> all_names() {
 }
 
 void fulfil(const Request& request, const std::function<void(const std::string&)>& tell) {
+  const std::vector<std::string> known = all_names();
+  for (const std::string& name : request.names) {
+    if (std::ranges::count(known, name) == 0)
+      throw InputError(fmt::format("there is nothing named {} to download", quote(name)),
+                       fmt::format("Choose from: {}.", fmt::join(known, ", ")));
+  }
   Downloads downloads(request, tell);
   for (const std::string& name : request.names) downloads.get(name);
 }

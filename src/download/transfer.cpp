@@ -5,9 +5,8 @@
 
 #include <array>
 #include <memory>
-#include <vector>
 
-#include "io/text/byte_stream.hpp"
+#include "io/text/tab_rows.hpp"
 
 namespace permsea::download {
 namespace {
@@ -20,6 +19,11 @@ std::size_t keep(const char* bytes, std::size_t /*one*/, std::size_t count, void
   if (all.size() + count > most_bytes) return 0;
   all.append(bytes, count);
   return count;
+}
+
+int is_cancelled(void* flag, curl_off_t /*total*/, curl_off_t /*done*/, curl_off_t /*to_send*/,
+                 curl_off_t /*sent*/) {
+  return *static_cast<const std::atomic<bool>*>(flag) ? 1 : 0;
 }
 
 }  // namespace
@@ -41,7 +45,12 @@ std::string Server::get(const std::string& url) const {
   curl_easy_setopt(curl.get(), CURLOPT_WRITEFUNCTION, keep);
   curl_easy_setopt(curl.get(), CURLOPT_WRITEDATA, &body);
   curl_easy_setopt(curl.get(), CURLOPT_ERRORBUFFER, cause.data());
+  curl_easy_setopt(curl.get(), CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(curl.get(), CURLOPT_XFERINFOFUNCTION, is_cancelled);
+  curl_easy_setopt(curl.get(), CURLOPT_XFERINFODATA, cancel_);
+  curl_easy_setopt(curl.get(), CURLOPT_NOPROGRESS, cancel_ == nullptr ? 1L : 0L);
   if (curl_easy_perform(curl.get()) == CURLE_OK) return body;
+  if (cancel_ != nullptr && *cancel_) throw Cancelled();
   long status = 0;
   curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &status);
   const std::string text = fmt::format("cannot get {}: {}", url, cause.data());
@@ -58,24 +67,7 @@ void Server::read(const std::string& address,
     throw RunError(url + " gave a web page or nothing, and not the file",
                    "The network may want you to sign in.");
   io::ByteStream bytes(url, body);
-  std::string text;
-  std::vector<std::string_view> cells;
-  for (bool is_over = false; !is_over;) {
-    const std::string_view piece = bytes.read();
-    is_over = piece.empty();
-    text += is_over ? "\n" : piece;
-    std::string_view left = text;
-    for (std::size_t end = 0; (end = left.find('\n')) != left.npos; left.remove_prefix(end + 1)) {
-      std::string_view line = left.substr(0, end);
-      if (line.ends_with('\r')) line.remove_suffix(1);
-      cells.clear();
-      for (std::size_t tab = 0; (tab = line.find('\t')) != line.npos; line.remove_prefix(tab + 1))
-        cells.push_back(line.substr(0, tab));
-      cells.push_back(line);
-      if (cells.size() > 1 || !line.empty()) take(cells);
-    }
-    text.erase(0, text.size() - left.size());
-  }
+  io::for_each_row(bytes, take);
 }
 
 }  // namespace permsea::download

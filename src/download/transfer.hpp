@@ -1,6 +1,7 @@
 // The one place where permsea uses the network.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <span>
 #include <string>
@@ -16,8 +17,9 @@ struct NotFound : RunError {
 
 class Server {
  public:
-  /// With a `mirror`, https://host/path is asked for as mirror/host/path.
-  explicit Server(std::string mirror) : mirror_(std::move(mirror)) {}
+  /// With a `mirror`, https://host/path is asked for as mirror/host/path. `cancel` may be null.
+  Server(std::string mirror, const std::atomic<bool>* cancel)
+      : mirror_(std::move(mirror)), cancel_(cancel) {}
 
   /// Gets the whole of https://`address`, and calls take() with each line, unpacked and parted at
   /// its tabs. Throws NotFound, or another RunError if it does not arrive whole.
@@ -28,6 +30,7 @@ class Server {
   [[nodiscard]] std::string get(const std::string& url) const;
 
   std::string mirror_;
+  const std::atomic<bool>* cancel_;
 };
 
 }  // namespace permsea::download

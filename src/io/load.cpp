@@ -86,7 +86,7 @@ class Loader {
   ListTables load_lists(const ListInputs& inputs) && {
     const Vocabulary wanted = open_sets();
     load_background(inputs, wanted);
-    Vocabulary background(options_.match);
+    Vocabulary background(options_.match, &tables_.symbols);
     background.is_of_probes = wanted.is_of_probes;
     for (const std::string& id : tables_.expression.ids) background.add(id);
 
@@ -115,7 +115,8 @@ class Loader {
             std::move(tables_.chip),
             {tables_.expression.origin, std::move(tables_.expression.ids)},
             std::move(lists),
-            std::move(files_)};
+            std::move(files_),
+            std::move(tables_.symbols)};
   }
 
  private:
@@ -123,7 +124,7 @@ class Loader {
   Vocabulary open_sets() {
     tables_.sets = std::move(held_.sets);
     for (const std::string& origin : tables_.sets.origins.names()) record_held("sets", origin);
-    Vocabulary wanted(options_.match);
+    Vocabulary wanted(options_.match, &tables_.symbols);
     for (const std::string& path : input_.sets) {
       if (held_.texts.contains({"sets", path}) || !names_cached_sets(path)) {
         read_text("sets", path, notices_, [&](TextFile& file) {
@@ -145,7 +146,7 @@ class Loader {
     if (!input_.chip.empty()) {
       read_text("chip", input_.chip, notices_, [&](TextFile& file) {
         const Chip& chip = chip_.emplace(read_chip(file, wanted)).chip;
-        wanted = Vocabulary(options_.match);
+        wanted = Vocabulary(options_.match, &tables_.symbols);
         wanted.is_of_probes = true;
         for (const std::string& probe : chip.probes.names()) wanted.add(probe);
       });
@@ -177,12 +178,26 @@ class Loader {
     }
     std::optional<Chip> ids = species.reconcile(tables_.sets, options_.match);
     if (!chip_) tables_.chip = std::move(ids);
+    complete_symbols(species.map_of_ids());
     if (!unmet_sheets_.empty()) {
       throw InputError(
           fmt::format("--sheet {} is not a sheet of any workbook that was read", unmet_sheets_[0]),
           "Check its name, or leave --sheet out.");
     }
     warn_of_idle_flags();
+  }
+
+  /// Passes a probe's symbol on to its gene, and takes from a downloaded map those that are
+  /// lacking.
+  void complete_symbols(const std::optional<Chip>& downloaded) {
+    GeneSymbols& symbols = tables_.symbols;
+    if (const auto& chip = tables_.chip) {
+      if (are_symbols(Views(chip->genes.begin(), chip->genes.end()))) return;
+      for (std::size_t i = 0; i < chip->genes.size(); ++i)
+        symbols.add(chip->genes[i], std::string(symbols.of(chip->probes.names()[i])));
+    }
+    for (std::size_t i = 0; downloaded && i < downloaded->genes.size(); ++i)
+      symbols.add(downloaded->probes.names()[i], downloaded->genes[i]);
   }
 
   void record_held(const std::string& role, const std::string& name) {
@@ -392,8 +407,8 @@ class Loader {
     }
   }
 
-  [[nodiscard]] Vocabulary genes_of_data() const {
-    Vocabulary genes(options_.match);
+  [[nodiscard]] Vocabulary genes_of_data() {
+    Vocabulary genes(options_.match, &tables_.symbols);
     const auto add = [&](const Names& ids) {
       for (const std::string& id : ids) genes.add(id);
     };

@@ -13,6 +13,7 @@
 #include "analysis/schedule/local_executor.hpp"
 #include "core/placed_members.hpp"
 #include "core/require.hpp"
+#include "download/providers.hpp"
 #include "io/atomic_file.hpp"
 #include "nulls/common/observed_score.hpp"
 
@@ -57,9 +58,11 @@ Finished Job::run(const std::string& analysis, const Arguments& arguments, held:
   const auto work = [](const analyses::Analysis& chosen, Task& task) -> Finished {
     const RunOptions& run = task.request.run;
     if (run.out.empty()) {
-      if (run.compact || run.time_limit > 0 || !run.group.empty()) {
-        throw InputError("`compact`, `time_limit` and `group` apply only to a run's folder",
-                         "Name one with `out`.");
+      if (run.compact || run.time_limit > 0 || !run.group.empty() ||
+          !task.request.input.embedding.empty()) {
+        throw InputError(
+            "`compact`, `time_limit`, `group` and `embedding` apply only to a run's folder",
+            "Name one with `out`.");
       }
       task.executor.clock().enter(Stage::read);
       return chosen.keep(task);
@@ -100,9 +103,29 @@ std::vector<Path> Job::report(const Path& folder, const Arguments& arguments) {
   return analyses::analysis_in(folder).report(request);
 }
 
+std::vector<std::string> Job::download(const std::vector<std::string>& names,
+                                       const Arguments& arguments) {
+  download::Request request;
+  request.names = names;
+  request.cancel = &state_->cancelled;
+  download::options_of(request).set(arguments);
+  std::vector<std::string> lines;
+  download::fulfil(request, [&](const std::string& line) { lines.push_back(line); });
+  return lines;
+}
+
 void Job::cancel() { state_->cancelled = true; }
 void Job::note(const Notice& notice) { state_->notices.add(notice); }
-Value Job::notices() const { return analyses::value_of(state_->notices.all()); }
+
+Value Job::notices() const {
+  const std::vector<Notice> all = state_->notices.all();
+  Value columns = analyses::value_of(all);
+  MainNotices main;
+  std::get<Value::Record>(columns.content)
+      .emplace_back("is_main", analyses::column_of(
+                                   all, [&](const Notice& one) { return int(main.admits(one)); }));
+  return columns;
+}
 
 std::optional<Progress> Job::progress() const {
   const std::lock_guard lock(state_->mutex);

@@ -107,6 +107,9 @@ void add_output(OptionTable& table, Request& request) {
   if (request.analysis == "score") {
     table.text("group", "COLUMN", run.group,
                "Also summarise the cells by this column, such as their type");
+    table.text("embedding", "NAME", request.input.embedding,
+               "Draw the scores on this embedding, or on the two columns X,Y; by default any UMAP, "
+               "spatial coordinates or t-SNE");
   } else if (request.analysis != "overlap") {
     table
         .count("keep-null", request.options.keep_null, 0, most_permutations,

@@ -12,7 +12,7 @@ OptionTable options_of(ReportRequest& request) {
   OptionTable table;
   table.texts("figure", "KIND", request.figures, "Draw this figure; repeatable",
               {"dot", "bar", "ridge", "curves", "network", "heatmap", "dots", "versus",
-               "leading-edge", "course", "enrichment"});
+               "leading-edge", "course", "enrichment", "embedding"});
   table.texts("plot", "SET", request.sets,
               "Draw this set; repeatable. Without --figure, its enrichment plot");
   table.count("top", request.top, 1, 1'000'000, "Draw the N best sets of each contrast");

@@ -57,7 +57,8 @@ RunView view_of(const io::OverlapFile& file) {
   run.contrasts = io::collect(study.contrasts, &Contrast::name);
   run.sets = study.sets.names;
   run.collections = study.sets.collections;
-  run.genes = study.genes;
+  run.titles = study.sets.titles;
+  run.genes = study.shown_genes();
   run.effect_name = "Fold enrichment";
   run.effect_title = "Fold enrichment (overlap / expected)";
   run.genes_title = "Genes of the list";

@@ -27,7 +27,7 @@ constexpr PageParts overlap_parts = {
 // clang-format on
 
 // The budget for the whole page is worth a few megabytes.
-constexpr std::size_t most_rows = 30'000;
+constexpr std::size_t most_overlap_rows = 30'000;
 constexpr std::size_t least_rows_of_a_list = 5;
 constexpr std::size_t most_names_outside = 200;
 constexpr std::size_t overview_lists = 40;
@@ -80,17 +80,19 @@ class OverlapData {
     for (const std::uint32_t set : study_.tested_sets) collections.insert(sets.collections[set]);
     data["collections"] = collections;
     for (const std::uint32_t set : sets_.items()) {
-      const bool says_nothing = lower_case(sets.descriptions[set]) == "na";
-      data["sets"].push_back({sets.names[set], sets.members_of(set).size(), sets.collections[set],
+      const bool says_nothing =
+          lower_case(sets.descriptions[set]) == "na" || sets.titles[set] != sets.names[set];
+      data["sets"].push_back({sets.titles[set], sets.members_of(set).size(), sets.collections[set],
                               says_nothing ? "" : sets.descriptions[set]});
     }
-    for (const std::uint32_t gene : genes_.items()) data["genes"].push_back(study_.genes[gene]);
+    for (const std::uint32_t gene : genes_.items())
+      data["genes"].push_back(study_.shown_genes()[gene]);
     return data;
   }
 
  private:
   json list_data(std::size_t list) {
-    const std::size_t most = std::max(most_rows / lists_.size(), least_rows_of_a_list);
+    const std::size_t most = std::max(most_overlap_rows / lists_.size(), least_rows_of_a_list);
     const ListResult result = file_.result(list, most);
     json rows = json::array();
     for (const OverlapRow& row : result.rows) {

@@ -48,13 +48,13 @@ constexpr PageParts enrichment_parts = {
 
 /// JSON has "<" only inside strings, and without it no name can end the element that holds the
 /// data.
-std::string without_tags(std::string_view json) {
+std::string without_tags(std::string_view data) {
   std::string text;
-  for (std::size_t at = 0; (at = json.find('<')) != std::string_view::npos;) {
-    text.append(json.substr(0, at)).append("\\u003c");
-    json.remove_prefix(at + 1);
+  for (std::size_t at = 0; (at = data.find('<')) != std::string_view::npos;) {
+    text.append(data.substr(0, at)).append("\\u003c");
+    data.remove_prefix(at + 1);
   }
-  return text.append(json);
+  return text.append(data);
 }
 
 }  // namespace

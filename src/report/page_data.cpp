@@ -176,10 +176,11 @@ class PageBuilder {
                  {"signs", !file_.sets().down.empty()},
                  {"compact", file_.is_compact()},
                  {"collections", collections_.names},
-                 {"genes", file_.genes()},
+                 {"genes", file_.shown_genes()},
                  {"nullBins", null_bins},
                  {"heatMapGenes", heat_map_genes},
                  {"pvalMethods", pval_method_names}});
+    if (file_.shown_genes() != file_.genes()) page["ids"] = file_.genes();
     if (file_.has_model()) page["model"] = model_of(file_);
     std::string text = R"({"contrasts":[)";
     const auto append = [&](const std::vector<Entry>& entries) {
@@ -367,9 +368,9 @@ class PageBuilder {
     for (std::size_t set = 0; set < named_.size(); ++set) {
       json entry;
       if (named_[set])
-        entry = {{"name", sets.names[set]}, {"collection", collections_.of_set[set]}};
+        entry = {{"name", sets.titles[set]}, {"collection", collections_.of_set[set]}};
       if (drawn_[set]) {
-        entry["description"] = sets.descriptions[set];
+        if (sets.titles[set] == sets.names[set]) entry["description"] = sets.descriptions[set];
         entry["members"] = std::vector(sets.members_of(set).begin(), sets.members_of(set).end());
         if (std::ranges::count(sets.down_of(set), 1) > 0)
           entry["down"] = std::vector(sets.down_of(set).begin(), sets.down_of(set).end());

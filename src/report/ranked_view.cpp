@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/verdict.hpp"
+#include "io/record/collect.hpp"
 #include "io/record/columns.hpp"
 
 namespace permsea::report {
@@ -76,10 +77,15 @@ std::vector<TableColumn> gene_columns(const io::ResultsFile& file,
       {"t", "The moderated t", file.moderated_t(contrast)},
       {"pval", "Its two-sided p-value", stored("/ranking/pval")},
       {"padj", "pval adjusted by Benjamini and Hochberg's method", stored("/ranking/padj")}};
-  if (std::ranges::none_of(file.contrasts(), &io::StoredContrast::is_joint)) return columns;
-  std::vector<double> f = ranking.scores();
-  for (double& root : f) root *= root;
-  columns.push_back({"F", "The moderated F, which for one comparison is the square of t", f});
+  if (std::ranges::any_of(file.contrasts(), &io::StoredContrast::is_joint)) {
+    std::vector<double> f = ranking.scores();
+    for (double& root : f) root *= root;
+    columns.push_back({"F", "The moderated F, which for one comparison is the square of t", f});
+  }
+  if (file.shown_genes() != file.genes()) {
+    const auto symbol = [&](std::uint32_t gene) { return file.shown_genes()[gene]; };
+    columns.push_back({"symbol", "The gene's symbol", io::collect(ranking.genes(), symbol)});
+  }
   return columns;
 }
 
@@ -122,7 +128,8 @@ RunView view_of(const io::ResultsFile& file) {
     run.contrasts.push_back(contrast.name);
   run.sets = file.sets().names;
   run.collections = file.sets().collections;
-  run.genes = file.genes();
+  run.titles = file.sets().titles;
+  run.genes = file.shown_genes();
   run.effect_name = "NES";
   run.effect_title = "Normalised enrichment score (NES)";
   run.genes_title = "Leading-edge genes";

@@ -65,11 +65,18 @@ void plan_text_exports(const ReportRequest& request, const io::ResultsFile& file
   }
 }
 
+void refuse_embedding(const ReportRequest& request) {
+  if (!asks_for(request, "embedding")) return;
+  throw InputError("the figure \"embedding\" needs scores of cells, which this run lacks",
+                   "Draw it from the folder of permsea score.");
+}
+
 }  // namespace
 
 std::vector<fs::path> fulfil(const ReportRequest& request) {
   const io::ResultsFile file(request.folder);
   if (request.asks_for_page()) return {write_page(request, file)};
+  refuse_embedding(request);
   if (request.draws() && request.figures != std::vector<std::string>{"heatmap"}) {
     file.require_full("a plot");
   }
@@ -94,6 +101,7 @@ std::vector<fs::path> fulfil(const ReportRequest& request) {
 }
 
 std::vector<fs::path> fulfil(const ReportRequest& request, const RunView& run) {
+  refuse_embedding(request);
   for (const char* const kind : {"enrichment", "curves", "ridge", "leading-edge", "course"}) {
     if (!asks_for(request, kind)) continue;
     throw InputError(

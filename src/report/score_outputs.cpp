@@ -21,6 +21,7 @@ namespace fs = std::filesystem;
 constexpr std::array<const char*, 3> table_names = {"scores.tsv", "scores_z.tsv",
                                                     "scores_pval.tsv"};
 constexpr const char* groups_name = "groups.tsv";
+constexpr const char* best_name = "best_sets.tsv";
 
 /// Each value with the fewest digits that give its float back.
 std::string layer_table(const io::ScoreFile& file, std::size_t layer) {
@@ -57,19 +58,51 @@ std::string groups_table(const io::ScoreFile& file, const ScoreSummary& summary)
   return table.text();
 }
 
+std::string best_table(const io::ScoreFile& file, const ScoreSummary& summary) {
+  io::Tsv table(io::Tsv::Formulas::defuse);
+  table.row("group", "cells", "set", "mean_score", "mean_z", "share_significant", "next_set",
+            "next_mean_z");
+  for (const BestRow& row : best_rows(file, summary))
+    table.row(row.group, row.cells, row.set, row.means[0], row.means[1], row.means[2], row.next_set,
+              row.next_z);
+  return table.text();
+}
+
 }  // namespace
+
+std::vector<BestRow> best_rows(const io::ScoreFile& file, const ScoreSummary& summary) {
+  std::vector<BestRow> rows;
+  for (const BestSets& own : best_sets(summary)) {
+    const std::size_t group = rows.size();
+    const auto name = [&](std::size_t place) {
+      return place < own.size() ? file.sets()[own[place]] : "NA";
+    };
+    const auto mean = [&](std::size_t layer, std::size_t place) {
+      const std::vector<double>& means = summary.of_group[group][layer];
+      return place < own.size() && !means.empty() ? means[own[place]] : std::nan("");
+    };
+    rows.push_back({summary.groups.names[group],
+                    summary.group_sizes[group],
+                    name(0),
+                    {mean(0, 0), mean(1, 0), mean(2, 0)},
+                    name(1),
+                    mean(1, 1)});
+  }
+  return rows;
+}
 
 std::vector<std::string> score_outputs(std::size_t scores, bool has_controls, bool has_groups,
                                        bool with_report) {
   std::vector<std::string> names;
   if (scores <= most_values_as_text)
     names.assign(table_names.begin(), has_controls ? table_names.end() : table_names.begin() + 1);
-  if (has_groups) names.emplace_back(groups_name);
+  if (has_groups) names.insert(names.end(), {groups_name, best_name});
   if (with_report) names.emplace_back(io::report_name);
   return names;
 }
 
-void write_score_outputs(const fs::path& folder, std::optional<ScoreSummariser> seen) {
+std::vector<BestRow> write_score_outputs(const fs::path& folder,
+                                         std::optional<ScoreSummariser> seen) {
   const io::ScoreFile file(folder, true);
   const auto wants = [&](std::string_view name) {
     return std::ranges::count(file.record().files, name) > 0;
@@ -78,10 +111,12 @@ void write_score_outputs(const fs::path& folder, std::optional<ScoreSummariser> 
     if (wants(table_names[layer]))
       io::write_file(folder / table_names[layer], layer_table(file, layer));
   }
-  if (!wants(groups_name) && !wants(io::report_name)) return;
+  if (!wants(groups_name) && !wants(io::report_name)) return {};
   const ScoreSummary summary = seen ? std::move(*seen).finish(file) : summarise_scores(file);
   if (wants(groups_name)) io::write_file(folder / groups_name, groups_table(file, summary));
+  if (wants(best_name)) io::write_file(folder / best_name, best_table(file, summary));
   if (wants(io::report_name)) io::write_file(folder / io::report_name, score_page(file, summary));
+  return best_rows(file, summary);
 }
 
 std::vector<fs::path> unchanged_score_tables(const fs::path& folder) {
@@ -95,7 +130,10 @@ std::vector<fs::path> unchanged_score_tables(const fs::path& folder) {
     };
     for (std::size_t layer = 0; layer < file.layers(); ++layer)
       compare(table_names[layer], [&] { return layer_table(file, layer); });
-    compare(groups_name, [&] { return groups_table(file, summarise_scores(file)); });
+    if (std::ranges::count(file.record().files, groups_name) == 0) return tables;
+    const ScoreSummary summary = summarise_scores(file);
+    compare(groups_name, [&] { return groups_table(file, summary); });
+    compare(best_name, [&] { return best_table(file, summary); });
   } catch (const InputError&) {
     return {};
   }
@@ -105,8 +143,10 @@ std::vector<fs::path> unchanged_score_tables(const fs::path& folder) {
 fs::path rebuild_score_report(const ReportRequest& request) {
   if (!request.sets.empty() || !request.exports.empty() || !request.contrasts.empty() ||
       request.top > 0) {
-    throw InputError(request.folder + " holds scores of cells, which have no plots or exports",
-                     "Leave out --plot, --top, --export and --contrast to rebuild its report.");
+    throw InputError(
+        request.folder + " holds scores of cells, which have no enrichment plots or exports",
+        "Add --figure heatmap or --figure embedding, or leave out --plot, --top, --export and "
+        "--contrast to rebuild its report.");
   }
   const io::ScoreFile file(request.folder);
   fs::path page = root_of(request) / io::report_name;

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "report/figures/figure_files.hpp"
 #include "report/page.hpp"
@@ -20,6 +19,7 @@ constexpr PageParts score_parts = {
 #include "embedded/score.html.inc"
     ,
 #include "embedded/heatmaps.js.inc"
+#include "embedded/embedding.js.inc"
 #include "embedded/score_figures.js.inc"
 #include "embedded/score_main.js.inc"
 };
@@ -56,58 +56,24 @@ json coded(const std::vector<float>& values, std::size_t column, std::size_t wid
   return {{"low", number(low)}, {"high", number(high)}, {"steps", text}};
 }
 
-struct Moments {
-  double count = 0;
-  double sum = 0;
-  double squares = 0;
-
-  void add(double value) {
-    if (!std::isfinite(value)) return;
-    count += 1;
-    sum += value;
-    squares += value * value;
-  }
-  [[nodiscard]] double deviation() const {
-    return count == 0 ? 0 : std::sqrt(std::max(squares - sum * sum / count, 0.0) / count);
-  }
-};
-
-/// How much each set varies: between groups if there are several, and otherwise between cells.
-std::vector<double> spreads(const ScoreSummary& summary, std::size_t sets, std::size_t layer) {
-  std::vector<Moments> moments(sets);
-  const auto add = [&](const auto* values) {
-    for (std::size_t set = 0; set < sets; ++set) moments[set].add(values[set]);
-  };
-  if (summary.of_group.size() > 1) {
-    for (const ScoreSummary::Means& means : summary.of_group) add(means[layer].data());
-  } else {
-    for (std::size_t i = 0; i < summary.sampled.size(); ++i) add(&summary.sample[layer][i * sets]);
-  }
-  std::vector<double> all(sets);
-  std::ranges::transform(moments, all.begin(), &Moments::deviation);
-  return all;
-}
-
 json means_of(const ScoreSummary::Means& means, std::size_t set) {
   json all = json::array();
   for (const auto& layer : means) all.push_back(layer.empty() ? json() : number(layer[set]));
   return all;
 }
 
-/// Those that vary most come first, and have figures.
+/// The first have figures.
 json sets_of(const io::ScoreFile& file, const ScoreSummary& summary) {
   const std::size_t sets = file.sets().size();
   const std::size_t layers = std::min(file.layers(), summary.sample.size());
-  const std::vector<double> spread = spreads(summary, sets, layers - 1);
-  std::vector<std::size_t> order(sets);
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::ranges::greater(), [&](auto set) { return spread[set]; });
+  const std::vector<double> spread = spreads(summary);
+  const auto titles = file.titles();
   const auto sizes = file.sizes("size");
   const auto sizes_down = file.sizes("size_down");
   json all = json::array();
-  for (const std::size_t set : order) {
+  for (const std::size_t set : telling_order(summary)) {
     json own = {{"set", set},
-                {"name", file.sets()[set]},
+                {"name", titles[set]},
                 {"size", sizes[set]},
                 {"down", sizes_down[set]},
                 {"spread", number(spread[set])},
@@ -140,10 +106,13 @@ std::string score_page(const io::ScoreFile& file, const ScoreSummary& summary) {
     data["settings"].push_back(json::array({name, value}));
   if (file.cells() <= most_named_cells && summary.sampled.size() == file.cells())
     data["names"] = file.names({0, file.cells()});
-  for (const std::size_t cell : summary.sampled) {
-    if (!groups.names.empty()) data["groupOfCell"].push_back(groups.of_cell[cell]);
+  if (!groups.names.empty()) data["best"] = best_sets(summary);
+  if (!summary.places.empty()) {
+    data["embedding"] = {{"name", summary.embedding},
+                         {"labels", group_labels(summary)},
+                         {"xs", coded(summary.places, 0, 2)},
+                         {"ys", coded(summary.places, 1, 2)}};
   }
-  if (!summary.umap.empty()) data["umap"] = {coded(summary.umap, 0, 2), coded(summary.umap, 1, 2)};
   add_notices(data, io::notices_in(record.notices));
   return page_of(score_parts, json_text(data));
 }

@@ -1,13 +1,16 @@
 #include "report/score_summary.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "core/arithmetic.hpp"
 
 namespace permsea::report {
 namespace {
 
-constexpr std::size_t cells_on_a_umap = 10'000;
+constexpr std::size_t cells_on_an_embedding = 10'000;
 constexpr std::size_t cells_in_a_histogram = 2'000;
 constexpr std::size_t most_sampled_values = 20'000'000;
 
@@ -22,24 +25,41 @@ std::vector<std::size_t> sample_of(std::size_t cells, std::size_t count) {
   return sampled;
 }
 
-std::vector<float> sampled_umap(const io::ScoreFile& file, const std::vector<std::size_t>& cells) {
+std::vector<float> sampled_places(const io::Embedding& embedding,
+                                  const std::vector<std::size_t>& cells) {
   constexpr std::size_t at_once = 1 << 16;
   std::vector<float> sample;
   std::vector<float> places;
   io::RowRange held;
   for (const std::size_t cell : cells) {
     if (cell >= held.first + held.count) {
-      held = {cell, std::min(at_once, file.cells() - cell)};
-      file.read_umap(held, places);
+      held = {cell, std::min(at_once, cells.back() + 1 - cell)};
+      places = embedding.places(held);
     }
     for (const std::size_t axis : {0, 1}) sample.push_back(places[2 * (cell - held.first) + axis]);
   }
   return sample;
 }
 
+struct Moments {
+  double count = 0;
+  double sum = 0;
+  double squares = 0;
+
+  void add(double value) {
+    if (!std::isfinite(value)) return;
+    count += 1;
+    sum += value;
+    squares += value * value;
+  }
+  [[nodiscard]] double deviation() const {
+    return count == 0 ? 0 : std::sqrt(std::max(squares - sum * sum / count, 0.0) / count);
+  }
+};
+
 }  // namespace
 
-ScoreSummariser::ScoreSummariser(io::ScoreShape shape, io::CellGroups groups, bool has_umap)
+ScoreSummariser::ScoreSummariser(io::ScoreShape shape, io::CellGroups groups, bool has_embedding)
     : shape_(shape) {
   const std::size_t count = groups.names.size();
   summary_.groups = std::move(groups);
@@ -48,9 +68,10 @@ ScoreSummariser::ScoreSummariser(io::ScoreShape shape, io::CellGroups groups, bo
   for (const std::int32_t code : summary_.groups.of_cell) {
     if (code >= 0) ++summary_.group_sizes[code];
   }
-  summary_.sampled = sample_of(
-      shape.cells, std::min({shape.cells, has_umap ? cells_on_a_umap : cells_in_a_histogram,
-                             most_sampled_values / shape.sets}));
+  summary_.sampled =
+      sample_of(shape.cells,
+                std::min({shape.cells, has_embedding ? cells_on_an_embedding : cells_in_a_histogram,
+                          most_sampled_values / shape.sets}));
   for (std::size_t layer = 0; layer < shape.layers; ++layer) {
     sums_[layer].resize((count + 1) * shape.sets);
     if (layer < summary_.sample.size())
@@ -112,13 +133,98 @@ ScoreSummary ScoreSummariser::finish(const io::ScoreFile& file) && {
       summary_.of_all[layer].push_back(sum / double(count));
     }
   }
-  if (file.has_umap()) summary_.umap = sampled_umap(file, summary_.sampled);
+  if (const auto embedding = file.embedding()) {
+    summary_.embedding = embedding->name;
+    summary_.places = sampled_places(*embedding, summary_.sampled);
+  }
   return std::move(summary_);
+}
+
+std::vector<BestSets> best_sets(const ScoreSummary& summary) {
+  std::vector<BestSets> all;
+  for (const ScoreSummary::Means& means : summary.of_group) {
+    const auto height = [&](std::size_t set) {
+      return summary.layer() == 1 ? means[1][set] : means[0][set] - summary.of_all[0][set];
+    };
+    BestSets& own = all.emplace_back();
+    for (std::size_t set = 0; set < summary.sets(); ++set) {
+      if (!(height(set) > 0)) continue;
+      own.insert(std::ranges::upper_bound(own, height(set), std::ranges::greater(), height), set);
+      if (own.size() > 2) own.pop_back();
+    }
+  }
+  return all;
+}
+
+std::vector<double> spreads(const ScoreSummary& summary) {
+  const std::size_t sets = summary.sets();
+  const std::size_t layer = summary.layer();
+  std::vector<Moments> moments(sets);
+  const auto add = [&](const auto* values) {
+    for (std::size_t set = 0; set < sets; ++set) moments[set].add(values[set]);
+  };
+  if (summary.of_group.size() > 1) {
+    for (const ScoreSummary::Means& means : summary.of_group) add(means[layer].data());
+  } else {
+    for (std::size_t i = 0; i < summary.sampled.size(); ++i) add(&summary.sample[layer][i * sets]);
+  }
+  std::vector<double> all(sets);
+  std::ranges::transform(moments, all.begin(), &Moments::deviation);
+  return all;
+}
+
+std::vector<std::size_t> telling_order(const ScoreSummary& summary) {
+  const std::vector<double> spread = spreads(summary);
+  std::vector<bool> is_best(summary.sets());
+  for (const BestSets& own : best_sets(summary)) {
+    if (!own.empty()) is_best[own.front()] = true;
+  }
+  std::vector<std::size_t> order(summary.sets());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::ranges::greater(), [&](std::size_t set) {
+    return std::pair(bool(is_best[set]), spread[set]);
+  });
+  return order;
+}
+
+std::vector<float> sampled_values(const ScoreSummary& summary, std::size_t layer, std::size_t set) {
+  std::vector<float> values(summary.sampled.size());
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = summary.sample[layer][i * summary.sets() + set];
+  return values;
+}
+
+float quantile(std::vector<float> values, double share) {
+  std::erase_if(values, [](float value) { return !std::isfinite(value); });
+  if (values.empty()) return 0;
+  const auto place = values.begin() + std::lround(share * double(values.size() - 1));
+  std::ranges::nth_element(values, place);
+  return *place;
+}
+
+nlohmann::json group_labels(const ScoreSummary& summary) {
+  constexpr std::size_t most_labels = 40;
+  auto labels = nlohmann::json::array();
+  const io::CellGroups& groups = summary.groups;
+  if (groups.names.empty() || groups.names.size() > most_labels) return labels;
+  std::vector<std::array<std::vector<float>, 2>> places(groups.names.size());
+  for (std::size_t i = 0; i < summary.places.size(); ++i) {
+    const std::int32_t group = groups.of_cell[summary.sampled[i / 2]];
+    if (group >= 0 && std::isfinite(summary.places[i]))
+      places[group][i % 2].push_back(summary.places[i]);
+  }
+  for (std::size_t group = 0; group < places.size(); ++group) {
+    const auto& [xs, ys] = places[group];
+    if (!xs.empty() && !ys.empty())
+      labels.push_back(
+          {{"name", groups.names[group]}, {"x", quantile(xs, 0.5)}, {"y", quantile(ys, 0.5)}});
+  }
+  return labels;
 }
 
 ScoreSummary summarise_scores(const io::ScoreFile& file) {
   ScoreSummariser summariser({file.cells(), file.sets().size(), file.layers()}, file.groups(),
-                             file.has_umap());
+                             file.embedding().has_value());
   file.scan([&](std::span<const float> results) { summariser.add(results); });
   return std::move(summariser).finish(file);
 }

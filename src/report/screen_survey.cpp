@@ -107,7 +107,7 @@ json ScreenSurvey::lists() const {
        best_indices(all.count, lists_named, [&](std::size_t i) { return significant_[i]; })) {
     json themes = json::array();
     for (const auto& [set, nes] : themes_[list])
-      themes.push_back({file_.sets().names[set], rounded(nes)});
+      themes.push_back({file_.sets().titles[set], rounded(nes)});
     lists.push_back({file_.contrasts()[list].name, significant_[list], cells[list], themes});
   }
   std::size_t failed = 0;
@@ -134,7 +134,7 @@ json ScreenSurvey::summary() const {
   std::size_t found = 0;
   for (const std::size_t set : best_indices(up_.size(), up_.size(), merit)) {
     if (merit(set) == 0 || ++found > sets_shown) continue;
-    sets.push_back({{"name", file_.sets().names[set]},
+    sets.push_back({{"name", file_.sets().titles[set]},
                     {"up", side_of(up_[set])},
                     {"down", side_of(down_[set])}});
   }

@@ -120,7 +120,7 @@ Columns in_words(const RunView& run, Findings findings) {
     Texts genes;
     for (const std::uint32_t gene : set.genes) genes.push_back(run.genes[gene]);
     const std::string& end = set.effect < 0 ? findings.negative : findings.positive;
-    texts[0].push_back(run.sets[set.set]);
+    texts[0].push_back(run.titles[set.set]);
     texts[1].emplace_back(is_significant(set) ? "yes" : "no");
     texts[2].push_back(end.empty()              ? "over-represented"
                        : std::isnan(set.effect) ? ""

@@ -121,6 +121,7 @@ Study assemble(Tables tables, Purpose purpose, const Options& options, unsigned 
   if (!study.contrasts.empty()) {
     match_sets(assembly, study);
     check_selections(study, assembly);
+    study.symbols = tables.symbols.of_each(study.genes);
   }
   report_skipped(study, options, notices);
   return study;

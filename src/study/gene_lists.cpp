@@ -21,7 +21,7 @@ using Numbers = std::vector<std::uint32_t>;
 constexpr double most_chosen_share = 0.4;
 constexpr double most_chosen = 8000;
 
-struct List {
+struct ChosenGenes {
   std::string name;
   std::size_t table = 0;
   std::string subject = {};  ///< How messages name it.
@@ -68,7 +68,7 @@ void adopt_background(const GeneList& background, Assembly& assembly, Study& stu
 
 /// Fills the genes of `lists`, which are those of `table`.
 void match_lists(const ListTable& table, const NameIndex& background, const Assembly& assembly,
-                 Notices& notices, std::span<List> lists) {
+                 Notices& notices, std::span<ChosenGenes> lists) {
   Names ids;
   for (const GeneList& list : table.lists)
     ids.insert(ids.end(), list.genes.begin(), list.genes.end());
@@ -78,7 +78,7 @@ void match_lists(const ListTable& table, const NameIndex& background, const Asse
       match_names(rows.genes(), background, assembly.options.match, table.origin, notices);
   std::size_t row = 0;
   for (std::size_t index = 0; index < lists.size(); ++index) {
-    List& list = lists[index];
+    ChosenGenes& list = lists[index];
     for (const std::size_t end = row + table.lists[index].genes.size(); row < end; ++row) {
       const std::uint32_t gene = rows.gene_of(row);
       if (gene == unmatched) continue;
@@ -91,10 +91,11 @@ void match_lists(const ListTable& table, const NameIndex& background, const Asse
   }
 }
 
-std::vector<List> adopt_lists(const std::vector<ListTable>& tables, const Assembly& assembly) {
+std::vector<ChosenGenes> adopt_lists(const std::vector<ListTable>& tables,
+                                     const Assembly& assembly) {
   NameIndex background;
   for (const std::string& gene : assembly.named.front().genes) background.add(gene);
-  std::vector<List> lists;
+  std::vector<ChosenGenes> lists;
   std::vector<NamedGenes> origins;
   for_each_input(tables.size(), assembly.notices, [&](std::size_t index, Notices& notices) {
     const ListTable& table = tables[index];
@@ -109,17 +110,17 @@ std::vector<List> adopt_lists(const std::vector<ListTable>& tables, const Assemb
     try {
       match_lists(table, background, assembly, notices, own);
     } catch (const InputError& error) {
-      for (List& list : own) list.flaw = error;
+      for (ChosenGenes& list : own) list.flaw = error;
     }
   });
   std::vector<ListName> names;
   names.reserve(lists.size());
-  for (List& list : lists) names.push_back({&list.name, list.table});
+  for (ChosenGenes& list : lists) names.push_back({&list.name, list.table});
   name_uniquely(names, origins, assembly.notices);
   return lists;
 }
 
-std::optional<InputError> flaw_of(const List& list, const NamedGenes& background) {
+std::optional<InputError> flaw_of(const ChosenGenes& list, const NamedGenes& background) {
   if (list.flaw) return list.flaw;
   if (list.genes.empty() && list.outside.empty())
     return InputError(list.subject + ": it has no genes", "Check the step that chose them.");
@@ -138,7 +139,7 @@ std::optional<InputError> flaw_of(const List& list, const NamedGenes& background
       "every gene's score, use permsea preranked.");
 }
 
-void judge(const List& list, const Assembly& assembly, Notices& notices) {
+void judge(const ChosenGenes& list, const Assembly& assembly, Notices& notices) {
   const NamedGenes& background = assembly.named.front();
   if (!assembly.chip) note_repeats(list.repeated, list.subject, notices);
   if (!list.outside.empty()) {
@@ -158,7 +159,7 @@ void judge(const List& list, const Assembly& assembly, Notices& notices) {
 }
 
 /// Throws InputError if no set has a fit size.
-void choose_sets(const Assembly& assembly, Study& study) {
+void choose_tested_sets(const Assembly& assembly, Study& study) {
   const Options& options = assembly.options;
   Contrast background;
   background.scores.resize(study.genes.size());
@@ -183,9 +184,9 @@ ListStudy assemble_lists(ListTables tables, const Options& options, Notices& not
   ListStudy study;
   study.inputs = std::move(tables.files);
   adopt_background(tables.background, assembly, study);
-  std::vector<List> lists = adopt_lists(tables.lists, assembly);
+  std::vector<ChosenGenes> lists = adopt_lists(tables.lists, assembly);
   const auto adopt = [&](std::size_t index, Notices& digest) {
-    List& list = lists[index];
+    ChosenGenes& list = lists[index];
     if (const auto flaw = flaw_of(list, assembly.named.front()))
       return skip(study, list.name, *flaw);
     judge(list, assembly, digest);
@@ -197,7 +198,8 @@ ListStudy assemble_lists(ListTables tables, const Options& options, Notices& not
   for_each_input(lists.size(), notices, adopt, "list");
   report_skipped(study, options, notices);
   match_sets(assembly, study);
-  choose_sets(assembly, study);
+  choose_tested_sets(assembly, study);
+  study.symbols = tables.symbols.of_each(study.genes);
   return study;
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/repeated_notices.hpp"
+#include "core/shown_names.hpp"
 #include "core/sort_distinct.hpp"
 #include "study/assembly.hpp"
 #include "study/match.hpp"
@@ -290,6 +291,7 @@ void match_sets(Assembly& assembly, Study& study) {
                                                              : set->collection);
     study.sets.listed_sizes.push_back(distinct);
   }
+  study.sets.titles = titles_of(study.sets.names, study.sets.descriptions);
   // Turning it over twice sorts every set, in linear time.
   genes_of_set = transposed(transposed(genes_of_set, study.genes.size()), listed.size());
   study.sets.offsets = std::move(genes_of_set.offsets);

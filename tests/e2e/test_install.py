@@ -9,6 +9,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import studies
 from harness import PERMSEA, ROOT, permsea, read_table, results
 from report_inputs import documented
 
@@ -66,6 +67,11 @@ def test_the_tutorial_leads_from_counts_or_a_deseq2_table_to_a_figure(prefix, tm
         for planted in read_table(tmp_path / "inputs/truth.tsv"):
             assert (float(found[planted["set"]]["nes"]) > 0) == (planted["direction"] == "up")
     assert "SET014" in (tmp_path / "treated/figures/SET014.svg").read_text(encoding="utf-8")
+
+
+def test_the_public_studies_give_what_the_manual_says(prefix, shared, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(prefix / "bin"), prepend=":")
+    studies.walk(shared / "data", tmp_path, "sh", ["bash", "-e"])
 
 
 def test_the_batch_scripts_are_installed(prefix):

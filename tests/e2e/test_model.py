@@ -1,4 +1,4 @@
-"""permsea model: limma's genes, the null that docs/method.md defines, and one answer."""
+"""permsea model: limma's genes, the null that docs/internals/method.md defines, and one answer."""
 
 import csv
 import gzip

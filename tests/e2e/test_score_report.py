@@ -31,13 +31,16 @@ def test_a_planted_set_shows_in_its_group_and_on_the_umap(tmp_path, page):  # no
     shown = page.each("#groups tbody tr:first-child td")
     assert [shown[0], shown[1], shown[3]] == [HOSTILE, "80", f"{float(best['mean_z']):.2f}"]
     # The strongest colour is drawn last. It is red, and on the planted cells, to the right.
-    colour, left = page.each("#umap .cells path", "[e.getAttribute('stroke'), e.getBBox().x]")[-1]
+    colour, left = page.each("#embedding .cells path", "[e.getAttribute('stroke'), e.getBBox().x]")[
+        -1
+    ]
     assert colour == "rgb(178,24,43)" or int(colour.split(",")[1]) < 80
     assert left > 250
+    assert page.each("#best-sets tbody tr:first-child td")[:2] == [HOSTILE, "planted"]
     Select(page.one("#layer")).select_by_value("0")
     page.choose(HOSTILE)
     assert page.text("#chosen") == HOSTILE
-    assert "UCell score on the file's UMAP" in page.text("#umap figcaption")
+    assert "UCell score on X_umap" in page.text("#embedding figcaption")
 
 
 def test_samples_without_controls_get_a_heat_map_of_their_scores(tmp_path, page):  # noqa: F811
@@ -48,4 +51,4 @@ def test_samples_without_controls_get_a_heat_map_of_their_scores(tmp_path, page)
     assert page.text("#title") == "ssGSEA scores of 6 samples"
     assert {"c0", "c5", "a", "b"} <= set(page.each("#heat-map text"))
     assert page.each("#sets th") == ["Set", "Size", "Mean score", "Spread"]
-    assert not page.each("#umap")
+    assert not page.each("#embedding")

@@ -112,7 +112,7 @@ def test_the_terminal_shows_both_directions_first(study, settled):
 
 
 def robust_by_the_manual(rows, t, scale):
-    """docs/method.md's formula."""
+    """docs/internals/method.md's formula."""
     size = np.array([int(row["size"]) for row in rows])
     surprise = -np.log(10) * np.array([float(row["log10_pval"]) for row in rows])
     seen = np.quantile((surprise / np.log(4) - 1) / (size - 1), 0.75, method="nearest")

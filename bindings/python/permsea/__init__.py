@@ -10,6 +10,7 @@ Each function gives the numbers of the subcommand of its name, bit for bit.
 from . import gseapy
 from ._analyses import model, phenotype, preranked
 from ._core import version as __version__
+from ._download import download
 from ._folders import load, report
 from ._messages import Error, InputError, Notice, PermseaWarning, RunError, Stopped
 from ._overlapping import overlap
@@ -29,6 +30,7 @@ __all__ = [
     "Scores",
     "Stopped",
     "__version__",
+    "download",
     "gseapy",
     "load",
     "model",

@@ -4,6 +4,7 @@ import threading
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pandas.api import types
 
@@ -92,3 +93,14 @@ def columns_of(obs: pd.DataFrame) -> list[_held.Column]:
         for name, cells in sorted(obs.items(), key=lambda item: str(item[0]))
         if cells.dtype != object or all(map(types.is_scalar, cells))
     ]
+
+
+def embeddings_of(adata: Any) -> dict[str, _held.Array]:
+    return {
+        str(name): _convert.readable(places[:, :2], "obsm")
+        for name, places in sorted(adata.obsm.items())
+        if isinstance(places, np.ndarray)
+        and places.ndim == 2
+        and places.shape[1] >= 2
+        and places.dtype.kind in "iuf"
+    }

@@ -75,6 +75,7 @@ class Call:
     def __init__(self, options: Mapping[str, Any]) -> None:
         self.options = _options.given(options)
         self._quiet = self.options.get("quiet", False)
+        self._verbose = self.options.get("verbose") or self.options.get("check")
         self.job = _core.Job()
         self.gatherer = Gatherer(self.options, self.job)
         self._announced = 0
@@ -110,7 +111,9 @@ class Call:
         return futures[0].result()
 
     def _announce(self, bar: _Bar) -> None:
-        for notice in notices_of(self.job.notices(), self._announced):
+        columns = self.job.notices()
+        for notice in notices_of(columns, self._announced):
+            is_shown = self._verbose or columns["is_main"][self._announced]
             self._announced += 1
             bar.close()
-            announce(notice, self._quiet)
+            announce(notice, self._quiet or not is_shown)

@@ -64,8 +64,8 @@ def report(
     Args:
         run: A result, or the folder of any analysis.
         figure: "dot", "bar", "ridge", "curves", "network", "heatmap", "dots", "versus",
-            "leading-edge", "course" or "enrichment", or several. With no figure and no export,
-            report.html is written.
+            "leading-edge", "course", "enrichment" or "embedding", or several. With no figure and
+            no export, report.html is written.
         plot: The sets to draw.
         top: Draw this many of each contrast's best sets.
         export: "xlsx", "broad" or "fgsea", or several.

@@ -55,6 +55,7 @@ class Cells:
     other_matrices: str
     obs: list[Column]
     raw_genes: int
+    embeddings: dict[str, Array]
 
 
 @dataclass

@@ -330,10 +330,12 @@ class Gatherer:
         if with_samples and "pseudobulk" not in self._options:
             self.inputs.expression.columns = names_of(adata.obs_names)
         group = self._options.get("group")
-        obs = adata.obs[[group]] if group in adata.obs else adata.obs
+        is_enough = group in adata.obs and "embedding" not in self._options
+        obs = adata.obs[[group]] if is_enough else adata.obs
         columns = _anndata.columns_of(obs) if with_samples else []
         raw_genes = 0 if adata.raw is None else adata.raw.n_vars
-        self.inputs.cells = _held.Cells(layer.path, layer.advice, columns, raw_genes)
+        places = _anndata.embeddings_of(adata) if with_samples else {}
+        self.inputs.cells = _held.Cells(layer.path, layer.advice, columns, raw_genes, places)
 
     def choose_class_column(self, name: str) -> None:
         if self._options.setdefault("class_column", name) != name:

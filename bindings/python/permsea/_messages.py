@@ -73,6 +73,7 @@ _FLAG = re.compile(
 _WORD_VALUE = re.compile(r"`([a-z_]+)=([^`\"]*)`")
 _LITERAL = re.compile(r"True|False|[-+.\de]+|nan|inf")
 _SUBCOMMAND = re.compile(r"\bpermsea (model|preranked|phenotype|score|overlap|report)\b")
+_DOWNLOAD = re.compile(r"`permsea download ([\w-]+) --species (\w+)`")
 _RENAMED = {
     "pass `overwrite`": "pass `overwrite=True`",
     "`no_drop_untested`": "`drop_untested=False`",
@@ -90,6 +91,7 @@ def respelled(message: str) -> str:
     def quoted(option: re.Match[str]) -> str:
         return option[0] if _LITERAL.fullmatch(option[2]) else f'`{option[1]}="{option[2]}"`'
 
+    message = _DOWNLOAD.sub(r'`permsea.download("\1", species="\2")`', message)
     message = _WORD_VALUE.sub(quoted, _FLAG.sub(argument, message))
     for old, new in _RENAMED.items():
         message = message.replace(old, new)

@@ -37,6 +37,7 @@ class Common(TypedDict, total=False):
     overwrite: bool
     report: bool
     check: bool
+    verbose: bool
     id_column: Column
     chip_column: Column
     match: Match
@@ -120,7 +121,6 @@ _OTHER_NAMES = {
     "n_jobs": "threads",
     "random_state": "seed",
     "formula": "design",
-    "verbose": "quiet",
     "outdir": "out",
     "universe": "background",
 }

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ._messages import Notice, notices_of, refusal
+from ._names import renamings, with_titles
 from ._record import Record
 from ._result import SIGNIFICANT, Summarised, chosen_contrast, summary_of
 
@@ -24,6 +25,8 @@ class Overlaps(Summarised):
         lists: Each list's genes that were tested.
         outside: Each list's genes that were left out, not being in the background.
         background: Its distinct genes.
+        symbols: The symbol of each gene that is named by an id, if any input gave one.
+        titles: Likewise, the title of each set that is named by an accession.
         notices: Everything that was dropped, merged, chosen or doubted.
         settings: The options that were in force, as text, under the names of their flags.
     """
@@ -42,6 +45,8 @@ class Overlaps(Summarised):
         self.background: list[str] = parts["background"]
         self.notices: list[Notice] = notices_of(parts["notices"])
         self.settings: dict[str, str] = parts["settings"]
+        self.symbols = renamings(parts["background"], parts["symbols"])
+        self.titles = renamings(parts["sets"], parts["titles"])
         self._names = list(self.lists)
         self._record = record
 
@@ -68,7 +73,7 @@ class Overlaps(Summarised):
         rows = self._table[self._table["contrast"] == name].head(max(n, 0))
         if rows.empty:
             raise refusal("there is no set to draw", "Give an `n` of 1 or more.")
-        return _figures.best_overlaps(rows, SIGNIFICANT, ax)
+        return _figures.best_overlaps(with_titles(rows, self.titles), SIGNIFICANT, ax)
 
     def save(
         self, folder: str | os.PathLike[str], *, overwrite: bool = False, report: bool = True

@@ -17,6 +17,7 @@ import pandas as pd
 from . import _core
 from ._inputs import path_of
 from ._messages import Notice, notices_of, refusal
+from ._names import renamings, with_titles
 from ._record import OnDisk, Record
 
 if TYPE_CHECKING:
@@ -112,6 +113,8 @@ class Result(Summarised):
     Attributes:
         table: A row for each contrast and tested set, by ascending p, as in results.tsv.
             A folder that was written with --compact has only the sets with padj <= 0.05.
+        symbols: The symbol of each gene that is named by an id, if any input gave one.
+        titles: Likewise, the title of each set that is named by an accession.
         notices: Everything that was dropped, merged, chosen or doubted.
         settings: The options that were in force, as text, under the names of their flags.
     """
@@ -123,6 +126,8 @@ class Result(Summarised):
         self.table: pd.DataFrame = pd.DataFrame(columns)
         self.notices: list[Notice] = notices_of(parts["notices"])
         self.settings: dict[str, str] = parts["settings"]
+        self.symbols = renamings(parts["genes"], parts["symbols"])
+        self.titles = renamings(parts["sets"], parts["titles"])
 
         # The caller may sort or cut `table`, so the methods use these instead.
         self._columns: dict[str, Any] = columns | parts["extra"]
@@ -239,6 +244,7 @@ class Result(Summarised):
             raise refusal("there is no set to draw", "Give at least one name.")
         rows = self._frame().iloc[[self._find(each, chosen.name)[1] for each in names]]
         curves = [self.curve(each, chosen.name) for each in names]
+        rows = with_titles(rows, self.titles)
         return _figures.enrichment(rows, curves, chosen.positive, chosen.negative)
 
     def plot_top(
@@ -253,6 +259,7 @@ class Result(Summarised):
         )
         if rows.empty:
             raise refusal("there is no set with an NES to draw", "Give an `n` of 1 or more.")
+        rows = with_titles(rows, self.titles)
         return _figures.best_sets(rows, chosen.positive, chosen.negative, SIGNIFICANT, ax)
 
     def save(

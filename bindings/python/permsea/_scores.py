@@ -19,6 +19,7 @@ class Scores:
         sizes: Each set's members among the genes.
         notices: Everything that was dropped, merged, chosen or doubted.
         method: The one that was asked for, or that suits the data.
+        best: With `group`, a row for each group with its best set, as in best_sets.tsv.
     """
 
     __module__ = "permsea"
@@ -29,6 +30,7 @@ class Scores:
     sizes: pd.Series
     notices: list[Notice]
     method: str = ""
+    best: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
         cells, sets = self.score.shape
@@ -47,4 +49,5 @@ def scores_of(parts: dict[str, Any]) -> Scores:
     z, pval = (table(name) if len(parts[name]) > 0 else None for name in ("z", "pval"))
     sizes = pd.Series(parts["sizes"], parts["sets"], dtype=int, name="size")
     method = parts["settings"]["method"]
-    return Scores(table("score"), z, pval, sizes, notices_of(parts["notices"]), method)
+    best = pd.DataFrame(parts["best"]) if "best" in parts else None
+    return Scores(table("score"), z, pval, sizes, notices_of(parts["notices"]), method, best)

@@ -71,6 +71,8 @@ def _store(adata: Any, key: str, scores: Scores, options: dict[str, Any]) -> Non
     notices = [str(notice) for notice in scores.notices]
     params = {name: value for name, value in options.items() if name not in _NOT_STORED}
     adata.uns[key] = {"params": params, "sizes": scores.sizes.to_frame(), "notices": notices}
+    if scores.best is not None:
+        adata.uns[key]["best"] = scores.best
 
 
 def score(
@@ -82,6 +84,7 @@ def score(
     layer: str | None = None,
     use_raw: bool = False,
     group: str | None = None,
+    embedding: str | None = None,
     samples: Samples | None = None,
     key_added: str | None = None,
     inplace: bool = True,
@@ -114,6 +117,8 @@ def score(
         layer: The matrix of an AnnData to read. By default X.
         use_raw: Read `raw`, as `layer="raw"` does.
         group: With `out`, also summarise the cells by this column of obs, or of `samples`.
+        embedding: With `out`, draw the scores on this array of obsm, or on two columns, as in
+            "x,y". By default any UMAP, spatial coordinates or t-SNE.
         samples: A sheet of the cells or samples, if `expression` lacks that column.
         key_added: The name to store the results under. By default, the method's.
         inplace: If false, leave an AnnData as it is, and return Scores.

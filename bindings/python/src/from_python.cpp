@@ -126,6 +126,8 @@ held::Inputs inputs_of(nb::handle given) {
   if (const nb::object cells = given.attr("cells"); !cells.is_none()) {
     inputs.cells = {text_of(cells.attr("matrix_name")), text_of(cells.attr("other_matrices")),
                     columns_of(cells.attr("obs")), nb::cast<std::size_t>(cells.attr("raw_genes"))};
+    for (const auto [name, places] : nb::cast<nb::dict>(cells.attr("embeddings")))
+      inputs.cells->embeddings.emplace_back(text_of(name), array_of(places));
   }
   inputs.sheet_origin = text_of(given.attr("sheet_origin"));
   inputs.sheet = columns_of(given.attr("sheet"));

@@ -65,6 +65,10 @@ void bind_job(nb::module_& module) {
               files.append(nb::bytes(file.c_str()));
             return files;
           })
+      .def("download",
+           [](Job& job, handle names, handle options) {
+             return to_python({call(job, &Job::download, texts_of(names), arguments_of(options))});
+           })
       .def("cancel", &Job::cancel)
       .def("note",
            [](Job& job, const char* code, const char* subject, const char* text) {

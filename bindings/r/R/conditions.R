@@ -8,12 +8,12 @@ refuse <- function(cause, remedy) {
   fail(paste0(cause, "\n  ", remedy), "permsea_input_error")
 }
 
-notify <- function(level, code, subject, text) {
+notify <- function(level, code, subject, text, is_main = level != "note") {
   line <- if (nzchar(subject)) paste0(subject, ": ", text) else text
   is_note <- level == "note"
   notice <- structure(
     list(message = if (is_note) paste0(line, "\n") else line, call = NULL,
-         level = level, code = code, subject = subject, text = text),
+         level = level, code = code, subject = subject, text = text, is_main = is_main),
     class = c(paste0("permsea_", level), "permsea_notice",
               if (is_note) "message" else "warning", "condition")
   )
@@ -25,13 +25,12 @@ note <- function(code, subject, ...) notify("note", code, subject, paste0(...))
 warn <- function(code, subject, ...) notify("warning", code, subject, paste0(...))
 
 # Evaluates `result`, and adds to it every notice that this gave.
-with_notices <- function(quiet, result) {
+with_notices <- function(quiet, verbose, result) {
   check_flag(quiet, "quiet")
   given <- list()
   result <- withCallingHandlers(result, permsea_notice = function(notice) {
     given[[length(given) + 1]] <<- notice
-    # That a small job stays on the CPU would be said in nearly every call.
-    if (notice$level == "note" && (quiet || notice$code == "small-job")) {
+    if (notice$level == "note" && (quiet || !(verbose || notice$is_main))) {
       invokeRestart("muffleMessage")
     }
   })
@@ -42,6 +41,8 @@ with_notices <- function(quiet, result) {
 
 # The library speaks of the program's flags, or writes `metric=diff` for `metric = "diff"`.
 in_r_terms <- function(text) {
+  text <- gsub("`permsea download ([a-z-]+) --species (\\w+)`",
+               "`permsea::download(\"\\1\", \"\\2\")`", text)
   text <- gsub("(?<![\\w-])--([a-z]+(?:-[a-z]+)*) (?:'([^']*)'|(none|rows|columns|signed-\\w+)\\b)",
                "`\\1=\\2\\3`", text, perl = TRUE)
   text <- gsub("(?<![\\w-])--([a-z]+(?:-[a-z]+)*)", "`\\1`", text, perl = TRUE)

@@ -19,6 +19,9 @@ open_experiment <- function(call, experiment, layers) {
   layer <- if (length(names) == 0) 1 else chosen_layer(call, names, layers)
   list(values = SummarizedExperiment::assay(experiment, layer), layers = names,
        samples = SummarizedExperiment::colData(experiment),
+       embeddings = if (is_a(experiment, "SingleCellExperiment")) {
+         as.list(SingleCellExperiment::reducedDims(experiment))
+       },
        design = if (is_a(experiment, "DESeqDataSet")) experiment@design)
 }
 
@@ -36,7 +39,8 @@ open_seurat <- function(call, object, layers) {
   if (ncol(values) != ncol(object)) {
     refuse("expression: its cells are split over several layers", "Join them with JoinLayers().")
   }
-  list(values = values, layers = names, samples = object[[]][colnames(values), , drop = FALSE])
+  list(values = values, layers = names, samples = object[[]][colnames(values), , drop = FALSE],
+       embeddings = lapply(object@reductions, SeuratObject::Embeddings))
 }
 
 open_limma_list <- function(data) {
@@ -123,8 +127,13 @@ add_cells <- function(call, opened, columns) {
   advice <- if (length(opened$layers) > 1) {
     sprintf("Choose a matrix with `layer`, from: %s.", examples(opened$layers, 30))
   }
+  is_usable <- function(places) {
+    is.matrix(places) && is.numeric(places) && ncol(places) >= 2 &&
+      nrow(places) == ncol(opened$values)
+  }
   call$inputs$cells <- list(name = c(call$options$layer, "its matrix")[1], advice = advice,
-                            columns = held_frame(as.list(columns), "expression"))
+                            columns = held_frame(as.list(columns), "expression"),
+                            embeddings = Filter(is_usable, opened$embeddings))
 }
 
 # By its row names or a column, if one has just these `names`.

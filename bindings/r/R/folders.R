@@ -63,7 +63,7 @@ save_run <- function(result, folder, overwrite = FALSE, report = TRUE) {
 
 load_run <- function(folder, contrast = NULL) {
   folder <- as_argument(folder, "out")
-  parts <- call_library("load", folder = folder, contrasts = as_text(unique(contrast), "contrast"))
+  parts <- call_library("load", folder = folder, names = as_text(unique(contrast), "contrast"))
   result_of(parts$results, stamped(folder))
 }
 
@@ -106,10 +106,4 @@ show_png <- function(file) {
   graphics::plot.new()
   graphics::plot.window(c(0, ncol(picture)), c(0, nrow(picture)), asp = 1, xaxs = "i", yaxs = "i")
   graphics::rasterImage(picture, 0, 0, ncol(picture), nrow(picture))
-}
-
-read_gmt <- function(path) {
-  call <- new_call(emptyenv(), set_format = "gmt", device = "cpu")
-  add_path(call, "sets", as_argument(path, "path"))
-  suppressMessages(call_library("read_sets", call)$results)
 }

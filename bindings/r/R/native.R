@@ -24,7 +24,8 @@ call_library <- function(verb, call = new_call(emptyenv()), ...) {
   answer <- .Call(native_call_library, request, bar$show)
   bar$clear()
   notices <- answer$notices
-  Map(notify, notices$level, notices$code, notices$subject, in_r_terms(notices$text))
+  Map(notify, notices$level, notices$code, notices$subject, in_r_terms(notices$text),
+      notices$is_main == 1)
   if (!is.null(answer[["error"]])) {
     fail(in_r_terms(answer$error), switch(as.character(answer$status), "2" = "permsea_input_error",
                                           "75" = "permsea_stopped", "permsea_run_error"))
@@ -38,7 +39,8 @@ analyse <- function(analysis, call, sets, chip, gather) {
   is_usual <- vapply(names(call$options), function(n) identical(call$options[[n]], usual[[n]]), NA)
   changed <- sprintf("%s = %s", names(call$options), vapply(call$options, deparse1, ""))[!is_usual]
   typed <- sprintf("permsea::%s(%s)", analysis, paste(c("...", changed), collapse = ", "))
-  with_notices(call$options$quiet, {
+  is_verbose <- isTRUE(call$options[["verbose"]]) || isTRUE(call$options[["check"]])
+  with_notices(call$options$quiet, is_verbose, {
     force(gather)
     add_sets(call, sets)
     add_chip(call, chip)

@@ -20,6 +20,8 @@ new_overlaps <- function(parts) {
     genes = parted(parts$background[parts$shared_genes + 1L], table$overlap, table$set),
     sizes = stats::setNames(lengths(lapply(parts$lists, `[[`, "genes")), names),
     outside = stats::setNames(lapply(parts$lists, `[[`, "outside"), names),
+    symbols = renamings(parts$background, parts$symbols),
+    titles = renamings(parts$sets, parts$titles),
     background = length(parts$background)
   ))
 }

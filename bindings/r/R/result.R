@@ -13,6 +13,12 @@ parted <- function(values, sizes, names) {
   stats::setNames(split(values, owners), names)
 }
 
+# Those of `shown` that differ from their `ids`, named by those. `shown` may be empty.
+renamings <- function(ids, shown) {
+  if (length(shown) == 0) shown <- ids
+  stats::setNames(shown, ids)[shown != ids]
+}
+
 gene_fits <- function(contrasts, ranking) {
   fits <- list2DF(list(contrast = rep(names(ranking), lengths(ranking)),
                        gene = unlist(lapply(ranking, names), use.names = FALSE),
@@ -58,6 +64,8 @@ new_result <- function(parts) {
     ranking = ranking,
     genes = if (parts$settings$mode == "model") gene_fits(contrasts, ranking),
     sets = parted(genes_at(parts$members), diff(parts$offsets), parts$sets),
+    symbols = renamings(parts$genes, parts$symbols),
+    titles = renamings(parts$sets, parts$titles),
     null = null_matrix(parts)
   ))
 }

@@ -5,13 +5,17 @@ score <- function(expression, sets, method = NULL, permutations = 1000, seed = 1
                   alternative = "greater", layer = NULL, id_column = NULL, set_column = NULL,
                   member_column = NULL, chip = NULL, collapse = NULL, duplicates = NULL,
                   match = "loose", device = "auto", threads = 0, quiet = FALSE, values = NULL,
-                  group = NULL, samples = NULL, ...) {
+                  group = NULL, samples = NULL, embedding = NULL, ...) {
   call <- new_call(environment(), ...)
   analyse("score", call, sets, chip, {
     opened <- add_expression(call, expression, "counts")
     if (!is.null(opened$layers) || is_sparse(opened$values)) add_cells(call, opened, NULL)
-    if (isTRUE(group %in% names(opened$samples))) opened$samples <- opened$samples[group]
-    if (!is.null(group)) add_samples(call, "samples", sheet_of_vector(samples, group), opened)
+    columns <- c(group, if (is.character(embedding)) grep(",", embedding, value = TRUE))
+    if (length(columns) > 0) {
+      own <- intersect(c(group, unlist(strsplit(columns, ","))), names(opened$samples))
+      if (length(own) > 0) opened$samples <- opened$samples[own]
+      add_samples(call, "samples", sheet_of_vector(samples, group), opened)
+    }
   })
 }
 
@@ -21,7 +25,8 @@ new_scores <- function(parts) {
     matrix(values, ncol = length(parts$sets), byrow = TRUE,
            dimnames = list(parts$cells, parts$sets))
   })
-  structure(c(matrices, list(sizes = stats::setNames(parts$sizes, parts$sets))),
+  structure(c(matrices, list(sizes = stats::setNames(parts$sizes, parts$sets),
+                             best = if (length(parts$best) > 0) list2DF(parts$best))),
             class = "permsea_scores")
 }
 

@@ -27,6 +27,8 @@
   \item{ranking}{For each contrast, the genes' scores as a named vector, from the top.}
   \item{genes}{From \code{model}: each gene's \code{logFC}, \code{t}, \code{pval} and \code{padj}.}
   \item{sets}{Every set, with its genes as the data spells them.}
+  \item{symbols, titles}{What the report shows for genes and sets that are named by ids, as
+    vectors with those ids for names.}
   \item{null}{With \code{keep_null}: the null scores, with a row for each row of the table.}
   \item{notices}{Every note and warning, with its level and code.}
   \item{analysis, options}{The function's name, and the options that were in force.}

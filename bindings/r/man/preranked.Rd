@@ -65,7 +65,8 @@ preranked(ranks, sets, permutations = 10000, seed = 1, min_size = 15,
     p-values or its unsigned statistic, with the sign of the fold change.}
   \item{\dots}{Any other flag of the program, with underscores, such as \code{encoding} or
     \code{joined_names}. With \code{out}, the run is written to that folder, and the same call
-    resumes it. With \code{check = TRUE}, nothing is computed, and the result says what would be.}
+    resumes it. With \code{check = TRUE}, nothing is computed, and the result says what would be.
+    \code{verbose = TRUE} shows every note.}
 }
 \value{A \code{\link{permsea_result}}, whose \code{table} has a row for each list and tested set.}
 \examples{

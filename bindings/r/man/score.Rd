@@ -13,7 +13,8 @@ score(expression, sets, method = NULL, permutations = 1000, seed = 1,
       bins = 100, alternative = "greater", layer = NULL, id_column = NULL,
       set_column = NULL, member_column = NULL, chip = NULL, collapse = NULL,
       duplicates = NULL, match = "loose", device = "auto", threads = 0,
-      quiet = FALSE, values = NULL, group = NULL, samples = NULL, \dots)
+      quiet = FALSE, values = NULL, group = NULL, samples = NULL,
+      embedding = NULL, \dots)
 
 \method{print}{permsea_scores}(x, \dots)
 }
@@ -38,6 +39,8 @@ score(expression, sets, method = NULL, permutations = 1000, seed = 1,
     duplicates, match, device, threads, quiet}{As in \code{\link{preranked}}.}
   \item{group}{With \code{out}, also summarise the cells by this column of their metadata.}
   \item{samples}{A data frame or file with that column, if \code{expression} lacks it.}
+  \item{embedding}{With \code{out}, draw the scores on this reduction, or on two columns of the
+    metadata, as in \code{"x,y"}. By default any UMAP, spatial coordinates or t-SNE.}
   \item{x}{A result.}
   \item{\dots}{As in \code{\link{preranked}}. \code{print} ignores them.}
 }
@@ -46,6 +49,7 @@ score(expression, sets, method = NULL, permutations = 1000, seed = 1,
   \item{score, z, pval}{Matrices with a row for each cell and a column for each set. The last two
     are \code{NULL} without control sets.}
   \item{sizes}{How many of each set's genes the data has.}
+  \item{best}{With \code{group}: a row for each group, with its best set.}
   \item{notices, options}{As in a \code{\link{permsea_result}}.}
 }
 \examples{

@@ -107,6 +107,9 @@ inline held::Inputs inputs_of(const cpp11::list& given) {
   if (!Rf_isNull(given["cells"])) {
     const cpp11::list cells = given["cells"];
     inputs.cells = {text_of(cells["name"]), text_of(cells["advice"]), frame_of(cells["columns"])};
+    for_each(cells["embeddings"], [&](const std::string& name, SEXP places) {
+      inputs.cells->embeddings.emplace_back(name, array_of(places));
+    });
   }
   inputs.sheet_origin = text_of(given["sheet_origin"]);
   inputs.sheet = frame_of(given["sheet"]);

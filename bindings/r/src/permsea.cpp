@@ -26,11 +26,12 @@ Work work_of(Job& job, const cpp11::list& request) {
                           is_true(request["report"])};
   const KeptRun* const kept = verb == "save" ? &kept_run(request["kept"]) : nullptr;
   return [=, &job, inputs = inputs_of(request["inputs"]), call = text_of(request["typed"]),
-          contrasts = texts_of(request["contrasts"])]() mutable -> Finished {
+          names = texts_of(request["names"])]() mutable -> Finished {
     if (verb == "run") return job.run(analysis, arguments, std::move(inputs), call);
     if (verb == "check") return {{job.check(analysis, arguments, std::move(inputs))}};
     if (verb == "read_sets") return {job.read_sets(arguments, std::move(inputs))};
-    if (verb == "load") return {load(folder, contrasts)};
+    if (verb == "download") return {{job.download(names, arguments)}};
+    if (verb == "load") return {load(folder, names)};
     held::Names files;
     if (verb == "report") {
       for (const auto& file : job.report(folder, arguments)) files.push_back(file);

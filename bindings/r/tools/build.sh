@@ -53,6 +53,7 @@ if ! cmake -S "$work" -B "$work/build" -DPERMSEA_MPI=OFF -DPERMSEA_R_SOURCES=r \
     *blosc*) lacks Blosc libblosc-dev blosc ;;
     *lzf*) lacks LibLZF liblzf-dev liblzf ;;
     *zstd*) lacks Zstandard libzstd-dev zstd ;;
+    *CURL*) lacks libcurl libcurl4-openssl-dev libcurl ;;
     *LIBZIP*) lacks libzip libzip-dev libzip ;;
     *PUGIXML*) lacks pugixml libpugixml-dev pugixml ;;
     *MUJS*) lacks MuJS libmujs-dev mujs ;;

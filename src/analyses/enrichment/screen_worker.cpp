@@ -15,7 +15,7 @@ namespace permsea {
 
 template <class Archive>
 static void serialize(Archive& archive, GeneSets& sets) {
-  archive(sets.names, sets.collections, sets.offsets, sets.members, sets.down);
+  archive(sets.names, sets.titles, sets.collections, sets.offsets, sets.members, sets.down);
 }
 
 template <class Archive>

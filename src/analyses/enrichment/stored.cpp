@@ -173,6 +173,8 @@ Value results_of(const Study& study, const std::vector<ContrastResult>& results,
       {"compact", {stored_edges.has_value()}},
       {"genes", {study.genes}},
       {"sets", {study.sets.names}},
+      {"symbols", {study.symbols}},
+      {"titles", {study.sets.titles}},
       {"offsets", column_of(study.sets.offsets, [](auto each) { return each; })},
       {"members", {study.sets.members}},
       {"down", column_of(study.sets.down, [](auto each) { return std::uint32_t{each}; })},
@@ -216,6 +218,7 @@ Value read_run(const std::filesystem::path& folder, const Names& contrasts) {
   const io::ResultsFile file(folder);
   Study study;
   study.genes = file.genes();
+  if (file.shown_genes() != study.genes) study.symbols = file.shown_genes();
   study.sets = file.sets();
   for (const io::StoredContrast& stored : file.contrasts()) {
     Contrast& contrast = study.contrasts.emplace_back();

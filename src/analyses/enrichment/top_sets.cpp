@@ -26,7 +26,7 @@ void TopSets::consider(const Study& study, std::span<const ContrastResult> resul
     for (std::uint32_t place = 0; place < std::min(top_rows, order.size()); ++place) {
       const SetResult& row = result.rows[order[place]];
       entries.push_back(
-          {study.contrasts[result.contrast].name, study.sets.names[row.set], place, row});
+          {study.contrasts[result.contrast].name, study.sets.titles[row.set], place, row});
     }
   }
   consider(entries, results.size());

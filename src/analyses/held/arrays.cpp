@@ -78,6 +78,15 @@ void append_cell(std::string& text, std::string_view cell) {
 
 }  // namespace
 
+std::vector<float> first_two_columns(const held::Array& array, io::RowRange rows) {
+  PERMSEA_REQUIRE(array.columns >= 2 && rows.first + rows.count <= array.rows);
+  std::vector<double> both(2 * rows.count);
+  for (std::size_t i = 0; i < rows.count; ++i)
+    read_numbers(array, std::int64_t(rows.first + i) * array.row_step, array.column_step,
+                 std::span(both).subspan(2 * i, 2));
+  return {both.begin(), both.end()};
+}
+
 void require_sound_sparse(bool sound) {
   if (sound) return;
   throw InputError("the indices of the sparse matrix do not fit its shape and values",

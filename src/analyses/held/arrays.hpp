@@ -20,6 +20,9 @@ void read_numbers(const held::Array& array, std::int64_t first, std::int64_t ste
 [[nodiscard]] std::vector<double> part_of(const held::Array& array, std::size_t first,
                                           std::size_t count);
 
+/// As [row][2].
+[[nodiscard]] std::vector<float> first_two_columns(const held::Array& array, io::RowRange rows);
+
 /// Throws InputError unless `sound`.
 void require_sound_sparse(bool sound);
 

@@ -182,8 +182,12 @@ io::CellInput load_cells(Task& task, const std::vector<io::WantedColumn>& column
     input.cells = held_cells(table->matrix, outline.turned);
     if (!outline.matrix.samples.empty())
       input.names = io::held_texts(std::exchange(outline.matrix.samples, {}));
-    if (given.cells) input.advice = given.cells->other_matrices;
-    if (given.cells && !columns.front().name.empty()) {
+    if (given.cells) {
+      input.advice = given.cells->other_matrices;
+      for (const auto& [name, places] : given.cells->embeddings)
+        input.embeddings.push_back({name, std::bind_front(first_two_columns, places)});
+    }
+    if (given.cells && (!columns.front().name.empty() || !request.input.embedding.empty())) {
       for (const held::Column& column : given.cells->columns)
         outline.matrix.annotations.columns.push_back(sheet_column(column));
     }

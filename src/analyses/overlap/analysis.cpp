@@ -56,7 +56,7 @@ class BestRows {
     std::string text = fmt::format(layout, "size", "overlap", "expected", "pval", "padj",
                                    lists_ > 1 ? "set (list)" : "set");
     for (const auto& [list, row] : best_) {
-      const std::string& set = study_.sets.names[row.set];
+      const std::string& set = study_.sets.titles[row.set];
       text += fmt::format(
           layout, row.counts.set, row.counts.both, fmt::format("{:.2f}", row.counts.expected()),
           fmt::format("{:.2g}", row.pval), fmt::format("{:.2g}", row.padj),
@@ -110,6 +110,9 @@ class KeptOverlaps final : public KeptRun {
     Value::Record parts = {{"analysis", {std::string("overlap")}},
                            {"lists", {std::move(lists)}},
                            {"background", {study.genes}},
+                           {"symbols", {study.symbols}},
+                           {"sets", {study.sets.names}},
+                           {"titles", {study.sets.titles}},
                            {"settings", value_of(record.settings)},
                            {"notices", value_of(record.notices)}};
     parts.emplace_back("shared_genes", Value{std::move(shared)});

@@ -50,6 +50,41 @@ Value value_of(Scores scores, Names cells, const Settings& settings) {
   return {std::move(parts)};
 }
 
+Value value_of(const std::vector<report::BestRow>& rows) {
+  using Row = const report::BestRow&;
+  const auto sets = [&](std::string report::BestRow::*name) {
+    Value::Labels labels = labels_of(rows, [&](Row row) { return std::string_view(row.*name); });
+    for (std::int32_t& code : labels.codes) code = labels.levels[code] == "NA" ? -1 : code;
+    return Value{labels};
+  };
+  return {
+      Value::Record{{"group", column_of(rows, [](Row row) { return row.group; })},
+                    {"cells", column_of(rows, [](Row row) { return row.cells; })},
+                    {"set", sets(&report::BestRow::set)},
+                    {"mean_score", column_of(rows, [](Row row) { return row.means[0]; })},
+                    {"mean_z", column_of(rows, [](Row row) { return row.means[1]; })},
+                    {"share_significant", column_of(rows, [](Row row) { return row.means[2]; })},
+                    {"next_set", sets(&report::BestRow::next_set)},
+                    {"next_mean_z", column_of(rows, [](Row row) { return row.next_z; })}}};
+}
+
+/// For the terminal.
+std::string as_table(std::span<const report::BestRow> rows) {
+  constexpr std::size_t most_rows = 20;
+  if (rows.empty() || rows.size() > most_rows) return {};
+  const auto has_z = [](const report::BestRow& row) { return !std::isnan(row.means[1]); };
+  const std::size_t layer = std::ranges::any_of(rows, has_z) ? 1 : 0;
+  std::string text =
+      fmt::format("{:>8} {:>10}  group: best set\n", "cells", layer == 1 ? "mean_z" : "mean_score");
+  for (const report::BestRow& row : rows) {
+    const bool has_set = !std::isnan(row.means[layer]);
+    text += fmt::format("{:>8} {:>10}  {}: {}\n", row.cells,
+                        has_set ? fmt::format("{:.2f}", row.means[layer]) : "", row.group,
+                        has_set ? row.set : "none");
+  }
+  return text;
+}
+
 class Scoring final : public Analysis {
  public:
   [[nodiscard]] std::vector<Subcommand> subcommands() const override {
@@ -84,10 +119,13 @@ class Scoring final : public Analysis {
     ScoreFolderSink sink(task, folder, inputs.files, inputs.study, inputs.plan);
     const u64 checksum = analysis::score_cells(inputs.job, inputs.plan, task.executor, sink,
                                                task.supervision, task.notices);
-    sink.finish(checksum,
-                sink.done() < inputs.cells() ? task.executor.records() : std::vector<RankRecord>());
+    const auto best =
+        sink.finish(checksum, sink.done() < inputs.cells() ? task.executor.records()
+                                                           : std::vector<RankRecord>());
     return {fmt::format("the scores of {} in {}", counted(inputs.study.sets.size(), "set"),
-                        counted(inputs.cells(), "cell"))};
+                        counted(inputs.cells(), "cell")),
+            {},
+            as_table(best)};
   }
 
   [[nodiscard]] Finished keep(Task& task) const override {
@@ -132,7 +170,11 @@ class Scoring final : public Analysis {
     for (std::size_t layer = 0; layer < file.layers(); ++layer)
       file.read(layer, all, *layers.at(layer));
     scores.notices = io::notices_in(file.record().notices).notices;
-    return value_of(std::move(scores), file.names(all), file.record().settings);
+    Value parts = value_of(std::move(scores), file.names(all), file.record().settings);
+    if (!file.groups().names.empty())
+      std::get<Value::Record>(parts.content)
+          .emplace_back("best", value_of(report::best_rows(file, report::summarise_scores(file))));
+    return parts;
   }
 
   std::vector<Path> report(const report::ReportRequest& request) const override {

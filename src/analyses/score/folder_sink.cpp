@@ -128,8 +128,8 @@ void ScoreFolderSink::begin(u64 checksum) {
   }
   partial_.emplace(folder_, shape_, checkpoint_);
   if (partial_->done() == 0 && (in_force_.run.report || !input_.columns.front().column.empty()))
-    summariser_.emplace(shape_, input_.columns.front(), bool(input_.umap));
-  // The cells' names, groups and UMAP may have changed, so finished scores get a new file.
+    summariser_.emplace(shape_, input_.columns.front(), input_.embedding.has_value());
+  // The cells' names, groups and embedding may have changed, so finished scores get a new file.
   if (!checkpoint_ && done_ > 0 && finished_->cells() == shape_.cells &&
       finished_->sets().size() == shape_.sets && finished_->layers() == shape_.layers) {
     finished_->scan([&](std::span<const float> results) { add(results); });
@@ -150,7 +150,8 @@ void ScoreFolderSink::add(std::span<const float> results) {
   if (summariser_) summariser_->add(results);
 }
 
-void ScoreFolderSink::finish(u64 checksum, const std::vector<RankRecord>& ranks) {
+std::vector<report::BestRow> ScoreFolderSink::finish(u64 checksum,
+                                                     const std::vector<RankRecord>& ranks) {
   if (shape_.cells * shape_.sets > report::most_values_as_text) {
     notices_.note("no-table", {},
                   fmt::format("scores.tsv is written only up to {}; scores.h5ad has them all",
@@ -175,7 +176,7 @@ void ScoreFolderSink::finish(u64 checksum, const std::vector<RankRecord>& ranks)
   claimed_.clear();
   partial_->commit();
   claimed_.drop_report();
-  report::write_score_outputs(folder_, std::move(summariser_));
+  return report::write_score_outputs(folder_, std::move(summariser_));
 }
 
 }  // namespace permsea::analyses

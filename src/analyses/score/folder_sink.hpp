@@ -7,7 +7,7 @@
 #include "analysis/cells/cell_run.hpp"
 #include "io/cells/partial_scores.hpp"
 #include "options/identity.hpp"
-#include "report/score_summary.hpp"
+#include "report/score_outputs.hpp"
 
 namespace permsea::analyses {
 
@@ -24,7 +24,7 @@ class ScoreFolderSink final : public analysis::CellSink {
   void save(u64 checksum) override { partial_->save(stored_identity(checksum)); }
 
   /// Gives scores.h5ad its name, and writes the tables and the report.
-  void finish(u64 checksum, const std::vector<RankRecord>& ranks);
+  std::vector<report::BestRow> finish(u64 checksum, const std::vector<RankRecord>& ranks);
 
  private:
   [[nodiscard]] Settings stored_identity(u64 checksum) const;

@@ -5,7 +5,7 @@
 namespace permsea::engine {
 namespace {
 
-constexpr const char* source =
+constexpr const char* cell_keys_source =
 #include "embedded/cell_keys.cl.inc"
     ;
 
@@ -23,7 +23,7 @@ class CellKeys final : public DeviceKeys {
       : session_(session),
         draws_(draws),
         drawing_group_(shape.solo != 0 ? 1 : warp),
-        program_(session.build(source, {{"SOLO", shape.solo}})),
+        program_(session.build(cell_keys_source, {{"SOLO", shape.solo}})),
         values_(session.upload("control cells", draws.controls->values)),
         offsets_(session.upload("offsets of sums", draws.offsets)),
         scales_(session.upload("scales of sums", draws.scales)),

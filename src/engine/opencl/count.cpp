@@ -7,7 +7,7 @@
 namespace permsea::engine {
 namespace {
 
-constexpr const char* source =
+constexpr const char* count_source =
 #include "embedded/count.cl.inc"
     ;
 
@@ -21,7 +21,7 @@ using CountJointly = Kernel<void(Buffer<i32> scores, u32 count, u32 rows, Buffer
 constexpr u32 longest_slice = 32768;     ///< Of the permutations that a group of count_rows takes.
 constexpr u32 most_local_shares = 4000;  ///< At 8 bytes each, they fit any device's 32 KiB.
 
-u32 group_for(const Shape& shape) { return shape.solo != 0 ? 1 : shape.count_group; }
+u32 counting_group(const Shape& shape) { return shape.solo != 0 ? 1 : shape.count_group; }
 
 /// The permutations that a group of count_jointly takes: a cache line of each row.
 u32 columns_for(u32 group) { return std::min(group, 16U); }
@@ -31,7 +31,7 @@ u32 columns_for(u32 group) { return std::min(group, 16U); }
 DeviceTally::DeviceTally(Session& session, const Shape& shape, const Problem& problem)
     : session_(session),
       problem_(problem),
-      group_(group_for(shape)),
+      group_(counting_group(shape)),
       program_(build(session, shape, problem)),
       cut_offsets_(session.upload("cut offsets", problem.cut_offsets)),
       guide_(session.upload("guide to the cuts", problem.joint.guide)),
@@ -48,11 +48,11 @@ DeviceTally::DeviceTally(Session& session, const Shape& shape, const Problem& pr
 
 Program DeviceTally::build(Session& session, const Shape& shape, const Problem& problem) {
   const bool local = shape.solo == 0 && shape.local_memory > 0;
-  return session.build(source, {{"SOLO", shape.solo},
-                                {"GROUP", group_for(shape)},
-                                {"COLUMNS", columns_for(group_for(shape))},
-                                {"LOCAL_SHARES", local ? most_local_shares : 1},
-                                {"BINS", problem.bins}});
+  return session.build(count_source, {{"SOLO", shape.solo},
+                                      {"GROUP", counting_group(shape)},
+                                      {"COLUMNS", columns_for(counting_group(shape))},
+                                      {"LOCAL_SHARES", local ? most_local_shares : 1},
+                                      {"BINS", problem.bins}});
 }
 
 void DeviceTally::count_scores(const Buffer<i32>& scores, u32 count) {

@@ -9,7 +9,7 @@
 namespace permsea::engine {
 namespace {
 
-constexpr const char* source =
+constexpr const char* gene_sets_source =
 #include "embedded/gene_draws.h.inc"
 #include "embedded/gene_sets.cl.inc"
     ;
@@ -48,17 +48,17 @@ class GeneSetScorer final : public DeviceScorer {
         (shape.solo != 0 ? weight_bytes + bitmap_bytes : std::max(weight_bytes, bitmap_bytes));
     constexpr u32 spare_bytes = 64;  // for a counter, and for alignment
     const bool spill = workspace + group_ * sizeof(double) + spare_bytes > shape.local_memory;
-    kernel_ = {session.build(source, {{"SOLO", shape.solo},
-                                      {"GROUP", group_},
-                                      {"SHUFFLES", shape.shuffles},
-                                      {"ITEM_ROWS", shape.solo != 0 ? 16U : 1U},
-                                      {"UNROLL", shape.solo != 0 ? 1 : shape.unroll},
-                                      {"EXACT", list.exact},
-                                      {"INTEGERS", integers_},
-                                      {"SUM", integers_ ? "long" : "double"},
-                                      {"MOST_HITS", hits},
-                                      {"WORDS", words},
-                                      {"SPILL", spill}}),
+    kernel_ = {session.build(gene_sets_source, {{"SOLO", shape.solo},
+                                                {"GROUP", group_},
+                                                {"SHUFFLES", shape.shuffles},
+                                                {"ITEM_ROWS", shape.solo != 0 ? 16U : 1U},
+                                                {"UNROLL", shape.solo != 0 ? 1 : shape.unroll},
+                                                {"EXACT", list.exact},
+                                                {"INTEGERS", integers_},
+                                                {"SUM", integers_ ? "long" : "double"},
+                                                {"MOST_HITS", hits},
+                                                {"WORDS", words},
+                                                {"SPILL", spill}}),
                "score_gene_sets"};
     const u64 affordable = session.device().largest_buffer / 8 / workspace;
     groups_ = std::clamp<u64>(affordable, 1,

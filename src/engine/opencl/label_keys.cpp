@@ -5,7 +5,7 @@
 namespace permsea::engine {
 namespace {
 
-constexpr const char* source =
+constexpr const char* label_keys_source =
 #include "embedded/label_keys.cl.inc"
     ;
 
@@ -20,8 +20,8 @@ using ComputeKeys = Kernel<void(u32 count, u32 genes, u32 samples, Buffer<double
 
 // An item of compute_keys takes this many permutations and genes.
 constexpr u32 item_permutations = 8;
-constexpr u32 item_genes = 2;
-constexpr u32 group = 128;
+constexpr u32 genes_of_an_item = 2;
+constexpr u32 key_group = 128;
 
 class LabelKeys final : public DeviceKeys {
  public:
@@ -30,10 +30,10 @@ class LabelKeys final : public DeviceKeys {
         experiment_(experiment),
         drawing_group_(shape.solo != 0 ? 1 : warp),
         matrix_units_(shape.matrix_units != 0 && u32(experiment.metric) < PEARSON),
-        program_(session.build(source, {{"SOLO", shape.solo},
-                                        {"MATRIX_UNITS", matrix_units_},
-                                        {"METRIC", u32(experiment.metric)},
-                                        {"MISSING", experiment.has_missing}})),
+        program_(session.build(label_keys_source, {{"SOLO", shape.solo},
+                                                   {"MATRIX_UNITS", matrix_units_},
+                                                   {"METRIC", u32(experiment.metric)},
+                                                   {"MISSING", experiment.has_missing}})),
         values_(session.upload("expression values", experiment.values)),
         totals_(session.upload("gene totals", experiment.totals)),
         labels_(session.upload("labels", experiment.labels)),
@@ -63,9 +63,10 @@ class LabelKeys final : public DeviceKeys {
 
     const Grid grid =
         matrix_units_
-            ? Grid{{ceil_div(count, group), ceil_div(problem.genes, TILE)}, {group, 1}}
-            : Grid{{count / item_permutations, ceil_div(problem.genes, item_genes * group)},
-                   {1, group}};
+            ? Grid{{ceil_div(count, key_group), ceil_div(problem.genes, TILE)}, {key_group, 1}}
+            : Grid{{count / item_permutations,
+                    ceil_div(problem.genes, genes_of_an_item * key_group)},
+                   {1, key_group}};
     session_.launch(ComputeKeys{program_, "compute_keys"}, grid, count, problem.genes, e.samples(),
                     values_, totals_, e.complete.second, e.complete.y, e.key_scale, labels_,
                     holders, labelings, classes, keys);

@@ -7,7 +7,7 @@
 namespace permsea::engine {
 namespace {
 
-constexpr const char* source =
+constexpr const char* probe_source =
 #include "embedded/probe.cl.inc"
     ;
 
@@ -21,7 +21,7 @@ constexpr double slow_doubles = 8;
 }  // namespace
 
 double cost_of_doubles(Session& session) {
-  const ProbeArithmetic kernel = {session.build(source, {}), "probe_arithmetic"};
+  const ProbeArithmetic kernel = {session.build(probe_source, {}), "probe_arithmetic"};
   const auto never_written = session.reserve<u32>("probe", 1);
   const Grid grid = line_of(session.device().compute_units * std::size_t{4}, 256);
   // The quickest of three, since the device may be waking up or serving another process.

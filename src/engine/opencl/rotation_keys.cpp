@@ -5,7 +5,7 @@
 namespace permsea::engine {
 namespace {
 
-constexpr const char* source =
+constexpr const char* rotation_keys_source =
 #include "embedded/rotation_keys.cl.inc"
     ;
 
@@ -25,10 +25,10 @@ class RotationKeys final : public DeviceKeys {
       : session_(session),
         rotations_(rotations),
         drawing_group_(shape.solo != 0 ? 1 : warp),
-        program_(session.build(source, {{"SOLO", shape.solo},
-                                        {"ITEM_ROTATIONS", item_rotations},
-                                        {"JOINT", rotations.joint_effects > 0},
-                                        {"EFFECTS", rotations.effects()}})),
+        program_(session.build(rotation_keys_source, {{"SOLO", shape.solo},
+                                                      {"ITEM_ROTATIONS", item_rotations},
+                                                      {"JOINT", rotations.joint_effects > 0},
+                                                      {"EFFECTS", rotations.effects()}})),
         coordinates_(session.upload("gene coordinates", rotations.coordinates)),
         excess_(session.upload("excess", rotations.excess)) {}
 

@@ -23,7 +23,7 @@ constexpr std::size_t cells_per_read = std::size_t{1} << 14;
 constexpr std::uint32_t no_sample = UINT32_MAX;
 constexpr double largest_logarithm = 20;  // The log2 of a million.
 
-std::string joined(const Names& names, const char* between) {
+std::string joined_by(const Names& names, const char* between) {
   return fmt::to_string(fmt::join(names, between));
 }
 
@@ -39,7 +39,7 @@ std::vector<const CellColumn*> key_columns(const std::vector<CellColumn>& obs,
     if (found == obs.end()) {
       throw InputError(fmt::format("{}: obs has no column \"{}\" for `{}`", origin, name, option),
                        names.empty() ? "Add a column to obs that names each cell's sample."
-                                     : fmt::format("Choose from: {}.", joined(names, ", ")));
+                                     : fmt::format("Choose from: {}.", joined_by(names, ", ")));
     }
     if (std::ranges::count(keys, &*found) == 0) keys.push_back(&*found);
   };
@@ -99,7 +99,7 @@ Grouping group_cells(const std::vector<const CellColumn*>& keys, std::size_t cel
 
   std::vector<std::uint32_t> sample_of_arrival(groups.size(), no_sample);
   for (const auto& [labels, group] : groups) {
-    const std::string name = joined(labels, "/");
+    const std::string name = joined_by(labels, "/");
     (group.cells < least_cells ? grouping.too_small : grouping.sizes)
         .push_back(fmt::format("{} ({})", name, with_commas(group.cells)));
     if (group.cells < least_cells) continue;
@@ -162,7 +162,7 @@ void announce(const Grouping& grouping, const std::string& labels, const Names& 
               const std::string& origin, Notices& notices) {
   constexpr std::size_t most_listed = 60;
   const auto listed = [&](const Names& names) {
-    return names.size() <= most_listed ? joined(names, ", ") : examples(names);
+    return names.size() <= most_listed ? joined_by(names, ", ") : examples(names);
   };
   notices.note(
       "pseudobulk", origin,
@@ -204,7 +204,7 @@ void sum_cells(const CellTable& x, const std::string& by, const Options& options
   const auto keys = key_columns(obs, by, options.split, origin);
   Names key_names;
   for (const CellColumn* key : keys) key_names.push_back(key->name);
-  const std::string labels = joined(key_names, " and ");
+  const std::string labels = joined_by(key_names, " and ");
   const std::size_t least_cells = options.min_cells.value_or(usual_least_cells);
   Grouping grouping = group_cells(keys, x.cells, least_cells, origin);
   if (grouping.samples.empty() && !options.min_cells && are_bulk_samples(x))

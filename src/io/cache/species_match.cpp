@@ -5,14 +5,13 @@
 #include <algorithm>
 #include <fstream>
 #include <map>
-#include <sstream>
 #include <utility>
 
 #include "core/sort_distinct.hpp"
 #include "core/spelling.hpp"
 #include "core/text.hpp"
 #include "io/cache/catalogue.hpp"
-#include "io/text/byte_stream.hpp"
+#include "io/text/tab_rows.hpp"
 
 namespace permsea::io {
 namespace {
@@ -27,11 +26,10 @@ constexpr std::size_t least_evidence = 100;
 std::pair<std::vector<std::pair<std::string, std::string>>, InputFile> read_map(
     const CachedFile& file, const char* role) {
   ByteStream bytes(file.path);
-  std::stringstream text;
-  for (std::string_view piece; !(piece = bytes.read()).empty();) text << piece;
   std::vector<std::pair<std::string, std::string>> pairs;
-  for (std::string from, to; std::getline(text, from, '\t') && std::getline(text, to);)
-    pairs.emplace_back(from, to);
+  for_each_row(bytes, [&](std::span<const std::string_view> cells) {
+    if (cells.size() > 1) pairs.emplace_back(cells[0], cells[1]);
+  });
   return {std::move(pairs), file.cited({role, {}, bytes.checksum()})};
 }
 
@@ -67,7 +65,7 @@ bool names_cached_sets(const std::string& given) {
 SpeciesMatch::SpeciesMatch(const Names& genes, std::vector<InputFile>& files, Notices& notices)
     : files_(files), notices_(notices), naming_(naming_of(genes)) {
   if (naming_.kind == Kind::ensembl || naming_.kind == Kind::entrez) find_map(genes);
-  symbols_ = ids_ ? ids_->genes : genes;
+  for (const std::string& gene : ids_ ? ids_->genes : genes) symbols_.add(gene);
 }
 
 void SpeciesMatch::find_map(const Names& genes) {
@@ -102,13 +100,11 @@ CachedFile SpeciesMatch::sets_named(const std::string& name) const {
                      fmt::format("Run `permsea download {} --species {}`.", name, naming_.species));
   }
   // Symbols look alike in many species, so the sets that spell the most of them decide.
-  NameIndex genes;
-  for (const std::string& gene : symbols_) genes.add(gene);
   return std::ranges::max(all, {}, [&](const CachedFile& file) {
     std::ifstream text(file.path);
     NameIndex spelled;
     for (std::string word; text >> word;) {
-      if (genes.find(word)) spelled.add(word);
+      if (symbols_.find(word)) spelled.add(word);
     }
     return std::pair(spelled.size(), file.species == "human");
   });
@@ -120,12 +116,8 @@ std::optional<Chip> SpeciesMatch::reconcile(Collection& sets, Match match) {
     std::vector<std::uint32_t>& own = members[set.origin];
     own.insert(own.end(), set.members.begin(), set.members.end());
   }
-  NameIndex genes;
   NameIndex in_lower_case;
-  for (const std::string& gene : symbols_) {
-    genes.add(gene);
-    in_lower_case.add(lower_case(gene));
-  }
+  for (const std::string& gene : symbols_.names()) in_lower_case.add(lower_case(gene));
   bool all_are_symbols = true;
   NameIndex foreign;
   for (auto& [origin, ids] : members) {
@@ -137,7 +129,7 @@ std::optional<Chip> SpeciesMatch::reconcile(Collection& sets, Match match) {
     const bool are_of_two = (own.species == "human" && naming_.species == "mouse") ||
                             (own.species == "mouse" && naming_.species == "human");
     if (own.kind == Kind::symbols && are_of_two && match == Match::loose &&
-        match_only_by_case(names, genes, in_lower_case))
+        match_only_by_case(names, symbols_, in_lower_case))
       foreign.add(origin);
   }
   const bool has_ids = naming_.kind == Kind::ensembl || naming_.kind == Kind::entrez;
@@ -166,12 +158,11 @@ std::optional<Chip> SpeciesMatch::reconcile(Collection& sets, Match match) {
 void SpeciesMatch::respell(Collection& sets, const std::vector<bool>& is_foreign,
                            const CachedFile& orthologues) {
   auto [pairs, read] = read_map(orthologues, "orthologues");
-  NameIndex genes;
-  for (const std::string& gene : symbols_) genes.add(gene);
   std::multimap<std::string, std::string, std::less<>> own_names;
-  for (auto& [mouse, human] : pairs) {
-    if (naming_.species == "mouse") std::swap(mouse, human);
-    if (genes.find(human)) own_names.emplace(mouse, human);
+  const bool is_mouse = naming_.species == "mouse";
+  for (const auto& [mouse, human] : pairs) {
+    const std::string& own = is_mouse ? mouse : human;
+    if (symbols_.find(own)) own_names.emplace(is_mouse ? human : mouse, own);
   }
   const NameIndex listed = std::exchange(sets.ids, {});
   for (std::size_t set = 0; set < sets.sets.size(); ++set) {

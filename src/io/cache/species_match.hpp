@@ -38,7 +38,7 @@ class SpeciesMatch {
   std::vector<InputFile>& files_;
   Notices& notices_;
   Naming naming_;
-  std::vector<std::string> symbols_;
+  NameIndex symbols_;
   std::optional<Chip> ids_;
   InputFile ids_file_;
 };

@@ -136,6 +136,11 @@ Described adopt_table(CellInput& cells) {
 Names name_features(Features features, const CellRequest& request, CellInput& cells) {
   const Origin origin(request.input.expression.front(), request.input, request.notices);
   cells.passed_over = other_features(features.types, origin);
+  if (!features.symbols.empty()) {
+    learn_symbols({features.ids.begin(), features.ids.end()},
+                  {{"name", true, {features.symbols.begin(), features.symbols.end()}}},
+                  request.wanted);
+  }
 
   const std::string& column = request.input.id_column;
   if (column == "id" || (column.empty() && features.symbols.empty()))
@@ -181,6 +186,7 @@ CellInput load_cells(const InputOptions& input, Match match, std::span<const Wan
                        "Leave them out.");
     }
     const bool needs_columns =
+        !input.embedding.empty() ||
         std::ranges::any_of(columns, [](const WantedColumn& one) { return !one.name.empty(); });
     if (has_sheet && !needs_columns)
       notices.warn("no-effect", {}, "`samples` has no effect, as there is no `group`");
@@ -217,6 +223,15 @@ CellInput load_cells(const InputOptions& input, Match match, std::span<const Wan
                                 ? CellGroups()
                                 : groups_of(described.labels(column, count, origin), count, column,
                                             {origin, input, notices}));
+  const auto coordinates = [&](const std::string& name) {
+    return described.labels({"embedding", name, 0}, count, origin);
+  };
+  cells.embedding = choose_embedding(cells.embeddings, coordinates, {origin, input, notices});
+  // So that a wrong column shows before the work.
+  constexpr std::size_t at_once = 65536;
+  for (std::size_t first = 0; cells.embedding && !input.embedding.empty() && first < count;
+       first += at_once)
+    static_cast<void>(cells.embedding->places({first, std::min(at_once, count - first)}));
   return cells;
 }
 

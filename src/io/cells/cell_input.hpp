@@ -11,6 +11,7 @@
 #include "core/labelled_cells.hpp"
 #include "core/sparse_rows.hpp"
 #include "io/anndata/cell_table.hpp"
+#include "io/cells/embedding.hpp"
 #include "io/hdf5/h5_reader.hpp"
 #include "io/load.hpp"
 
@@ -37,9 +38,9 @@ struct CellInput {
   /// For open_cells_at(); empty if only this process can read the cells.
   std::vector<std::uint8_t> address;
   CellTexts names;
-  std::vector<CellGroups> columns;  ///< One for each that was wanted.
-  /// [cell][2]. Empty unless the file has a UMAP.
-  std::function<std::vector<float>(RowRange)> umap;
+  std::vector<CellGroups> columns;     ///< One for each that was wanted.
+  std::vector<Embedding> embeddings;   ///< Those that the input has,
+  std::optional<Embedding> embedding;  ///< and the one to draw on.
 };
 
 /// Opens a matrix that the caller holds, in place of a file. It sets CellInput::cells and what goes

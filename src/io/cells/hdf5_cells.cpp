@@ -18,8 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* umap_path = "/obsm/X_umap";
-
 /// A matrix that is stored by cell, and what tells its file from another of that name.
 struct Address {
   std::string file;
@@ -67,18 +65,6 @@ void read_in_place(const ArrayFile& file, const std::string& path, std::size_t c
   const Address address = stamped({fs::absolute(file.name()), 0, 0, path, count, features});
   cells.cells = rows_at(file, address);
   cells.address = pack(address);
-}
-
-void find_umap(const ArrayFile& file, const Origin& origin, std::size_t count, CellInput& cells) {
-  if (!file.has(umap_path)) return;
-  const ArrayLayout layout = file.has_group(umap_path) ? ArrayLayout() : file.layout(umap_path);
-  if (layout.shape.size() != 2 || layout.shape[0] != count || layout.shape[1] < 2 ||
-      layout.kind == ArrayLayout::Kind::text || layout.kind == ArrayLayout::Kind::other) {
-    return origin.note("no-umap", "obsm/X_umap is not shown: it lacks two numbers for each cell");
-  }
-  cells.umap = [&file](RowRange rows) {
-    return file.numbers<float>(umap_path, rows, RowRange{0, 2});
-  };
 }
 
 /// /matrix in version 3, and the genome's name in version 2.
@@ -170,8 +156,7 @@ Names open_hdf5_cells(const CellRequest& request, std::function<std::vector<Cell
   cells.advice = table->advice;
   cells.names = table->names;
   columns = table->obs;
-  if (paths.size() == 1)
-    find_umap(*file, {file->name(), request.input, request.notices}, table->cells, cells);
+  if (paths.size() == 1) cells.embeddings = embeddings_in(*file, table->cells);
   if (paths.size() == 1 && !is_stored_by_column(*file, "/" + table->name)) {
     read_in_place(*file, "/" + table->name, table->cells, table->genes.ids.size(), cells);
   } else {

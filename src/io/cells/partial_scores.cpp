@@ -42,7 +42,10 @@ void write_cells(AnnDataWriter& file, std::size_t cells, const CellInput& input)
   file.texts("/obs/_index", cells, input.names);
   if (!column.empty())
     file.categorical("/obs/" + column, input.columns.front().names, input.columns.front().of_cell);
-  if (input.umap) file.floats("/obsm/X_umap", cells, 2, input.umap);
+  if (!input.embedding) return;
+  std::string name = input.embedding->name;
+  std::ranges::replace(name, '/', '_');
+  file.floats("/obsm/" + name, cells, 2, input.embedding->places);
 }
 
 void write_sets(AnnDataWriter& file, const study::CellStudy& study) {

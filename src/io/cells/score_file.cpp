@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/shown_names.hpp"
+
 namespace permsea::io {
 namespace {
 
@@ -65,6 +67,10 @@ ScoreFile::ScoreFile(const std::filesystem::path& folder, bool just_written)
   }
 }
 
+std::vector<std::string> ScoreFile::titles() const {
+  return titles_of(sets_, file_.text("/var/description", RowRange{0, sets_.size()}));
+}
+
 std::vector<std::int32_t> ScoreFile::sizes(const std::string& column) const {
   return file_.numbers<std::int32_t>("/var/" + column, RowRange{0, sets_.size()});
 }
@@ -104,10 +110,9 @@ void ScoreFile::scan(const std::function<void(std::span<const float>)>& take) co
   }
 }
 
-bool ScoreFile::has_umap() const { return file_.has("/obsm/X_umap"); }
-
-void ScoreFile::read_umap(RowRange cells, std::vector<float>& places) const {
-  places = file_.numbers<float>("/obsm/X_umap", cells, RowRange{0, 2});
+std::optional<Embedding> ScoreFile::embedding() const {
+  const std::vector<Embedding> all = embeddings_in(file_, cells_);
+  return all.empty() ? std::nullopt : std::optional(all.front());
 }
 
 }  // namespace permsea::io

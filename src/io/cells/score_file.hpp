@@ -1,4 +1,4 @@
-// A finished scores.h5ad, which docs/score.md describes.
+// A finished scores.h5ad, which docs/internals/formats.md describes.
 #pragma once
 
 #include <array>
@@ -46,6 +46,8 @@ class ScoreFile {
   [[nodiscard]] std::size_t cells() const { return cells_; }
   [[nodiscard]] std::size_t layers() const { return layers_; }
   [[nodiscard]] const std::vector<std::string>& sets() const { return sets_; }
+  /// What is shown for each.
+  [[nodiscard]] std::vector<std::string> titles() const;
   /// The column "size" or "size_down" of var.
   [[nodiscard]] std::vector<std::int32_t> sizes(const std::string& column) const;
   [[nodiscard]] std::vector<std::string> names(RowRange cells) const;
@@ -55,9 +57,8 @@ class ScoreFile {
   void read(std::size_t layer, RowRange cells, std::vector<float>& values) const;
   /// Gives `take` every cell's results in order, some at a time, as [layer][cell][set].
   void scan(const std::function<void(std::span<const float>)>& take) const;
-  [[nodiscard]] bool has_umap() const;
-  /// [cell][2]
-  void read_umap(RowRange cells, std::vector<float>& places) const;
+  /// It borrows from this.
+  [[nodiscard]] std::optional<Embedding> embedding() const;
 
  private:
   std::optional<ScoreSeal> seal_;  ///< Format 2 has none.

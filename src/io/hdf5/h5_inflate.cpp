@@ -12,9 +12,9 @@ namespace {
 
 constexpr std::size_t largest_chunk = std::size_t{64} << 20;
 
-using Bytes = std::vector<unsigned char>;
+using Octets = std::vector<unsigned char>;
 
-struct Packing {
+struct Pipeline {
   H5Handle type;
   hsize_t items = 0;  ///< In a chunk.
   std::size_t stored_size = 0;
@@ -24,10 +24,10 @@ struct Packing {
   bool converted = false;
 };
 
-std::optional<Packing> packing_of(hid_t dataset, NumberType number) {
+std::optional<Pipeline> packing_of(hid_t dataset, NumberType number) {
   const H5Lock lock;
   const H5Handle storage(H5Dget_create_plist(dataset));
-  Packing packing = {H5Handle(H5Dget_type(dataset))};
+  Pipeline packing = {H5Handle(H5Dget_type(dataset))};
   const H5T_class_t kind = H5Tget_class(packing.type);
   if ((kind != H5T_INTEGER && kind != H5T_FLOAT) || H5Pget_layout(storage) != H5D_CHUNKED ||
       H5Pget_chunk(storage, 1, &packing.items) != 1) {
@@ -49,7 +49,7 @@ std::optional<Packing> packing_of(hid_t dataset, NumberType number) {
   return packing;
 }
 
-bool read_packed(hid_t dataset, hsize_t first, Bytes& packed) {
+bool read_packed(hid_t dataset, hsize_t first, Octets& packed) {
   const H5Lock lock;
   hsize_t size = 0;
   if (H5Dget_chunk_storage_size(dataset, &first, &size) < 0 || size == 0 || size > largest_chunk)
@@ -66,7 +66,7 @@ bool read_packed(hid_t dataset, hsize_t first, Bytes& packed) {
 }
 
 /// The items `own` of an unpacked chunk, as they are stored.
-void pick(const Packing& packing, const Bytes& chunk, RowRange own, Bytes& items) {
+void pick(const Pipeline& packing, const Octets& chunk, RowRange own, Octets& items) {
   const std::size_t size = packing.stored_size;
   items.resize(own.count * std::max(size, packing.wanted_size));
   unsigned char* const to = items.data();
@@ -77,7 +77,7 @@ void pick(const Packing& packing, const Bytes& chunk, RowRange own, Bytes& items
   }
 }
 
-bool convert(const Packing& packing, NumberType number, std::size_t count, Bytes& items) {
+bool convert(const Pipeline& packing, NumberType number, std::size_t count, Octets& items) {
   const H5Lock lock;
   return H5Tconvert(packing.type, native_type(number), count, items.data(), nullptr, H5P_DEFAULT) >=
          0;
@@ -86,12 +86,12 @@ bool convert(const Packing& packing, NumberType number, std::size_t count, Bytes
 }  // namespace
 
 bool read_inflated(hid_t dataset, NumberType number, RowRange range, void* values) {
-  const std::optional<Packing> packing = packing_of(dataset, number);
+  const std::optional<Pipeline> packing = packing_of(dataset, number);
   // The library's cache serves small reads better, but a screen's lists each fill much of a chunk.
   if (!packing || range.count < packing->items / (packing->checksummed ? 4 : 1)) return false;
-  Bytes packed;
-  Bytes chunk(packing->items * packing->stored_size);
-  Bytes items;
+  Octets packed;
+  Octets chunk(packing->items * packing->stored_size);
+  Octets items;
   for (std::size_t done = 0; done < range.count;) {
     const std::size_t skipped = (range.first + done) % packing->items;
     const RowRange own = {skipped,

@@ -44,7 +44,7 @@ void H5Part::compress(const std::string& group, std::uint64_t first_row,
     if (stretch.holds == Holds::any_text) continue;
     const std::size_t row_bytes = stretch.item_bytes * std::max<std::size_t>(stretch.columns, 1);
     const std::size_t rows =
-        std::clamp<std::size_t>(most_chunk_bytes / row_bytes, 1, most_chunk_rows);
+        std::clamp<std::size_t>(written_chunk_bytes / row_bytes, 1, most_chunk_rows);
     stretch.chunk_rows = rows;
     const std::size_t head_bytes = (rows - first_row % rows) % rows * row_bytes;
     const std::size_t size = rows * row_bytes;

@@ -12,7 +12,7 @@
 
 namespace permsea::io {
 
-inline constexpr std::size_t most_chunk_bytes = std::size_t{256} << 10;
+inline constexpr std::size_t written_chunk_bytes = std::size_t{256} << 10;
 
 struct H5Stretch {
   enum class Holds : std::uint8_t { numbers, fixed_text, any_text };

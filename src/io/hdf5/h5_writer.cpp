@@ -21,7 +21,7 @@ constexpr std::size_t widest_fixed_text = 320;
 
 using Bytes = std::vector<std::byte>;
 
-struct Dataset {
+struct OpenDataset {
   H5Handle type;
   std::size_t item_bytes = 0;
   std::size_t columns = 0;
@@ -41,12 +41,12 @@ struct Dataset {
   }
   [[nodiscard]] std::size_t rows_in_full_chunk() const {
     return given_chunk_rows != 0 ? given_chunk_rows
-                                 : std::max<std::size_t>(most_chunk_bytes / row_bytes(), 1);
+                                 : std::max<std::size_t>(written_chunk_bytes / row_bytes(), 1);
   }
 };
 
 struct Chunk {
-  const Dataset* dataset;
+  const OpenDataset* dataset;
   std::size_t first_row;
   std::span<const std::byte> bytes;
   Bytes filtered;
@@ -61,7 +61,7 @@ struct Batch {
 Batch filtered(Batch batch, unsigned threads) {
   parallel_for(batch.chunks.size(), threads, [&](std::size_t i, unsigned) {
     Chunk& chunk = batch.chunks[i];
-    const Dataset& dataset = *chunk.dataset;
+    const OpenDataset& dataset = *chunk.dataset;
     chunk.filtered = filtered_chunk(chunk.bytes, dataset.shuffled ? dataset.item_bytes : 0,
                                     dataset.deflate_level);
   });
@@ -83,7 +83,7 @@ struct H5Writer::State {
   bool compress;
   unsigned threads;
   H5Handle file;
-  std::map<std::string, Dataset> datasets;
+  std::map<std::string, OpenDataset> datasets;
   std::mutex mutex;
   Batch unfiltered = {};
   std::future<Batch> filtering = {};  // Last, as its threads read `datasets`.
@@ -94,7 +94,7 @@ struct H5Writer::State {
     return status;
   }
 
-  void create(const std::string& path, Dataset& dataset, std::size_t chunk_rows) const {
+  void create(const std::string& path, OpenDataset& dataset, std::size_t chunk_rows) const {
     dataset.chunk_rows = chunk_rows;
     const std::array<hsize_t, 2> empty = {0, dataset.columns};
     const std::array<hsize_t, 2> limit = {H5S_UNLIMITED, dataset.columns};
@@ -113,7 +113,7 @@ struct H5Writer::State {
         check(H5Dcreate2(file, path.c_str(), dataset.type, space, links, layout, H5P_DEFAULT)));
   }
 
-  void grow(Dataset& dataset, std::size_t rows) const {
+  void grow(OpenDataset& dataset, std::size_t rows) const {
     dataset.rows_written += rows;
     const std::array<hsize_t, 2> extent = {dataset.rows_written, dataset.columns};
     check(H5Dset_extent(dataset.id, extent.data()));
@@ -121,7 +121,7 @@ struct H5Writer::State {
 
   void append_numbers(const std::string& path, NumberType number, std::span<const std::byte> bytes,
                       std::size_t columns, bool shrinks) {
-    Dataset& dataset = datasets[path];
+    OpenDataset& dataset = datasets[path];
     if (dataset.type < 0) {
       const H5Lock lock;
       dataset.type = H5Handle(H5Tcopy(native_type(number)));
@@ -138,8 +138,8 @@ struct H5Writer::State {
     append_numbers(path, NumberType::u8, std::as_bytes(std::span(text)), 0, false);
   }
 
-  Dataset& fixed_text(const std::string& path, std::size_t width) {
-    Dataset& dataset = datasets[path];
+  OpenDataset& fixed_text(const std::string& path, std::size_t width) {
+    OpenDataset& dataset = datasets[path];
     if (dataset.type < 0) {
       const H5Lock lock;
       dataset.type = text_type(width);
@@ -157,7 +157,7 @@ struct H5Writer::State {
       starts.push_back(&terminated[at]);
 
     const H5WriteLock lock;
-    Dataset& dataset = datasets[path];
+    OpenDataset& dataset = datasets[path];
     if (dataset.id < 0) {
       dataset.type = text_type(0);
       dataset.any_length = true;
@@ -175,14 +175,14 @@ struct H5Writer::State {
   }
 
   void append_stretch(const H5Stretch& stretch) {
-    using Holds = H5Stretch::Holds;
     const std::string& path = stretch.path;
-    if (stretch.holds == Holds::any_text)
+    if (stretch.holds == H5Stretch::Holds::any_text)
       return append_any_length(path, stretch.head, stretch.chunk_rows);
-    if (stretch.holds == Holds::numbers)
+    if (stretch.holds == H5Stretch::Holds::numbers)
       append_numbers(path, stretch.number, {}, stretch.columns, true);
-    Dataset& dataset =
-        stretch.holds == Holds::numbers ? datasets[path] : fixed_text(path, stretch.item_bytes);
+    OpenDataset& dataset = stretch.holds == H5Stretch::Holds::numbers
+                               ? datasets[path]
+                               : fixed_text(path, stretch.item_bytes);
     dataset.given_chunk_rows = stretch.chunk_rows;
     const auto hold = [&](const std::string& rows) {
       const auto bytes = std::as_bytes(std::span(rows));
@@ -205,7 +205,7 @@ struct H5Writer::State {
     }
   }
 
-  void write_chunk(const Dataset& dataset, std::size_t first_row,
+  void write_chunk(const OpenDataset& dataset, std::size_t first_row,
                    std::span<const std::byte> filtered) const {
     const std::array<hsize_t, 2> offset = {first_row, 0};
     const H5WriteLock lock;
@@ -214,7 +214,7 @@ struct H5Writer::State {
   }
 
   // Takes the full chunks of `dataset`, and if this is the last write, the rest as well.
-  void cut(const std::string& path, Dataset& dataset, bool last) {
+  void cut(const std::string& path, OpenDataset& dataset, bool last) {
     std::size_t rows = dataset.pending.size() / dataset.row_bytes();
     const std::size_t full = dataset.rows_in_full_chunk();
     if (!last) rows -= rows % full;

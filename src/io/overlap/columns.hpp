@@ -27,28 +27,31 @@ struct SpelledOverlap {
 /// Calls visit(name, meaning, get) for each column of results.tsv, in order. get(SpelledOverlap) is
 /// a number or text.
 void for_each_overlap_column(const auto& visit) {
-  using Row = const SpelledOverlap&;
-  using Text = std::string_view;
+  using Overlap = const SpelledOverlap&;
+  using Words = std::string_view;
   visit("contrast", "The list of genes",
-        [](Row r) { return Text(r.study.contrasts[r.list].name); });
-  visit("set", "The gene set", [](Row r) { return Text(r.study.sets.names[r.row.set]); });
-  visit("size", "The set's genes in the background", [](Row r) { return r.row.counts.set; });
-  visit("overlap", "Those of them in the list", [](Row r) { return r.row.counts.both; });
+        [](Overlap r) { return Words(r.study.contrasts[r.list].name); });
+  visit("set", "The gene set", [](Overlap r) { return Words(r.study.sets.names[r.row.set]); });
+  visit("size", "The set's genes in the background", [](Overlap r) { return r.row.counts.set; });
+  visit("overlap", "Those of them in the list", [](Overlap r) { return r.row.counts.both; });
   visit("expected", "The mean overlap of a random list of this length",
-        [](Row r) { return r.row.counts.expected(); });
+        [](Overlap r) { return r.row.counts.expected(); });
   visit("odds_ratio",
         "The odds of being in the set for a gene of the list, over those for the others",
-        [](Row r) { return r.row.counts.odds_ratio(); });
-  visit("pval", "The chance of an overlap at least this large", [](Row r) { return r.row.pval; });
+        [](Overlap r) { return r.row.counts.odds_ratio(); });
+  visit("pval", "The chance of an overlap at least this large",
+        [](Overlap r) { return r.row.pval; });
   visit("padj", "pval, adjusted for testing many sets by Benjamini and Hochberg's rule",
-        [](Row r) { return r.row.padj; });
-  visit("genes", "The genes in both the list and the set", [](Row r) { return r.genes(); });
+        [](Overlap r) { return r.row.padj; });
+  visit("genes", "The genes in both the list and the set", [](Overlap r) { return r.genes(); });
   visit("log10_pval", "The logarithm of pval, which goes on below 1e-308",
-        [](Row r) { return r.row.log10_pval; });
+        [](Overlap r) { return r.row.log10_pval; });
   visit("collection", "Where the set came from",
-        [](Row r) { return Text(r.study.sets.collections[r.row.set]); });
+        [](Overlap r) { return Words(r.study.sets.collections[r.row.set]); });
   visit("theme", "For a significant set, the one that stands for those with much the same genes",
-        [](Row r) { return r.row.theme < 0 ? Text("NA") : Text(r.study.sets.names[r.row.theme]); });
+        [](Overlap r) {
+          return r.row.theme < 0 ? Words("NA") : Words(r.study.sets.names[r.row.theme]);
+        });
 }
 
 }  // namespace permsea::io

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/shown_names.hpp"
 #include "io/hdf5/h5_indices.hpp"
 #include "io/record/layout.hpp"
 #include "io/record/settings.hpp"
@@ -13,10 +14,12 @@ OverlapFile::OverlapFile(const std::filesystem::path& folder)
           "Run the analysis again, with --overwrite."),
       settings_(read_settings(h5_)) {
   study_.genes = h5_.text("/genes");
+  if (h5_.has("/symbols")) study_.symbols = h5_.text("/symbols", RowRange{0, study_.genes.size()});
   GeneSets& sets = study_.sets;
   sets.names = h5_.text("/sets/name");
   const RowRange all = {0, sets.names.size()};
   sets.descriptions = h5_.text("/sets/description", all);
+  sets.titles = titles_of(sets.names, sets.descriptions);
   sets.collections = h5_.text("/sets/collection", all);
   sets.listed_sizes = h5_.numbers<std::uint32_t>("/sets/listed_size", all);
   sets.offsets = read_offsets(h5_, "/sets/offsets", all.count, "/sets/members");

@@ -1,4 +1,5 @@
-// Writes the results.tsv and results.h5 of `overlap`. docs/overlap.md describes both.
+// Writes the results.tsv and results.h5 of `overlap`. docs/internals/formats.md and docs/overlap.md
+// describe both.
 #pragma once
 
 #include <filesystem>

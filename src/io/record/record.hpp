@@ -1,4 +1,4 @@
-// Lays out results.h5. docs/outputs.md describes every dataset.
+// Lays out results.h5. docs/internals/formats.md describes every dataset.
 #pragma once
 
 #include <cstddef>

@@ -7,6 +7,8 @@
 
 #include "core/collection.hpp"
 #include "core/portable_math.hpp"
+#include "core/shown_names.hpp"
+#include "io/hdf5/h5_indices.hpp"
 #include "io/record/layout.hpp"
 #include "io/record/settings.hpp"
 #include "permsea/error.hpp"
@@ -36,21 +38,6 @@ void fill(std::vector<Item>& items, Value Owner::*member, const H5Reader& h5,
     assign(h5.numbers<std::conditional_t<std::is_same_v<Value, bool>, std::uint8_t, Value>>(path,
                                                                                             range));
   }
-}
-
-// The `count` + 1 offsets at `path`, which cut the dataset `into` into pieces.
-std::vector<std::uint64_t> read_offsets(const H5Reader& h5, const std::string& path,
-                                        std::size_t count, const std::string& into) {
-  auto offsets = h5.numbers<std::uint64_t>(path, RowRange{0, count + 1});
-  h5.require(std::ranges::is_sorted(offsets) && offsets.back() == h5.rows(into), path);
-  return offsets;
-}
-
-std::vector<std::uint32_t> read_indices(const H5Reader& h5, const std::string& path,
-                                        std::size_t limit, std::optional<RowRange> range = {}) {
-  auto indices = h5.numbers<std::uint32_t>(path, range);
-  h5.require(std::ranges::all_of(indices, [&](auto index) { return index < limit; }), path);
-  return indices;
 }
 
 }  // namespace
@@ -83,6 +70,7 @@ ResultsFile::ResultsFile(const std::filesystem::path& folder)
       compact_(h5_.has("/matrix")),
       has_themes_(h5_.has("/results/theme_index")),
       robust_(h5_.has("/contrasts/scale")) {
+  if (h5_.has("/symbols")) symbols_ = h5_.text("/symbols", RowRange{0, genes_.size()});
   read_sets();
   if (compact_) matrix_sets_ = read_indices(h5_, "/matrix/set", sets_.names.size());
   read_contrasts();
@@ -91,6 +79,7 @@ ResultsFile::ResultsFile(const std::filesystem::path& folder)
 void ResultsFile::read_sets() {
   sets_.names = h5_.text("/sets/name");
   sets_.descriptions = h5_.text("/sets/description", RowRange{0, sets_.names.size()});
+  sets_.titles = titles_of(sets_.names, sets_.descriptions);
   // Version 0.1 kept no collections, and no themes.
   sets_.collections = h5_.has("/sets/collection")
                           ? h5_.text("/sets/collection", RowRange{0, sets_.names.size()})

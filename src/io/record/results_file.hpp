@@ -71,6 +71,10 @@ class ResultsFile {
   [[nodiscard]] const H5Reader& h5() const { return h5_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const std::vector<std::string>& genes() const { return genes_; }
+  /// Their symbols, if the run had any.
+  [[nodiscard]] const std::vector<std::string>& shown_genes() const {
+    return symbols_.empty() ? genes_ : symbols_;
+  }
   [[nodiscard]] const GeneSets& sets() const { return sets_; }
   [[nodiscard]] const std::vector<StoredContrast>& contrasts() const { return contrasts_; }
   [[nodiscard]] bool has_samples() const { return h5_.has("/samples"); }
@@ -110,6 +114,7 @@ class ResultsFile {
   H5Reader h5_;
   Settings settings_;
   std::vector<std::string> genes_;
+  std::vector<std::string> symbols_;
   GeneSets sets_;
   std::vector<StoredContrast> contrasts_;
   bool compact_;

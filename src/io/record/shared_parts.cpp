@@ -7,6 +7,7 @@ namespace permsea::io {
 
 void write_names(H5Writer& file, const Study& study) {
   file.write_text("/genes", study.genes);
+  if (!study.symbols.empty()) file.write_text("/symbols", study.symbols);
   file.write_text("/sets/name", study.sets.names);
   file.write_text("/sets/description", study.sets.descriptions);
   file.write_text("/sets/collection", study.sets.collections);

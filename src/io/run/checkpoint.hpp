@@ -1,4 +1,5 @@
-// Checkpoint files: atomic, versioned and checksummed. docs/resuming.md lists their datasets.
+// Checkpoint files: atomic, versioned and checksummed. docs/internals/formats.md lists their
+// datasets.
 #pragma once
 
 #include <filesystem>

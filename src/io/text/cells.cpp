@@ -7,11 +7,10 @@
 
 #include "core/limits.hpp"
 #include "core/number.hpp"
+#include "core/text.hpp"
 
 namespace permsea::io {
 namespace {
-
-constexpr std::size_t none = std::string_view::npos;
 
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
@@ -63,19 +62,19 @@ Fit fit_of(const TextFile& file, std::span<const Line> lines, char delimiter) {
 
 std::size_t closing_quote(std::string_view text, std::size_t open) {
   std::size_t at = text.find('"', open + 1);
-  while (at != none && at + 1 < text.size() && text[at + 1] == '"') at = text.find('"', at + 2);
+  while (at != npos && at + 1 < text.size() && text[at + 1] == '"') at = text.find('"', at + 2);
   return at;
 }
 
 /// Returns where the cell ends, or `none` if its quotes do not enclose it, and so are plain text.
 std::size_t Cells::take_quoted(std::string_view text, std::size_t open) {
   const std::size_t close = closing_quote(text, open);
-  if (close == none) return none;
+  if (close == npos) return npos;
   std::size_t end = close + 1;
   while (delimiter_ != blanks && end < text.size() && text[end] == ' ') ++end;
   if (end < text.size() && text[end] != delimiter_ &&
       !(delimiter_ == blanks && text[end] == '\t')) {
-    return none;
+    return npos;
   }
   std::string_view inside = text.substr(open + 1, close - open - 1);
   if (std::ranges::any_of(inside, [](char c) { return c == '"' || is_control(c); })) {
@@ -102,8 +101,8 @@ std::string_view Cells::split_first(const Line& line, std::size_t count) {
     while (at < text.size() && is_blank(text[at]) && (text[at] != '\t' || delimiter != '\t')) ++at;
     // Excel keeps ="SEPT7" from becoming a date.
     const std::size_t open = at < text.size() && text[at] == '=' ? at + 1 : at;
-    std::size_t end = open < text.size() && text[open] == '"' ? take_quoted(text, open) : none;
-    if (end == none) {
+    std::size_t end = open < text.size() && text[open] == '"' ? take_quoted(text, open) : npos;
+    if (end == npos) {
       end = at;
       while (end < text.size() && text[end] != delimiter && text[end] != other_delimiter) ++end;
       std::size_t last = end;
@@ -156,7 +155,7 @@ char detect_delimiter(TextFile& file) {
 
 bool has_content(const Line& line) {
   const std::size_t first = line.text.find_first_not_of("\t ,;\"");
-  if (first == none || closes_table(line)) return false;
+  if (first == npos || closes_table(line)) return false;
   const bool in_first_cell = line.text.find_first_not_of(" \"") == first;
   if (line.text[first] != '#' || !in_first_cell) return true;
   const std::string_view rest = line.text.substr(first);
@@ -165,7 +164,7 @@ bool has_content(const Line& line) {
 
 bool closes_table(const Line& line) {
   const std::size_t first = line.text.find_first_not_of("\" ");
-  return first != none && line.text[first] == '!' && line.text.find("_table_end") != none;
+  return first != npos && line.text[first] == '!' && line.text.find("_table_end") != npos;
 }
 
 bool could_be_name(std::string_view cell) {

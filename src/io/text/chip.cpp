@@ -117,6 +117,8 @@ ChipFile read_chip(TextFile& file, const Vocabulary& known) {
   if (columns.size() > 1)
     file.note("chosen-columns",
               fmt::format("probes from {}, genes from {}", heading, columns[0].first));
+  learn_symbols({columns[0].second.begin(), columns[0].second.end()},
+                {{heading, false, {probes.begin(), probes.end()}}}, known);
   resolve_joined_names(file, columns[0].second, known);
 
   ChipFile read = {{file.name(), {}, {}}, {}};

@@ -85,7 +85,17 @@ std::size_t known_in_sample(const Column& column, const Vocabulary& known) {
 
 Indices gene_candidates(const Origin& file, const Layout& layout, const Vocabulary& known) {
   if (const std::string& name = file.options().id_column; !name.empty()) {
-    return {named_column(file, layout, name, "--id-column")};
+    Indices named = {named_column(file, layout, name, "--id-column")};
+    const auto has_symbols = [&](std::size_t index) {
+      const Names& sample = layout.columns[index].sample;
+      return are_symbols(Views(sample.begin(), sample.end()));
+    };
+    if (has_symbols(named[0])) return named;
+    for (std::size_t index = 0; index < layout.columns.size(); ++index) {
+      if (is_gene_heading(layout.columns[index].heading) && has_symbols(index))
+        named.push_back(index);
+    }
+    return named;
   }
   Indices candidates;
   Indices texts;
@@ -131,10 +141,13 @@ std::size_t choose_genes(const Origin& file, const Layout& layout, const Indices
                        is_gene_heading(layout.columns[candidates[i]].heading),
                        Views(table.texts[i].begin(), table.texts[i].end())});
   }
+  if (!file.options().id_column.empty()) {
+    learn_symbols(columns.front().cells, columns, known);
+    return 0;
+  }
   const std::size_t chosen = best_matching(
       file, {"which column holds the genes", "Name it with --id-column."}, columns, known);
-  if (file.options().id_column.empty() && !(known.is_of_probes && columns[chosen].is_headed) &&
-      are_row_numbers(table.texts[chosen])) {
+  if (!(known.is_of_probes && columns[chosen].is_headed) && are_row_numbers(table.texts[chosen])) {
     throw no_genes(file);
   }
   return chosen;

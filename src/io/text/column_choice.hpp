@@ -25,8 +25,8 @@ namespace permsea::io {
 /// How many of the sampled cells of `column` are `known`.
 [[nodiscard]] std::size_t known_in_sample(const Column& column, const Vocabulary& known);
 
-/// The column that --id-column names, or else all that could hold genes, the likeliest first.
-/// Throws InputError if there is none.
+/// The column that --id-column names and any of its symbols, or else all that could hold genes, the
+/// likeliest first. Throws InputError if there is none.
 [[nodiscard]] Indices gene_candidates(const Origin& file, const Layout& layout,
                                       const Vocabulary& known);
 

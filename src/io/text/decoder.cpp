@@ -16,7 +16,7 @@ namespace {
 
 constexpr char dos_end_of_file = 0x1A;
 constexpr std::string_view windows_1252 = "Windows-1252";
-constexpr const char* remedy =
+constexpr const char* encoding_remedy =
     "Save all of it in one encoding, or name its encoding with --encoding.";
 
 bool is_plain(char byte) {
@@ -100,11 +100,12 @@ std::string Decoder::to_utf8(std::string_view piece) {
     outcome = convert(source_.get(), rest, utf8);
   }
   if (has_failed()) {
-    throw InputError(fmt::format("{}: it has bytes that are not {}", origin_, encoding_), remedy);
+    throw InputError(fmt::format("{}: it has bytes that are not {}", origin_, encoding_),
+                     encoding_remedy);
   }
   // Nearly any bytes pass for Windows-1252, so those of UTF-8 would be garbled unnoticed.
   if (chosen_ == windows_1252 && has_utf8(joined))
-    throw InputError(origin_ + ": it has text in UTF-8, and bytes that are not", remedy);
+    throw InputError(origin_ + ": it has text in UTF-8, and bytes that are not", encoding_remedy);
   unfinished_ = rest;
   return utf8;
 }

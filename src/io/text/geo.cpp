@@ -10,12 +10,13 @@ namespace permsea::io {
 
 namespace {
 
-std::string_view bare(const Line& line) {
+std::string_view unquoted_start(const Line& line) {
   return line.text.substr(std::min(line.text.find_first_not_of("\" "), line.text.size()));
 }
 
 bool opens_table(const Line& line) {
-  return bare(line).starts_with('!') && line.text.find("_table_begin") != std::string_view::npos;
+  return unquoted_start(line).starts_with('!') &&
+         line.text.find("_table_begin") != std::string_view::npos;
 }
 
 }  // namespace
@@ -26,7 +27,7 @@ Preamble skip_preamble(TextFile& file) {
   const bool is_delimited = std::ranges::any_of(file.peek(), opens_table);
   for (bool started = false; !preamble.opens_table && !file.peek().empty(); started = true) {
     const Line& line = file.peek()[0];
-    const std::string_view text = bare(line);
+    const std::string_view text = unquoted_start(line);
     const bool is_marked = text.starts_with('!') || text.starts_with('^');
     if (!is_delimited && !is_marked && (!started || has_content(line))) break;
     if (text.starts_with("!Sample_")) {

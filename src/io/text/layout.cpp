@@ -18,7 +18,7 @@ constexpr std::size_t sampled_rows = 200;
 constexpr std::size_t sampled_cells = 50'000;
 constexpr std::size_t most_titles = 20;
 
-struct Row {
+struct SampledRow {
   Line line;
   std::vector<std::string> cells;  ///< Without the empty ones at the end.
   std::size_t written = 0;         ///< With them.
@@ -31,9 +31,9 @@ struct Row {
     return std::ranges::find_if_not(cells, &std::string::empty) - cells.begin();
   }
 };
-using Rows = std::span<const Row>;
+using Rows = std::span<const SampledRow>;
 
-Row row_of(const TextFile& file, const Line& line, char delimiter) {
+SampledRow row_of(const TextFile& file, const Line& line, char delimiter) {
   Cells cells(file, delimiter);
   cells.split(line);
   // Ranked lists are not held in memory, so there may be as many as a line can hold.
@@ -41,8 +41,8 @@ Row row_of(const TextFile& file, const Line& line, char delimiter) {
   return {line, cells.strings(), cells.size()};
 }
 
-std::vector<Row> rows_ahead(TextFile& file, char delimiter) {
-  std::vector<Row> rows;
+std::vector<SampledRow> rows_ahead(TextFile& file, char delimiter) {
+  std::vector<SampledRow> rows;
   std::size_t cells = 0;
   for (const Line& line : content_ahead(file, sampled_rows)) {
     if (cells > sampled_cells && rows.size() > most_titles) break;
@@ -53,7 +53,7 @@ std::vector<Row> rows_ahead(TextFile& file, char delimiter) {
   // Every row below the header may start with #, as samples named #1, #2 and so on do.
   for (const Line& line : file.peek()) {
     if (line.number <= rows[0].line.number || rows.size() > most_titles) continue;
-    Row row = row_of(file, line, delimiter);
+    SampledRow row = row_of(file, line, delimiter);
     if (row.written == rows[0].written && row.filled() > 1 && could_be_name(row.at(0)))
       rows.push_back(std::move(row));
   }
@@ -63,14 +63,14 @@ std::vector<Row> rows_ahead(TextFile& file, char delimiter) {
 template <typename Measure>
 std::size_t median(Rows rows, Measure measure) {
   std::vector<std::size_t> values;
-  for (const Row& row : rows) values.push_back(measure(row));
+  for (const SampledRow& row : rows) values.push_back(measure(row));
   std::ranges::sort(values);
   return values[values.size() / 2];
 }
 
 std::size_t widest(Rows rows) {
   std::size_t width = 0;
-  for (const Row& row : rows) width = std::max(width, row.cells.size());
+  for (const SampledRow& row : rows) width = std::max(width, row.cells.size());
   return width;
 }
 
@@ -105,8 +105,8 @@ Holds holds_of(Rows rows, std::size_t column) {
 class Body {
  public:
   explicit Body(Rows rows)
-      : filled_(median(rows, std::mem_fn(&Row::filled))),
-        written_(median(rows, std::mem_fn(&Row::written))) {
+      : filled_(median(rows, std::mem_fn(&SampledRow::filled))),
+        written_(median(rows, std::mem_fn(&SampledRow::written))) {
     for (std::size_t column = 0, width = widest(rows); column < width; ++column) {
       if (holds_of(rows, column) == Holds::numbers) numeric_.push_back(column);
     }
@@ -117,7 +117,7 @@ class Body {
   }
 
   /// Whether `row` has words where the body has numbers, or begins as only a header does.
-  [[nodiscard]] bool is_header(const Row& row) const {
+  [[nodiscard]] bool is_header(const SampledRow& row) const {
     if (filled_ == 1) return is_gene_heading(row.at(row.first_filled()));
     if (count(row, Number::Kind::text) > numbers_in(row)) return true;
     // Samples and clusters are often numbered.
@@ -134,7 +134,7 @@ class Body {
     while (skipped + 1 < rows.size() && is_narrow(rows[skipped])) ++skipped;
     // Titles of any width are known by a blank line, or an unmistakable header, below them.
     for (std::size_t i = skipped + 1; i + 1 < std::min(rows.size(), most_titles); ++i) {
-      const Row& row = rows[i];
+      const SampledRow& row = rows[i];
       const bool apart = row.line.number > rows[i - 1].line.number + 1;
       const bool names_genes = std::ranges::any_of(row.cells, is_gene_heading);
       const bool after_data = !is_narrow(rows[i - 1]) && numbers_in(rows[i - 1]) > 0;
@@ -146,7 +146,7 @@ class Body {
   }
 
  private:
-  [[nodiscard]] bool is_narrow(const Row& row) const {
+  [[nodiscard]] bool is_narrow(const SampledRow& row) const {
     const bool has_values = numbers_in(row) + count(row, Number::Kind::missing) > 0;
     const bool empty_corner = row.at(0).empty() && row.cells.size() == filled_;
     if (empty_corner) return false;
@@ -154,18 +154,18 @@ class Body {
     return 2 * row.filled() < filled_ && (row.written < filled_ || !has_values);
   }
 
-  [[nodiscard]] std::size_t count(const Row& row, Number::Kind kind) const {
+  [[nodiscard]] std::size_t count(const SampledRow& row, Number::Kind kind) const {
     return std::ranges::count_if(numeric_, [&](std::size_t column) {
       return !row.at(column).empty() && parse_number(row.at(column)).kind == kind;
     });
   }
 
-  [[nodiscard]] std::size_t numbers_in(const Row& row) const {
+  [[nodiscard]] std::size_t numbers_in(const SampledRow& row) const {
     return std::ranges::count_if(
         numeric_, [&](std::size_t column) { return is_number(parse_number(row.at(column)).kind); });
   }
 
-  static bool has_no_fractions(const Row& row) {
+  static bool has_no_fractions(const SampledRow& row) {
     return std::ranges::all_of(
         row.cells, [](const std::string& cell) { return cell.empty() || is_digits(cell); });
   }
@@ -176,10 +176,10 @@ class Body {
 };
 
 /// The comment just above `first`, if it is a header, as "#gene logFC t" is.
-Row commented_header(TextFile& file, const Row& first, char delimiter) {
+SampledRow commented_header(TextFile& file, const SampledRow& first, char delimiter) {
   for (const Line& line : file.peek()) {
     if (line.number + 1 != first.line.number || !line.text.starts_with('#')) continue;
-    Row row = row_of(file, {line.text.substr(1), line.number}, delimiter);
+    SampledRow row = row_of(file, {line.text.substr(1), line.number}, delimiter);
     if (row.cells.size() == first.cells.size() && is_gene_heading(row.at(0))) return row;
   }
   return {};
@@ -188,13 +188,13 @@ Row commented_header(TextFile& file, const Row& first, char delimiter) {
 void note_titles(const TextFile& file, Rows titles) {
   if (titles.empty()) return;
   std::vector<std::string> texts;
-  for (const Row& row : titles) texts.push_back(quote(row.at(row.first_filled())));
+  for (const SampledRow& row : titles) texts.push_back(quote(row.at(row.first_filled())));
   file.note("skipped-lines", fmt::format("skipped {} above the table: {}",
                                          counted(titles.size(), "line"), examples(texts)));
 }
 
 /// The headings of rows that have one cell more than `header`.
-std::vector<std::string> widened(const Row& header, Rows body) {
+std::vector<std::string> widened(const SampledRow& header, Rows body) {
   std::vector<std::string> headings = header.cells;
   const bool starts_with_names = holds_of(body, 0) != Holds::numbers;
   const bool heads_them = is_gene_heading(header.at(0)) && holds_of(body, 0) == Holds::text &&
@@ -210,9 +210,9 @@ std::vector<std::string> widened(const Row& header, Rows body) {
 }
 
 /// `header` has no cells if there is none.
-Layout layout_of(Rows body, const Row& header, char delimiter) {
+Layout layout_of(Rows body, const SampledRow& header, char delimiter) {
   Layout layout = {delimiter, !header.cells.empty(), {}, 0};
-  const std::size_t written = median(body, std::mem_fn(&Row::written));
+  const std::size_t written = median(body, std::mem_fn(&SampledRow::written));
   const std::size_t width = std::min(written, widest(body));
   std::vector<std::string> headings = header.cells;
   if (!layout.has_header) {
@@ -222,7 +222,7 @@ Layout layout_of(Rows body, const Row& header, char delimiter) {
   }
   for (std::size_t index = 0; index < headings.size(); ++index) {
     Column column = {headings[index], {}, holds_of(body, index)};
-    for (const Row& row : body) column.sample.emplace_back(row.at(index));
+    for (const SampledRow& row : body) column.sample.emplace_back(row.at(index));
     if (column.holds == Holds::nothing && !column.heading.empty() && index < written) {
       column.holds = Holds::numbers;
     }
@@ -262,7 +262,7 @@ bool is_list_heading(std::string_view heading) {
 
 Layout read_layout(TextFile& file, char delimiter, Header header) {
   if (file.is_frame()) header = Header::first_line;
-  const std::vector<Row> sample = rows_ahead(file, delimiter);
+  const std::vector<SampledRow> sample = rows_ahead(file, delimiter);
   const auto no_rows = [&] {
     return file.error("there are no rows of data", "Check the step that wrote the file.");
   };
@@ -273,7 +273,7 @@ Layout read_layout(TextFile& file, char delimiter, Header header) {
   Rows rows = Rows(sample).subspan(titles);
 
   const bool has_header = header != Header::detect || body.is_header(rows[0]);
-  const Row headings = has_header ? rows[0] : commented_header(file, rows[0], delimiter);
+  const SampledRow headings = has_header ? rows[0] : commented_header(file, rows[0], delimiter);
   const std::size_t last_title = titles > 0 ? sample[titles - 1].line.number : 0;
   if (has_header) rows = rows.subspan(1);
   if (rows.empty()) throw no_rows();

@@ -11,8 +11,8 @@
 namespace permsea::io {
 namespace {
 
-constexpr std::size_t sampled_rows = 200;
-constexpr std::size_t most_titles = 5;
+constexpr std::size_t sampled_list_rows = 200;
+constexpr std::size_t most_list_titles = 5;
 
 /// Without the quotes and brackets of ['A', 'B'] and c("A", "B").
 std::string_view bare(std::string_view cell) {
@@ -91,7 +91,8 @@ bool has_groups(const std::vector<Line>& lines, const Vocabulary& known) {
 }
 
 /// Calls visit(cells) for each line that is no comment.
-void for_each_row(TextFile& file, char delimiter, const std::function<void(const Cells&)>& visit) {
+void for_each_split_row(TextFile& file, char delimiter,
+                        const std::function<void(const Cells&)>& visit) {
   Cells cells(file, delimiter);
   std::size_t count = 0;
   file.for_each_line([&](const Line& line) {
@@ -122,7 +123,7 @@ void add_names(std::string_view cell, const Vocabulary& known, Names& genes) {
 
 PlainLists::PlainLists(TextFile& file, char delimiter, const Vocabulary& known)
     : file_(file), delimiter_(delimiter), known_(known) {
-  const std::vector<Line> lines = content_ahead(file, sampled_rows);
+  const std::vector<Line> lines = content_ahead(file, sampled_list_rows);
   is_printed_ = !lines.empty() && without_position(lines[0]).text != lines[0].text;
   has_groups_ = has_groups(lines, known);
   if (is_printed_ || has_groups_) delimiter_ = is_printed_ ? blanks : '\t';
@@ -134,7 +135,7 @@ PlainLists::PlainLists(TextFile& file, char delimiter, const Vocabulary& known)
   }
   const auto is_title = [&](const Names& row) { return row.size() == 1 && !known.has(row[0]); };
   std::size_t titles = std::ranges::find_if_not(rows_, is_title) - rows_.begin();
-  if (titles > most_titles || titles == rows_.size()) titles = 0;
+  if (titles > most_list_titles || titles == rows_.size()) titles = 0;
   rows_.erase(rows_.begin(), rows_.begin() + titles);
   if (!lines.empty()) first_line_ = lines[titles].number;
 
@@ -275,12 +276,12 @@ GeneList PlainLists::read_one() {
   if (delimiter_ == blanks && !is_printed_ && rows_.size() > 1 && rows_[0].size() > 1 &&
       std::ranges::none_of(rows_[0], [&](const auto& name) { return known_.has(name); }))
     delimiter_ = '\t';
-  for_each_row(file_, delimiter_, [&](const Cells& cells) {
+  for_each_split_row(file_, delimiter_, [&](const Cells& cells) {
     if (has_groups_) return list.genes.push_back(printable(cells[0]));
     for (std::size_t i = 0; i < cells.size(); ++i) add_names(cells[i], known_, list.genes);
   });
   Names headings;
-  while (headings.size() < most_titles && starts_with_heading(list.genes, known_)) {
+  while (headings.size() < most_list_titles && starts_with_heading(list.genes, known_)) {
     headings.push_back(quote(list.genes.front()));
     list.genes.erase(list.genes.begin());
   }
@@ -313,7 +314,7 @@ std::vector<GeneList> PlainLists::read_columns(const Indices& genes) {
   for (const std::size_t column : columns) lists.push_back({name_of(column), {}});
   skip_to(file_, first_line_ + 1);
   const std::size_t width = filled_columns().back() + 1;
-  for_each_row(file_, delimiter_, [&](const Cells& cells) {
+  for_each_split_row(file_, delimiter_, [&](const Cells& cells) {
     if (cells.used() > width) {
       throw file_.error(
           fmt::format("the row of {} has more cells than there are headings", quote(cells[width])),
@@ -339,7 +340,7 @@ std::vector<GeneList> PlainLists::read_rows() {
       rows_, [&](const Names& row) { return row.size() > 1 && known_.has(row[1]); });
   std::vector<GeneList> lists;
   skip_to(file_, first_line_);
-  for_each_row(file_, delimiter_, [&](const Cells& cells) {
+  for_each_split_row(file_, delimiter_, [&](const Cells& cells) {
     GeneList& list = lists.emplace_back(GeneList{printable(cells[0]), {}});
     for (std::size_t i = has_descriptions ? 2 : 1; i < cells.size(); ++i)
       add_names(cells[i], known_, list.genes);

@@ -288,12 +288,39 @@ void warn_of_merged_sources(const Origin& file, const Layout& layout, const Grid
                                        examples(merged.names()), layout.name_of(sets[0])));
 }
 
+/// The briefest column that says in words what each value of the column `sets` is.
+std::optional<std::size_t> title_column(const Grid& grid, std::size_t sets) {
+  std::optional<std::size_t> briefest;
+  std::size_t least = SIZE_MAX;
+  for (std::size_t column = 0, width = grid.width(); column < width; ++column) {
+    std::map<std::uint32_t, std::uint32_t> title_of;
+    bool fits = column != sets;
+    for (std::size_t row = 0; fits && row < grid.rows.size(); ++row) {
+      const std::uint32_t cell = grid.at(row, column);
+      fits = title_of.try_emplace(grid.at(row, sets), cell).first->second == cell;
+    }
+    std::size_t length = 0;
+    std::size_t phrases = 0;
+    for (const auto& [set, title] : title_of) {
+      length += grid.text(title).size();
+      phrases += grid.text(title).find_first_of(" _") != std::string::npos ? 1 : 0;
+    }
+    if (!fits || 3 * phrases < title_of.size() || length >= least ||
+        2 * grid.distinct_in(column) <= title_of.size())
+      continue;
+    briefest = column;
+    least = length;
+  }
+  return briefest;
+}
+
 void add_sets(const Origin& file, const Grid& grid, const Indices& sets, std::size_t genes,
               const std::vector<int>& signs, Members& members) {
   Collection& collection = members.collection();
   const std::size_t first = collection.sets.size();
   const Terms terms(file, grid, sets.back(), genes);
   const std::size_t last = std::max(genes, std::ranges::max(sets));
+  const std::optional<std::size_t> titles = title_column(grid, sets.back());
   NameIndex names;
   Names joined;
   std::size_t setless = 0;
@@ -310,7 +337,9 @@ void add_sets(const Origin& file, const Grid& grid, const Indices& sets, std::si
     for (const std::string_view term : found) {
       const std::string name = prefix + std::string(term);
       const std::size_t set = first + names.add(name);
-      if (set == collection.sets.size()) collection.add_set(file.name(), line, name, "");
+      if (set == collection.sets.size())
+        collection.add_set(file.name(), line, name,
+                           titles && found.size() == 1 ? grid.text(row, *titles) : "");
       members.add_signed(set, grid.at(row, genes), signs.empty() ? 1 : signs[row]);
     }
   }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/limits.hpp"
+#include "core/text.hpp"
 #include "io/text/cells.hpp"
 #include "io/text/workbook.hpp"
 
@@ -15,7 +16,6 @@ namespace {
 constexpr std::size_t block_bytes = std::size_t{4} << 20;
 constexpr std::size_t lines_to_tell_format = 8;
 constexpr std::size_t longest_broken_cell = 4096;
-constexpr std::size_t none = std::string_view::npos;
 
 /// The end of the line that starts `text`: its first line break that is not in a quoted cell.
 std::size_t line_end(std::string_view text) {
@@ -24,10 +24,10 @@ std::size_t line_end(std::string_view text) {
     return std::min(text.find('\n', from), text.size());
   };
   std::size_t end = next_break(0);
-  for (std::size_t at = 0; (at = text.substr(0, end).find('"', at)) != none; ++at) {
+  for (std::size_t at = 0; (at = text.substr(0, end).find('"', at)) != npos; ++at) {
     if (at > 0 && !parts_cells(text[at - 1])) continue;
     const std::size_t close = closing_quote(text.substr(0, end + longest_broken_cell), at);
-    if (close == none) break;
+    if (close == npos) break;
     if (close < end) {
       at = close;
     } else if (close + 1 == text.size() || parts_cells(text[close + 1])) {
@@ -90,7 +90,7 @@ void TextFile::refill() {
 
 void TextFile::cut_lines() {
   const std::string_view text = text_;
-  if (const std::size_t zero = text.find('\0'); zero != none) {
+  if (const std::size_t zero = text.find('\0'); zero != npos) {
     throw error(lines_gone_ + 1 + std::count(text.begin(), text.begin() + zero, '\n'),
                 "this is not text: it holds a zero byte",
                 "Export the table as CSV. If it is UTF-16 with no byte-order mark, pass --encoding "
@@ -103,7 +103,7 @@ void TextFile::cut_lines() {
     const Line line = {rest.substr(0, line_end(rest)), lines_gone_ + cut_lines_ + 1};
     if (line.text.size() > limits::line_bytes.most) limits::line_bytes.refuse(where(line.number));
     if (!ended_ && line.text.size() + longest_broken_cell >= rest.size()) break;
-    if (line.text.find('\n') != none) {
+    if (line.text.find('\n') != npos) {
       cut_lines_ += std::ranges::count(line.text, '\n');
       if (!noted_breaks_) {
         note("multiline-cell",
@@ -112,7 +112,7 @@ void TextFile::cut_lines() {
       }
       noted_breaks_ = true;
     }
-    if (line.text.find_first_not_of(" \t\f") != none) lines_.push_back(line);
+    if (line.text.find_first_not_of(" \t\f") != npos) lines_.push_back(line);
     cut_bytes_ += std::min(line.text.size() + 1, rest.size());
     ++cut_lines_;
   }

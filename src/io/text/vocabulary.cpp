@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <optional>
 
 #include "core/number.hpp"
@@ -12,8 +13,6 @@
 
 namespace permsea::io {
 namespace {
-
-constexpr std::size_t none = std::string_view::npos;
 
 /// A column that matches this share of what the best one does is of the same kind.
 constexpr double near_best = 0.8;
@@ -56,12 +55,31 @@ std::optional<std::size_t> place_of_genes(const Names& ids, const Vocabulary& kn
   return ids.size() >= 10 && 10 * joined >= 9 * ids.size() ? place : std::nullopt;
 }
 
+bool is_of_aliases(const IdColumn& column) {
+  return says_any(column.name, {"alias", "synonym", "nickname"});
+}
+
+/// Whether nearly every id has one name in `names`, which few other ids share.
+bool renames(const Views& ids, const Views& names) {
+  NameIndex met;
+  NameIndex distinct;
+  Views firsts;
+  std::size_t changes = 0;
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    if (names_no_gene(ids[row]) || names_no_gene(names[row])) continue;
+    const std::size_t id = met.add(ids[row]);
+    if (id == firsts.size()) distinct.add(firsts.emplace_back(names[row]));
+    changes += firsts[id] != names[row] ? 1 : 0;
+  }
+  return 20 * changes <= ids.size() && 3 * distinct.size() > met.size();
+}
+
 }  // namespace
 
 bool says_any(std::string_view heading, std::initializer_list<std::string_view> words) {
   const std::string lower = lower_case(heading);
   return std::ranges::any_of(words,
-                             [&](std::string_view word) { return lower.find(word) != none; });
+                             [&](std::string_view word) { return lower.find(word) != npos; });
 }
 
 Views parts_of(std::string_view cell, std::string_view separators) {
@@ -80,7 +98,7 @@ Views parts_of(std::string_view cell, std::string_view separators) {
 Views joined_names(std::string_view cell, bool at_slashes) {
   const auto could_join = [](char c) { return c == ';' || c == ',' || c == '|' || c == '/'; };
   if (std::ranges::none_of(cell, could_join) || without_suffix(cell) != cell) return {};
-  Views parts = parts_of(cell, at_slashes || cell.find("//") != none ? ";,|/" : ";,|");
+  Views parts = parts_of(cell, at_slashes || cell.find("//") != npos ? ";,|/" : ";,|");
   if (parts.size() == 1 && parts[0] == cell) parts.clear();
   return parts;
 }
@@ -117,6 +135,22 @@ bool counts_rows(const Views& cells) {
   return numbers.size() > 3 && numbers.back() - numbers.front() < 3 * numbers.size();
 }
 
+void learn_symbols(const Views& ids, const std::vector<IdColumn>& columns,
+                   const Vocabulary& known) {
+  if (known.symbols == nullptr || are_symbols(ids)) return;
+  Indices fitting = first_indices(columns.size());
+  std::erase_if(fitting, [&](std::size_t i) {
+    return is_of_aliases(columns[i]) || !are_symbols(columns[i].cells) ||
+           !renames(ids, columns[i].cells);
+  });
+  if (fitting.empty()) return;
+  Choice choice(fitting);
+  choice.prefer([&](std::size_t i) { return says_any(columns[i].name, {"symbol"}); })
+      .prefer([&](std::size_t i) { return columns[i].is_headed; });
+  const Views& symbols = columns[choice.left().front()].cells;
+  for (std::size_t row = 0; row < ids.size(); ++row) known.symbols->add(ids[row], symbols[row]);
+}
+
 std::size_t best_matching(const Origin& origin, const Question& question,
                           const std::vector<IdColumn>& columns, const Vocabulary& known,
                           bool at_slashes) {
@@ -127,8 +161,7 @@ std::size_t best_matching(const Origin& origin, const Question& question,
     overlaps.push_back(overlap_of(column.cells, known, at_slashes));
   // An alias of one gene is often the name of another, so aliases match more than they should.
   const auto matched = [&](std::size_t i) {
-    return overlaps[i].keys.size() *
-           (says_any(columns[i].name, {"alias", "synonym", "nickname"}) ? 0.1 : 1);
+    return overlaps[i].keys.size() * (is_of_aliases(columns[i]) ? 0.1 : 1);
   };
 
   // Numbers that count rows match Entrez ids by chance, so they yield to any sign of real genes.
@@ -156,23 +189,29 @@ std::size_t best_matching(const Origin& origin, const Question& question,
       .prefer([&](std::size_t i) { return overlaps[i].exact; }, near_best)
       .require_alike(
           origin, question, [&](std::size_t i) { return columns[i].name; }, agree);
-  return choice.prefer(matched).left()[0];
+  const std::size_t best = choice.prefer(matched).left()[0];
+  learn_symbols(columns[best].cells, columns, known);
+  return best;
 }
 
 Names best_gene_names(const Origin& origin, const GeneColumns& var, const Vocabulary& known) {
-  if (var.size() == 1 || !origin.options().id_column.empty()) return var.front().second;
-  std::vector<IdColumn> columns;
+  std::vector<IdColumn> all;
   for (const auto& [heading, names] : var)
-    columns.push_back({heading, is_gene_heading(heading), {names.begin(), names.end()}});
+    all.push_back({heading, is_gene_heading(heading), {names.begin(), names.end()}});
   const auto matched = [&](const IdColumn& column) {
     return overlap_of(column.cells, known, false).keys.size();
   };
-  const std::size_t of_index = matched(columns.front());
-  std::erase_if(columns, [&](const IdColumn& column) { return matched(column) <= 2 * of_index; });
-  if (columns.empty()) return var.front().second;
-  const IdColumn& best = columns[best_matching(
-      origin, {"which column of var holds the genes", "Name it with --id-column."}, columns,
-      known)];
+  std::vector<IdColumn> better;
+  if (var.size() > 1 && origin.options().id_column.empty()) {
+    const std::size_t of_index = matched(all.front());
+    std::ranges::copy_if(all, std::back_inserter(better),
+                         [&](const IdColumn& column) { return matched(column) > 2 * of_index; });
+  }
+  const Question question = {"which column of var holds the genes", "Name it with --id-column."};
+  const IdColumn& best =
+      better.empty() ? all.front() : better[best_matching(origin, question, better, known)];
+  learn_symbols(best.cells, all, known);
+  if (better.empty()) return var.front().second;
   origin.note("id-column", fmt::format("genes from the column {} of var", best.name));
   return {best.cells.begin(), best.cells.end()};
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/names.hpp"
+#include "core/shown_names.hpp"
 #include "io/text/choice.hpp"
 #include "permsea/options.hpp"
 
@@ -28,7 +29,9 @@ using Views = std::vector<std::string_view>;
 
 class Vocabulary {
  public:
-  explicit Vocabulary(Match match = Match::loose) : match_(match) {}
+  /// Whoever chooses a column by it also puts the symbols beside that column into `found`.
+  explicit Vocabulary(Match match = Match::loose, GeneSymbols* found = nullptr)
+      : symbols(found), match_(match) {}
 
   void add(std::string_view name);
   /// Whether `name` would match one that was added.
@@ -41,6 +44,7 @@ class Vocabulary {
 
   /// Probes may be numbered in a row, as genes never are.
   bool is_of_probes = false;
+  GeneSymbols* symbols;
 
  private:
   Match match_;
@@ -57,7 +61,11 @@ struct IdColumn {
   Views cells;
 };
 
-/// The index of the one of `columns` that matches `known` best; the first if none does.
+/// Adds to known.symbols those of `ids`, if these are not symbols and one of `columns` is.
+void learn_symbols(const Views& ids, const std::vector<IdColumn>& columns, const Vocabulary& known);
+
+/// The index of the one of `columns` that matches `known` best; the first if none does. Its
+/// symbols are learnt.
 /// Throws InputError if two match about as well, but give the rows to different genes.
 [[nodiscard]] std::size_t best_matching(const Origin& origin, const Question& question,
                                         const std::vector<IdColumn>& columns,

@@ -1,46 +1,27 @@
 #include "io/text/workbook.hpp"
 
 #include <fmt/format.h>
-#include <zip.h>
 
 #include <algorithm>
 #include <charconv>
 #include <chrono>
 #include <cmath>
 #include <map>
-#include <memory>
-#include <pugixml.hpp>
 #include <vector>
 
 #include "core/limits.hpp"
 #include "core/number.hpp"
 #include "core/text.hpp"
 #include "io/text/choice.hpp"
+#include "io/text/xml_archive.hpp"
 
 namespace permsea::io {
 namespace {
 
-using Node = pugi::xml_node;
-using Nodes = std::vector<Node>;
+using Node = XmlNode;
 
 constexpr std::size_t excel_rows = 1'048'576;
 constexpr std::size_t excel_columns = 16'384;
-
-std::string_view without_namespace(std::string_view name) {
-  return name.substr(name.find(':') + 1);
-}
-
-Nodes children(Node parent, std::string_view name) {
-  Nodes found;
-  for (const Node node : parent.children()) {
-    if (without_namespace(node.name()) == name) found.push_back(node);
-  }
-  return found;
-}
-
-Node child(Node parent, std::string_view name) {
-  return parent.find_child([&](Node node) { return without_namespace(node.name()) == name; });
-}
 
 /// Excel writes a control character as _x000D_, and a real underscore before such text as _x005F_.
 std::string unescaped(std::string text) {
@@ -94,83 +75,65 @@ std::size_t column_of(std::string_view reference) {
 
 class Workbook {
  public:
-  Workbook(std::string bytes, const Origin& file) : file_(file), bytes_(std::move(bytes)) {
-    zip_source_t* const source = zip_source_buffer_create(bytes_.data(), bytes_.size(), 0, nullptr);
-    if (source != nullptr) archive_.reset(zip_open_from_source(source, ZIP_RDONLY, nullptr));
-    if (!archive_) {
-      zip_source_free(source);
-      throw damaged();
-    }
+  Workbook(std::string bytes, const Origin& file) : file_(file), archive_(std::move(bytes), file) {
     read_sheet_list();
-    for (const pugi::xml_document shared = part("xl/sharedStrings.xml");
-         const Node item : children(shared.document_element(), "si")) {
+    archive_.for_each("xl/sharedStrings.xml", {}, "si", [&](Node item) {
       strings_.push_back(string_in(item));
-    }
+      return true;
+    });
     read_styles();
   }
 
   [[nodiscard]] const Names& names() const { return names_; }
   [[nodiscard]] bool is_hidden(std::size_t sheet) const { return hidden_[sheet]; }
 
-  /// Empty if no cell is filled.
+  [[nodiscard]] bool is_filled(std::size_t sheet) const {
+    bool filled = false;
+    archive_.for_each(paths_[sheet], "sheetData", "row", [&](Node row) {
+      filled = !cells_of(row).empty();
+      return !filled;
+    });
+    return filled;
+  }
+
   [[nodiscard]] std::string text_of(std::size_t sheet) const {
-    const pugi::xml_document document = part(paths_[sheet]);
-    std::map<std::size_t, Names> rows;
+    struct FilledRow {
+      std::size_t cells;
+      std::string text;
+    };
+    std::map<std::size_t, FilledRow> rows;
     std::size_t number = 0;
     std::size_t width = 0;
-    for (const Node row : children(child(document.document_element(), "sheetData"), "row")) {
-      number = row.attribute("r").as_ullong(number + 1);
-      if (number == 0 || number > excel_rows) throw damaged();
-      Names cells = cells_of(row);
-      if (cells.empty()) continue;
-      width = std::max(width, cells.size());
-      rows[number] = std::move(cells);
-      limits::worksheet_cells.check(rows.size() * width, file_.name());
-    }
+    std::size_t bytes = 0;
     std::string text;
+    archive_.for_each(paths_[sheet], "sheetData", "row", [&](Node row) {
+      number = row.attribute("r").as_ullong(number + 1);
+      if (number == 0 || number > excel_rows) throw archive_.damaged();
+      const Names cells = cells_of(row);
+      if (cells.empty()) return true;
+      text.clear();
+      for (const std::string& cell : cells) append_cell(cell, text);
+      text.pop_back();
+      width = std::max(width, cells.size());
+      limits::worksheet_bytes.check(bytes += text.size(), file_.name());
+      rows[number] = {cells.size(), text};
+      limits::worksheet_cells.check(rows.size() * width, file_.name());
+      return true;
+    });
+    text.clear();
+    text.reserve(bytes + rows.size() * width + excel_rows);
     std::size_t line = 1;
-    for (const auto& [row, cells] : rows) {
-      text.append(row - line, '\n');
-      line = row;
-      for (std::size_t i = 0; i < width; ++i) {
-        if (i > 0) text += '\t';
-        if (i < cells.size()) append_cell(cells[i], text);
-      }
+    for (const auto& [place, row] : rows) {
+      text.append(place - line, '\n').append(row.text).append(width - row.cells, '\t');
+      line = place;
     }
     return text;
   }
 
  private:
-  [[nodiscard]] InputError damaged() const {
-    return file_.error("this workbook or zip archive is damaged or cut short",
-                       "Copy the file again, or export the sheet with File > Save As > CSV UTF-8.");
-  }
-
-  /// An empty document if the archive has no such part.
-  [[nodiscard]] pugi::xml_document part(const std::string& path) const {
-    pugi::xml_document document;
-    zip_stat_t status;
-    if (zip_stat(archive_.get(), path.c_str(), ZIP_FL_NOCASE, &status) != 0) return document;
-    limits::worksheet_bytes.check(status.size, file_.name());
-    if (status.size >
-        std::max(limits::packing_ratio_from_bytes, limits::packing_ratio * bytes_.size()))
-      throw damaged();
-    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> entry(
-        zip_fopen_index(archive_.get(), status.index, 0), zip_fclose);
-    // Reading on to the end is what makes libzip verify the checksum.
-    std::string xml(status.size + 1, '\0');
-    if (!entry || zip_fread(entry.get(), xml.data(), xml.size()) != std::ssize(xml) - 1 ||
-        zip_fread(entry.get(), &xml.back(), 1) != 0 ||
-        !document.load_buffer(xml.data(), status.size,
-                              pugi::parse_default | pugi::parse_ws_pcdata_single)) {
-      throw damaged();
-    }
-    return document;
-  }
-
   void read_sheet_list() {
-    const pugi::xml_document book = part("xl/workbook.xml");
-    const pugi::xml_document links = part("xl/_rels/workbook.xml.rels");
+    const pugi::xml_document book = archive_.part("xl/workbook.xml");
+    const pugi::xml_document links = archive_.part("xl/_rels/workbook.xml.rels");
     counts_from_1904_ =
         child(book.document_element(), "workbookPr").attribute("date1904").as_bool();
     for (const Node sheet : children(child(book.document_element(), "sheets"), "sheet")) {
@@ -194,7 +157,7 @@ class Workbook {
   }
 
   void read_styles() {
-    const pugi::xml_document styles = part("xl/styles.xml");
+    const pugi::xml_document styles = archive_.part("xl/styles.xml");
     const Node formats = child(styles.document_element(), "numFmts");
     for (const Node style : children(child(styles.document_element(), "cellXfs"), "xf")) {
       const pugi::xml_attribute id = style.attribute("numFmtId");
@@ -212,7 +175,7 @@ class Workbook {
     for (const Node cell : children(row, "c")) {
       const pugi::xml_attribute reference = cell.attribute("r");
       const std::size_t column = reference.empty() ? next : column_of(reference.value());
-      if (column >= excel_columns) throw damaged();
+      if (column >= excel_columns) throw archive_.damaged();
       next = column + 1;
       std::string value = value_of(cell);
       if (value.empty()) continue;
@@ -230,7 +193,7 @@ class Workbook {
     if (type == "b") return value == "0" ? "FALSE" : "TRUE";
     if (type == "s") {
       const std::size_t index = parse_count(value).value_or(strings_.size());
-      if (index >= strings_.size()) throw damaged();
+      if (index >= strings_.size()) throw archive_.damaged();
       return strings_[index];
     }
     const std::size_t style = cell.attribute("s").as_uint();
@@ -253,16 +216,16 @@ class Workbook {
                        seconds == 0 ? "" : std::string(" ").append(time));
   }
 
+  /// With a tab after it.
   static void append_cell(const std::string& cell, std::string& text) {
     const bool needs_quotes = cell.find_first_of("\",; ") != std::string::npos;
     if (needs_quotes) text += '"';
     for (const char c : printable(cell)) text.append(c == '"' ? 2 : 1, c);
-    if (needs_quotes) text += '"';
+    text += needs_quotes ? "\"\t" : "\t";
   }
 
   const Origin& file_;
-  std::string bytes_;
-  std::unique_ptr<zip_t, void (*)(zip_t*)> archive_ = {nullptr, zip_discard};
+  XmlArchive archive_;
   Names names_;
   Names paths_;
   std::vector<bool> hidden_;
@@ -297,7 +260,7 @@ Worksheet read_worksheet(ByteStream& bytes, const Origin& file, std::string_view
       Choice(first_indices(names.size()))
           .prefer(request_for)
           .prefer([&](std::size_t sheet) { return !book.is_hidden(sheet); })
-          .prefer([&](std::size_t sheet) { return !book.text_of(sheet).empty(); })
+          .prefer([&](std::size_t sheet) { return book.is_filled(sheet); })
           .decide(file,
                   {"which sheet to read", fmt::format("Name one with --sheet NAME, or with --sheet "
                                                       "{}=NAME if several files are workbooks.",

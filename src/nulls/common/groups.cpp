@@ -1,7 +1,5 @@
 #include "nulls/common/groups.hpp"
 
-#include <algorithm>
-
 #include "nulls/common/likeness.hpp"
 
 namespace permsea::nulls {
@@ -14,10 +12,8 @@ void group_sets(std::span<SetResult> rows) {
   for (SetResult& row : rows) {
     row.group = -1;
     if (!(row.padj <= significant_padj)) continue;
-    const std::vector<double> likeness = edges.likeness_to(row);
-    const auto closest = std::ranges::max_element(likeness);
-    if (closest != likeness.end() && *closest >= least_likeness) {
-      row.group = std::int32_t(representatives[closest - likeness.begin()]);
+    if (const auto closest = edges.closest_to(row, least_likeness)) {
+      row.group = std::int32_t(representatives[*closest]);
     } else {
       row.group = std::int32_t(row.set);
       representatives.push_back(row.set);

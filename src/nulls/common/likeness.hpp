@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <unordered_map>
+#include <optional>
 #include <vector>
 
 #include "core/results.hpp"
@@ -18,10 +18,16 @@ class LeadingEdges {
   /// the overlap coefficient. Sets of opposite signs have 0.
   [[nodiscard]] std::vector<double> likeness_to(const SetResult& row) const;
 
+  /// The first of those that `row` is most like, unless that likeness is below `least`.
+  [[nodiscard]] std::optional<std::size_t> closest_to(const SetResult& row, double least) const;
+
  private:
-  std::vector<double> sizes_;
+  /// How many genes each has in common with `row`.
+  [[nodiscard]] std::vector<std::uint32_t> shared_with(const SetResult& row) const;
+
+  std::vector<std::uint32_t> sizes_;
   /// By twice the gene's index, plus 1 for negative sets.
-  std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> edges_of_gene_;
+  std::vector<std::vector<std::uint32_t>> edges_of_gene_;
 };
 
 }  // namespace permsea::nulls

@@ -1,5 +1,5 @@
 // Goes on counting, stage by stage, for the sets whose verdict is still in doubt. It serves the
-// nulls that give each set a row of its own. docs/small-p-values.md states the rule.
+// nulls that give each set a row of its own. docs/internals/small-p-values.md states the rule.
 #pragma once
 
 #include <span>

@@ -1,4 +1,4 @@
-// Keeps a set from owing its significance to tied genes. docs/method.md states the rule.
+// Keeps a set from owing its significance to tied genes. docs/internals/method.md states the rule.
 #pragma once
 
 #include "nulls/common/prepare.hpp"

@@ -10,7 +10,7 @@ namespace permsea::nulls {
 namespace {
 
 // The constants of this file were fitted together, to real studies with and without planted sets.
-// After a change to any, measure docs/method.md's error rates again.
+// After a change to any, measure docs/internals/method.md's error rates again.
 
 constexpr double usual_spread = 0.02;
 

@@ -1,5 +1,6 @@
 // P-values that allow for correlation between genes, from a ranked list alone. This is a
-// calibration on real studies and no exact test: docs/method.md has its form and its error rates.
+// calibration on real studies and no exact test: docs/internals/method.md has its form and its
+// error rates.
 #pragma once
 
 #include "nulls/null.hpp"

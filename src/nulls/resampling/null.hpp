@@ -1,4 +1,4 @@
-// The null of a screen: lists made of control cells. docs/perturb.md defines it.
+// The null of a screen: lists made of control cells. docs/internals/method.md defines it.
 #pragma once
 
 #include "nulls/null.hpp"

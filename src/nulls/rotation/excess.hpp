@@ -9,7 +9,7 @@
 namespace permsea::nulls {
 
 /// Shrinks each gene's effect in `fit.coordinates` to its noise, and returns the genes' excess, on
-/// the scale of t. docs/method.md defines both.
+/// the scale of t. docs/internals/method.md defines both.
 [[nodiscard]] std::vector<double> split_off_excess(ModelFit& fit);
 
 }  // namespace permsea::nulls

@@ -14,7 +14,7 @@ using Vector = std::vector<double>;
 
 /// These solve a study of up to so many residuals exactly, and find the main patterns of a larger
 /// one, in time that grows only as its size.
-constexpr u32 most_steps = 8;
+constexpr u32 most_gradient_steps = 8;
 /// Pairs of genes times residuals, for each gene.
 constexpr u32 products_a_gene = 256;
 /// One residual shows no correlation, so a high one is assumed.
@@ -44,7 +44,7 @@ Vector part_like_residuals(const ModelFit& fit, const Vector& t) {
   Vector direction(fit.residual_df);
   Vector change(genes);
   double last_slope = 1;
-  for (u32 step = 0; step < std::min(most_steps, fit.residual_df); ++step) {
+  for (u32 step = 0; step < std::min(most_gradient_steps, fit.residual_df); ++step) {
     Vector gradient(fit.residual_df);
     for (std::size_t gene = 0; gene < genes; ++gene) {
       const double factor = left[gene] * weights[gene] / fit.moderated_sds[gene];

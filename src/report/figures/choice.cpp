@@ -56,13 +56,16 @@ Choice::Choice(const ReportRequest& request, const RunView& run)
     : request_(request),
       run_(run),
       contrasts_(indices_of(request.contrasts, run.contrasts, "contrast")) {
-  for (const auto& name : request.sets) named_.insert(index_of(name, run.sets, "set"));
+  for (const auto& name : request.sets) {
+    const bool is_name = std::ranges::count(run.sets, name) > 0;
+    named_.insert(index_of(name, is_name ? run.sets : run.titles, "set"));
+  }
   require_collections(request, run);
-  if (request.style.tidy_names) tidy_names_ = tidy_names(run.sets, run.genes);
+  if (request.style.tidy_names) tidy_names_ = tidy_names(run.titles, run.genes);
 }
 
 const std::string& Choice::label_of(std::uint32_t set) const {
-  return tidy_names_.empty() ? run_.sets[set] : tidy_names_[set];
+  return tidy_names_.empty() ? run_.titles[set] : tidy_names_[set];
 }
 
 Findings Choice::findings(std::size_t contrast) {

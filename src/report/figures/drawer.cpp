@@ -17,6 +17,7 @@ constexpr const char* script =
 #include "embedded/enrichment.js.inc"
 #include "embedded/course.js.inc"
 #include "embedded/heatmaps.js.inc"
+#include "embedded/embedding.js.inc"
 #include "embedded/keys.js.inc"
 #include "embedded/row_charts.js.inc"
 #include "embedded/curves.js.inc"
@@ -26,7 +27,7 @@ constexpr const char* script =
     ;
 // clang-format on
 
-using Scores = std::span<const double>;
+using LentScores = std::span<const double>;
 
 // MuJS leaves the next three by longjmp when it fails, so nothing in them may have a destructor.
 void host_log10(js_State* state) { js_pushnumber(state, std::log10(js_tonumber(state, 1))); }
@@ -38,7 +39,7 @@ void host_width(js_State* state) {
 
 /// The scores are lent, not copied: there may be millions, of which the script reads a few.
 int push_property(js_State* state, void* lent, const char* name) {
-  const Scores& scores = *static_cast<const Scores*>(lent);
+  const LentScores& scores = *static_cast<const LentScores*>(lent);
   if (std::size_t index = 0; read_number(name, index) && index < scores.size()) {
     js_pushnumber(state, scores[index]);
     return 1;
@@ -79,7 +80,7 @@ FigureDrawer::FigureDrawer(TextWidth text_width)
 }
 
 FigureDrawer::Drawn FigureDrawer::draw(const FigureData& data, const FigureStyle& style) {
-  Scores scores = data.scores;
+  LentScores scores = data.scores;
   js_State* const state = interpreter_.get();
   js_getglobal(state, "draw");
   js_pushundefined(state);

@@ -174,7 +174,7 @@ FigureData RankedFigures::leading_edge(const Loaded& loaded, const Findings& dra
   for (const std::uint32_t gene : set.genes) {
     const auto found = std::ranges::find(map.genes, gene);
     h5.require(found != map.genes.end(), "/expression/gene");
-    given["genes"].push_back(file_.genes()[gene]);
+    given["genes"].push_back(file_.shown_genes()[gene]);
     given["rows"].push_back(map.rows[found - map.genes.begin()]);
   }
   given["samples"] = map.samples;

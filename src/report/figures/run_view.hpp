@@ -53,8 +53,9 @@ struct Table {
 struct RunView {
   std::vector<std::string> contrasts;
   std::span<const std::string> sets;
+  std::span<const std::string> titles;   ///< What is shown for each set.
   std::vector<std::string> collections;  ///< For each set, or empty if they are not known.
-  std::span<const std::string> genes;
+  std::span<const std::string> genes;    ///< As they are shown.
 
   std::string effect_name;   ///< For a sentence or a key: "NES".
   std::string effect_title;  ///< For an axis: "Normalised enrichment score (NES)".

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "report/figures/choice.hpp"
 #include "report/figures/figure_files.hpp"
+#include "report/names.hpp"
 #include "report/score_summary.hpp"
 
 namespace permsea::report {
@@ -15,87 +15,100 @@ namespace {
 
 constexpr std::size_t usual_sets = 40;
 constexpr std::size_t most_samples = 200;
+constexpr std::size_t usual_embeddings = 10;
 
-struct ScoreMap {
-  std::vector<std::string> columns;
-  std::vector<std::vector<double>> values;  ///< [set][column]
-  bool is_by_group = false;
-};
+/// [column][set]: the groups' means, or else each sample's values.
+std::vector<std::vector<double>> columns_of(const ScoreSummary& summary) {
+  std::vector<std::vector<double>> columns;
+  for (const ScoreSummary::Means& means : summary.of_group)
+    columns.push_back(means[summary.layer()]);
+  const std::vector<float>& values = summary.sample[summary.layer()];
+  for (auto cell = values.begin(); summary.of_group.empty() && cell != values.end();
+       cell += std::ptrdiff_t(summary.sets()))
+    columns.emplace_back(cell, cell + std::ptrdiff_t(summary.sets()));
+  return columns;
+}
 
-ScoreMap map_of(const io::ScoreFile& file, std::size_t layer) {
-  ScoreMap map;
-  map.values.resize(file.sets().size());
-  map.columns = file.groups().names;
-  map.is_by_group = !map.columns.empty();
-  if (map.is_by_group) {
-    for (const ScoreSummary::Means& means : summarise_scores(file).of_group) {
-      for (std::size_t set = 0; set < map.values.size(); ++set)
-        map.values[set].push_back(means[layer][set]);
-    }
-    return map;
-  }
-  if (file.cells() > most_samples) {
-    throw InputError(fmt::format("a heat map of more than {} cells needs groups", most_samples),
+FigureData heat_map(const io::ScoreFile& file, const ScoreSummary& summary, const Choice& choice,
+                    const std::vector<FoundSet>& sets) {
+  const bool is_z = summary.layer() == 1;
+  const bool is_by_group = !summary.of_group.empty();
+  if (!is_by_group && (file.cells() > most_samples || summary.sampled.size() < file.cells())) {
+    throw InputError(fmt::format("a heat map of more than {} cells needs groups",
+                                 std::min(most_samples, summary.sampled.size())),
                      "Run permsea score again with --group.");
   }
-  map.columns = file.names({0, file.cells()});
-  std::vector<float> values;
-  file.read(layer, {0, file.cells()}, values);
-  for (std::size_t i = 0; i < values.size(); ++i)
-    map.values[i % map.values.size()].push_back(values[i]);
-  return map;
-}
-
-double variance(std::vector<double> values) {
-  std::erase_if(values, [](double value) { return !std::isfinite(value); });
-  double mean = 0;
-  for (const double value : values) mean += value / double(values.size());
-  double sum = 0;
-  for (const double value : values) sum += (value - mean) * (value - mean) / double(values.size());
-  return sum;
-}
-
-FigureData heat_map(const io::ScoreFile& file, const Choice& choice) {
-  const bool is_z = file.layers() > 1;
-  const ScoreMap map = map_of(file, is_z ? 1 : 0);
-  // The best sets are those that vary most.
-  std::vector<FoundSet> sets;
-  for (std::uint32_t set = 0; set < map.values.size(); ++set) {
-    sets.push_back({set, variance(map.values[set]), 1, {}});
-  }
-  std::ranges::stable_sort(sets, std::ranges::greater(), &FoundSet::effect);
+  const auto columns = columns_of(summary);
   auto rows = nlohmann::json::array();
-  for (const FoundSet& set : choice.among(sets, usual_sets)) {
-    rows.push_back({{"name", choice.label_of(set.set)}, {"values", map.values[set.set]}});
+  for (const FoundSet& set : sets) {
+    std::vector<double> values(columns.size());
+    std::ranges::transform(columns, values.begin(),
+                           [&](const auto& column) { return column[set.set]; });
+    rows.push_back({{"name", choice.label_of(set.set)}, {"values", values}});
   }
-  const char* const of_z = map.is_by_group ? "Mean z" : "z";
-  const char* const of_scores =
-      map.is_by_group ? "Mean score, scaled by row" : "Score, scaled by row";
-  return {"scores", json_text({{"rows", rows},
-                               {"columns", map.columns},
-                               {"byRow", !is_z},
-                               {"keyTitle", is_z ? of_z : of_scores}})};
+  const char* const of_z = is_by_group ? "Mean z" : "z";
+  const char* const of_scores = is_by_group ? "Mean score, scaled by row" : "Score, scaled by row";
+  return {
+      "scores",
+      json_text({{"rows", rows},
+                 {"columns", is_by_group ? summary.groups.names : file.names({0, file.cells()})},
+                 {"byRow", !is_z},
+                 {"keyTitle", is_z ? of_z : of_scores}})};
+}
+
+FigureData on_embedding(const ScoreSummary& summary, std::uint32_t set, const std::string& title) {
+  const std::vector<float> values = sampled_values(summary, summary.layer(), set);
+  nlohmann::json given = {{"name", summary.embedding},
+                          {"title", title},
+                          {"values", values},
+                          {"ends", {quantile(values, 0.01), quantile(values, 0.99)}},
+                          {"isZ", summary.layer() == 1},
+                          {"labels", group_labels(summary)}};
+  for (std::size_t i = 0; i < summary.places.size(); ++i)
+    given[i % 2 == 0 ? "xs" : "ys"].push_back(summary.places[i]);
+  return {"embedding", json_text(given)};
 }
 
 }  // namespace
 
 std::vector<std::filesystem::path> draw_scores(const ReportRequest& request) {
-  const auto is_heat_map = [](const std::string& kind) { return kind == "heatmap"; };
-  if (!std::ranges::all_of(request.figures, is_heat_map) || !request.exports.empty() ||
+  const auto is_known = [](const std::string& kind) {
+    return kind == "heatmap" || kind == "embedding";
+  };
+  if (!std::ranges::all_of(request.figures, is_known) || !request.exports.empty() ||
       !request.contrasts.empty() || !request.style.positive.empty() ||
       !request.style.negative.empty()) {
     throw InputError(
-        request.folder + " holds scores of cells, whose one figure is the heat map",
-        "Ask for --figure heatmap, with no --export, --contrast, --positive or --negative.");
+        request.folder + " holds scores of cells, whose figures are the heat map and the embedding",
+        "Ask for --figure heatmap or embedding, with no --export, --contrast, --positive or "
+        "--negative.");
   }
   const io::ScoreFile file(request.folder);
+  const std::vector<std::string> titles = file.titles();
   RunView run;
   run.sets = file.sets();
+  run.titles = titles;
   const Choice choice(request, run);
-  const FigureData data = heat_map(file, choice);
+  const ScoreSummary summary = summarise_scores(file);
+  std::vector<FoundSet> sets;
+  for (const std::size_t set : telling_order(summary))
+    sets.push_back({std::uint32_t(set), 0, 1, {}});
+
   PlannedFiles files(request);
   FigureFiles figures(request, files);
-  figures.add("heatmap", [&] { return FigureData(data); });
+  if (asks_for(request, "heatmap"))
+    figures.add("heatmap", [data = heat_map(file, summary, choice,
+                                            choice.among(sets, usual_sets))] { return data; });
+  if (!asks_for(request, "embedding")) return files.write();
+  if (summary.places.empty()) {
+    throw InputError(request.folder + " has no embedding of its cells",
+                     "Run permsea score again with --embedding. The scores are kept.");
+  }
+  const std::vector<std::string> stems = file_names(file.sets());
+  for (const FoundSet& found : choice.among(sets, usual_embeddings)) {
+    figures.add(stems[found.set] + "__embedding",
+                [&, set = found.set] { return on_embedding(summary, set, choice.label_of(set)); });
+  }
   return files.write();
 }
 

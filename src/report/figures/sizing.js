@@ -22,6 +22,7 @@ var PICTURES = {
   heatmap: contrastsPicture,
   dots: contrastsPicture,
   versus: versusPicture,
+  embedding: embeddingPicture,
   course: function (given, room) {
     given.title = setTitle(given.sets[0]);
     return coursePicture(given, room);

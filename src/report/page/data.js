@@ -73,7 +73,8 @@ function detailOf(contrast, row) {
 function matcher(sought) {
   if (!sought) return () => true;
   const words = sought.split(/\s+/);
-  const genes = data.genes.flatMap((name, gene) => (name.toLowerCase() === sought ? gene : []));
+  const isSought = (name) => name?.toLowerCase() === sought;
+  const genes = data.genes.flatMap((name, gene) => (isSought(name) || isSought(data.ids?.[gene]) ? gene : []));
   return (row) =>
     words.every((word) => row.name.toLowerCase().includes(word)) ||
     genes.some((gene) => data.sets[row.set].members?.includes(gene));

@@ -5,7 +5,7 @@ const settings = Object.fromEntries(data.settings);
 const controls = Number(settings.permutations);
 const METHOD = { ucell: "UCell", aucell: "AUCell", ssgsea: "ssGSEA" }[settings.method];
 const UNIT = data.names ? "sample" : "cell";
-const [HEAT_MAP_ROWS, NAMED_GROUPS] = [40, 40];
+const HEAT_MAP_ROWS = 40;
 const state = { set: data.sets[0], layer: controls > 0 ? 1 : 0 };
 
 const percent = (share) => (share === null ? "NA" : `${(100 * share).toFixed(1)} %`);
@@ -90,7 +90,7 @@ function showHeatMap() {
   const what = `${byGroup ? "mean " : ""}${state.layer === 1 ? "z" : "score"}`;
   const key = state.layer === 1 ? what : "Row z";
   const caption =
-    `The ${what} of ${rows.length < data.sets.length ? `the ${rows.length} sets that vary most` : "each set"}` +
+    `The ${what} of ${rows.length < data.sets.length ? `${rows.length} sets: ${byGroup ? "the groups' best, and " : ""}those that vary most` : "each set"}` +
     (state.layer === 1 ? "." : ", standardised within each row.");
   const picture = scoreHeatMap(rows, byGroup ? data.groups : data.names, key);
   byId("across").hidden = false;
@@ -98,11 +98,23 @@ function showHeatMap() {
   fill(byId("heat-map"), figure("heat-map-figure", "Heat map of scores", picture, caption));
 }
 
-function groupLabels() {
-  if (data.groups.length > NAMED_GROUPS) return [];
-  const labels = data.groups.map((name) => ({ name, cells: [] }));
-  data.groupOfCell?.forEach((group, cell) => labels[group]?.cells.push(cell));
-  return labels.filter(({ cells }) => cells.length > 0);
+function showBestSets() {
+  if (!data.best) return;
+  const setOf = new Map(data.sets.map((set) => [set.set, set]));
+  const link = (set) => html("button", { type: "button", class: "plain", click: () => choose(set) }, set.name);
+  const rows = data.best.map((pair, group) => {
+    const [best, next] = pair.map((set) => setOf.get(set));
+    const means = MEANS.map(([, text]) => (best?.groups ? text(best.groups[group]) : ""));
+    return [data.groups[group], best ? link(best) : "None", next && link(next), commas(data.groupSizes[group]), ...means];
+  });
+  const titles = [data.column, "Best set", "Next", `${capitalised(UNIT)}s`, ...MEANS.map(([title]) => title)];
+  const rule = controls > 0 ? "has the highest mean z" : "has the largest excess over its mean in all groups";
+  byId("best").hidden = false;
+  fill(
+    byId("best-sets"),
+    html("p", {}, `The best set ${rule}, if that is above 0. It is only the best of those given, so look at its numbers too.`),
+    plainTable(titles, rows, 3),
+  );
 }
 
 function groupTable(set) {
@@ -126,11 +138,11 @@ function showSet() {
     data.sampled < data.cells
       ? `a random ${commas(data.sampled)} of the ${counted(data.cells, UNIT)}`
       : `all ${counted(data.cells, UNIT)}`;
-  const umap = values && data.umap && umapPlot(data.umap.map(decoded), values, layer === 1, groupLabels());
+  const map = values && data.embedding && embeddingPlot(data.embedding, values, layer === 1);
   fill(byId("chosen"), set.name);
   fill(
     byId("plots"),
-    umap && figure("umap", `${set.name} UMAP`, umap, `${what} on the file's UMAP, for ${cells}.`),
+    map && figure("embedding", `${set.name} embedding`, map, `${what} on ${data.embedding.name}, for ${cells}.`),
     values
       ? figure("histogram", `${set.name} histogram`, histogram(values, what), `Over ${cells}.`)
       : html("p", {}, "Only the sets that vary most are drawn. scores.h5ad has every value."),
@@ -174,6 +186,7 @@ byId("layer").addEventListener("change", (event) => {
   showSet();
 });
 showHead();
+showBestSets();
 showHeatMap();
 table.show(data.sets);
 table.sortBy(table.columns.at(-1));

@@ -16,7 +16,7 @@
 namespace permsea::study {
 namespace {
 
-constexpr std::size_t most_depth = 50;
+constexpr std::size_t most_brackets = 50;
 constexpr std::size_t most_listed = 30;
 
 /// A weight for each coefficient, and then a constant.
@@ -36,9 +36,9 @@ std::string without_backticks(std::string name) {
   return name;
 }
 
-class Parser {
+class CombinationParser {
  public:
-  Parser(std::string_view text, const std::vector<std::string>& coefficients)
+  CombinationParser(std::string_view text, const std::vector<std::string>& coefficients)
       : text_(text), rest_(text), coefficients_(coefficients) {}
 
   std::vector<double> parse() && {
@@ -124,7 +124,7 @@ class Parser {
     if (const auto coefficient = take_coefficient()) {
       value[*coefficient] = 1;
     } else if (take("(")) {
-      if (++depth_ > most_depth) refuse("has too many brackets");
+      if (++depth_ > most_brackets) refuse("has too many brackets");
       value = sum();
       if (!take(")")) refuse_next();
       --depth_;
@@ -147,7 +147,7 @@ class Parser {
 
 std::vector<double> parse_combination(std::string_view text,
                                       const std::vector<std::string>& coefficients) {
-  return Parser(text, coefficients).parse();
+  return CombinationParser(text, coefficients).parse();
 }
 
 }  // namespace permsea::study

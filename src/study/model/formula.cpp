@@ -38,9 +38,9 @@ std::string label_of(const std::string& column) {
 }
 
 /// Recursive descent, with a function for each of R's levels of precedence.
-class Parser {
+class FormulaParser {
  public:
-  explicit Parser(std::string_view text) : text_(text), rest_(text) {}
+  explicit FormulaParser(std::string_view text) : text_(text), rest_(text) {}
 
   Formula parse() && {
     take("~");
@@ -247,7 +247,7 @@ class Parser {
 
 }  // namespace
 
-Formula parse_formula(std::string_view text) { return Parser(text).parse(); }
+Formula parse_formula(std::string_view text) { return FormulaParser(text).parse(); }
 
 bool is_name_character(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '.' ||

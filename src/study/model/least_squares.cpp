@@ -13,7 +13,7 @@ namespace {
 /// Of a basis vector's squared length, the least that the samples with a value must hold.
 constexpr double least_pivot = 1e-9;
 
-double dot(const double* a, const double* b, std::size_t count) {
+double dot_of_arrays(const double* a, const double* b, std::size_t count) {
   // A long sum is taken in parts, so that no addition waits for the one before.
   constexpr std::size_t parts = 8;
   std::array<double, parts> sums = {};
@@ -41,10 +41,10 @@ double SparseVector::dot(std::span<const double> other) const {
 
 bool Qr::add(std::vector<double> column, double tolerance) {
   PERMSEA_REQUIRE(column.size() == rows_);
-  const double length = std::sqrt(dot(column.data(), column.data(), rows_));
+  const double length = std::sqrt(dot_of_arrays(column.data(), column.data(), rows_));
   to_effects(column);
   std::vector<double> normal(column.begin() + rank(), column.end());
-  const double outside = std::sqrt(dot(normal.data(), normal.data(), normal.size()));
+  const double outside = std::sqrt(dot_of_arrays(normal.data(), normal.data(), normal.size()));
   if (!(outside > tolerance * length)) return false;
 
   const auto pivot =
@@ -109,7 +109,7 @@ std::vector<double> Qr::from_effects(std::vector<double> effects) const {
 }
 
 double dot(std::span<const double> a, std::span<const double> b) {
-  return dot(a.data(), b.data(), a.size());
+  return dot_of_arrays(a.data(), b.data(), a.size());
 }
 
 bool orthonormalise(std::vector<double>& vector, std::span<const std::vector<double>> others) {
@@ -133,10 +133,11 @@ Cholesky::Cholesky(std::vector<double> matrix, std::size_t size)
     for (std::size_t j = start; j < i; ++j) {
       const double* const earlier = &factor_[j * size];
       const std::size_t from = std::max(start, starts_[j]);
-      row[j] =
-          earlier[j] > 0 ? (row[j] - dot(row + from, earlier + from, j - from)) / earlier[j] : 0;
+      row[j] = earlier[j] > 0
+                   ? (row[j] - dot_of_arrays(row + from, earlier + from, j - from)) / earlier[j]
+                   : 0;
     }
-    const double pivot = row[i] - dot(row + start, row + start, i - start);
+    const double pivot = row[i] - dot_of_arrays(row + start, row + start, i - start);
     row[i] = pivot > least_pivot ? std::sqrt(pivot) : 0;
     rank_ += pivot > least_pivot ? 1 : 0;
   }
@@ -146,7 +147,8 @@ bool Cholesky::forward(std::span<double> b) const {
   bool fits = true;
   for (std::size_t i = 0; i < size_; ++i) {
     const double* const row = &factor_[i * size_];
-    const double left = b[i] - dot(row + starts_[i], b.data() + starts_[i], i - starts_[i]);
+    const double left =
+        b[i] - dot_of_arrays(row + starts_[i], b.data() + starts_[i], i - starts_[i]);
     b[i] = row[i] > 0 ? left / row[i] : 0;
     fits = fits && (row[i] > 0 || std::abs(left) < 1e-6);
   }

@@ -21,7 +21,9 @@ constexpr double enough_information = 0.8;
 constexpr double tolerable = 1.25;
 constexpr std::uint32_t least_group = 3;
 
-Numbers numbered(const Covariate& factor) { return {factor.values.begin(), factor.values.end()}; }
+Numbers level_numbers(const Covariate& factor) {
+  return {factor.values.begin(), factor.values.end()};
+}
 
 double variance_of(const Tested& tested) {
   double sum = 0;
@@ -131,7 +133,7 @@ Vector NoiseModels::residual_shares(const LinearModel& model, const Numbers& sub
 
 NoiseModels::Shared NoiseModels::with_correlation(const Covariate& subject) const {
   Design design = *plain_;
-  design.subjects = numbered(subject);
+  design.subjects = level_numbers(subject);
   const double size = squares_between(Vector(design.subjects.size(), 1), design.subjects, false) /
                       double(design.subjects.size());
   const auto odds = [](double share) { return share / std::max(1 - share, 1e-12); };
@@ -269,7 +271,7 @@ void NoiseModels::check_independence(const Contrast& contrast, const Covariate& 
   constexpr std::size_t least_subjects = 4;
   const bool is_named = names_subjects(unused.column);
   if (subject_ || (!is_named && unused.levels.size() < least_subjects)) return;
-  const Numbers subjects = numbered(unused);
+  const Numbers subjects = level_numbers(unused);
   const LinearModel& model = *plain_->model;
   const Tested tested = model.tested(contrast);
   double of_effect = 0;

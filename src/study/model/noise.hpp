@@ -1,5 +1,5 @@
 // How a model allows for samples of one subject, and for groups that vary more than others.
-// docs/method.md defines both.
+// docs/internals/method.md defines both.
 #pragma once
 
 #include <map>

@@ -1,5 +1,5 @@
 // The control cells of one part of a screen: what is usual for each gene, and the pool that null
-// lists are drawn from. docs/perturb.md defines both.
+// lists are drawn from. docs/internals/method.md defines both.
 #pragma once
 
 #include <map>

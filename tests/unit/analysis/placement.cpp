@@ -43,8 +43,8 @@ std::vector<DeviceInfo> cards(u32 count) {
   return all;
 }
 
-struct Outcome {
-  explicit Outcome(const std::vector<RankView>& views, JobSize size = JobSize::large) {
+struct Placed {
+  explicit Placed(const std::vector<RankView>& views, JobSize size = JobSize::large) {
     Notices notices;
     placements = place_ranks(views, size, notices);
     for (const std::string& line : notices.lines()) said += line + "\n";
@@ -67,10 +67,10 @@ struct Outcome {
 }  // namespace
 
 TEST_CASE("ranks take distinct GPUs, and share only once each has a rank", "[placement]") {
-  CHECK(Outcome(std::vector(8, rank_on("a", cards(8)))).loads == std::vector(8, 1));
-  CHECK(Outcome(std::vector(8, rank_on("a", cards(8)))).said.empty());
-  CHECK(Outcome(std::vector(16, rank_on("a", cards(8)))).loads == std::vector(8, 2));
-  const Outcome few(std::vector(3, rank_on("a", cards(8))));
+  CHECK(Placed(std::vector(8, rank_on("a", cards(8)))).loads == std::vector(8, 1));
+  CHECK(Placed(std::vector(8, rank_on("a", cards(8)))).said.empty());
+  CHECK(Placed(std::vector(16, rank_on("a", cards(8)))).loads == std::vector(8, 2));
+  const Placed few(std::vector(3, rank_on("a", cards(8))));
   CHECK(few.loads == std::vector(3, 1));
   CHECK(few.says("warning: GPUs are left idle: 5 on a"));
 }
@@ -79,28 +79,27 @@ TEST_CASE("unequal nodes are placed each by itself, whatever the order of their 
           "[placement]") {
   const RankView big = rank_on("big", cards(4));
   const RankView small = rank_on("small", cards(1));
-  const Outcome outcome({big, small, rank_on("plain", {}), big, small, big, big});
+  const Placed outcome({big, small, rank_on("plain", {}), big, small, big, big});
   CHECK(outcome.loads == std::vector{1, 1, 1, 1, 2});
   CHECK(outcome.placements[2].kind == Placement::Kind::cpu);
   CHECK(outcome.says("no usable GPU on plain, so --device auto falls back to the CPU"));
 }
 
 TEST_CASE("ranks that each see their own GPUs do not collide", "[placement]") {
-  CHECK(
-      Outcome({rank_on("a", {card(2)}), rank_on("a", {card(0)}), rank_on("a", {card(1)})}).loads ==
-      std::vector(3, 1));
-  CHECK(Outcome({rank_on("a", cards(2)), rank_on("a", {card(0)})}).loads == std::vector(2, 1));
+  CHECK(Placed({rank_on("a", {card(2)}), rank_on("a", {card(0)}), rank_on("a", {card(1)})}).loads ==
+        std::vector(3, 1));
+  CHECK(Placed({rank_on("a", cards(2)), rank_on("a", {card(0)})}).loads == std::vector(2, 1));
 }
 
 TEST_CASE("a card that two platforms list is one card, and its partitions are several",
           "[placement]") {
-  const Outcome twice(
+  const Placed twice(
       std::vector(2, rank_on("a", {card(0), card(0, "Mesa"), card(1), card(1, "Mesa")})));
   CHECK(twice.loads == std::vector(2, 1));
   CHECK(twice.said.empty());
   std::vector<DeviceInfo> partitions = cards(2);
   partitions[1].pci_address = partitions[0].pci_address;
-  const Outcome split(std::vector(2, rank_on("a", partitions)));
+  const Placed split(std::vector(2, rank_on("a", partitions)));
   CHECK(split.placements[0].device.uuid != split.placements[1].device.uuid);
 }
 
@@ -110,36 +109,36 @@ TEST_CASE("--device gpu never falls back, and gives the reason", "[placement]") 
   RankView view = rank_on("a", {old}, "gpu");
   view.driver_problem = "The driver is not registered.";
   CHECK_THROWS_WITH(
-      Outcome({view}, JobSize::small),
+      Placed({view}, JobSize::small),
       "rank 0 on a has no usable GPU\n  opencl:0 (GPU): it lacks cl_khr_fp64. The driver is not "
       "registered. See `permsea devices`, or use `device=auto` or cpu.");
   view.requests = parse_device_requests("auto");
-  CHECK(Outcome({view}).says("The driver is not registered."));
+  CHECK(Placed({view}).says("The driver is not registered."));
 }
 
 TEST_CASE("a list of devices mixes GPU and CPU ranks, which share the cores", "[placement]") {
-  const Outcome outcome(std::vector(4, rank_on("a", cards(1), "none,gpu,cpu")));
+  const Placed outcome(std::vector(4, rank_on("a", cards(1), "none,gpu,cpu")));
   CHECK(outcome.placements[0].kind == Placement::Kind::none);
   CHECK(outcome.placements[1].kind == Placement::Kind::opencl);
   CHECK(outcome.placements[3].kind == Placement::Kind::cpu);
   CHECK(outcome.placements[2].threads == 8);  // of the 15 cores that the GPU's rank leaves
   CHECK(outcome.placements[3].threads == 7);
-  CHECK(Outcome(std::vector(3, rank_on("a", cards(2), "none"))).loads == std::vector(2, 1));
-  CHECK_THROWS_AS(Outcome({rank_on("a", {}, "none")}), InputError);
+  CHECK(Placed(std::vector(3, rank_on("a", cards(2), "none"))).loads == std::vector(2, 1));
+  CHECK_THROWS_AS(Placed({rank_on("a", {}, "none")}), InputError);
 }
 
 TEST_CASE("a GPU inside the processor is taken last, and not missed when idle", "[placement]") {
   RankView laptop = rank_on("a", cards(2));
   laptop.integrated = {0};
-  const Outcome one({laptop});
+  const Placed one({laptop});
   CHECK(one.placements[0].device.index == 1);
   CHECK(one.said.empty());
-  CHECK(Outcome({laptop, laptop}).placements[1].device.index == 0);
+  CHECK(Placed({laptop, laptop}).placements[1].device.index == 0);
 }
 
 TEST_CASE("auto tries a GPU that may be slow only for a job that can afford it", "[placement]") {
   const auto kind_for = [](const RankView& view, double core_seconds) {
-    return Outcome({view}, job_size(core_seconds, 16)).placements[0].kind;
+    return Placed({view}, job_size(core_seconds, 16)).placements[0].kind;
   };
   RankView strong = rank_on("a", cards(1));
   strong.devices[0].compute_units = 40;
@@ -152,7 +151,7 @@ TEST_CASE("auto tries a GPU that may be slow only for a job that can afford it",
   little.devices[0].compute_units = 10;
   for (RankView view : {integrated, little}) {
     CHECK(kind_for(view, 200) == Placement::Kind::cpu);
-    CHECK(Outcome({view}, JobSize::modest).says("too short to find out whether the GPU on a"));
+    CHECK(Placed({view}, JobSize::modest).says("too short to find out whether the GPU on a"));
     CHECK(kind_for(view, 300) == Placement::Kind::opencl);
     view.requests = parse_device_requests("gpu");
     CHECK(kind_for(view, 200) == Placement::Kind::opencl);

@@ -42,7 +42,7 @@ inline double enrichment_score(const std::vector<double>& scores, const std::vec
   return highest > -lowest ? highest : lowest;
 }
 
-/// The random stream that docs/method.md specifies, from Random123's Philox.
+/// The random stream that docs/internals/method.md specifies, from Random123's Philox.
 class Stream {
  public:
   Stream(std::uint64_t seed, std::uint32_t purpose, std::uint64_t index)

@@ -51,7 +51,7 @@ TEST_CASE("in a slice of the sweep, estimates lie within their errors of the tru
   check_strata(summary, 100);
 }
 
-// Hidden, as it takes about 10 minutes of one core. docs/small-p-values.md has its table.
+// Hidden, as it takes about 10 minutes of one core. docs/internals/small-p-values.md has its table.
 TEST_CASE("in every stratum of the sweep, estimates lie within their errors", "[.][sweep]") {
   const sweep::Effort effort = {
       .longest_list = 20000, .steps = 7e7, .least_count = 500, .queries = 12};

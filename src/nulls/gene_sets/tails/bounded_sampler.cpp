@@ -30,9 +30,9 @@ constexpr double largest_part = 0.25;
 constexpr u32 first_stream = 8;
 
 /// The regions of a cover, as one distribution over sets.
-class Mixture {
+class RegionMixture {
  public:
-  Mixture(const WeightProfile& list, std::vector<const BoundedRegion*> regions)
+  RegionMixture(const WeightProfile& list, std::vector<const BoundedRegion*> regions)
       : list_(list), regions_(std::move(regions)), passed_at_(list.genes() + 1) {
     LogMean total;
     for (const BoundedRegion* part : regions_) {
@@ -152,7 +152,7 @@ TailEstimate sample_with_bounds(const WeightProfile& list, TailQuery query, Alte
     LogMean bounds;
     for (const BoundedRegion* part : regions) bounds.add(part->bound.log_sets);
     if (bounds.log_sum() > log_subsets) regions = {&uniform};
-    Mixture mixture(list, std::move(regions));
+    RegionMixture mixture(list, std::move(regions));
 
     const RandomStream origin =
         open_stream(seed, FOR_TILTED_SETS | (first_stream + round) << 4 | query.size << 8,

@@ -11,7 +11,7 @@ constexpr double peak_tolerance = 3;
 constexpr double heavy_gene_tolerance = 1.5;
 /// Sampling succeeds only if the total bound is within about e^11 of the truth, so a region this
 /// far below the total cannot matter.
-constexpr double negligible_log = 17;
+constexpr double negligible_bound_log = 17;
 
 }  // namespace
 
@@ -101,7 +101,7 @@ void Cover::tighten(std::size_t budget, double strictness) {
   }
   // A series cannot be sampled, so all of its members that could matter are made now.
   std::vector<Node> undivided;
-  const double floor = log_total() - negligible_log;
+  const double floor = log_total() - negligible_bound_log;
   while (!open_.empty() && open_.front().bound.log_sets > floor) {
     Node node = pop();
     if (node.series.step != 0) {
@@ -124,7 +124,7 @@ double Cover::log_total() const {
 }
 
 std::vector<const BoundedRegion*> Cover::regions() const {
-  const double floor = log_total() - negligible_log;
+  const double floor = log_total() - negligible_bound_log;
   std::vector<const BoundedRegion*> kept;
   for (const auto* nodes : {&tight_, &open_}) {
     for (const Node& node : *nodes) {

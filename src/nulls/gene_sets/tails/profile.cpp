@@ -9,7 +9,7 @@ namespace {
 // Weights are kept between these, so that their squares and ratios are all finite.
 constexpr double heaviest_weight = 1e140;
 constexpr double lightest_weight = 1e-140;
-constexpr std::size_t most_bands = 48;
+constexpr std::size_t most_profile_bands = 48;
 
 }  // namespace
 
@@ -33,7 +33,7 @@ WeightProfile::WeightProfile(std::vector<double> weights, bool from_bottom)
 }
 
 void WeightProfile::find_bands() {
-  for (double ratio = 2; band_ends_.empty() || band_ends_.size() > most_bands;) {
+  for (double ratio = 2; band_ends_.empty() || band_ends_.size() > most_profile_bands;) {
     band_ends_.clear();
     double first = weights_.front();
     for (u32 i = 1; i < genes(); ++i) {
