@@ -65,7 +65,11 @@ def summed(inputs: Inputs, times: int) -> Options:
 ANALYSES: dict[str, tuple[str, Make]] = {
     "6,000 genes": ("preranked", longer),
     "1,000 sets": ("preranked", lambda i, n: i.ranks() | i.sets(1000 * n)),
-    "3,000 significant sets": ("preranked", lambda i, n: i.ranks() | i.sets(3000 * n, 4000)),
+    "300 significant sets": ("preranked", lambda i, n: i.ranks() | i.sets(300 * n, 4000)),
+    "3,000 of those, unrefined": (
+        "preranked",
+        lambda i, n: i.ranks() | i.sets(3000 * n, 4000) | {"no_refine": True},
+    ),
     "20 lists": ("preranked", lambda i, n: i.ranks(20 * n) | i.sets()),
     "a table of 1,000 sets": (
         "preranked",
@@ -177,7 +181,7 @@ def time_everyday(permsea: Permsea, packages: dict[str, Package], only: str, pag
         def fresh(options: Options) -> Options:
             return options | {"out": host.fresh_folder()}
 
-        flags = [] if function == "report" else permsea.flags
+        flags = [] if function in ("report", "overlap") else permsea.flags
         runs = [host.time([permsea.path, function, *as_words(fresh(one)), *flags]) for one in sizes]
         page.row(
             f"{function}, {name}",

@@ -70,8 +70,13 @@ ScreenSurvey::ScreenSurvey(const io::ResultsFile& file)
       add(list.index, sets[i], es[i], nes[i]);
       over_screen_ += has_screen_padjs && screen_padjs[i] <= significant_padj ? 1 : 0;
       std::vector<Theme>& own = themes_[list.index];
-      if (own.empty() || (themes[i] == std::int32_t(sets[i]) && own.size() < themes_of_a_list))
-        own.push_back({sets[i], nes[i]});
+      // P-values often tie at their floor, so a theme is shown by its strongest set.
+      const Theme found = {sets[i], nes[i], themes[i]};
+      const auto same = std::ranges::find(own, found.theme, &Theme::theme);
+      if (same == own.end() && own.size() < themes_of_a_list)
+        own.push_back(found);
+      else if (same != own.end() && std::abs(found.nes) > std::abs(same->nes))
+        *same = found;
     }
   }
 }
@@ -106,8 +111,8 @@ json ScreenSurvey::lists() const {
   for (const std::size_t list :
        best_indices(all.count, lists_named, [&](std::size_t i) { return significant_[i]; })) {
     json themes = json::array();
-    for (const auto& [set, nes] : themes_[list])
-      themes.push_back({file_.sets().titles[set], rounded(nes)});
+    for (const Theme& one : themes_[list])
+      themes.push_back({file_.sets().titles[one.set], rounded(one.nes)});
     lists.push_back({file_.contrasts()[list].name, significant_[list], cells[list], themes});
   }
   std::size_t failed = 0;

@@ -31,6 +31,7 @@ class ScreenSurvey {
   struct Theme {
     std::uint32_t set;
     double nes;
+    std::int32_t theme;
   };
   struct Side {
     std::uint32_t lists = 0;

@@ -20,7 +20,9 @@ notify <- function(level, code, subject, text, is_main = level != "note") {
   if (is_note) message(notice) else warning(notice)
 }
 
-note <- function(code, subject, ...) notify("note", code, subject, paste0(...))
+note <- function(code, subject, ...) {
+  notify("note", code, subject, paste0(...), is_main = code == "unused-weights")
+}
 
 warn <- function(code, subject, ...) notify("warning", code, subject, paste0(...))
 

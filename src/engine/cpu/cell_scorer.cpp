@@ -15,6 +15,7 @@
 #include <hwy/foreach_target.h>
 
 #include <hwy/aligned_allocator.h>
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -89,6 +90,8 @@ class Tile {
     for (auto& vector : partial) vector = hn::Zero(tag);
     for (; member != end; ++member) {
       const u32* const place = places(member);
+      // A set has more rows of replacements than the processor can follow by itself.
+      if constexpr (count > 1) hwy::Prefetch(place + 2 * line_bytes / sizeof(u32));
       HWY_UNROLL(8)
       for (u32 k = 0; k < count; ++k) {
         const Weight* const line = weights_ + std::size_t{place[k]} * planes * width;

@@ -12,7 +12,7 @@
 namespace permsea::engine {
 namespace {
 
-/// Scores of the permutations that will be asked for twice, if they fit in a modest memory.
+/// Scores of the permutations that will be asked for twice, as far as a modest memory holds them.
 /// Threads may use it at once for different permutations.
 class RepeatedScores {
  public:
@@ -24,8 +24,8 @@ class RepeatedScores {
       source_ = problem;
       rows_ = problem.rows();
     }
-    if (problem.repeated > scores_.size() && problem.repeated * rows_ * sizeof(i32) <= most_bytes)
-      scores_.resize(problem.repeated);
+    const u64 kept = std::min<u64>(problem.repeated, most_bytes / (rows_ * sizeof(i32)));
+    if (kept > scores_.size()) scores_.resize(kept);
   }
 
   void remember(Range range, const i32* scores, std::size_t stride) {

@@ -226,6 +226,10 @@ FigureData SetCharts::heat_map(const std::vector<FoundSet>& sets, const char* ki
   const auto& [positive, negative] = *directions.begin();
   if (directions.size() == 1 && !positive.empty()) {
     notes.push_back(fmt::format("Red: {}. Blue: {}.", positive, negative));
+  } else if (directions.size() > 1 && directions.size() <= 4) {
+    std::vector<std::string> meanings;
+    for (const auto& ends : directions) meanings.push_back(ends.first);
+    notes.push_back(fmt::format("Red, by contrast: {}.", fmt::join(meanings, "; ")));
   }
   return {kind, json_text({{"rows", rows},
                            {"asDots", as_dots},

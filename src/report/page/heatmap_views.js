@@ -49,7 +49,9 @@ function nesPlot(choose) {
     return { set, name: data.sets[set].name, values: own(nes), ...marks };
   });
   const columns = contrasts.map((index) => shortened(data.contrasts[index].name, 32));
-  const picture = contrastsPicture({ rows, columns, keyTitle: "NES", signed: true, isOrdered: Boolean(data.screen) }, PAGE_ROOM);
+  const undirected = contrasts.filter((index) => data.contrasts[index].joint).map((index) => data.contrasts[index].name);
+  const notes = undirected.length > 0 ? [`${undirected.join(", ")}: red means more change, in either direction.`] : [];
+  const picture = contrastsPicture({ rows, columns, notes, keyTitle: "NES", signed: true, isOrdered: Boolean(data.screen) }, PAGE_ROOM);
   const { xs, ys } = picture;
   const cell = (row, i, index, j) => {
     const place = { x: xs[j], y: ys[i], width: xs[j + 1] - xs[j], height: ys[i + 1] - ys[i] };
