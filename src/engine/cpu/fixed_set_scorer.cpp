@@ -42,15 +42,14 @@ class FixedSetScorer final : public CpuScorer {
  public:
   FixedSetScorer(const Problem& problem, const FixedSets& sets, std::unique_ptr<CpuKeys> key_stage)
       : rankings_(problem.genes, sets, std::move(key_stage)),
-        genes_(problem.genes),
         // Counting is cheaper in long batches, but a stop must not wait long for one.
         batch_(width * (core_seconds_per_permutation(problem) < 1.2e-3 ? 4 : 1)),
         longest_(round_up<std::size_t>(std::ranges::max(problem.sizes), sort_block)),
         sorted_(group_sets * longest_),
         // Enough look-ups to repay fetching the weights, and off the powers of two.
-        hit_stride_(std::max(longest_, std::min<std::size_t>(genes_ / 64 * 8, 8192)) + 4),
+        hit_stride_(std::max(longest_, std::min<std::size_t>(problem.genes / 64 * 8, 8192)) + 4),
         hits_(width * hit_stride_),
-        walks_(genes_, longest_) {
+        walks_(problem.genes, longest_) {
     lay_out_members(sets, problem.sizes);
   }
 
@@ -74,7 +73,7 @@ class FixedSetScorer final : public CpuScorer {
 
  private:
   /// Sets of one size take the same branches, so they go together. The smallest is repeated to fill
-  /// its group. Each is padded to whole blocks with the gene past the last.
+  /// its group. Each is padded to whole blocks with the position past the last.
   void lay_out_members(const FixedSets& sets, const std::vector<u32>& sizes) {
     std::vector<std::size_t> starts(sizes.size());
     std::exclusive_scan(sizes.begin(), sizes.end(), starts.begin(), std::size_t{0});
@@ -88,8 +87,8 @@ class FixedSetScorer final : public CpuScorer {
       groups_[i / group_sets].sizes.lane[i % group_sets] = sizes[row];
       const auto first = sets.members.begin() + starts[row];
       std::transform(first, first + sizes[row], std::back_inserter(members_),
-                     [&](u32 member) { return member < genes_ ? member : member + 1; });
-      members_.resize(round_up(members_.size(), sort_block), genes_);
+                     [&](u32 member) { return rankings_.row_of(member); });
+      members_.resize(round_up(members_.size(), sort_block), rankings_.padding());
     }
   }
 
@@ -108,7 +107,7 @@ class FixedSetScorer final : public CpuScorer {
         sort_lanes(
             [ positions, members ](std::size_t i) -> auto& { return positions[members[i]]; }, size,
             sorted);
-        std::fill(sorted + size, sorted + length, positions[genes_]);
+        std::fill(sorted + size, sorted + length, positions[rankings_.padding()]);
         members += size;
       }
       static_assert(group_sets == 8 && width == 16);
@@ -135,8 +134,7 @@ class FixedSetScorer final : public CpuScorer {
 
   Rankings<Position> rankings_;
   std::vector<Group> groups_;
-  std::vector<Position> members_;  ///< The genes of their sets, one set after another.
-  std::size_t genes_;
+  std::vector<Position> members_;  ///< The rows of their sets' genes, one set after another.
   u32 batch_;
   std::size_t longest_;
   std::vector<PerLane<Position, width>> sorted_;  ///< [set][hit] of one group.

@@ -1,5 +1,8 @@
-// Ranks the genes by their keys under a batch of permutations, with a permutation in each SIMD
-// lane. Included once for each of Highway's targets.
+// Finds the positions of the sets' genes under a batch of permutations. Included once for each of
+// Highway's targets.
+//
+// The keys are dealt into buckets by counting. A gene's position is then the start of its bucket,
+// plus the keys there that come before its own. So only the sets' genes cost a comparison.
 
 #if defined(PERMSEA_RANKINGS) == defined(HWY_TARGET_TOGGLE)
 #ifdef PERMSEA_RANKINGS
@@ -12,18 +15,18 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <memory>
 #include <utility>
 #include <vector>
 
 #include "core/require.hpp"
-#include "engine/cpu/lane_sort-inl.hpp"
+#include "engine/cpu/lanes-inl.hpp"
 #include "engine/cpu/scorer.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace permsea::engine::HWY_NAMESPACE {
 
-/// A gene past the last serves as padding. Its position is past the last too, and weighs nothing.
 template <class Position>
 class Rankings {
  public:
@@ -37,147 +40,188 @@ class Rankings {
         stride_(round_up(genes_, PANEL) + 16),
         lists_(CpuKeys::batch * stride_),
         fixed_weights_(sets.weights),
-        gene_bits_(std::max<u32>(std::bit_width(genes), 8)),
-        ranked_(round_up(genes_, sort_block)),
-        orders_(side * stride_),
-        own_positions_(CpuKeys::batch * stride_, genes),
         mirrors_(sets.has_mirrored(genes)),
-        positions_(round_up(genes_ + 1, 8) + (mirrors_ ? genes_ : 0)) {
-    PERMSEA_REQUIRE(gene_bits_ < 30);
+        row_of_gene_(genes),
+        buckets_(genes),
+        slots_(genes),
+        starts_(std::bit_ceil(std::max(genes / std::max(window / 4, 1U), 64U)) + 1),
+        dealt_(genes + window, INT32_MAX) {
+    PERMSEA_REQUIRE(genes < 1U << 22);  // A float must tell the buckets apart.
     PERMSEA_REQUIRE(!sets.has_fixed_weights() || sets.weights.size() == genes_);
     fixed_weights_.push_back(0);
+    // A mirrored position may be any gene's, and has that gene's weight.
+    std::vector<bool> is_wanted(genes, mirrors_ && !sets.has_fixed_weights());
+    for (const u32 member : sets.members) is_wanted[member % genes] = true;
+    for (u32 gene = 0; gene < genes; ++gene) {
+      row_of_gene_[gene] = wanted_.size();
+      if (is_wanted[gene]) wanted_.push_back(gene);
+    }
+    own_stride_ = round_up(wanted_.size() + 1, 32) | 32;
+    own_positions_.assign(CpuKeys::batch * own_stride_, genes);
+    positions_.resize(round_up(wanted_.size() + 1, 8) + (mirrors_ ? wanted_.size() : 0));
   }
 
   void rank(const Problem& problem, Range range) {
     key_stage_->write(problem, range, lists_.data(), stride_);
-    for (u32 first = 0; first < range.size(); first += side)
-      sort(first, std::min<u32>(side, range.size() - first));
+    for (u32 p = 0; p < range.size(); ++p) {
+      u32* const keys = &lists_[p * stride_];
+      Position* const positions = &own_positions_[p * own_stride_];
+      deal(keys);
+      place(keys, positions);
+      if (sets_.has_fixed_weights()) continue;
+      // The usual exponent gets a loop of its own, without branches.
+      sets_.exponent == 1 ? weigh(keys, positions, 1) : weigh(keys, positions, sets_.exponent);
+    }
     gather_positions();
-    if (sets_.has_fixed_weights()) return;
-    // The usual exponent gets a loop of its own, without branches.
-    for (u32 p = 0; p < range.size(); ++p)
-      sets_.exponent == 1 ? weigh(p, 1) : weigh(p, sets_.exponent);
   }
 
-  /// By gene. After the padding, the mirrored positions follow, if a set needs them.
+  /// By row.
   [[nodiscard]] const Positions* positions() const { return positions_.data(); }
+  [[nodiscard]] u32 row_of(u32 member) const {
+    return member < genes_ ? row_of_gene_[member] : padding() + 1 + row_of_gene_[member - genes_];
+  }
+  /// A row whose position is past the last, and weighs nothing.
+  [[nodiscard]] u32 padding() const { return wanted_.size(); }
 
-  /// By position.
+  /// By position. Only those of the sets' genes are sure to be right.
   [[nodiscard]] const u32* weights(u32 permutation) const {
     return sets_.has_fixed_weights() ? fixed_weights_.data() : &lists_[permutation * stride_];
   }
 
  private:
-  static constexpr u32 side = std::max<u32>(hn::MaxLanes(hn::CappedTag<u32, CpuKeys::batch>()), 8);
+  using Window = hn::CappedTag<i32, 16>;
+  static constexpr u32 window = hn::MaxLanes(Window());
+  /// A fuller bucket is sorted once, and not searched for each of its genes.
+  static constexpr u32 most_searched = 64;
 
-  /// Fills own_positions_ for `count` permutations from `first` on, and sorts their lists_ unless
-  /// the weights are fixed. A gene is sorted in 32 bits, as a coarse key above its number. That
-  /// takes half the time of whole keys, and leaves only a few neighbours to put right.
-  HWY_NOINLINE void sort(u32 first, u32 count) {
-    const std::size_t genes = genes_;
-    const std::size_t stride = stride_;
-    u32* const orders = orders_.data();
-    for (u32 lane = 0; lane < count; ++lane)
-      pack(&lists_[(first + lane) * stride], orders + lane * stride);
-    PerLane<u32, side>* ranked = ranked_.data();
-    for (std::size_t i = 0, end = ranked_.size(); i < end; i += 8) {
-      for (u32 lane = 0; lane < side; lane += 8)
-        transpose_square(orders + lane * stride + i, stride, ranked[i].lane + lane, side);
-    }
-    sort_lanes(
-        [&](std::size_t i) -> auto& { return ranked[i]; }, ranked_.size(), ranked);
-    for (std::size_t i = 0; i < genes; i += 8) {
-      for (u32 lane = 0; lane < side; lane += 8)
-        transpose_square(ranked[i].lane + lane, side, orders + lane * stride + i, stride);
-    }
+  /// Keys are compared as signed numbers, which every target can do.
+  static HWY_INLINE i32 as_signed(u32 key) { return i32(key ^ 0x80000000U); }
+  static HWY_INLINE u32 as_key(i32 number) { return u32(number) ^ 0x80000000U; }
 
-    const u32 mask = (1U << gene_bits_) - 1;
-    for (u32 lane = 0; lane < count; ++lane) {
-      u32* const order = orders + lane * stride;
-      u32* const keys = &lists_[(first + lane) * stride];
-      order_neighbours(order, keys);
-      // One permutation's positions are scattered within the cache, where a batch's would not fit.
-      Position* positions = &own_positions_[(first + lane) * stride];
-#pragma GCC unroll 4
-      for (std::size_t position = 0; position < genes; ++position)
-        positions[order[position] & mask] = position;
-      typical_ =
-          float(std::max({magnitude_of_key(keys[order[genes / 8] & mask]),
-                          magnitude_of_key(keys[order[genes - 1 - genes / 8] & mask]), 1e-30}));
-      if (sets_.has_fixed_weights()) continue;
-      for (std::size_t position = 0; position < genes; ++position)
-        order[position] = keys[order[position] & mask];
-      std::copy_n(order, genes, keys);
-    }
-  }
-
-  /// Each step is correctly rounded, so a coarse key never falls as the key rises.
-  HWY_INLINE void pack(const u32* HWY_RESTRICT keys, u32* HWY_RESTRICT packed) const {
-    const u32 bits = gene_bits_;
-    const u32 last = UINT32_MAX >> bits;
-    const float typical = typical_;
-    const auto half = float(last >> 1);
-    for (u32 gene = 0, end = genes_; gene < end; ++gene) {
+  /// Each step is correctly rounded, so the bucket never falls as the key rises. Keys of one sign
+  /// are mostly squares, whose roots are spread more evenly.
+  template <bool one_signed>
+  HWY_INLINE void choose_buckets(const u32* HWY_RESTRICT keys,
+                                 Position* HWY_RESTRICT buckets) const {
+    const u32 last = starts_.size() - 2;
+    const float typical = one_signed ? std::sqrt(typical_) : typical_;
+    const auto span = float(one_signed ? last : last >> 1);
+    for (std::size_t gene = 0, end = genes_; gene < end; ++gene) {
       const u32 below_zero = 0U - (keys[gene] >> 31);
       const float size = float_of_bits((keys[gene] ^ ~below_zero) & 0x7fffffffU);
-      packed[gene] =
-          (u32(i32(typical / (size + typical) * half)) ^ (below_zero & last)) << bits | gene;
+      const auto bucket =
+          u32(i32(typical / ((one_signed ? std::sqrt(size) : size) + typical) * span));
+      buckets[gene] = one_signed ? bucket | (below_zero & last) : bucket ^ (below_zero & last);
     }
-    std::fill(packed + genes_, packed + ranked_.size(), UINT32_MAX);
   }
 
-  /// Sorts the genes that share a coarse key by their whole ones.
-  HWY_INLINE void order_neighbours(u32* order, const u32* keys) const {
-    const u32 mask = (1U << gene_bits_) - 1;
-    const auto comes_first = [=](u32 a, u32 b) {
-      return (u64{keys[a & mask]} << 32 | a) < (u64{keys[b & mask]} << 32 | b);
-    };
-    constexpr hn::CappedTag<i32, 16> tag;
-    const auto* const packed = reinterpret_cast<const i32*>(order);
-    const auto coarse = hn::Set(tag, i32(~mask));
-    for (std::size_t i = 0, genes = genes_; i + 1 < genes;) {
-      const auto differences =
-          hn::And(hn::Xor(hn::LoadU(tag, packed + i), hn::LoadU(tag, packed + i + 1)), coarse);
-      const auto lane = hn::FindFirstTrue(tag, differences == hn::Zero(tag));
-      i += lane < 0 ? hn::MaxLanes(tag) : lane;
-      if (lane < 0 || i + 1 >= genes) continue;
-      std::size_t end = i + 2;
-      while (end < genes && (order[end] ^ order[i]) <= mask) ++end;
-      if (end > i + 2) {
-        if (!std::is_sorted(order + i, order + end, comes_first))
-          std::sort(order + i, order + end, comes_first);
-      } else {
-        const u32 change = comes_first(order[i], order[i + 1]) ? 0 : order[i] ^ order[i + 1];
-        order[i] ^= change;
-        order[i + 1] ^= change;
+  /// Fills dealt_ with the keys by bucket, and within one by gene.
+  HWY_NOINLINE void deal(const u32* HWY_RESTRICT keys) {
+    const std::size_t genes = genes_;
+    Position* HWY_RESTRICT const buckets = buckets_.data();
+    Position* HWY_RESTRICT const slots = slots_.data();
+    Position* HWY_RESTRICT const starts = starts_.data();
+    i32* HWY_RESTRICT const dealt = dealt_.data();
+    const u32 last = starts_.size() - 2;
+    is_one_signed_ ? choose_buckets<true>(keys, buckets) : choose_buckets<false>(keys, buckets);
+    std::fill_n(starts, last + 2, 0);
+#pragma GCC unroll 4
+    for (std::size_t gene = 0; gene < genes; ++gene) slots[gene] = starts[buckets[gene]]++;
+    Position fullest = 0;
+    for (std::size_t bucket = 0; bucket <= last; ++bucket)
+      fullest = std::max(fullest, starts[bucket]);
+    Position start = 0;
+#pragma GCC unroll 4
+    for (std::size_t bucket = 0; bucket <= last + 1; ++bucket)
+      start += std::exchange(starts[bucket], start);
+#pragma GCC unroll 4
+    for (std::size_t gene = 0; gene < genes; ++gene)
+      dealt[starts[buckets[gene]] + slots[gene]] = as_signed(keys[gene]);
+    for (std::size_t bucket = 0; fullest > Position{most_searched} && bucket <= last; ++bucket) {
+      if (u32(starts[bucket + 1] - starts[bucket]) > most_searched)
+        sort_bucket(starts[bucket], starts[bucket + 1]);
+    }
+    typical_ = float(std::max({magnitude_of_key(as_key(dealt[genes / 8])),
+                               magnitude_of_key(as_key(dealt[genes - 1 - genes / 8])), 1e-30}));
+    is_one_signed_ = dealt[genes - 1] < 0;
+  }
+
+  /// Fills that stretch of sorted_places_. Such a bucket is mostly one tie, which is in order.
+  void sort_bucket(u32 start, u32 end) {
+    sorted_places_.resize(genes_);
+    const i32 tie = dealt_[(start + end) / 2];
+    others_.clear();
+    u32 next = start;
+    for (u32 i = start; i < end; ++i) {
+      if (dealt_[i] != tie) others_.emplace_back(dealt_[i], i);
+      next += dealt_[i] < tie ? 1 : 0;
+    }
+    for (u32 i = start; i < end; ++i) {
+      if (dealt_[i] == tie) sorted_places_[i] = next++;
+    }
+    std::ranges::sort(others_);
+    for (const auto& [key, i] : others_) sorted_places_[i] = key < tie ? start++ : next++;
+  }
+
+  HWY_NOINLINE void place(const u32* HWY_RESTRICT keys, Position* HWY_RESTRICT positions) const {
+    const Window tag;
+    const Position* const buckets = buckets_.data();
+    const Position* const slots = slots_.data();
+    const Position* const starts = starts_.data();
+    const i32* const dealt = dealt_.data();
+    const auto steps = hn::Iota(tag, 0);
+    for (const u32 gene : wanted_) {
+      const u32 start = starts[buckets[gene]];
+      const u32 size = starts[buckets[gene] + 1] - start;
+      const i32 slot = slots[gene];
+      const auto key = hn::Set(tag, as_signed(keys[gene]));
+      // An equal key comes first if it was dealt first. Those of later buckets are all greater.
+      const auto earlier = [&](u32 skipped) -> u32 {
+        const auto bound = key - hn::VecFromMask(tag, steps < hn::Set(tag, slot - i32(skipped)));
+        return hn::CountTrue(tag, hn::LoadU(tag, dealt + start + skipped) < bound);
+      };
+      u32 position = start + earlier(0);
+      if (HWY_UNLIKELY(size > window)) {
+        if (size > most_searched) position = sorted_places_[start + slot];
+        for (u32 done = window; size <= most_searched && done < size; done += window)
+          position += earlier(done);
       }
-      i = end;
+      *positions++ = position;
     }
   }
 
   HWY_NOINLINE void gather_positions() {
-    const std::size_t stride = stride_;
+    const std::size_t rows = wanted_.size();
+    const std::size_t stride = own_stride_;
     const Position* from = own_positions_.data();
     Positions* to = positions_.data();
-    for (std::size_t gene = 0, end = round_up(genes_ + 1, 8); gene < end; gene += 8) {
+    for (std::size_t row = 0, end = round_up(rows + 1, 8); row < end; row += 8) {
       for (std::size_t p = 0; p < CpuKeys::batch; p += 8)
-        transpose_square(from + p * stride + gene, stride, to[gene].lane + p, CpuKeys::batch);
+        transpose_square(from + p * stride + row, stride, to[row].lane + p, CpuKeys::batch);
     }
     const Position last = genes_ - 1;
-    for (std::size_t gene = 0, end = mirrors_ ? genes_ : 0; gene < end; ++gene) {
+    for (std::size_t row = 0, end = mirrors_ ? rows : 0; row < end; ++row) {
       Positions mirrored;
-      for (std::size_t p = 0; p < CpuKeys::batch; ++p) mirrored.lane[p] = last - to[gene].lane[p];
-      to[end + 1 + gene] = mirrored;
+      for (std::size_t p = 0; p < CpuKeys::batch; ++p) mirrored.lane[p] = last - to[row].lane[p];
+      to[end + 1 + row] = mirrored;
     }
   }
 
-  HWY_INLINE void weigh(u32 permutation, double exponent) {
+  /// Turns `list` from keys by gene into weights by position.
+  HWY_INLINE void weigh(u32* HWY_RESTRICT list, const Position* positions, double exponent) {
     const std::size_t genes = genes_;
-    u32* list = &lists_[permutation * stride_];
-    const double largest = largest_magnitude(list[0], list[genes - 1]);
+    i32* HWY_RESTRICT const sorted = dealt_.data();
+    u32 first = UINT32_MAX;
+    u32 last = 0;
+    for (std::size_t gene = 0; gene < genes; ++gene) {
+      first = std::min(first, list[gene]);
+      last = std::max(last, list[gene]);
+    }
+    for (const u32 gene : wanted_) sorted[*positions++] = as_signed(list[gene]);
+    const double largest = largest_magnitude(first, last);
     const double full = sets_.full_weight;
     for (std::size_t position = 0; position < genes; ++position)
-      list[position] = weight_of_key(list[position], largest, exponent, full);
+      list[position] = weight_of_key(as_key(sorted[position]), largest, exponent, full);
     list[genes] = 0;
   }
 
@@ -185,17 +229,27 @@ class Rankings {
   std::unique_ptr<CpuKeys> key_stage_;
   std::size_t genes_;
   std::size_t stride_;
-  /// For each permutation its keys by gene, then its keys by position, and then its weights.
-  std::vector<u32> lists_;
+  std::vector<u32> lists_;  ///< For each permutation its keys by gene, and then its weights.
   std::vector<u32> fixed_weights_;
-  u32 gene_bits_;
-  float typical_ =
-      1;  ///< The size of a key that spreads the coarse ones well. No result depends on it.
-  std::vector<PerLane<u32, side>> ranked_;  ///< Packed genes,
-  std::vector<u32> orders_;                 ///< and the same as [lane][position].
-  std::vector<Position> own_positions_;     ///< [permutation][gene]
   bool mirrors_;
-  std::vector<Positions> positions_;
+  std::vector<u32> wanted_;  ///< The genes that have a row.
+  std::vector<u32> row_of_gene_;
+
+  // What the last permutation suggests for filling the buckets evenly. No result depends on these.
+  float typical_ = 1;
+  bool is_one_signed_ = false;
+
+  // Of one permutation.
+  std::vector<Position> buckets_;  ///< By gene,
+  std::vector<Position> slots_;    ///< and how many were dealt there before it.
+  std::vector<Position> starts_;   ///< By bucket, with the end of the last.
+  std::vector<i32> dealt_;
+  std::vector<Position> sorted_places_;  ///< The position of each of those in a full bucket.
+  std::vector<std::pair<i32, u32>> others_;
+
+  std::size_t own_stride_;
+  std::vector<Position> own_positions_;  ///< [permutation][row]
+  std::vector<Positions> positions_;     ///< The wanted genes, the padding, and any mirrored.
 };
 
 }  // namespace permsea::engine::HWY_NAMESPACE

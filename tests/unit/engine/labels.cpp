@@ -163,6 +163,14 @@ TEST_CASE("every instruction set scores sets and lists of any length as the orac
     for (u32 size = 1; size < design.genes; size += size < 600 ? 15 : 129)
       design.sizes.push_back(size);
   }
+  SECTION("when ties and close keys crowd some buckets of the ranking, and overfill others") {
+    design.metric = Metric::diff;
+    design.genes = 2400;
+    design.sizes = {50, 300, 2399};
+    design.value = [spread = GENERATE(1e-5, 0.02)](double z, u32 gene) {
+      return gene % 3 == 0 ? z : gene % 3 == 1 ? z * spread : 0;
+    };
+  }
   SECTION("on both sides of the most genes that 16 bits can number") {
     design.genes = GENERATE(65535, 65536);
     design.sizes = {15, 40000, design.genes - 1};
