@@ -183,7 +183,7 @@ def test_scores_are_drawn_by_group(tmp_path):
         np.sign(redness(figure)), np.sign(expected - expected.mean(axis=1, keepdims=True))
     )
     assert (
-        "one figure is the heat map"
+        "--figure heatmap or embedding"
         in permsea("report", tmp_path / "run", "--figure", "dot", status=2).stderr
     )
 
