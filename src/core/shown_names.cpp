@@ -1,5 +1,7 @@
 #include "core/shown_names.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/spelling.hpp"
@@ -78,7 +80,7 @@ std::vector<std::string> titles_of(std::span<const std::string> names,
     if (sets.size() > 1) continue;  // It names their source or their kind.
     const std::string& text = descriptions[sets.front()];
     std::string& title = titles[sets.front()];
-    title = text.find(title) == text.npos ? text + " (" + title + ")" : text;
+    title = text.find(title) == text.npos ? fmt::format("{} ({})", text, title) : text;
   }
   return titles;
 }

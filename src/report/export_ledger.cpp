@@ -20,7 +20,7 @@
 namespace permsea::report {
 namespace {
 
-constexpr std::string_view heading = "# Written by permsea: file, bytes, CRC-32\n";
+constexpr std::string_view ledger_heading = "# Written by permsea: file, bytes, CRC-32\n";
 
 /// The lock ends when the folder is closed. Not every file system has locks.
 std::unique_ptr<DIR, int (*)(DIR*)> lock_folder(const std::filesystem::path& path) {
@@ -33,7 +33,8 @@ std::unique_ptr<DIR, int (*)(DIR*)> lock_folder(const std::filesystem::path& pat
 
 ExportLedger::ExportLedger(const std::filesystem::path& root, const std::string& format,
                            const io::ResultsFile* results)
-    : folder_(root / format), has_ledger_(contents_of(path(), heading.size()) == heading) {
+    : folder_(root / format),
+      has_ledger_(contents_of(path(), ledger_heading.size()) == ledger_heading) {
   if (has_ledger_) add_listed();
   if (results == nullptr) return;
   const auto folders = contrast_folders(*results);
@@ -105,7 +106,8 @@ void ExportLedger::add(const std::filesystem::path& file, std::string_view text)
 void ExportLedger::announce(const std::filesystem::path& file, std::string_view text) {
   add(file, text);
   const auto lock = lock_folder(folder_);
-  if (contents_of(path(), heading.size()) != heading) io::write_file(path(), heading);
+  if (contents_of(path(), ledger_heading.size()) != ledger_heading)
+    io::write_file(path(), ledger_heading);
   std::ofstream ledger(path(), std::ios::app | std::ios::binary);
   if (!(ledger << lines_[file] << '\n' << std::flush)) io::fail_to_write(path(), errno);
 }
@@ -113,8 +115,8 @@ void ExportLedger::announce(const std::filesystem::path& file, std::string_view 
 void ExportLedger::save() {
   if (lines_.empty()) return;
   const auto lock = lock_folder(folder_);
-  if (contents_of(path(), heading.size()) == heading) add_listed();
-  std::string text(heading);
+  if (contents_of(path(), ledger_heading.size()) == ledger_heading) add_listed();
+  std::string text(ledger_heading);
   for (const auto& [file, line] : lines_) text.append(line).push_back('\n');
   io::write_file(path(), text);
 }

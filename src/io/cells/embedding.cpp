@@ -16,7 +16,8 @@ std::string plain(std::string_view name) {
   return lower_case(name.substr(name.starts_with("X_") ? 2 : 0));
 }
 
-Embedding of_columns(const Views& names, std::array<CellTexts, 2> axes, const Origin& origin) {
+Embedding of_columns(const Views& names, const std::array<CellTexts, 2>& axes,
+                     const Origin& origin) {
   const std::string name = fmt::format("{},{}", names[0], names[1]);
   const auto places = [=](RowRange rows) {
     std::vector<float> all(2 * rows.count);

@@ -228,6 +228,7 @@ FigureData SetCharts::heat_map(const std::vector<FoundSet>& sets, const char* ki
     notes.push_back(fmt::format("Red: {}. Blue: {}.", positive, negative));
   } else if (directions.size() > 1 && directions.size() <= 4) {
     std::vector<std::string> meanings;
+    meanings.reserve(directions.size());
     for (const auto& ends : directions) meanings.push_back(ends.first);
     notes.push_back(fmt::format("Red, by contrast: {}.", fmt::join(meanings, "; ")));
   }
