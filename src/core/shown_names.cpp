@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "core/spelling.hpp"
 
@@ -69,18 +70,15 @@ std::vector<std::string> GeneSymbols::of_each(std::span<const std::string> ids) 
 std::vector<std::string> titles_of(std::span<const std::string> names,
                                    std::span<const std::string> descriptions) {
   std::vector<std::string> titles(names.begin(), names.end());
-  NameIndex distinct;
-  std::vector<std::vector<std::size_t>> described;
+  std::unordered_map<std::string_view, std::vector<std::size_t>> described;
   for (std::size_t set = 0; set < names.size(); ++set) {
-    if (!is_set_accession(names[set]) || !could_be_title(descriptions[set])) continue;
-    described.resize(std::max<std::size_t>(described.size(), distinct.add(descriptions[set]) + 1));
-    described[distinct.add(descriptions[set])].push_back(set);
+    if (is_set_accession(names[set]) && could_be_title(descriptions[set]))
+      described[descriptions[set]].push_back(set);
   }
-  for (const std::vector<std::size_t>& sets : described) {
+  for (const auto& [text, sets] : described) {
     if (sets.size() > 1) continue;  // It names their source or their kind.
-    const std::string& text = descriptions[sets.front()];
     std::string& title = titles[sets.front()];
-    title = text.find(title) == text.npos ? fmt::format("{} ({})", text, title) : text;
+    title = text.find(title) == text.npos ? fmt::format("{} ({})", text, title) : std::string(text);
   }
   return titles;
 }

@@ -180,7 +180,7 @@ class PageBuilder {
                  {"nullBins", null_bins},
                  {"heatMapGenes", heat_map_genes},
                  {"pvalMethods", pval_method_names}});
-    if (file_.shown_genes() != file_.genes()) page["ids"] = file_.genes();
+    if (!file_.symbols().empty()) page["ids"] = file_.genes();
     if (file_.has_model()) page["model"] = model_of(file_);
     std::string text = R"({"contrasts":[)";
     const auto append = [&](const std::vector<Entry>& entries) {

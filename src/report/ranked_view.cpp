@@ -82,8 +82,8 @@ std::vector<TableColumn> gene_columns(const io::ResultsFile& file,
     for (double& root : f) root *= root;
     columns.push_back({"F", "The moderated F, which for one comparison is the square of t", f});
   }
-  if (file.shown_genes() != file.genes()) {
-    const auto symbol = [&](std::uint32_t gene) { return file.shown_genes()[gene]; };
+  if (!file.symbols().empty()) {
+    const auto symbol = [&](std::uint32_t gene) { return file.symbols()[gene]; };
     columns.push_back({"symbol", "The gene's symbol", io::collect(ranking.genes(), symbol)});
   }
   return columns;

@@ -58,11 +58,11 @@ std::string groups_table(const io::ScoreFile& file, const ScoreSummary& summary)
   return table.text();
 }
 
-std::string best_table(const io::ScoreFile& file, const ScoreSummary& summary) {
+std::string best_table(const std::vector<BestRow>& rows) {
   io::Tsv table(io::Tsv::Formulas::defuse);
   table.row("group", "cells", "set", "mean_score", "mean_z", "share_significant", "next_set",
             "next_mean_z");
-  for (const BestRow& row : best_rows(file, summary))
+  for (const BestRow& row : rows)
     table.row(row.group, row.cells, row.set, row.means[0], row.means[1], row.means[2], row.next_set,
               row.next_z);
   return table.text();
@@ -114,9 +114,10 @@ std::vector<BestRow> write_score_outputs(const fs::path& folder,
   if (!wants(groups_name) && !wants(io::report_name)) return {};
   const ScoreSummary summary = seen ? std::move(*seen).finish(file) : summarise_scores(file);
   if (wants(groups_name)) io::write_file(folder / groups_name, groups_table(file, summary));
-  if (wants(best_name)) io::write_file(folder / best_name, best_table(file, summary));
+  std::vector<BestRow> best = best_rows(file, summary);
+  if (wants(best_name)) io::write_file(folder / best_name, best_table(best));
   if (wants(io::report_name)) io::write_file(folder / io::report_name, score_page(file, summary));
-  return best_rows(file, summary);
+  return best;
 }
 
 std::vector<fs::path> unchanged_score_tables(const fs::path& folder) {
@@ -133,7 +134,7 @@ std::vector<fs::path> unchanged_score_tables(const fs::path& folder) {
     if (std::ranges::count(file.record().files, groups_name) == 0) return tables;
     const ScoreSummary summary = summarise_scores(file);
     compare(groups_name, [&] { return groups_table(file, summary); });
-    compare(best_name, [&] { return best_table(file, summary); });
+    compare(best_name, [&] { return best_table(best_rows(file, summary)); });
   } catch (const InputError&) {
     return {};
   }

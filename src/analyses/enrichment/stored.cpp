@@ -218,7 +218,7 @@ Value read_run(const std::filesystem::path& folder, const Names& contrasts) {
   const io::ResultsFile file(folder);
   Study study;
   study.genes = file.genes();
-  if (file.shown_genes() != study.genes) study.symbols = file.shown_genes();
+  study.symbols = file.symbols();
   study.sets = file.sets();
   for (const io::StoredContrast& stored : file.contrasts()) {
     Contrast& contrast = study.contrasts.emplace_back();

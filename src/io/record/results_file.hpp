@@ -71,7 +71,8 @@ class ResultsFile {
   [[nodiscard]] const H5Reader& h5() const { return h5_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const std::vector<std::string>& genes() const { return genes_; }
-  /// Their symbols, if the run had any.
+  /// Of each gene, if the run had any; or else empty.
+  [[nodiscard]] const std::vector<std::string>& symbols() const { return symbols_; }
   [[nodiscard]] const std::vector<std::string>& shown_genes() const {
     return symbols_.empty() ? genes_ : symbols_;
   }
