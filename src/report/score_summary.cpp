@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/arithmetic.hpp"
+#include "core/nearest_quantile.hpp"
 
 namespace permsea::report {
 namespace {
@@ -196,10 +197,7 @@ std::vector<float> sampled_values(const ScoreSummary& summary, std::size_t layer
 
 float quantile(std::vector<float> values, double share) {
   std::erase_if(values, [](float value) { return !std::isfinite(value); });
-  if (values.empty()) return 0;
-  const auto place = values.begin() + std::lround(share * double(values.size() - 1));
-  std::ranges::nth_element(values, place);
-  return *place;
+  return values.empty() ? 0 : nearest_quantile(values, share);
 }
 
 nlohmann::json group_labels(const ScoreSummary& summary) {

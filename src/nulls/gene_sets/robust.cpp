@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/nearest_quantile.hpp"
 #include "nulls/common/error_rates.hpp"
 
 namespace permsea::nulls {
@@ -14,13 +15,6 @@ namespace {
 
 constexpr double usual_spread = 0.02;
 
-/// Reorders `values`.
-double quantile_of(std::vector<double>& values, double share) {
-  const auto place = values.begin() + std::lround(share * double(values.size() - 1));
-  std::ranges::nth_element(values, place);
-  return *place;
-}
-
 /// How large a list of t statistics is.
 struct Sizes {
   double width = 0;        ///< 1 for Student's t.
@@ -30,8 +24,8 @@ struct Sizes {
 Sizes sizes_of(const std::vector<double>& scores) {
   std::vector<double> sizes(scores.size());
   std::ranges::transform(scores, sizes.begin(), [](double t) { return smaller(fabs(t), 1e100); });
-  const double most = quantile_of(sizes, 0.999);
-  Sizes list = {quantile_of(sizes, 0.5) / 0.69};
+  const double most = nearest_quantile(sizes, 0.999);
+  Sizes list = {nearest_quantile(sizes, 0.5) / 0.69};
   for (const double t : scores) list.mean_square += smaller(fabs(t), most) * smaller(fabs(t), most);
   list.mean_square /= double(scores.size());
   return list;
@@ -60,7 +54,7 @@ double spread_of(const std::vector<SetResult>& rows, std::span<const u32> family
   for (const u32 i : family)
     each.push_back((surprise_of(rows[i], two_sided) / (2 * LN_2) - 1) /
                    larger(rows[i].size - 1, 1));
-  const double seen = std::clamp(quantile_of(each, 0.75), 0.0, 0.25);
+  const double seen = std::clamp(nearest_quantile(each, 0.75), 0.0, 0.25);
   constexpr double sets_in_usual = 10;
   const auto sets = double(family.size());
   return (sets * seen + sets_in_usual * usual_spread) / (sets + sets_in_usual);
