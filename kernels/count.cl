@@ -59,8 +59,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void count_rows(
 // a carry, since local atomics are only 32 bits wide.
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void count_jointly(
     __global const i32* scores, u32 count, u32 rows, __global const double* scales,
-    __global const i32* cuts, u32 cut_count, __global const u32* guide, u32 window,
-    __global u32* highests, __global u32* lowests, __global u64* shares) {
+    __global const i32* cuts, u32 cut_count, __global const u32* guide, __global u32* highests,
+    __global u32* lowests, __global u64* shares) {
   __local i32 highest[COLUMNS], lowest[COLUMNS];
   __local u32 not_below[COLUMNS], not_above[COLUMNS];
   __local u32 low_words[LOCAL_SHARES], high_words[LOCAL_SHARES];
@@ -102,8 +102,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void count_jointly(
   const u64 share_below = WHOLE_SHARE / max(not_above[slot], 1U);
   for (u32 row = ITEM / COLUMNS; row < own_rows; row += GROUP / COLUMNS) {
     const i32 value = scaled_score(scores[(u64)row * count + column], scales + 2 * row);
-    const u32 first = guide[guide_entry(value)];
-    const u32 reached = first + cuts_at_most(cuts + first, window, value);
+    u32 reached = guide[guide_entry(value)];
+    while (reached < cut_count && cuts[reached] <= value) ++reached;
     const u64 share = value < 0 ? share_below : share_above;
     if (local_count == 0) {
       atom_add(&shares[reached], share);

@@ -32,7 +32,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_large_set
   const u64 column = (u32)get_group_id(0) / sets;
   const u32 set = (u32)get_group_id(0) % sets;
   positions += column * POSITIONS(genes);
-  if (!FIXED_WEIGHTS) weights += column * (genes + PADDING);
+  if (!FIXED_WEIGHTS) weights += column * ROOM_FOR(genes);
   members += offsets[set];
   const u32 size = offsets[set + 1] - offsets[set];
   const u32 misses = genes - size;

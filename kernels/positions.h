@@ -6,5 +6,7 @@ typedef uint Position;
 typedef ushort Position;
 #endif
 
-// The positions of one permutation: by gene, then padding, and then any mirrored ones by gene.
-#define POSITIONS(genes) (((genes) << MIRRORED) + PADDING)
+// The room for one permutation's weights, and for its positions: by gene, then padding, and then
+// any mirrored ones by gene. Each is a multiple of PADDING.
+#define ROOM_FOR(genes) (((genes) + 2 * PADDING - 1) / PADDING * PADDING)
+#define POSITIONS(genes) ROOM_FOR((genes) << MIRRORED)

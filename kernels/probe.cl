@@ -15,3 +15,10 @@ __kernel void probe_arithmetic(u32 in_doubles, u32 steps, float addend,
     MULTIPLY_AND_ADD(float, float4)
   }
 }
+
+// probe_local_memory: can be built and run only if a group may have WORDS of local memory.
+__kernel void probe_local_memory(u32 place, __global u32* never_written) {
+  volatile __local u32 words[WORDS];
+  words[place] = place;
+  if (words[place] != place) *never_written = 1;
+}

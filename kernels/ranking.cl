@@ -142,7 +142,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void rank_pieces(
   const u32 count = piece.counts_before[piece.chunks][piece.end_span] - start;
   dealt += column * genes;
   ranked += column * genes;
-  if (!FIXED_WEIGHTS) weights += column * (genes + PADDING);
+  if (!FIXED_WEIGHTS) weights += column * ROOM_FOR(genes);
 
   if (count > CAPACITY || span_count > PIECE_SPANS) {
     count_through(dealt, piece, start, count, weighting_of(plan, exponent, full_weight), ranked,
@@ -234,6 +234,6 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void place_genes(
   }
   ROLLED EACH(i, first == 0 ? PADDING : 0, GROUP) {
     positions[genes + i] = (genes + i) * POSITION_SCALE;
-    if (!FIXED_WEIGHTS) weights[column * (genes + PADDING) + genes + i] = 0;
+    if (!FIXED_WEIGHTS) weights[column * ROOM_FOR(genes) + genes + i] = 0;
   }
 }

@@ -10,33 +10,46 @@
 // Method    Each item sorts its members' positions in registers. A set's items then merge by a
 //           bitonic network whose comparators all ascend, so that absent items count as infinite.
 //           Each walks its own part of the result. team_sort.h has the steps of the sort.
-// Memory    The weights are copied to local memory if all fit; keeping only some there is slower
-//           than keeping none. With FIXED_WEIGHTS, all permutations share one list of weights.
+// Memory    The weights and the positions are each copied to local memory if all fit; keeping only
+//           some is slower than none. With FIXED_WEIGHTS, all permutations share their weights.
 // Range     A set's total weight times `genes` is at most 2^53, so the walk is exact.
-// Tunables  GROUP, KEYS, PACK, TEAM, INTEGERS and LOCAL_WEIGHTS change speed, never the result. A
-//           team is the group, with values passed through local memory, or NVIDIA's warp, with
-//           shuffles.
+// Tunables  GROUP, KEYS, PACK, TEAM, INTEGERS, LOCAL_WEIGHTS and LOCAL_POSITIONS change speed,
+//           never the result. A team is the group, with values passed through local memory, or
+//           NVIDIA's warp, with shuffles.
 // Matches   score_of_hits(), bit for bit.
-
-// With a POSITION_SCALE of 4, positions are byte offsets into the weights, and members are byte
-// offsets into the positions. That spares a shift at each look-up.
-SHARED u32 position_of(__global const Position* positions, u32 member) {
-  return POSITION_SCALE == 4 ? *(__global const Position*)((__global const char*)positions + member)
-                             : positions[member];
-}
-
-// The positions of a word's PACK members.
-SHARED u32 positions_of(__global const Position* positions, u32 members, OpaqueFactors opaque) {
-  if (PACK == 1) return position_of(positions, members);
-  return position_of(positions, members >> 16) * (opaque.one << 16) +
-         position_of(positions, members & 0xffffU);
-}
 
 #if LOCAL_WEIGHTS
 #define WEIGHTS __local
 #else
 #define WEIGHTS __global
 #endif
+#if LOCAL_POSITIONS
+#define PLACED __local
+#else
+#define PLACED __global
+#endif
+
+// Declares `name` as a local copy of `count` values. Few and wide loads keep the group's wait
+// short.
+#define LOCAL_COPY(Type, name, values, count)                                       \
+  __local uint4 name##_words[(count) * sizeof(Type) / 16];                          \
+  _Pragma("unroll 8") EACH(i, (count) * sizeof(Type) / 16, GROUP) name##_words[i] = \
+      ((__global const uint4*)values)[i];                                           \
+  __local const Type* name = (__local const Type*)name##_words
+
+// With a POSITION_SCALE of 4, positions are byte offsets into the weights, and members are byte
+// offsets into the positions. That spares a shift at each look-up.
+SHARED u32 position_of(PLACED const Position* positions, u32 member) {
+  return POSITION_SCALE == 4 ? *(PLACED const Position*)((PLACED const char*)positions + member)
+                             : positions[member];
+}
+
+// The positions of a word's PACK members.
+SHARED u32 positions_of(PLACED const Position* positions, u32 members, OpaqueFactors opaque) {
+  if (PACK == 1) return position_of(positions, members);
+  return position_of(positions, members >> 16) * (opaque.one << 16) +
+         position_of(positions, members & 0xffffU);
+}
 
 SHARED u32 weight_at(WEIGHTS const u32* weights, u32 position) {
   return *(WEIGHTS const u32*)((WEIGHTS const char*)weights + position * (4 / POSITION_SCALE));
@@ -72,32 +85,32 @@ SHARED uint2 walk(const u32* key, u32 which, const u32* weight, u32 earlier_hits
   const double below = max((long)((u64)(sum - lowest) / POSITION_SCALE) - level, 0L);
   const double unit = SCORE_ONE / (double)(total * misses);
 #else
-  const double misses = genes - size;
-  const double miss_step = total * (TWO_POW_600 / POSITION_SCALE);
-  const double hit_step = misses * TWO_POW_600;
+  const u32 misses = genes - size;
+  const double miss_step = total * (1.0 / POSITION_SCALE);
+  // Gains and gaps are integers read as subnormals, which add up exactly.
+  double gain = as_double((u64)weight[0] * misses);
   double below_highest = 0;
   double above_lowest = 0;
-  UNROLLED(i, KEYS) {
-    if (i > 0) {
-      const double gap = MIRRORED
-                             ? as_subnormal(GAP(i) + POSITION_SCALE) - as_subnormal(POSITION_SCALE)
-                             : as_subnormal(GAP(i));
-      below_highest = fma(gap, miss_step, below_highest);
-      above_lowest = at_least_zero(fma(-gap, miss_step, above_lowest));
-    }
-    below_highest = at_least_zero(fma(-as_subnormal(weight[i]), hit_step, below_highest));
-    above_lowest = fma(as_subnormal(weight[i]), hit_step, above_lowest);
+  UNROLLED(before, KEYS - 1) {
+    const u32 i = before + 1;
+    const double gap = MIRRORED
+                           ? as_subnormal(GAP(i) + POSITION_SCALE) - as_subnormal(POSITION_SCALE)
+                           : as_subnormal(GAP(i));
+    above_lowest = at_least_zero(fma(fma(-gap, miss_step, gain), TWO_POW_600, above_lowest));
+    gain = as_double((u64)weight[i] * misses);
+    below_highest = at_least_zero(fma(fma(-gap, miss_step, gain), -TWO_POW_600, below_highest));
   }
-  const double level = through * misses - (double)missed * total;
+  above_lowest = fma(gain, TWO_POW_600, above_lowest);
+  const double level = through * (double)misses - (double)missed * total;
   const double above = larger(level + below_highest * TWO_POW_474, 0);
   const double below = larger(above_lowest * TWO_POW_474 - level, 0);
-  const double unit = SCORE_ONE / (total * misses);
+  const double unit = SCORE_ONE / (total * (double)misses);
 #endif
   return (uint2)(rounded_distance(above, unit), rounded_distance(below, unit));
 }
 
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_sets(
-    u32 count, u32 genes, __global const Position* restrict positions,
+    u32 count, u32 genes, __global const Position* restrict all_positions,
     __global const u32* restrict all_weights, u32 passes, __global const uint4* restrict members,
     __global const Place* restrict places, __global const u32* restrict widest,
     __global const u32* restrict sizes, u32 alternative, u32 opaque_one, u32 opaque_minus_one,
@@ -106,16 +119,20 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void score_sets(
   const OpaqueFactors opaque = {opaque_one, opaque_minus_one};
   const u32 item = ITEM % TEAM;
   const u64 column = get_group_id(0);
-  positions += column * POSITIONS(genes);
+  all_positions += column * POSITIONS(genes);
+  if (!FIXED_WEIGHTS) all_weights += column * ROOM_FOR(genes);
+#if LOCAL_POSITIONS
+  LOCAL_COPY(Position, positions, all_positions, LOCAL_POSITIONS);
+#else
+  __global const Position* positions = all_positions;
   OPAQUE(positions);
-  if (!FIXED_WEIGHTS) all_weights += column * (genes + PADDING);
+#endif
 #if LOCAL_WEIGHTS
-  __local u32 weights[LOCAL_WEIGHTS];
-  EACH(i, genes + PADDING, GROUP) weights[i] = all_weights[i];
-  SYNC();
+  LOCAL_COPY(u32, weights, all_weights, LOCAL_WEIGHTS);
 #else
   __global const u32* weights = all_weights;
 #endif
+  SYNC();
 
   for (u32 pass = ITEM / TEAM; pass < passes; pass += GROUP / TEAM) {
     const Place place = places[pass * TEAM + item];

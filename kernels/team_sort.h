@@ -43,10 +43,8 @@ typedef struct {
     key[i] = low;                                                                               \
   }
 
-// An item's half of a comparator between items: the lesser if side < 0, the greater if side > 0,
-// and otherwise `own`. In that case `other` is `own` too, unless `mirrored`.
-SHARED u32 kept_of(u32 own, u32 other, i32 side, bool mirrored, OpaqueFactors opaque) {
-  if (mirrored && side == 0) other = own;
+// An item's half of a comparator between items: the greater if side > 0, and otherwise the lesser.
+SHARED u32 kept_of(u32 own, u32 other, i32 side, OpaqueFactors opaque) {
   const u32 sum = own * opaque.one + other;
   u32 kept = LESSER(own, other);
 #if SHUFFLES
@@ -90,7 +88,8 @@ SHARED u64 long_from(u64 value, u32 from, __local u32* exchange_slots) {
 }
 
 // One stage of the network between each item and the one whose part differs by the bits of `flip`.
-// `mirrored` pairs first keys with last.
+// `mirrored` pairs first keys with last. An item without a partner meets its own keys, which stay
+// as they are: a mirrored stage finds them ascending.
 #define EXCHANGE(flip, mirrored)                                                 \
   {                                                                              \
     const u32 other = place.part ^ (flip);                                       \
@@ -101,7 +100,7 @@ SHARED u64 long_from(u64 value, u32 from, __local u32* exchange_slots) {
       const u32 j = KEYS - 1 - i;                                                \
       const u32 for_i = TAKE((mirrored) ? j : i, key[(mirrored) ? j : i], from); \
       const u32 for_j = TAKE((mirrored) ? i : j, key[(mirrored) ? i : j], from); \
-      key[i] = kept_of(key[i], for_i, side, mirrored, opaque);                   \
-      key[j] = kept_of(key[j], for_j, side, mirrored, opaque);                   \
+      key[i] = kept_of(key[i], for_i, side, opaque);                             \
+      key[j] = kept_of(key[j], for_j, side + 1, opaque);                         \
     }                                                                            \
   }

@@ -1,5 +1,5 @@
 // Importance sampling of a rare score: draws one gene set from a distribution that makes the score
-// common, and weighs it by how much likelier that made it. docs/method.md derives it.
+// common, and weighs it by how much likelier that made it. docs/internals/method.md derives it.
 //
 // Positions count from the end of the list that the event's sign points to.
 

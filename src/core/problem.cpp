@@ -1,6 +1,7 @@
 #include "core/problem.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "core/sort_distinct.hpp"
@@ -17,9 +18,7 @@ std::vector<i32> cuts_at(std::span<const i32> scores) {
 JointCuts::JointCuts(std::vector<double> row_scales, std::vector<i32> ascending)
     : scales(std::move(row_scales)), cuts(std::move(ascending)), guide(GUIDE_ENTRIES) {
   for (const i32 cut : cuts) window = std::max(window, ++guide[guide_entry(cut)]);
-  u32 before = 0;
-  for (u32& entry : guide)
-    before += std::exchange(entry, std::min<u32>(before, cuts.size() - window));
+  std::exclusive_scan(guide.begin(), guide.end(), guide.begin(), 0U);
 }
 
 }  // namespace permsea

@@ -106,7 +106,9 @@ void count_jointly(const Problem& problem, const i32* scores, std::size_t stride
     ++tally.lowest[cuts_at_most(joint.cuts.data(), joint.cuts.size(), lowest)];
     const u64 share[2] = {WHOLE_SHARE / std::max(not_below, 1U),
                           WHOLE_SHARE / std::max(not_above, 1U)};
-    for (u32 row = 0; row < rows; ++row) reached[row] = joint.guide[guide_entry(scaled[row])];
+    for (u32 row = 0; row < rows; ++row)
+      reached[row] =
+          std::min<u32>(joint.guide[guide_entry(scaled[row])], joint.cuts.size() - joint.window);
     search_all(joint.cuts.data(), joint.window, scaled, reached);
     for (u32 row = 0; row < rows; ++row)
       tally.shares[reached[row]] += share[u32(scaled[row]) >> 31];

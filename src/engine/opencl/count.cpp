@@ -15,7 +15,7 @@ using CountRows =
     Kernel<void(Buffer<i32> scores, u32 count, Buffer<u32> cut_offsets, Buffer<i32> cuts,
                 Buffer<u32> histogram, Buffer<u32> between, Buffer<u64> sums)>;
 using CountJointly = Kernel<void(Buffer<i32> scores, u32 count, u32 rows, Buffer<double> scales,
-                                 Buffer<i32> cuts, u32 cut_count, Buffer<u32> guide, u32 window,
+                                 Buffer<i32> cuts, u32 cut_count, Buffer<u32> guide,
                                  Buffer<u32> highest, Buffer<u32> lowest, Buffer<u64> shares)>;
 
 constexpr u32 longest_slice = 32768;     ///< Of the permutations that a group of count_rows takes.
@@ -66,8 +66,8 @@ void DeviceTally::count_scores(const Buffer<i32>& scores, u32 count) {
   if (problem_.joint.empty()) return;
   session_.launch(CountJointly{program_, "count_jointly"},
                   line_of(ceil_div(count, columns_for(group_)), group_), scores, count,
-                  problem_.rows(), scales_, joint_cuts_, joint_cuts_.size, guide_,
-                  problem_.joint.window, highest_, lowest_, shares_);
+                  problem_.rows(), scales_, joint_cuts_, joint_cuts_.size, guide_, highest_,
+                  lowest_, shares_);
 }
 
 PartialTally DeviceTally::download() const {

@@ -56,7 +56,7 @@ class FixedSetScorer : public DeviceScorer {
         keys_(std::move(keys)),
         sizes_(session.upload("set sizes", problem.sizes)) {
     std::vector<u32> weights = sets.weights;
-    if (sets.has_fixed_weights()) weights.resize(problem.genes + PositionFormat::padding);
+    if (sets.has_fixed_weights()) weights.resize(PositionFormat::room_for(problem.genes));
     fixed_weights_ = session.upload("fixed weights", weights);
   }
 
@@ -186,14 +186,21 @@ class SortedScorer final : public FixedSetScorer {
     for (u32& members : layout.members)
       members *= format_.scale == 1 ? 1 : sizeof(u32) / format_.pack;
 
-    const u32 weights = round_up(problem.genes + PositionFormat::padding, 64);
-    const u32 exchange_slots = shape.shuffles != 0 ? 0 : shape.keys * team;
-    const bool weights_fit =
-        (weights + exchange_slots) * sizeof(u32) + spare_local_bytes <= shape.local_memory;
+    const u32 memory = shape.more_local != 0 ? more_local_memory : shape.local_memory;
+    u64 used = spare_local_bytes + (shape.shuffles != 0 ? 0 : shape.keys * team * sizeof(u32));
+    const auto local_copy = [&](u32 genes, u32 bytes_each) {
+      const u32 values = PositionFormat::room_for(genes);
+      if (used + u64{values} * bytes_each > memory) return 0U;
+      used += u64{values} * bytes_each;
+      return values;
+    };
+    const u32 weights = local_copy(problem.genes, sizeof(u32));
+    const u32 positions = local_copy(problem.genes << format_.mirrored, sizeof(u32) / format_.pack);
     u32 group = shape.shuffles != 0 ? shape.set_group : team;
     // Fewer lists at once keep their weights in the cache, which saves 4 % at 21,000 genes.
-    const bool crowded = !weights_fit && !sets_.has_fixed_weights() && layout.widest.size() >= 64;
-    if (shape.shuffles != 0 && crowded) group = std::max(group, 512U);
+    const bool crowded = weights == 0 && !sets_.has_fixed_weights() && layout.widest.size() >= 64;
+    const bool alone = used > more_local_memory / 2;  // on its multiprocessor
+    if (shape.shuffles != 0 && (crowded || alone)) group = std::max(group, 512U);
     const Program program = session_.build(
         set_scores_source,
         format_.with({{"GROUP", group},
@@ -202,7 +209,8 @@ class SortedScorer final : public FixedSetScorer {
                       {"INTEGERS", shape.integers},
                       {"KEYS", shape.keys},
                       {"FIXED_WEIGHTS", sets_.has_fixed_weights()},
-                      {"LOCAL_WEIGHTS", weights_fit ? weights : 0},
+                      {"LOCAL_WEIGHTS", weights},
+                      {"LOCAL_POSITIONS", positions},
                       {"PAIR_INSTRUCTIONS", session_.device().nvidia_generation >= 9},
                       {"SORT_KEYS", sorting_network(shape.keys)},
                       {"MERGE_KEYS", merging_network(shape.keys)}}));

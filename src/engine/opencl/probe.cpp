@@ -4,6 +4,8 @@
 #include <array>
 #include <limits>
 
+#include "permsea/error.hpp"
+
 namespace permsea::engine {
 namespace {
 
@@ -18,10 +20,23 @@ using ProbeArithmetic =
 /// long as one in doubles that cost 8.
 constexpr double slow_doubles = 8;
 
+bool has_more_local_memory(Session& session) {
+  constexpr u32 words = more_local_memory / sizeof(u32);
+  const Kernel<void(u32 place, Buffer<u32> never_written)> kernel = {
+      session.build(probe_source, {{"WORDS", words}}), "probe_local_memory"};
+  try {
+    session.launch(kernel, line_of(1, 1), words - 1, session.reserve<u32>("probe", 1));
+  } catch (const RunError&) {
+    return false;
+  }
+  session.finish();
+  return true;
+}
+
 }  // namespace
 
 double cost_of_doubles(Session& session) {
-  const ProbeArithmetic kernel = {session.build(probe_source, {}), "probe_arithmetic"};
+  const ProbeArithmetic kernel = {session.build(probe_source, {{"WORDS", 1}}), "probe_arithmetic"};
   const auto never_written = session.reserve<u32>("probe", 1);
   const Grid grid = line_of(session.device().compute_units * std::size_t{4}, 256);
   // The quickest of three, since the device may be waking up or serving another process.
@@ -35,6 +50,8 @@ double cost_of_doubles(Session& session) {
 }
 
 Shape probed(Shape shape, Session& session) {
+  if (shape.more_local == Shape::unprobed)
+    shape.more_local = has_more_local_memory(session) ? 1 : 0;
   if (shape.integers != Shape::unprobed) return shape;
   const bool matters = session.device().is_gpu && shape.solo == 0;
   shape.integers = matters && cost_of_doubles(session) > slow_doubles ? 1 : 0;

@@ -83,10 +83,10 @@ u32 Ranking::capacity() const { return group_ * item_genes; }
 u64 Ranking::plan_words() const { return 5 * spans_ + 4; }
 u64 Ranking::count_words() const { return u64{ceil_div(genes_, capacity()) + 1} * (spans_ + 1); }
 u64 Ranking::position_halves() const {
-  return ((genes_ << format_.mirrored) + PositionFormat::padding) * 2 / format_.pack;
+  return PositionFormat::room_for(genes_ << format_.mirrored) * 2 / format_.pack;
 }
 u64 Ranking::weight_words() const {
-  return sets_.has_fixed_weights() ? 0 : genes_ + PositionFormat::padding;
+  return sets_.has_fixed_weights() ? 0 : PositionFormat::room_for(genes_);
 }
 
 u64 Ranking::bytes_per_permutation() const {

@@ -15,6 +15,9 @@ struct PositionFormat {
 
   PositionFormat(const Shape& shape, u32 genes, bool has_mirrored);
 
+  /// The values that a list of so many `genes` has room for, as in kernels/positions.h.
+  [[nodiscard]] static u32 room_for(u32 genes) { return round_up(genes + padding, padding); }
+
   /// A kernel's own `defines`, and those of the format.
   [[nodiscard]] std::vector<Define> with(std::vector<Define> defines) const;
 

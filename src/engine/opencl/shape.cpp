@@ -21,7 +21,7 @@ struct Tunable {
   u32 most;
 };
 
-constexpr std::array<Tunable, 13> tunables = {{{"solo", &Shape::solo, 0, 1},
+constexpr std::array<Tunable, 14> tunables = {{{"solo", &Shape::solo, 0, 1},
                                                {"unroll", &Shape::unroll, 1, 16},
                                                {"count-group", &Shape::count_group, 8, 512},
                                                {"rank-group", &Shape::rank_group, 32, 1024},
@@ -33,6 +33,7 @@ constexpr std::array<Tunable, 13> tunables = {{{"solo", &Shape::solo, 0, 1},
                                                {"matrix-units", &Shape::matrix_units, 0, 1},
                                                {"integers", &Shape::integers, 0, 1},
                                                {"local-memory", &Shape::local_memory, 0, 65536},
+                                               {"more-local", &Shape::more_local, 0, 1},
                                                {"batch-memory", &Shape::batch_memory, 1, 16384}}};
 
 void override_with(const std::string& setting, Shape& shape) {
@@ -65,6 +66,7 @@ Shape shape_for(const DeviceInfo& device, const std::string& overrides, bool bri
     shape.count_group = 512;
     // Only this generation's matrix units have been checked to add in order.
     shape.matrix_units = device.nvidia_generation == 9 ? 1 : 0;
+    if (device.nvidia_generation == 9 && !brief) shape.more_local = Shape::unprobed;
   }
   std::istringstream settings(overrides);
   for (std::string setting; std::getline(settings, setting, ',');) override_with(setting, shape);

@@ -10,9 +10,11 @@ namespace permsea::engine {
 
 /// Local memory that a kernel leaves for a few words, and for alignment.
 inline constexpr u32 spare_local_bytes = 128;
+/// What a group can have on NVIDIA's compute capability 9, though its driver reports 48 KiB.
+inline constexpr u32 more_local_memory = 224 << 10;
 
 struct Shape {
-  /// Left for the engine to settle, by timing the device.
+  /// Left for the engine to settle, by trying the device.
   static constexpr u32 unprobed = 2;
 
   u32 solo = 0;    ///< 1: every group is one item, which uses vectors. For CPU devices.
@@ -27,6 +29,7 @@ struct Shape {
   u32 matrix_units = 0;     ///< 1: NVIDIA's tensor cores add up the classes.
   u32 integers = unprobed;  ///< 1: walks use 64-bit integers in place of doubles.
   u32 local_memory = 0;     ///< Bytes that a group may use.
+  u32 more_local = 0;       ///< 1: score_sets may use more_local_memory instead.
   u32 batch_memory = 64;    ///< MiB that a batch of permutations may use.
 };
 
