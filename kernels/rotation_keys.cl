@@ -67,8 +67,11 @@ __kernel void rotate_genes(u32 genes, u32 dimensions, __global const uint4* rest
     vstore4(donors[(first_column + i) * panels + panel], 0, starts);
     UNROLLED(strip, 4) {
       const float added = excess[starts[strip]];
-      const u32 key = JOINT ? key_of_joint(effects[i][strip], others[i][strip], inverse_df, added)
-                            : key_of_rotated(effects[i][strip], inverse_df, added);
+      const float effect = effects[i][strip];
+      const float squares = JOINT ? effect * effect + others[i][strip] : effect * effect;
+      const float factor = inverse_root(variance_left(squares, inverse_df));
+      const u32 key = JOINT ? key_of_joint(effect, others[i][strip], factor, added)
+                            : key_of_rotated(effect, factor, added);
       if (first_gene + strip * STRIP < genes) keys[strip * STRIP] = key;
     }
     keys += genes;

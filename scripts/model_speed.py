@@ -35,7 +35,7 @@ def beside_romer(options: argparse.Namespace, host: Host) -> None:
     model = [options.permsea, "model", "--expression", data / "airway_counts.csv.gz"]
     model += ["--samples", data / "airway_samples.csv", "--chip", data / "ensembl.chip.gz"]
     model += ["--design", "~ celltype + dex", "--sets", sets, "--no-report", "--no-refine"]
-    model += ["--device", "cpu", "--threads", 1]
+    model += ["--device", "cpu", "--threads", 1, *(["--simd", options.simd] if options.simd else [])]
 
     def permsea(rotations: int) -> float:
         flags: Words = ["--permutations", rotations, "--out", host.fresh_folder()]
@@ -85,6 +85,7 @@ def main() -> None:
     add("--data", type=Path, default=Path(), help="folder that holds airway and c2.gmt.gz")
     add("--device", action="append", help="repeatable; default: cpu")
     add("--permsea", default=Path(__file__).resolve().parents[1] / "build" / "permsea")
+    add("--simd", help="for romer: hold permsea to this instruction set")
     add("--rscript", default="Rscript")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

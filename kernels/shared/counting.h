@@ -47,5 +47,8 @@ SHARED void add_to_sums(i32 score, u64* sums) {
 
 // NES in units of 2^-20. `scales` holds a row's factors for positive and for negative scores.
 SHARED i32 scaled_score(i32 score, GLOBAL const double* scales) {
-  return (i32)larger(smaller(score * scales[(u32)score >> 31], 2e9), -2e9);
+  const double above = scales[0];
+  const double below = scales[1];
+  const double size = smaller(fabs((double)score) * (score < 0 ? below : above), 2e9);
+  return score < 0 ? -(i32)size : (i32)size;
 }

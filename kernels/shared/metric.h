@@ -115,11 +115,12 @@ SHARED LabelSums reranked_sums(GLOBAL const double* values, GLOBAL const double*
 
 // Ascending keys are descending values.
 SHARED u32 key_of_float(float value) {
-  const u32 bits = bits_of_float(value);
+  const i32 bits = (i32)bits_of_float(value);
+  const i32 size = bits & 0x7fffffff;
   // Devices differ on subnormal floats, and infinity would have no weight.
-  u32 size = bits & 0x7fffffffU;
-  size = size < 0x02000000U ? 0 : size < 0x7e000000U ? size : 0x7e000000U;
-  return bits >> 31 && size > 0 ? size | 0x80000000U : size ^ 0x7fffffffU;
+  const i32 is_normal = -(i32)(size >= 0x02000000);
+  const i32 bounded = size < 0x7e000000 ? size : 0x7e000000;
+  return KEY_OF_ZERO - (u32)((bounded ^ bits >> 31) & is_normal);
 }
 
 // Metrics are ranked at single precision. `scale` brings them into its range.

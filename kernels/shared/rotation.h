@@ -92,23 +92,22 @@ SHARED float inverse_root(float x) {
   return y * (1.5F - half_x * y * y);
 }
 
-// What turns an effect into a t, given the sum of the effects' `squares`. `inverse_df` is 0 for
-// infinite degrees of freedom.
-SHARED float inverse_sd(float squares, float inverse_df) {
+// What the effects, whose squares add up to `squares`, leave of the variance. Its inverse root is
+// the factor that turns an effect into a t. `inverse_df` is 0 for infinite degrees of freedom.
+SHARED float variance_left(float squares, float inverse_df) {
   // Rounding can leave nothing of the variance, if a rotation points along the gene.
   const float least_variance = 0x1p-22F;
   const float variance = 1.0F - squares * inverse_df;
-  return inverse_root(variance > least_variance ? variance : least_variance);
+  return variance > least_variance ? variance : least_variance;
 }
 
-SHARED u32 key_of_rotated(float effect, float inverse_df, float excess) {
-  return key_of_float(effect * inverse_sd(effect * effect, inverse_df) + excess);
+SHARED u32 key_of_rotated(float effect, float factor, float excess) {
+  return key_of_float(effect * factor + excess);
 }
 
 // Ranks by F, whose last effect gets the excess. `others` is the sum of the others' squares. The
 // constant absorbs any square that some device would flush to zero.
-SHARED u32 key_of_joint(float effect, float others, float inverse_df, float excess) {
-  const float factor = inverse_sd(effect * effect + others, inverse_df);
+SHARED u32 key_of_joint(float effect, float others, float factor, float excess) {
   const float t = effect * factor + excess;
   return key_of_float(0x1p-40F + t * t + others * factor * factor);
 }

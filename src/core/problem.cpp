@@ -17,7 +17,7 @@ std::vector<i32> cuts_at(std::span<const i32> scores) {
 
 JointCuts::JointCuts(std::vector<double> row_scales, std::vector<i32> ascending)
     : scales(std::move(row_scales)), cuts(std::move(ascending)), guide(GUIDE_ENTRIES) {
-  for (const i32 cut : cuts) window = std::max(window, ++guide[guide_entry(cut)]);
+  for (const i32 cut : cuts) ++guide[guide_entry(cut)];
   std::exclusive_scan(guide.begin(), guide.end(), guide.begin(), 0U);
 }
 

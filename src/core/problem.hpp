@@ -30,9 +30,7 @@ struct Range {
 struct JointCuts {
   std::vector<double> scales;  ///< [row][sign], for scaled_score().
   std::vector<i32> cuts;       ///< Ascending.
-  /// A value's place is among the `window` cuts from guide[guide_entry(value)].
-  std::vector<u32> guide;
-  u32 window = 0;
+  std::vector<u32> guide;      ///< A value has reached at least guide[guide_entry(value)] cuts.
 
   JointCuts() = default;
   JointCuts(std::vector<double> row_scales, std::vector<i32> ascending);
@@ -41,7 +39,7 @@ struct JointCuts {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(scales, cuts, guide, window);
+    archive(scales, cuts, guide);
   }
 };
 

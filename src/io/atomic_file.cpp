@@ -107,13 +107,4 @@ bool is_abandoned(const std::filesystem::path& file) {
          (is_here ? ::kill(process, 0) != 0 && errno == ESRCH : age > std::chrono::hours(1));
 }
 
-void fail_to_write(const std::filesystem::path& target, int code) {
-  const bool full = code == ENOSPC || code == EDQUOT || code == EFBIG;
-  throw RunError(
-      fmt::format("cannot write {}: {}", target.string(),
-                  code == 0 ? "the HDF5 library refused" : std::generic_category().message(code)),
-      full ? "Free some space and run the same command again. Earlier files are unharmed."
-           : "Check the folder and its disk, then run the same command again.");
-}
-
 }  // namespace permsea::io

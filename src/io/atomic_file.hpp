@@ -5,6 +5,8 @@
 #include <future>
 #include <string_view>
 
+#include "core/open_file.hpp"
+
 namespace permsea::io {
 
 /// A hidden file beside `target` that takes its name on commit(), and is removed otherwise.
@@ -44,8 +46,5 @@ void write_file(const std::filesystem::path& target, std::string_view bytes);
 
 /// Whether it is, and its writer has ended: in a folder that is not locked, another may be at work.
 [[nodiscard]] bool is_abandoned(const std::filesystem::path& file);
-
-/// Throws the RunError for a write to `target` that failed with the errno value `code`.
-[[noreturn]] void fail_to_write(const std::filesystem::path& target, int code);
 
 }  // namespace permsea::io

@@ -155,7 +155,7 @@ void copy_run(const Path& from, const Destination& to) {
     std::error_code error;
     std::filesystem::copy_file(from / name, copy.temporary(),
                                std::filesystem::copy_options::overwrite_existing, error);
-    if (error) io::fail_to_write(copy.target(), error.value());
+    if (error) fail_to_write(copy.target(), error.value());
     copy.sync();
   }
   folder.clear();

@@ -109,7 +109,7 @@ void ExportLedger::announce(const std::filesystem::path& file, std::string_view 
   if (contents_of(path(), ledger_heading.size()) != ledger_heading)
     io::write_file(path(), ledger_heading);
   std::ofstream ledger(path(), std::ios::app | std::ios::binary);
-  if (!(ledger << lines_[file] << '\n' << std::flush)) io::fail_to_write(path(), errno);
+  if (!(ledger << lines_[file] << '\n' << std::flush)) fail_to_write(path(), errno);
 }
 
 void ExportLedger::save() {

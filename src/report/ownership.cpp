@@ -62,7 +62,7 @@ std::vector<fs::path> own_figures(const fs::path& folder, const io::ResultsFile*
 void remove_file(const fs::path& file) {
   std::error_code error;
   fs::remove(file, error);
-  if (error) io::fail_to_write(file, error.value());
+  if (error) fail_to_write(file, error.value());
 }
 
 void remove_below(const fs::path& folder, const std::vector<fs::path>& files,

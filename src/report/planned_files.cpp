@@ -26,7 +26,7 @@ void require_free(const ReportRequest& request, const fs::path& path, bool is_ow
 void make_folder_for(const fs::path& file) {
   std::error_code error;
   fs::create_directories(file.parent_path(), error);
-  if (error) io::fail_to_write(file, error.value());
+  if (error) fail_to_write(file, error.value());
 }
 
 PlannedFiles::PlannedFiles(const ReportRequest& request, const io::ResultsFile* results)

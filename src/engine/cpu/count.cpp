@@ -4,6 +4,7 @@
 #include "engine/cpu/count.hpp"
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <utility>
 
@@ -19,15 +20,17 @@ HWY_BEFORE_NAMESPACE();
 namespace permsea::engine::HWY_NAMESPACE {
 namespace {
 
+namespace hn = hwy::HWY_NAMESPACE;
+
 /// Up to this many cuts are quicker to compare with every value than to search.
 constexpr std::size_t most_cuts_compared = 16 + 8 * HWY_LANES(i32);
 
-/// cuts_at_most() for many values, each among the `window` cuts from where `reached` stands.
-/// Searching for all in step keeps the processor from waiting.
-void search_all(const i32* cuts, u32 window, const i32* values, std::vector<u32>& reached) {
+/// cuts_at_most() for many values. Searching for all in step keeps the processor from waiting.
+void search_all(std::span<const i32> cuts, const i32* values, std::vector<u32>& reached) {
+  std::ranges::fill(reached, 0);
   u32* found = reached.data();
   const std::size_t count = reached.size();
-  for (u32 left = window; left > 1; left -= left / 2) {
+  for (u32 left = cuts.size(); left > 1; left -= left / 2) {
     const u32 half = left / 2;
     for (std::size_t i = 0; i < count; ++i)
       found[i] += half * u32(cuts[found[i] + half] <= values[i]);
@@ -40,8 +43,7 @@ void count_between(std::span<const i32> cuts, const i32* values, std::vector<u32
                    u32* between) {
   const u32 count = reached.size();
   if (cuts.size() > most_cuts_compared) {
-    std::ranges::fill(reached, 0);
-    search_all(cuts.data(), cuts.size(), values, reached);
+    search_all(cuts, values, reached);
     for (const u32 cuts_reached : reached) ++between[cuts_reached];
     return;
   }
@@ -76,42 +78,58 @@ void count_rows(const Problem& problem, const i32* scores, std::size_t stride, u
   }
 }
 
+/// The permutations that count_jointly() takes side by side: a cache line of each row.
+constexpr u32 joint_width = 16;
+
+/// cuts_at_most(), from where the guide points. A vector of `padded` cuts follows the last.
+HWY_INLINE u32 cuts_reached(const i32* padded, const u32* guide, i32 value) {
+  const hn::CappedTag<i32, 8> tag;
+  for (u32 reached = guide[guide_entry(value)];; reached += hn::Lanes(tag)) {
+    const u32 greater = hn::CountTrue(tag, hn::LoadU(tag, padded + reached) > hn::Set(tag, value));
+    if (HWY_LIKELY(greater > 0)) return reached + hn::Lanes(tag) - greater;
+  }
+}
+
 void count_jointly(const Problem& problem, const i32* scores, std::size_t stride, u32 count,
                    PartialTally& tally) {
   const JointCuts& joint = problem.joint;
-  const u32 rows = problem.rows();
-  // Transposed a cache line at a time, since a permutation's scores lie far apart.
-  constexpr u32 together = 16;
-  std::vector<i32> transposed(std::size_t{together} * rows);
-  std::vector<u32> reached(rows);
-  for (u32 i = 0; i < count; ++i) {
-    for (u32 row = 0; i % together == 0 && row < rows; ++row) {
-      for (std::size_t j = 0, end = std::min(together, count - i); j < end; ++j) {
-        transposed[j * rows + row] =
-            scaled_score(scores[row * stride + i + j], &joint.scales[2 * row]);
+  const u32* const guide = joint.guide.data();
+  u64* const shares = tally.shares.data();
+  std::vector<i32> cuts = joint.cuts;
+  cuts.resize(cuts.size() + 8, INT_MAX);
+  std::vector<std::array<i32, joint_width>> scaled(problem.rows());
+  for (u32 first = 0; first < count; first += joint_width) {
+    const u32 width = std::min(joint_width, count - first);
+    std::array<i32, joint_width> highest, lowest, own = {};
+    highest.fill(INT_MIN);
+    lowest.fill(INT_MAX);
+    std::array<u32, joint_width> not_below = {}, not_above = {};
+    for (std::size_t row = 0; row < scaled.size(); ++row) {
+      const i32* const given = scores + row * stride + first;
+      width == joint_width ? std::copy_n(given, joint_width, own.begin())
+                           : std::copy_n(given, width, own.begin());
+      const double scales[2] = {joint.scales[2 * row], joint.scales[2 * row + 1]};
+#pragma GCC unroll 1
+      for (u32 i = 0; i < joint_width; ++i) {
+        const i32 value = scaled[row][i] = scaled_score(own[i], scales);
+        highest[i] = std::max(highest[i], value);
+        lowest[i] = std::min(lowest[i], value);
+        not_below[i] += value >= 0 ? 1 : 0;
+        not_above[i] += value <= 0 ? 1 : 0;
       }
     }
-    const i32* scaled = &transposed[i % together * rows];
-    i32 highest = INT_MIN;
-    i32 lowest = INT_MAX;
-    u32 not_below = 0;
-    u32 not_above = 0;
-    for (u32 row = 0; row < rows; ++row) {
-      highest = std::max(highest, scaled[row]);
-      lowest = std::min(lowest, scaled[row]);
-      not_below += scaled[row] >= 0 ? 1 : 0;
-      not_above += scaled[row] <= 0 ? 1 : 0;
+    u64 share[joint_width][2];
+    for (u32 i = 0; i < width; ++i) {
+      ++tally.highest[cuts_reached(cuts.data(), guide, highest[i])];
+      ++tally.lowest[cuts_reached(cuts.data(), guide, lowest[i])];
+      share[i][0] = WHOLE_SHARE / std::max(not_below[i], 1U);
+      share[i][1] = WHOLE_SHARE / std::max(not_above[i], 1U);
     }
-    ++tally.highest[cuts_at_most(joint.cuts.data(), joint.cuts.size(), highest)];
-    ++tally.lowest[cuts_at_most(joint.cuts.data(), joint.cuts.size(), lowest)];
-    const u64 share[2] = {WHOLE_SHARE / std::max(not_below, 1U),
-                          WHOLE_SHARE / std::max(not_above, 1U)};
-    for (u32 row = 0; row < rows; ++row)
-      reached[row] =
-          std::min<u32>(joint.guide[guide_entry(scaled[row])], joint.cuts.size() - joint.window);
-    search_all(joint.cuts.data(), joint.window, scaled, reached);
-    for (u32 row = 0; row < rows; ++row)
-      tally.shares[reached[row]] += share[u32(scaled[row]) >> 31];
+    for (const auto& values : scaled) {
+      u32 reached[joint_width];
+      for (u32 i = 0; i < width; ++i) reached[i] = cuts_reached(cuts.data(), guide, values[i]);
+      for (u32 i = 0; i < width; ++i) shares[reached[i]] += share[i][u32(values[i]) >> 31];
+    }
   }
 }
 

@@ -7,52 +7,11 @@
 #include "core/require.hpp"
 #include "engine/cost.hpp"
 #include "engine/cpu/count.hpp"
+#include "engine/cpu/repeated_scores.hpp"
 #include "engine/cpu/scorer.hpp"
 
 namespace permsea::engine {
 namespace {
-
-/// Scores of the permutations that will be asked for twice, as far as a modest memory holds them.
-/// Threads may use it at once for different permutations.
-class RepeatedScores {
- public:
-  /// Forgets any scores that `problem` would not give, and makes space for those that it repeats.
-  void serve(const Problem& problem) {
-    if (!share_scorers(problem, source_) || problem.seed != source_.seed ||
-        problem.alternative != source_.alternative || problem.exhaustive != source_.exhaustive) {
-      scores_.clear();
-      source_ = problem;
-      rows_ = problem.rows();
-    }
-    const u64 kept = std::min<u64>(problem.repeated, most_bytes / (rows_ * sizeof(i32)));
-    if (kept > scores_.size()) scores_.resize(kept);
-  }
-
-  void remember(Range range, const i32* scores, std::size_t stride) {
-    for (u64 p = range.begin; p < std::min<u64>(range.end, scores_.size()); ++p, ++scores) {
-      scores_[p].resize(rows_);
-      for (u32 row = 0; row < rows_; ++row) scores_[p][row] = scores[row * stride];
-    }
-  }
-
-  /// Writes the scores and forgets them, if all are known.
-  bool recall(Range range, i32* scores, std::size_t stride) {
-    for (u64 p = range.begin; p < range.end; ++p) {
-      if (p >= scores_.size() || scores_[p].empty()) return false;
-    }
-    for (u64 p = range.begin; p < range.end; ++p, ++scores) {
-      const std::vector<i32> known = std::move(scores_[p]);
-      for (u32 row = 0; row < rows_; ++row) scores[row * stride] = known[row];
-    }
-    return true;
-  }
-
- private:
-  static constexpr u64 most_bytes = 150'000'000;
-  Problem source_;
-  u32 rows_ = 0;
-  std::vector<std::vector<i32>> scores_;
-};
 
 class CpuEngine final : public Engine {
  public:

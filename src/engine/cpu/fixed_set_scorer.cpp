@@ -1,6 +1,7 @@
 // Scores fixed sets on a ranking for each permutation. A set's positions are sorted with a
 // permutation in each SIMD lane. They are then walked with a set in each lane, one permutation at a
-// time, so that its weights are looked up in the L1 cache and need no sorting.
+// time, so that its weights are looked up in the L1 cache and need no sorting. If all permutations
+// share their weights, they keep their lanes for the walk.
 
 #include <algorithm>
 #include <numeric>
@@ -44,11 +45,12 @@ class FixedSetScorer final : public CpuScorer {
       : rankings_(problem.genes, sets, std::move(key_stage)),
         // Counting is cheaper in long batches, but a stop must not wait long for one.
         batch_(width * (core_seconds_per_permutation(problem) < 1.2e-3 ? 4 : 1)),
+        shares_weights_(sets.has_fixed_weights()),
         longest_(round_up<std::size_t>(std::ranges::max(problem.sizes), sort_block)),
         sorted_(group_sets * longest_),
         // Enough look-ups to repay fetching the weights, and off the powers of two.
         hit_stride_(std::max(longest_, std::min<std::size_t>(problem.genes / 64 * 8, 8192)) + 4),
-        hits_(width * hit_stride_),
+        hits_(shares_weights_ ? 0 : width * hit_stride_),
         walks_(problem.genes, longest_) {
     lay_out_members(sets, problem.sizes);
   }
@@ -59,15 +61,9 @@ class FixedSetScorer final : public CpuScorer {
     for (u64 begin = range.begin; begin < range.end; begin += width) {
       const u32 count = std::min<u64>(width, range.end - begin);
       rankings_.rank(problem, {begin, begin + count});
-      const Position* members = members_.data();
-      for (std::span<const Group> left = groups_; !left.empty();) {
-        const std::size_t sorted = sort_groups(left, members);
-        for (u32 p = 0; p < count; ++p) {
-          walk_groups(left.first(sorted), &hits_[p * hit_stride_], rankings_.weights(p),
-                      u32(problem.alternative), scores + (begin - range.begin) + p, stride);
-        }
-        left = left.subspan(sorted);
-      }
+      i32* const own = scores + (begin - range.begin);
+      shares_weights_ ? score_by_set(count, u32(problem.alternative), own, stride)
+                      : score_by_permutation(count, u32(problem.alternative), own, stride);
     }
   }
 
@@ -92,9 +88,51 @@ class FixedSetScorer final : public CpuScorer {
     }
   }
 
+  /// Sorts the set that `members` points to, and moves that on. Returns its size with its padding.
+  HWY_NOINLINE std::size_t sort_set(std::size_t size, const Position*& members,
+                                    PerLane<Position, width>* sorted) const {
+    const std::size_t padded = round_up(size, sort_block);
+    const PerLane<Position, width>* const positions = rankings_.positions();
+    const Position* const own = std::exchange(members, members + padded);
+    sort_lanes(
+        [=](std::size_t i) -> auto& { return positions[own[i]]; }, padded, sorted);
+    return padded;
+  }
+
+  HWY_NOINLINE void score_by_set(u32 count, u32 alternative, i32* scores, std::size_t stride) {
+    const Position* members = members_.data();
+    for (const Group& group : groups_) {
+      for (std::size_t set = 0; set < group_sets; ++set) {
+        const u32 size = group.sizes.lane[set];
+        sort_set(size, members, sorted_.data());
+        const std::span<const PerLane<Position, width>> hits(sorted_.data(), round_up(size, 2));
+        PerLane<i32, group_sets> sizes;
+        std::fill_n(sizes.lane, group_sets, size);
+        i32* const row = scores + group.rows[set] * stride;
+        for (std::size_t first = 0; first < count; first += group_sets) {
+          const auto own = walks_.score(hits, first, sizes, rankings_.weights(0), alternative);
+          for (std::size_t i = 0; i < group_sets && first + i < count; ++i)
+            row[first + i] = own.lane[i];
+        }
+      }
+    }
+  }
+
+  void score_by_permutation(u32 count, u32 alternative, i32* scores, std::size_t stride) {
+    const Position* members = members_.data();
+    for (std::span<const Group> left = groups_; !left.empty();) {
+      const std::size_t sorted = sort_groups(left, members);
+      for (u32 p = 0; p < count; ++p) {
+        walk_groups(left.first(sorted), &hits_[p * hit_stride_], rankings_.weights(p), alternative,
+                    scores + p, stride);
+      }
+      left = left.subspan(sorted);
+    }
+  }
+
   /// Fills hits_ with as many of `groups` as fit, returns their number, and moves `members` on.
   HWY_NOINLINE std::size_t sort_groups(std::span<const Group> groups, const Position*& members) {
-    const PerLane<Position, width>* positions = rankings_.positions();
+    const PerLane<Position, width> padding = rankings_.positions()[rankings_.padding()];
     const std::size_t stride = hit_stride_;
     std::size_t taken = 0;
     for (std::size_t used = 0; taken < groups.size(); ++taken) {
@@ -102,13 +140,9 @@ class FixedSetScorer final : public CpuScorer {
       if (used + group.length() > hit_stride_) break;
       const std::size_t length = round_up(group.length(), sort_block);
       for (std::size_t set = 0; set < group_sets; ++set) {
-        const std::size_t size = round_up<std::size_t>(group.sizes.lane[set], sort_block);
         PerLane<Position, width>* sorted = &sorted_[set * length];
-        sort_lanes(
-            [ positions, members ](std::size_t i) -> auto& { return positions[members[i]]; }, size,
-            sorted);
-        std::fill(sorted + size, sorted + length, positions[rankings_.padding()]);
-        members += size;
+        std::fill(sorted + sort_set(group.sizes.lane[set], members, sorted), sorted + length,
+                  padding);
       }
       static_assert(group_sets == 8 && width == 16);
       const PerLane<Position, width>* from = sorted_.data();
@@ -125,7 +159,7 @@ class FixedSetScorer final : public CpuScorer {
                                 u32 alternative, i32* scores, std::size_t stride) {
     for (const Group& group : groups) {
       const auto own =
-          walks_.score(std::span(hits, group.length()), group.sizes, weights, alternative);
+          walks_.score(std::span(hits, group.length()), 0, group.sizes, weights, alternative);
       for (std::size_t set = 0; set < group_sets; ++set)
         scores[group.rows[set] * stride] = own.lane[set];
       hits += group.length();
@@ -136,6 +170,7 @@ class FixedSetScorer final : public CpuScorer {
   std::vector<Group> groups_;
   std::vector<Position> members_;  ///< The rows of their sets' genes, one set after another.
   u32 batch_;
+  bool shares_weights_;
   std::size_t longest_;
   std::vector<PerLane<Position, width>> sorted_;  ///< [set][hit] of one group.
   std::size_t hit_stride_;

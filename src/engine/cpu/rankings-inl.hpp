@@ -115,6 +115,22 @@ class Rankings {
     }
   }
 
+  /// A word at a time: multiplying by ones adds each of its counts to those that follow.
+  static HWY_INLINE void sizes_to_starts(Position* counts, std::size_t size) {
+    static_assert(std::endian::native == std::endian::little);
+    constexpr int bits = 8 * sizeof(Position);
+    constexpr u64 ones = UINT64_MAX / (UINT64_MAX >> (64 - bits));
+    u64 earlier = 0;
+    for (Position *word = counts, *end = counts + size; word != end; word += 64 / bits) {
+      u64 sizes = 0;
+      hwy::CopyBytes<sizeof(u64)>(word, &sizes);
+      const u64 through = sizes * ones;
+      const u64 starts = (through << bits) + earlier * ones;
+      hwy::CopyBytes<sizeof(u64)>(&starts, word);
+      earlier += through >> (64 - bits);
+    }
+  }
+
   /// Fills dealt_ with the keys by bucket, and within one by gene.
   HWY_NOINLINE void deal(const u32* HWY_RESTRICT keys) {
     const std::size_t genes = genes_;
@@ -130,13 +146,11 @@ class Rankings {
     Position fullest = 0;
     for (std::size_t bucket = 0; bucket <= last; ++bucket)
       fullest = std::max(fullest, starts[bucket]);
-    Position start = 0;
-#pragma GCC unroll 4
-    for (std::size_t bucket = 0; bucket <= last + 1; ++bucket)
-      start += std::exchange(starts[bucket], start);
+    sizes_to_starts(starts, last + 1);
+    starts[last + 1] = genes;
 #pragma GCC unroll 4
     for (std::size_t gene = 0; gene < genes; ++gene)
-      dealt[starts[buckets[gene]] + slots[gene]] = as_signed(keys[gene]);
+      dealt[std::size_t(starts[buckets[gene]]) + slots[gene]] = as_signed(keys[gene]);
     for (std::size_t bucket = 0; fullest > Position{most_searched} && bucket <= last; ++bucket) {
       if (u32(starts[bucket + 1] - starts[bucket]) > most_searched)
         sort_bucket(starts[bucket], starts[bucket + 1]);

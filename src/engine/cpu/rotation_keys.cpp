@@ -1,6 +1,5 @@
 // Every gene's sort key under rotations, with SIMD lanes across the genes of a strip.
 
-#include <cstring>
 #include <vector>
 
 #include "core/require.hpp"
@@ -52,9 +51,11 @@ class RotationKeys final : public CpuKeys {
             rotate_strip(coordinates, vectors + i, effects + i, strip);
         }
       }
+      const auto key_with = rotations_.joint_effects > 0 ? &RotationKeys::key_panel<true>
+                                                         : &RotationKeys::key_panel<false>;
       for (u32 i = 0; i < range.size(); ++i)
-        key_panel(problem, range.begin + i, first / PANEL, effects[i], others[i],
-                  keys + i * stride + first);
+        (this->*key_with)(problem, range.begin + i, first / PANEL, effects[i], others[i],
+                          keys + i * stride + first);
     }
   }
 
@@ -83,22 +84,28 @@ class RotationKeys final : public CpuKeys {
     }
   }
 
-  /// Each step is a loop of its own, for the compiler to vectorise.
+  /// Each step is a loop of its own. In one long chain, each operation would wait for the last.
+  template <bool is_joint>
   void key_panel(const Problem& problem, u64 rotation, u32 panel, const float* effects,
                  const float* others, u32* HWY_RESTRICT keys) const {
+    const float inverse_df = rotations_.inverse_df;
+    alignas(64) float variances[PANEL];
+    for (std::size_t i = 0; i < PANEL; ++i) {
+      const float square = effects[i] * effects[i];
+      variances[i] = variance_left(is_joint ? square + others[i] : square, inverse_df);
+    }
+    alignas(64) float factors[PANEL];
+    for (std::size_t i = 0; i < PANEL; ++i) factors[i] = inverse_root(variances[i]);
+
     const u32 span = rotations_.donors;
     const float* const nearby = &rotations_.excess[first_donor(panel, span, problem.genes)];
     const RandomBlock words = donor_words(problem.seed, rotation, panel);
-    alignas(64) float excess[PANEL];
-    for (u32 strip = 0; strip < 4; ++strip)
-      std::memcpy(excess + strip * STRIP, nearby + donor_of(words.word[strip], span),
-                  STRIP * sizeof(float));
-    const float inverse_df = rotations_.inverse_df;
-    if (rotations_.joint_effects > 0) {
-      for (u32 i = 0; i < PANEL; ++i)
-        keys[i] = key_of_joint(effects[i], others[i], inverse_df, excess[i]);
-    } else {
-      for (u32 i = 0; i < PANEL; ++i) keys[i] = key_of_rotated(effects[i], inverse_df, excess[i]);
+    for (std::size_t strip = 0; strip < 4; ++strip) {
+      const float* const excess = nearby + donor_of(words.word[strip], span);
+      for (std::size_t g = 0, i = strip * STRIP; g < STRIP; ++g, ++i) {
+        keys[i] = is_joint ? key_of_joint(effects[i], others[i], factors[i], excess[g])
+                           : key_of_rotated(effects[i], factors[i], excess[g]);
+      }
     }
   }
 

@@ -34,17 +34,17 @@ class SetWalks {
 
   SetWalks(u32 genes, std::size_t longest) : SetWalks(genes, longest, gathers_pay()) {}
 
-  /// Each set's `hits` ascend, and are padded with the position past the list, which must weigh 0,
-  /// to an even number.
-  template <class Position>
-  HWY_INLINE BySet<i32> score(std::span<const BySet<Position>> hits, const BySet<i32>& sizes,
-                              const u32* weights, u32 alternative) {
+  /// The sets are the lanes of `hits` from `first` on. Their hits ascend, and are padded to an even
+  /// number with the position past the list, which must weigh 0.
+  template <class Position, std::size_t width>
+  HWY_INLINE BySet<i32> score(std::span<const PerLane<Position, width>> hits, std::size_t first,
+                              const BySet<i32>& sizes, const u32* weights, u32 alternative) {
     BySet<double> misses, totals, highest, lowest;
     for (std::size_t set = 0; set < group_sets; set += lanes)
       hn::Store(hn::Set(doubles, genes_) - load_as_doubles(sizes.lane + set), doubles,
                 misses.lane + set);
-    has_gathers&& gathers_ ? add_gains<true>(hits, weights, sizes, misses)
-                           : add_gains<false>(hits, weights, sizes, misses);
+    has_gathers&& gathers_ ? add_gains<true>(hits, first, weights, sizes, misses)
+                           : add_gains<false>(hits, first, weights, sizes, misses);
     find_totals(hits.size(), sizes, misses, totals);
     find_extremes(hits.size(), totals, highest, lowest);
     BySet<i32> scores;
@@ -88,7 +88,7 @@ class SetWalks {
     for (u32 trial = 0; trial < 50; ++trial) {
       const double began = now();
       [[maybe_unused]] const volatile i32 used =
-          walks.score<u16>(hits, sizes, weights.data(), TWO_SIDED).lane[0];
+          walks.score<u16, group_sets>(hits, 0, sizes, weights.data(), TWO_SIDED).lane[0];
       least = smaller(least, now() - began);
     }
     return least;
@@ -103,32 +103,33 @@ class SetWalks {
 
   /// Fills gained_ and missed_. Padding has all of a set's misses before it, so the sum stays at
   /// zero.
-  template <bool gathers, class Position>
-  HWY_INLINE void add_gains(std::span<const BySet<Position>> hits, const u32* weights,
-                            const BySet<i32>& sizes, const BySet<double>& misses) {
+  template <bool gathers, class Position, std::size_t width>
+  HWY_INLINE void add_gains(std::span<const PerLane<Position, width>> hits, std::size_t first,
+                            const u32* weights, const BySet<i32>& sizes,
+                            const BySet<double>& misses) {
     Vector gained[vectors];
     for (Vector& sum : gained) sum = hn::Zero(doubles);
     auto earlier_hits = hn::Zero(Counts());
     BySet<double>* gained_by_hit = gained_.data();
     BySet<i32>* missed_by_hit = missed_.data();
-    for (const BySet<Position>& hit : hits) {
+    for (const auto& all_lanes : hits) {
+      const Position* const hit = all_lanes.lane + first;
       BySet<i32> gathered;
       for (std::size_t set = 0; gathers && set < group_sets; set += count_lanes) {
         const auto* table = reinterpret_cast<const i32*>(weights);
-        hn::Store(hn::GatherIndex(Counts(), table, load(hit.lane + set)), Counts(),
-                  gathered.lane + set);
+        hn::Store(hn::GatherIndex(Counts(), table, load(hit + set)), Counts(), gathered.lane + set);
       }
       for (std::size_t v = 0, set = 0; v < vectors; ++v, set += lanes) {
         i32 own[lanes];
         for (std::size_t lane = 0; !gathers && lane < lanes; ++lane)
-          own[lane] = weights[hit.lane[set + lane]];
+          own[lane] = weights[hit[set + lane]];
         const Vector weight = load_as_doubles(gathers ? gathered.lane + set : own);
         gained[v] = hn::MulAdd(weight, hn::Load(doubles, misses.lane + set), gained[v]);
         hn::Store(gained[v], doubles, gained_by_hit->lane + set);
       }
       for (std::size_t set = 0; set < group_sets; set += count_lanes) {
         const auto hits_before = hn::Min(earlier_hits, hn::Load(Counts(), sizes.lane + set));
-        hn::Store(load(hit.lane + set) - hits_before, Counts(), missed_by_hit->lane + set);
+        hn::Store(load(hit + set) - hits_before, Counts(), missed_by_hit->lane + set);
       }
       earlier_hits += hn::Set(Counts(), 1);
       ++gained_by_hit;

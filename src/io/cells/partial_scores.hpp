@@ -9,8 +9,8 @@
 #include <optional>
 #include <span>
 
+#include "core/open_file.hpp"
 #include "io/cells/score_file.hpp"
-#include "io/rows/open_file.hpp"
 #include "study/cells.hpp"
 
 namespace permsea::io {

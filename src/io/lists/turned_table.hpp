@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "io/rows/open_file.hpp"
+#include "core/open_file.hpp"
 
 namespace permsea::io {
 

@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
+#include "core/open_file.hpp"
 #include "io/record/encoded.hpp"
-#include "io/rows/open_file.hpp"
 
 namespace permsea::io {
 

@@ -7,8 +7,8 @@
 #include <memory>
 #include <vector>
 
+#include "core/open_file.hpp"
 #include "core/sparse_rows.hpp"
-#include "io/rows/open_file.hpp"
 
 namespace permsea::io {
 

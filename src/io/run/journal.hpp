@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/notices.hpp"
-#include "io/rows/open_file.hpp"
+#include "core/open_file.hpp"
 #include "options/identity.hpp"
 
 namespace permsea::io {

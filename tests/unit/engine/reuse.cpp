@@ -1,12 +1,16 @@
 // What an engine keeps from one problem to the next.
 
 #include <atomic>
+#include <cstdlib>
+#include <filesystem>
 #include <future>
+#include <numeric>
 #include <utility>
 
 #include "catch.hpp"
 #include "engine/checked.hpp"
 #include "engine/cpu/cpu_engine.hpp"
+#include "engine/cpu/repeated_scores.hpp"
 #include "engine/cpu/scorer.hpp"
 #include "engine/opencl/devices.hpp"
 #include "engine/opencl/opencl_engine.hpp"
@@ -130,6 +134,27 @@ TEST_CASE("a pilot's scores are reused, but only where they would be the same", 
   tally_of(*engine, watched(pilot, work), {0, 70});
   CHECK((tally_of(*engine, watched(main, work), {0, 70}) == fresh_tally(main, {0, 70})));
   CHECK(work.permutations == 70 + scored_again);
+}
+
+TEST_CASE("a pilot's scores come back from memory and from disk, or are not known", "[reuse]") {
+  Problem problem = enumerated_labels().problem;
+  problem.repeated = 10;
+  std::vector<i32> scores(problem.rows() * 12);
+  std::iota(scores.begin(), scores.end(), -7);
+  const bool has_disk = GENERATE(true, false);
+  const std::string usual = std::filesystem::temp_directory_path();
+  if (!has_disk) setenv("TMPDIR", "/no/such/folder", 1);
+  engine::RepeatedScores repeated(4 * sizeof(i32) * problem.rows());
+  repeated.serve(problem);
+  setenv("TMPDIR", usual.c_str(), 1);
+  repeated.remember({0, 12}, scores.data(), 12);
+
+  std::vector<i32> back = scores;
+  for (u32 row = 0; row < problem.rows(); ++row) std::fill_n(&back[row * 12], 10, 0);
+  CHECK_FALSE(repeated.recall({9, 11}, back.data(), 12));
+  CHECK(repeated.recall({0, 3}, back.data(), 12));
+  CHECK(repeated.recall({3, 10}, back.data() + 3, 12) == has_disk);
+  CHECK((back == scores) == has_disk);
 }
 
 TEST_CASE("two threads may run one problem, each on engines of its own", "[reuse]") {

@@ -1,17 +1,19 @@
-#include "io/rows/open_file.hpp"
+#include "core/open_file.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
 #include <string>
+#include <system_error>
 #include <utility>
 
 #include "core/platform.hpp"
-#include "io/atomic_file.hpp"
+#include "permsea/error.hpp"
 
-namespace permsea::io {
+namespace permsea {
 
 OpenFile::OpenFile(std::filesystem::path path, int descriptor)
     : path_(std::move(path)), descriptor_(descriptor) {}
@@ -76,4 +78,13 @@ void OpenFile::sync() const {
   if (::fsync(descriptor_) != 0 && errno != EINVAL) fail_to_write(path_, errno);
 }
 
-}  // namespace permsea::io
+void fail_to_write(const std::filesystem::path& target, int code) {
+  const bool full = code == ENOSPC || code == EDQUOT || code == EFBIG;
+  throw RunError(
+      fmt::format("cannot write {}: {}", target.string(),
+                  code == 0 ? "the HDF5 library refused" : std::generic_category().message(code)),
+      full ? "Free some space and run the same command again. Earlier files are unharmed."
+           : "Check the folder and its disk, then run the same command again.");
+}
+
+}  // namespace permsea

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <span>
 
-namespace permsea::io {
+namespace permsea {
 
 /// Every member throws RunError if the disk refuses.
 class OpenFile {
@@ -46,4 +46,7 @@ class OpenFile {
   int descriptor_;
 };
 
-}  // namespace permsea::io
+/// Throws the RunError for a write to `target` that failed with the errno value `code`.
+[[noreturn]] void fail_to_write(const std::filesystem::path& target, int code);
+
+}  // namespace permsea
