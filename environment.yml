@@ -21,6 +21,7 @@ dependencies:
   - librsvg
   - libxml2-devel
   - blosc
+  - libdeflate
   - liblzf
   - libutf8proc
   - zstd

@@ -9,7 +9,7 @@ build_packages=(
   cmake ninja-build g++ pkg-config libopenmpi-dev openmpi-bin ocl-icd-opencl-dev
   opencl-clhpp-headers libhdf5-dev libcli11-dev libfmt-dev libhwy-dev libboost-dev
   nlohmann-json3-dev zlib1g-dev libcereal-dev libxxhash-dev libfast-float-dev
-  libutf8proc-dev libblosc-dev liblzf-dev libzstd-dev libcurl4-openssl-dev
+  libutf8proc-dev libblosc-dev libdeflate-dev liblzf-dev libzstd-dev libcurl4-openssl-dev
   libzip-dev libpugixml-dev libmujs-dev librsvg2-dev libpango1.0-dev fonts-liberation2
 )
 test_packages=(

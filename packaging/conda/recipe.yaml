@@ -36,6 +36,7 @@ requirements:
     - libiconv
     - librsvg
     - blosc
+    - libdeflate
     - liblzf
     - libutf8proc
     - zstd

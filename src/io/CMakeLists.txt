@@ -10,8 +10,8 @@ permsea_module(io permsea_options permsea_analysis ZLIB::ZLIB HDF5::HDF5 nlohman
 target_include_directories(permsea_io SYSTEM PRIVATE
                            ${FAST_FLOAT_INCLUDE_DIR} ${LIBZIP_INCLUDE_DIR} ${PUGIXML_INCLUDE_DIR})
 
-foreach(library blosc lzf zstd)
-  find_path(${library}_INCLUDE_DIR ${library}.h PATH_SUFFIXES liblzf REQUIRED)
+foreach(library blosc deflate lzf zstd)
+  find_path(${library}_INCLUDE_DIR NAMES ${library}.h lib${library}.h PATH_SUFFIXES liblzf REQUIRED)
   find_library(${library}_LIBRARY ${library} REQUIRED)
   target_include_directories(permsea_io SYSTEM PRIVATE ${${library}_INCLUDE_DIR})
   target_link_libraries(permsea_io PRIVATE ${${library}_LIBRARY})

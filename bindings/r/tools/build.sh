@@ -51,6 +51,7 @@ if ! cmake -S "$work" -B "$work/build" -DPERMSEA_MPI=OFF -DPERMSEA_R_SOURCES=r \
     *fast_float*) lacks fast_float libfast-float-dev fast_float ;;
     *UTF8PROC*) lacks utf8proc libutf8proc-dev libutf8proc ;;
     *blosc*) lacks Blosc libblosc-dev blosc ;;
+    *deflate*) lacks libdeflate libdeflate-dev libdeflate ;;
     *lzf*) lacks LibLZF liblzf-dev liblzf ;;
     *zstd*) lacks Zstandard libzstd-dev zstd ;;
     *CURL*) lacks libcurl libcurl4-openssl-dev libcurl ;;

@@ -1,13 +1,14 @@
 #include "io/arrays/packing.hpp"
 
 #include <blosc.h>
-#include <zlib.h>
+#include <libdeflate.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <memory>
 
 extern "C" {
 #include <lzf.h>
@@ -22,16 +23,16 @@ constexpr std::int64_t no_room = -2;
 // Each of these returns the bytes that it put into `room`, or one of those two.
 
 std::int64_t inflate_into(std::string_view packed, std::string& room) {
-  z_stream stream = {};
-  if (inflateInit2(&stream, MAX_WBITS + 32) != Z_OK) throw std::bad_alloc();
-  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
-  stream.avail_in = packed.size();
-  stream.next_out = reinterpret_cast<Bytef*>(room.data());
-  stream.avail_out = room.size();
-  const int status = inflate(&stream, Z_FINISH);
-  inflateEnd(&stream);
-  if (status == Z_STREAM_END) return std::int64_t(stream.total_out);
-  return status == Z_BUF_ERROR && stream.avail_out == 0 ? no_room : damaged;
+  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> state(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (!state) throw std::bad_alloc();
+  const auto inflate =
+      packed.starts_with("\x1F\x8B") ? libdeflate_gzip_decompress : libdeflate_zlib_decompress;
+  std::size_t size = 0;
+  const libdeflate_result result =
+      inflate(state.get(), packed.data(), packed.size(), room.data(), room.size(), &size);
+  if (result == LIBDEFLATE_SUCCESS) return std::int64_t(size);
+  return result == LIBDEFLATE_INSUFFICIENT_SPACE ? no_room : damaged;
 }
 
 std::int64_t zstd_into(std::string_view packed, std::string& room) {

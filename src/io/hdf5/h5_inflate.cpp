@@ -1,18 +1,15 @@
 #include "io/hdf5/h5_inflate.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
 #include <cstring>
 
+#include "io/arrays/packing.hpp"
 #include "io/hdf5/h5_integrity.hpp"
 
 namespace permsea::io {
 namespace {
 
 constexpr std::size_t largest_chunk = std::size_t{64} << 20;
-
-using Octets = std::vector<unsigned char>;
 
 struct Pipeline {
   H5Handle type;
@@ -49,7 +46,7 @@ std::optional<Pipeline> packing_of(hid_t dataset, NumberType number) {
   return packing;
 }
 
-bool read_packed(hid_t dataset, hsize_t first, Octets& packed) {
+bool read_packed(hid_t dataset, hsize_t first, std::string& packed) {
   const H5Lock lock;
   hsize_t size = 0;
   if (H5Dget_chunk_storage_size(dataset, &first, &size) < 0 || size == 0 || size > largest_chunk)
@@ -66,18 +63,18 @@ bool read_packed(hid_t dataset, hsize_t first, Octets& packed) {
 }
 
 /// The items `own` of an unpacked chunk, as they are stored.
-void pick(const Pipeline& packing, const Octets& chunk, RowRange own, Octets& items) {
+void pick(const Pipeline& packing, const std::string& chunk, RowRange own, std::string& items) {
   const std::size_t size = packing.stored_size;
   items.resize(own.count * std::max(size, packing.wanted_size));
-  unsigned char* const to = items.data();
+  char* const to = items.data();
   if (!packing.shuffled) return void(std::memcpy(to, &chunk[own.first * size], own.count * size));
   for (std::size_t byte = 0; byte < size; ++byte) {
-    const unsigned char* const from = &chunk[byte * packing.items + own.first];
+    const char* const from = &chunk[byte * packing.items + own.first];
     for (std::size_t i = 0; i < own.count; ++i) to[i * size + byte] = from[i];
   }
 }
 
-bool convert(const Pipeline& packing, NumberType number, std::size_t count, Octets& items) {
+bool convert(const Pipeline& packing, NumberType number, std::size_t count, std::string& items) {
   const H5Lock lock;
   return H5Tconvert(packing.type, native_type(number), count, items.data(), nullptr, H5P_DEFAULT) >=
          0;
@@ -89,23 +86,22 @@ bool read_inflated(hid_t dataset, NumberType number, RowRange range, void* value
   const std::optional<Pipeline> packing = packing_of(dataset, number);
   // The library's cache serves small reads better, but a screen's lists each fill much of a chunk.
   if (!packing || range.count < packing->items / (packing->checksummed ? 4 : 1)) return false;
-  Octets packed;
-  Octets chunk(packing->items * packing->stored_size);
-  Octets items;
+  std::string packed;
+  const std::size_t chunk_bytes = packing->items * packing->stored_size;
+  std::string items;
   for (std::size_t done = 0; done < range.count;) {
     const std::size_t skipped = (range.first + done) % packing->items;
     const RowRange own = {skipped,
                           std::min<std::size_t>(packing->items - skipped, range.count - done)};
-    uLongf size = chunk.size();
     if (!read_packed(dataset, range.first + done - skipped, packed) ||
-        (packing->checksummed && !ends_in_its_checksum(std::as_bytes(std::span(packed)))) ||
-        uncompress(chunk.data(), &size, packed.data(), packed.size()) != Z_OK ||
-        size != chunk.size()) {
+        (packing->checksummed && !ends_in_its_checksum(std::as_bytes(std::span(packed))))) {
       return false;
     }
-    pick(*packing, chunk, own, items);
+    const std::optional<std::string> chunk = unpacked(Packing::deflate, packed, chunk_bytes);
+    if (!chunk || chunk->size() != chunk_bytes) return false;
+    pick(*packing, *chunk, own, items);
     if (packing->converted && !convert(*packing, number, own.count, items)) return false;
-    std::memcpy(static_cast<unsigned char*>(values) + done * packing->wanted_size, items.data(),
+    std::memcpy(static_cast<char*>(values) + done * packing->wanted_size, items.data(),
                 own.count * packing->wanted_size);
     done += own.count;
   }
