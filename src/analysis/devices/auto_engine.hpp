@@ -1,4 +1,4 @@
-// What `device=auto` makes of a GPU: it times the first permutations, and then works on the GPU,
+// What `device=auto` makes of a GPU: it holds a GpuTrial, and then works on the GPU,
 // on the rank's cores, or on both. The choice affects speed only.
 #pragma once
 
@@ -23,24 +23,15 @@ class AutoEngine final : public engine::Engine {
   [[nodiscard]] double gpu_in_cores() const { return gpu_in_cores_; }
 
  private:
-  // Each does a part of `range` from its start, and returns how much.
-  [[nodiscard]] u64 step(const Problem& problem, Range range, Deadline deadline, Tally& tally);
-  [[nodiscard]] u64 time_gpu(const Problem& problem, Range range, Tally& tally);
-  [[nodiscard]] u64 time_cores(const Problem& problem, Range range, Deadline deadline,
-                               Tally& tally);
+  void choose(const Problem& problem);
+  /// Does a part of `range` from its start, and returns how much.
   [[nodiscard]] u64 share(const Problem& problem, Range range, Deadline deadline, Tally& tally);
-  [[nodiscard]] u64 on_cores(const Problem& problem, Range range, Deadline deadline, Tally& tally);
-  /// Does all of `range`, and returns its time in kernels.
-  Timing on_gpu(const Problem& problem, Range range, Tally& tally);
 
   std::unique_ptr<Engine> gpu_;
   unsigned threads_;
   std::unique_ptr<Engine> cores_;  ///< Made once the GPU has proved slow.
   Choice choice_ = Choice::undecided;
-  double kernel_speed_ = 0;  ///< Of the latest trial; 0 before the first.
-  Timing gpu_trial_;
-  Timing cores_trial_;
-  // Permutations a second, with the time between kernels counted too.
+  // Work a second, with the time between kernels counted too.
   double gpu_speed_ = 0;
   double cores_speed_ = 0;
   double gpu_in_cores_ = 0;

@@ -11,6 +11,9 @@
 namespace permsea::analysis {
 namespace {
 
+constexpr double first_trial_work = 0.002;
+/// A GPU is not judged slow on less time than this.
+constexpr double trial_seconds = 0.1;
 /// A fast GPU then passes long before its attempts are large.
 constexpr double most_growth = 16;
 constexpr double work_for_a_core = 0.03;
@@ -18,9 +21,11 @@ constexpr double work_for_a_core = 0.03;
 constexpr u32 cells_in_a_tile = 64;
 
 double seconds_in_kernels(const auto& engine, const auto& work) {
-  const double before = kernel_seconds(engine.times());
+  double seconds = 0;
+  for (const auto& [name, before] : engine.times().kernels) seconds -= before;
   work();
-  return kernel_seconds(engine.times()) - before;
+  for (const auto& [name, after] : engine.times().kernels) seconds += after;
+  return seconds;
 }
 
 /// The first run only warms the caches.
@@ -82,12 +87,6 @@ class CellEngineOnTrial final : public engine::CellEngine {
 
 }  // namespace
 
-double kernel_seconds(const engine::DeviceTimes& times) {
-  double total = 0;
-  for (const auto& [name, seconds] : times.kernels) total += seconds;
-  return total;
-}
-
 double work_of(const Problem& problem, u64 permutations) {
   return double(permutations) * engine::core_seconds_per_permutation(problem);
 }
@@ -104,14 +103,16 @@ double core_seconds_per_control(const engine::CellProblem& problem) {
          (problem.is_narrow() ? sizeof(u16) : sizeof(u32));
 }
 
-void GpuTrial::require_fast(engine::Engine& gpu, const Problem& problem) {
+double GpuTrial::gpu_in_cores(engine::Engine& gpu, Problem problem) {
+  problem.exhaustive = false;  // so that there are always enough permutations
+  problem.kept = problem.repeated = 0;
   const auto attempt = [&](engine::Engine& engine, double work, const auto& seconds_of) {
     const Range part = first_part(problem, {0, UINT64_MAX}, work);
     Tally unused;
     return Timing{work_of(problem, part.size()),
                   seconds_of([&] { engine.run(problem, part, {}, unused); })};
   };
-  require_fast(
+  return gpu_in_cores(
       [&](double work) {
         return attempt(gpu, work, [&](const auto& run) { return seconds_in_kernels(gpu, run); });
       },
@@ -121,12 +122,12 @@ void GpuTrial::require_fast(engine::Engine& gpu, const Problem& problem) {
       });
 }
 
-void GpuTrial::require_fast(engine::CellEngine& gpu, const engine::CellProblem& problem,
-                            const engine::WeighedCells& cells,
-                            const engine::ControlBatch& controls) {
+double GpuTrial::gpu_in_cores(engine::CellEngine& gpu, const engine::CellProblem& problem,
+                              const engine::WeighedCells& cells,
+                              const engine::ControlBatch& controls) {
   const double work_each = core_seconds_per_control(problem);
   engine::CellCounts unused;
-  require_fast(
+  return gpu_in_cores(
       [&](double work) {
         const CellSample sample(cells, controls, work, work_each, gpu.capacity());
         const auto run = [&] { gpu.count(sample.cells, sample.controls, 0, unused); };
@@ -140,13 +141,13 @@ void GpuTrial::require_fast(engine::CellEngine& gpu, const engine::CellProblem& 
       });
 }
 
-void GpuTrial::require_fast(const Attempt& on_gpu, const Attempt& on_a_core) {
+double GpuTrial::gpu_in_cores(const Attempt& on_gpu, const Attempt& on_a_core) {
   const std::lock_guard lock(mutex_);
-  if (!gpu_in_cores_) gpu_in_cores_ = gpu_in_cores(on_gpu, on_a_core);
-  if (*gpu_in_cores_ < larger(threads_, least_cores_worth_feeding)) throw SlowGpu(*gpu_in_cores_);
+  if (!gpu_in_cores_) gpu_in_cores_ = measure(on_gpu, on_a_core);
+  return *gpu_in_cores_;
 }
 
-double GpuTrial::gpu_in_cores(const Attempt& on_gpu, const Attempt& on_a_core) const {
+double GpuTrial::measure(const Attempt& on_gpu, const Attempt& on_a_core) const {
   constexpr int most_attempts = 12;
   // The first includes waking the GPU and the self-check, so it counts only if it is long.
   Timing best = on_gpu(first_trial_work);

@@ -15,9 +15,6 @@ namespace permsea::analysis {
 inline constexpr double far_faster = 4;
 /// Feeding a GPU keeps one core busy, so it must do the work of more than one.
 inline constexpr double least_cores_worth_feeding = 1.5;
-inline constexpr double first_trial_work = 0.002;
-/// Neither side is judged slow on less time than this.
-inline constexpr double trial_seconds = 0.1;
 
 /// Work, in the core-seconds of engine/cost.hpp, and the time that it took.
 struct Timing {
@@ -26,7 +23,6 @@ struct Timing {
   [[nodiscard]] double speed() const { return work / larger(seconds, 1e-6); }
 };
 
-[[nodiscard]] double kernel_seconds(const engine::DeviceTimes& times);
 [[nodiscard]] double work_of(const Problem& problem, u64 permutations);
 /// The start of `range` that takes `work`, and at least one permutation.
 [[nodiscard]] Range first_part(const Problem& problem, Range range, double work);
@@ -37,23 +33,30 @@ struct SlowGpu : std::exception {
   double cores;  ///< That do as much as the GPU.
 };
 
-/// For lanes that work on whole blocks, either all on the GPU or all on the cores. The first to
-/// call makes the trial, while the others wait. Every call throws SlowGpu if the cores proved
-/// quicker, and the first throws what the GPU throws. Nothing that the trial computes is kept.
+/// The first to call makes the trial, while any others wait, and gets what the GPU throws. Nothing
+/// that the trial computes is kept.
 class GpuTrial {
  public:
   explicit GpuTrial(unsigned threads) : threads_(threads) {}
 
-  void require_fast(engine::Engine& gpu, const Problem& problem);
-  void require_fast(engine::CellEngine& gpu, const engine::CellProblem& problem,
-                    const engine::WeighedCells& cells, const engine::ControlBatch& controls);
-
+  // How many cores do as much as the GPU.
+  [[nodiscard]] double gpu_in_cores(engine::Engine& gpu, Problem problem);
+  [[nodiscard]] double gpu_in_cores(engine::CellEngine& gpu, const engine::CellProblem& problem,
+                                    const engine::WeighedCells& cells,
+                                    const engine::ControlBatch& controls);
   /// Does about so much work.
   using Attempt = std::function<Timing(double work)>;
-  void require_fast(const Attempt& on_gpu, const Attempt& on_a_core);
+  [[nodiscard]] double gpu_in_cores(const Attempt& on_gpu, const Attempt& on_a_core);
+
+  /// For lanes that work on whole blocks, either all on the GPU or all on the cores. Throws SlowGpu
+  /// if the cores are quicker.
+  void require_fast(auto&&... contest) {
+    const double cores = gpu_in_cores(contest...);
+    if (cores < larger(threads_, least_cores_worth_feeding)) throw SlowGpu(cores);
+  }
 
  private:
-  [[nodiscard]] double gpu_in_cores(const Attempt& on_gpu, const Attempt& on_a_core) const;
+  [[nodiscard]] double measure(const Attempt& on_gpu, const Attempt& on_a_core) const;
 
   unsigned threads_;
   std::mutex mutex_;
