@@ -21,6 +21,9 @@ constexpr const char* style =
 // A page's script is one module, in which each file may use those above it.
 constexpr const char* shared_script =
 #include "embedded/basics.js.inc"
+#include "embedded/heatmaps.js.inc"
+#include "embedded/keys.js.inc"
+#include "embedded/row_charts.js.inc"
 #include "embedded/draw.js.inc"
 #include "embedded/panels.js.inc"
 #include "embedded/table.js.inc"
@@ -33,7 +36,6 @@ constexpr PageParts enrichment_parts = {
 #include "embedded/course.js.inc"
 #include "embedded/data.js.inc"
 #include "embedded/charts.js.inc"
-#include "embedded/heatmaps.js.inc"
 #include "embedded/heatmap_views.js.inc"
 #include "embedded/samples.js.inc"
 #include "embedded/prose.js.inc"

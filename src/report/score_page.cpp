@@ -18,7 +18,6 @@ constexpr PageParts score_parts = {
     "Gene set scores",
 #include "embedded/score.html.inc"
     ,
-#include "embedded/heatmaps.js.inc"
 #include "embedded/embedding.js.inc"
 #include "embedded/score_figures.js.inc"
 #include "embedded/score_main.js.inc"

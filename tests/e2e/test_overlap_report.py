@@ -22,7 +22,7 @@ def test_the_page_shows_each_lists_sets_and_genes(tmp_path, page):  # noqa: F811
     Select(page.one("#collection")).select_by_value("main")
     assert page.listed() == ["second"]
 
-    page.one('#overview circle[aria-label="first in T"]').click()
+    page.one('#overview [aria-label="first in T"]').click()
     assert page.each("#counts strong") == ["2", "17", "1", "1,000"]
     assert page.each("#outside li") == ["ELSE1"]
     assert page.listed() == ["first", "first too", "far"]

@@ -121,7 +121,7 @@ def test_it_shows_both_tiers_and_calls_only_the_robust_one_significant(page, tmp
     assert float(faint["padj"]) <= 0.05 < float(faint["padj_robust"])
     page.open(run)
     assert page.each("#counts strong")[::4] == ["4 of 25", "1"]
-    fills = page.each("#top [role=button] rect:nth-of-type(2)", "e.getAttribute('fill')")
+    fills = page.each("#top .set rect", "e.getAttribute('fill')")
     assert dict(zip(page.each("#top title"), fills, strict=True))["faint"] == "#d5d9de"
     page.one("#fold").click()
     assert page.listed()[:5:4] == ["up", "faint"] and page.listed()[1] == "down"
@@ -204,7 +204,7 @@ def test_each_collection_has_its_counts_its_top_sets_and_a_filter(page, tmp_path
 
 def test_the_headings_of_the_top_sets_stand_clear_of_each_other(page, run):
     boxes = page.open(run).each(
-        "#top svg > text[font-weight]", "[e.getBBox().x, e.getBBox().width]"
+        "#top text[font-weight]", "[e.getBBox().x, e.getBBox().width]"
     )
     assert len(boxes) == 6
     assert all(x + width + 8 < after for (x, width), (after, _) in itertools.pairwise(boxes))

@@ -1,6 +1,6 @@
 // What figures are made of: colours, numbers, scales, text and keys.
 //
-// Like enrichment.js and heatmaps.js, this file also runs in MuJS, which knows only ECMAScript 5: no
+// Like every script that figures/drawer.cpp lists, it also runs in MuJS, which knows only ES5: no
 // arrow functions, `let` or template strings. There Number("-2"), toExponential() and patterns that
 // match no text go wrong, toPrecision() drops zeros, and sort() is not stable.
 //
@@ -292,11 +292,6 @@ function svgDocument(picture, size) {
   ];
   var paper = markup("rect", { width: width, height: height, fill: "#fff" });
   return markup("svg", root, "\n" + paper + "\n" + picture.parts.join("\n") + "\n") + "\n";
-}
-
-// Only on the page.
-function svgElement(text) {
-  return document.adoptNode(new DOMParser().parseFromString(text, "image/svg+xml").documentElement);
 }
 
 function hasRobustP(set) {

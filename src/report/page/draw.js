@@ -1,5 +1,5 @@
-// Elements and drawings. Text enters the page only as text nodes, through here, or escaped, in the
-// enrichment plot.
+// Elements and drawings. Text enters the page only as text nodes, through here, or escaped, in a
+// picture of basics.js.
 
 const byId = (id) => document.getElementById(id);
 
@@ -17,8 +17,6 @@ function build(element, attributes, children) {
 
 const html = (tag, attributes, ...children) =>
   build(document.createElement(tag), attributes, children);
-const svg = (tag, attributes, ...children) =>
-  build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 function fill(element, ...children) {
   element.replaceChildren();
@@ -29,55 +27,22 @@ const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
 const htmlPower = (text) => html("sup", {}, text);
-const svgPower = (text) => [
-  svg("tspan", { dy: -5, "font-size": 9 }, text),
-  svg("tspan", { dy: 5 }, "\u200B"),
-];
-
 const htmlProbability = (logarithm) => probability(logarithm, htmlPower);
-
-// Blue at -1, white at 0, red at 1.
-function diverging(value) {
-  const strength = Math.min(Math.abs(value), 1);
-  const [middle, end] =
-    value < 0 ? [[146, 197, 222], [33, 102, 172]] : [[244, 165, 130], [178, 24, 43]];
-  const [from, to] = strength < 0.5 ? [[247, 247, 247], middle] : [middle, end];
-  const part = strength < 0.5 ? 2 * strength : 2 * strength - 1;
-  return `rgb(${from.map((level, i) => Math.round(level + (to[i] - level) * part))})`;
-}
-
-const label = (x, y, anchor, text, more = {}) =>
-  svg("text", { x, y, "text-anchor": anchor, ...more }, text);
-const line = (d, stroke, more = {}) => svg("path", { d, stroke, fill: "none", ...more });
 
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = "12px Helvetica, Arial, sans-serif";
 const widest = (texts) => Math.ceil(Math.max(0, ...texts.map((t) => ruler.measureText(t).width)));
 
-// Styled by attributes alone, so that it looks the same once saved.
-const drawing = (width, height, ...children) =>
-  svg(
-    "svg",
-    {
-      width,
-      height,
-      viewBox: `0 0 ${width} ${height}`,
-      "font-family": "Helvetica, Arial, sans-serif",
-      "font-size": 12,
-      fill: INK,
-    },
-    svg("rect", { width, height, fill: "#fff" }),
-    children,
-  );
-
 const bottomAxis = (x, y, low, high, title) => [
-  line(`M${x(low)} ${y}H${x(high)}`, INK),
-  ticks(low, high, 9).map((tick) => [
-    line(`M${x(tick)} ${y}v4`, INK),
-    label(x(tick), y + 18, "middle", minus(tick)),
+  stroke(`M${point(x(low), y)}H${pixel(x(high))}`, INK),
+  ...ticks(low, high, 9).flatMap((tick) => [
+    stroke(`M${point(x(tick), y)}v4`, INK),
+    textAt(x(tick), y + 18, "middle", minus(tick)),
   ]),
-  label(x((low + high) / 2), y + 37, "middle", title, { "font-size": 13 }),
+  textAt(x((low + high) / 2), y + 37, "middle", escaped(title), { "font-size": 13 }),
 ];
+
+const tooltip = (text) => markup("title", {}, escaped(text));
 
 // Makes part of a drawing work as a button.
 const pressable = (name, action) => ({
@@ -91,6 +56,32 @@ const pressable = (name, action) => ({
     action();
   },
 });
+
+// A picture as an element. Each of `targets` is { xs, ys, tip, action }: a box that answers a click.
+// One that has a `name` is also a button for the keyboard.
+function drawing(picture, targets = []) {
+  const boxes = targets.map(({ xs, ys, tip }) => {
+    const box = { x: xs[0], y: ys[0], width: xs[1] - xs[0], height: ys[1] - ys[0], "fill-opacity": 0 };
+    return markup("g", { class: "target" }, tooltip(tip) + markup("rect", box));
+  });
+  const text = svgDocument({ ...picture, parts: [...picture.parts, ...boxes] });
+  const element = document.adoptNode(new DOMParser().parseFromString(text, "image/svg+xml").documentElement);
+  element.querySelectorAll(".target").forEach((box, i) => {
+    const { name, action } = targets[i];
+    build(box, name === undefined ? { click: action } : pressable(name, action), []);
+  });
+  return element;
+}
+
+// Each row of a rowChart() or a heatMap() as a target. It is named by nameOf(row).
+const rowTargets = (picture, choose, nameOf = (row) => row.fullName) =>
+  picture.rows.map((row, i) => ({
+    xs: [0, picture.width],
+    ys: picture.ys.slice(i),
+    tip: row.fullName,
+    name: nameOf(row),
+    action: () => choose(row),
+  }));
 
 function svgUrl(picture) {
   const text = xmlCharacters(new XMLSerializer().serializeToString(picture));

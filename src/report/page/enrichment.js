@@ -238,7 +238,3 @@ function enrichmentPicture(contrast, scores, set, room) {
   );
   return { width: plot.width, height: plot.height, parts: parts };
 }
-
-function enrichmentSvg(contrast, scores, set) {
-  return svgDocument(enrichmentPicture(contrast, scores, set, PLOT));
-}

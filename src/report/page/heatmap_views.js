@@ -18,7 +18,7 @@ function expressionPlot(contrast, genes, picture = expressionPicture) {
       negative: contrast.negative,
     },
   };
-  return svgElement(svgDocument(picture(given, PAGE_ROOM)));
+  return drawing(picture(given, PAGE_ROOM));
 }
 
 // The indices of `profiles` as the leaves of their tree, by average linkage of their cosines.
@@ -52,20 +52,15 @@ function nesPlot(choose) {
   const undirected = contrasts.filter((index) => data.contrasts[index].joint).map((index) => data.contrasts[index].name);
   const notes = undirected.length > 0 ? [`${undirected.join(", ")}: red means more change, in either direction.`] : [];
   const picture = contrastsPicture({ rows, columns, notes, keyTitle: "NES", signed: true, isOrdered: Boolean(data.screen) }, PAGE_ROOM);
-  const { xs, ys } = picture;
-  const cell = (row, i, index, j) => {
-    const place = { x: xs[j], y: ys[i], width: xs[j + 1] - xs[j], height: ys[i + 1] - ys[i] };
-    return svg(
-      "g",
-      { click: () => choose(index, row.set), cursor: "pointer" },
-      svg("title", {}, `${row.name}\n${data.contrasts[index].name}: NES ${fixed(row.values[j])}`),
-      svg("rect", { ...place, "fill-opacity": 0 }),
-    );
-  };
-  const element = svgElement(svgDocument(picture));
+  const cell = (row, i, index, j) => ({
+    xs: picture.xs.slice(j),
+    ys: picture.ys.slice(i),
+    tip: `${row.name}\n${data.contrasts[index].name}: NES ${fixed(row.values[j])}`,
+    action: () => choose(index, row.set),
+  });
+  const element = drawing(picture, picture.rows.flatMap((row, i) => contrasts.map((index, j) => cell(row, i, index, j))));
   element.querySelectorAll(".column").forEach((head, j) => {
     build(head, pressable(columns[j], () => choose(contrasts[j])), []);
   });
-  const cells = picture.rows.map((row, i) => contrasts.map((index, j) => cell(row, i, index, j)));
-  return build(element, {}, cells);
+  return element;
 }

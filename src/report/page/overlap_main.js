@@ -104,7 +104,7 @@ function showOverview() {
   const lists = data.lists.slice(0, data.overview[0][1].length);
   const names = data.overview.map(([index]) => data.sets[index][0]);
   const cells = data.overview.map(([, row]) =>
-    row.map((cell, j) => cell && { share: cell[0] / lists[j].size, padj: cell[1], isSignificant: true }),
+    row.map((cell, j) => cell && { share: cell[0] / lists[j].size, padj: cell[1] }),
   );
   const picture = overlapDots(names, lists, cells, (i, j) => {
     showList(j);

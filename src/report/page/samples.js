@@ -27,15 +27,10 @@ function scatterAxes(xs, ys, titles, right, margin) {
   const [across, up] = [padded(extent(xs), margin), padded(extent(ys), margin)];
   const x = scale(...across, PLOT.left, right);
   const y = scale(...up, bottom, top);
-  const turn = `translate(16 ${(top + bottom) / 2}) rotate(-90)`;
   const axes = [
-    ticks(...up, 7).map((tick) => [
-      line(`M${PLOT.left} ${y(tick)}H${right}`, GRID),
-      label(PLOT.left - 8, y(tick) + 4, "end", minus(tick)),
-    ]),
-    line(`M${PLOT.left} ${top}V${bottom}`, INK),
-    label(0, 0, "middle", titles[1], { transform: turn, "font-size": 13 }),
-    bottomAxis(x, bottom, ...across, titles[0]),
+    ...sideAxis(y, ticks(...up, 7), right, [top, bottom], titles[1]),
+    stroke(`M${PLOT.left} ${top}V${bottom}`, INK),
+    ...bottomAxis(x, bottom, ...across, titles[0]),
   ];
   return { x, y, axes };
 }
@@ -51,7 +46,7 @@ function marking(values, { negative, positive }) {
     const position = scale(low, high, -1, 1);
     return {
       key: [4, 3, 2, 1, 0].map((i) => String(Number((low + ((high - low) * i) / 4).toPrecision(3)))),
-      markOf: (value) => [CLASS_SHAPES[0], diverging(position(Number(value)))],
+      markOf: (value) => [CLASS_SHAPES[0], blueToRed(position(Number(value)))],
     };
   }
   const among = (list, value) => list[classes.indexOf(value) % list.length];
@@ -68,9 +63,9 @@ function pcaPlot(contrast, covariate) {
   const { x, y, axes } = scatterAxes(pc1, pc2, titles, right, 0.1);
   const values = samples.map((sample) => covariate?.values[sample] ?? "");
   const { key, markOf } = marking(values, contrast);
-  const mark = (cx, cy, value, ...more) => {
+  const mark = (cx, cy, value, tip) => {
     const [shape, colour] = markOf(value);
-    return svg("path", { d: `M${point(cx, cy)}${shape}`, fill: colour, stroke: SOFT }, more);
+    return markup("path", { d: `M${point(cx, cy)}${shape}`, fill: colour, stroke: SOFT }, tip);
   };
   const names = samples.map((sample) => data.model.samples[sample]);
   // A name is left out where it would cover an earlier one.
@@ -80,38 +75,24 @@ function pcaPlot(contrast, covariate) {
     const box = { x: x(pc1[i]), y: y(pc2[i]) - 10, width: widest([text]) * (10 / 12) };
     const covers = (other) =>
       Math.abs(other.x - box.x) < (other.width + box.width) / 2 && Math.abs(other.y - box.y) < 11;
-    if (placed.some(covers)) return undefined;
+    if (placed.some(covers)) return "";
     placed.push(box);
-    return label(box.x, box.y, "middle", text, { "font-size": 10, fill: SOFT });
+    return textAt(box.x, box.y, "middle", escaped(text), { "font-size": 10, fill: SOFT });
   };
   const keyLine = (i) => SCATTER.top + 30 + 18 * i;
   const more = key.length - MOST_CLASSES_IN_KEY;
-  return drawing(
-    PLOT.width,
-    SCATTER.height,
-    axes,
-    svg(
-      "g",
-      { class: "samples" },
-      names.map((name, i) =>
-        mark(x(pc1[i]), y(pc2[i]), values[i], svg("title", {}, `${name} ${values[i]}`.trim())),
-      ),
-    ),
-    names.length <= MOST_NAMED_SAMPLES && names.map(nameOf),
-    covariate &&
-      svg(
-        "g",
-        { class: "key" },
-        label(right + 16, SCATTER.top + 10, "start", shortened(covariate.name, 18), {
-          "font-weight": "bold",
-        }),
-        key.slice(0, MOST_CLASSES_IN_KEY).map((value, i) => [
-          mark(right + 22, keyLine(i) - 4, value),
-          label(right + 36, keyLine(i), "start", shortened(minus(value), 16)),
-        ]),
-        more > 0 && label(right + 36, keyLine(MOST_CLASSES_IN_KEY), "start", `and ${more} more`),
-      ),
-  );
+  const marks = names.map((name, i) => mark(x(pc1[i]), y(pc2[i]), values[i], tooltip(`${name} ${values[i]}`.trim())));
+  const parts = [...axes, markup("g", { class: "samples" }, marks.join(""))];
+  if (names.length <= MOST_NAMED_SAMPLES) parts.push(...names.map(nameOf));
+  if (covariate) {
+    const entries = key.slice(0, MOST_CLASSES_IN_KEY).map(
+      (value, i) => mark(right + 22, keyLine(i) - 4, value) + textAt(right + 36, keyLine(i), "start", escaped(shortened(minus(value), 16))),
+    );
+    if (more > 0) entries.push(textAt(right + 36, keyLine(MOST_CLASSES_IN_KEY), "start", `and ${more} more`));
+    const title = textAt(right + 16, SCATTER.top + 10, "start", escaped(shortened(covariate.name, 18)), BOLD_TEXT);
+    parts.push(markup("g", { class: "key" }, title + entries.join("")));
+  }
+  return drawing({ width: PLOT.width, height: SCATTER.height, parts });
 }
 
 // Square roots, as in limma's plotSA, keep a few wild genes from flattening the rest.
@@ -121,18 +102,12 @@ function trendPlot({ means, sds, priorSds }) {
   const titles = [`Mean ${unit}`, "Square root of residual SD"];
   const { x, y, axes } = scatterAxes(means, [...roots, ...trend], titles, PLOT.right, 0.03);
   const points = (values) => values.map((value, i) => point(x(means[i]), y(value)));
-  return drawing(
-    PLOT.width,
-    SCATTER.height,
-    axes,
-    line(`M${points(roots).join("h0M")}h0`, GREY, {
-      class: "fits",
-      "stroke-width": 2.4,
-      "stroke-linecap": "round",
-      opacity: 0.6,
-    }),
-    line(`M${points(trend).join("L")}`, UP, { class: "trend", "stroke-width": 2 }),
-  );
+  const parts = [
+    ...axes,
+    stroke(`M${points(roots).join("h0M")}h0`, GREY, { class: "fits", "stroke-width": 2.4, "stroke-linecap": "round", opacity: 0.6 }),
+    stroke(`M${points(trend).join("L")}`, UP, { class: "trend", "stroke-width": 2 }),
+  ];
+  return drawing({ width: PLOT.width, height: SCATTER.height, parts });
 }
 
 // The covariate whose classes the contrast compares, or which it names, or else the last.

@@ -17,25 +17,21 @@ const brief = (value) => (value === null ? "NA" : minus(Number(value.toPrecision
 function scoreHeatMap(rows, columns, keyTitle) {
   const picture = scorePicture(
     {
-      rows: rows.map((row) => ({ ...row, name: shortened(row.name, 60) })),
+      rows: rows.map((row) => ({ ...row, name: shortened(row.name, 60), fullName: row.name })),
       columns: columns.map((name) => shortened(name, 28)),
       keyTitle,
       leastCell: 4,
     },
     PAGE_ROOM,
   );
-  const element = svgElement(svgDocument(picture));
-  element.querySelectorAll(".name").forEach((name, i) => {
-    build(name, pressable(picture.rows[i].name, picture.rows[i].choose), []);
-  });
-  return element;
+  return drawing(picture, rowTargets(picture, (row) => row.choose()));
 }
 
 function embeddingPlot({ name, xs, ys, labels }, values, isZ) {
   const sorted = ascending(values);
   const ends = [quantile(sorted, 0.01), quantile(sorted, 0.99)];
   const given = { name, xs: decoded(xs), ys: decoded(ys), values, ends, isZ, labels };
-  return svgElement(svgDocument(embeddingPicture(given, PAGE_ROOM)));
+  return drawing(embeddingPicture(given, PAGE_ROOM));
 }
 
 function histogram(values, title) {
@@ -49,12 +45,11 @@ function histogram(values, title) {
   const [x, y] = [scale(low, high, 50, 600), scale(0, Math.max(...bars, 1), 130, 10)];
   const width = 550 / bars.length;
   const bar = (count, i) => ({ x: 50 + i * width, y: y(count), width: width - 1 });
-  return drawing(
-    620,
-    176,
-    bars.map((count, i) => svg("rect", { ...bar(count, i), height: 130 - y(count), fill: GREY })),
-    label(44, 18, "end", commas(Math.max(...bars))),
-    label(44, 130, "end", "0"),
-    bottomAxis(x, 130, low, high, title),
-  );
+  const parts = [
+    ...bars.map((count, i) => markup("rect", { ...bar(count, i), height: 130 - y(count), fill: GREY })),
+    textAt(44, 18, "end", commas(Math.max(...bars))),
+    textAt(44, 130, "end", "0"),
+    ...bottomAxis(x, 130, low, high, title),
+  ];
+  return drawing({ width: 620, height: 176, parts });
 }

@@ -1,5 +1,6 @@
 // The charts that give each set a row: the dot plot, the bar chart and the ridge plot.
-// Each takes { sets, effectName, effectTitle, genesTitle, positive, negative }.
+// Each takes { sets, effectName, effectTitle, genesTitle, positive, negative }. The bar chart lists any
+// `columns` after the adjusted p: each is { title, text(set) }, where the text is markup.
 
 var P_COLUMN = 78;
 
@@ -48,14 +49,23 @@ function axisTicks(range, length) {
   return ticks(range[0], range[1], Math.max(Math.min(most, Math.floor(length / labelWidth)), 2));
 }
 
+function decidingText(set) {
+  return probability(log10(decidingP(set)), raised).join("");
+}
+
 // chart  rows      the sets, from the top
 //        range     of the axis, which has the `title`
 //        inset     the room to keep between the range and the frame
 //        pitch     the least height of a row
 //        listsP    whether to list the adjusted p-values on the right
 //        keys(most), and draw(set, x, top, bottom), which gives the parts of a row
+// The picture also has the `rows`, and their edges, `ys`.
 function rowChart(given, chart, room) {
+  var listed = chart.listsP ? [{ title: pTitle(given.sets), text: decidingText }].concat(given.columns || []) : [];
   var column = !chart.listsP ? 6 : isRobust(given.sets) ? P_COLUMN + 18 : P_COLUMN;
+  var ends = listed.map(function (one, i) {
+    return i === 0 ? column : (column += BOLD_WIDENING * widest([one.title]) + 22);
+  });
   var width = Math.max(room.width || room.usual, 314 + column);
   var inner = width - 2 * FIGURE_MARGIN;
   var names = rowNames(plucked(chart.rows, "name"), 0.52 * (inner - column), chart.pitch);
@@ -80,14 +90,14 @@ function rowChart(given, chart, room) {
       textAt(x(tick), bottom + 18, "middle", tickText(tick), { class: "tick" })
     );
   });
-  var edge = width - FIGURE_MARGIN;
-  if (chart.listsP) parts.push(textAt(edge, top - 7, "end", pTitle(given.sets), BOLD_TEXT));
+  listed.forEach(function (one, j) {
+    parts.push(textAt(right + ends[j], top - 7, "end", one.title, BOLD_TEXT));
+  });
   chart.rows.forEach(function (set, i) {
     var drawn = chart.draw(set, x, rows.edges[i], rows.edges[i + 1]);
-    if (chart.listsP && set.padj !== undefined) {
-      var p = probability(log10(decidingP(set)), raised).join("");
-      drawn.push(textAt(edge, (rows.edges[i] + rows.edges[i + 1]) / 2 + 4, "end", p));
-    }
+    (set.padj === undefined ? [] : listed).forEach(function (one, j) {
+      drawn.push(textAt(right + ends[j], (rows.edges[i] + rows.edges[i + 1]) / 2 + 4, "end", one.text(set)));
+    });
     parts.push(markup("g", { class: "set" }, drawn.join("")));
   });
   parts.push(
@@ -95,7 +105,7 @@ function rowChart(given, chart, room) {
     textLines((left + right) / 2, bottom + 26 + (LINE_HEIGHT * title.length) / 2, "middle", title),
     placed(keys, FIGURE_MARGIN, bottom + below)
   );
-  return { width: width, height: bottom + below + keys.height, parts: parts };
+  return { width: width, height: bottom + below + keys.height, parts: parts, rows: chart.rows, ys: rows.edges };
 }
 
 // In place of the mark of a set whose effect is not a finite number.

@@ -1,5 +1,5 @@
-// The keys that the charts of sets share. Like every script in this folder it runs only in MuJS:
-// see page/basics.js. A set here is { name, effect, padj, robust (null if there is no
+// The keys that the charts of sets share, in the language that basics.js describes.
+// A set here is { name, effect, padj, robust (null if there is no
 // robust adjusted p), significant, ifIndependent, genes (their number) }.
 
 function plucked(items, key) {
