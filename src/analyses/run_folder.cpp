@@ -41,7 +41,7 @@ void RunFolder::claim(const std::string& subcommand, const std::vector<std::stri
   for (const Path& file : at_risk) {
     if (!is_input(file)) continue;
     throw InputError(file.string() + " is an input of this run, which would replace it",
-                     "Rename it, or choose another --out.");
+                     "Rename it, or choose another `out`.");
   }
   if (use_ == Use::overwrite) return;
 

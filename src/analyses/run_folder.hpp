@@ -57,4 +57,11 @@ class RunFolder {
 /// Whether `file` is a plain file, and no link, that starts with `text`.
 [[nodiscard]] bool starts_with(const Path& file, std::string_view text);
 
+/// Gives a writer the `results` of a run in memory, a few at a time, so that their text is small.
+void add_in_blocks(auto& writer, const auto& results) {
+  constexpr std::size_t block = 32;
+  for (std::size_t first = 0; first < results.size(); first += block)
+    writer.add(std::span(results).subspan(first, std::min(block, results.size() - first)));
+}
+
 }  // namespace permsea::analyses

@@ -16,7 +16,7 @@ SerialCommand add_report(CLI::App& app) {
       ->required();
   add_flags(*command, report::options_of(*request));
   request->tell = [](const std::string& text) {
-    std::fputs(("note: " + printable(text) + "\n").c_str(), stderr);
+    std::fputs(("note: " + printable(with_flags(text)) + "\n").c_str(), stderr);
   };
   return {command, [request] {
             report::require_valid(*request);

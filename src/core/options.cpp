@@ -1,6 +1,10 @@
 #include "core/options.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+
+#include "core/text.hpp"
 
 namespace permsea {
 
@@ -20,6 +24,21 @@ std::string with_flags(std::string_view message) {
       if (name.size() < quoted.size()) text.append(" ").append(quoted.substr(name.size() + 1));
     }
     message.remove_prefix(close + 1);
+  }
+  return text.append(message);
+}
+
+std::string without_flags(std::string_view message) {
+  std::string text;
+  for (std::size_t at = 0; (at = message.find("--")) != std::string_view::npos;) {
+    text += message.substr(0, at);
+    const std::string flag(
+        message.substr(at, message.find_first_not_of("abcdefghijklmnopqrstuvwxyz-", at) - at));
+    // Within backticks it is part of a whole command.
+    const bool is_option = flag.size() > 2 && (text.empty() || text.back() == ' ') &&
+                           std::ranges::count(text, '`') % 2 == 0;
+    text += is_option ? fmt::format("`{}`", replaced(flag.substr(2), "-", "_")) : flag;
+    message.remove_prefix(at + flag.size());
   }
   return text.append(message);
 }

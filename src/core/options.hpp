@@ -47,5 +47,7 @@ inline constexpr std::array<std::string_view, 7> merge_names = {"absmax", "max",
 /// Messages name an option in backticks, as `min_size` or `metric=diff`, which suits a caller of
 /// the library. This respells them for the command line: --min-size, --metric diff.
 [[nodiscard]] std::string with_flags(std::string_view message);
+/// The reverse, for a message that a run stored. A flag's value stays outside the backticks.
+[[nodiscard]] std::string without_flags(std::string_view message);
 
 }  // namespace permsea

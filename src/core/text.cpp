@@ -22,6 +22,12 @@ std::string printable(std::string_view text) {
   return plain;
 }
 
+std::string replaced(std::string text, std::string_view old, std::string_view fresh) {
+  for (std::size_t at = 0; (at = text.find(old, at)) != text.npos; at += fresh.size())
+    text.replace(at, old.size(), fresh);
+  return text;
+}
+
 std::string quote(std::string_view text) {
   std::size_t shown = std::min<std::size_t>(text.size(), 60);
   while (shown > 0 && shown < text.size() && (text[shown] & 0xC0) == 0x80) --shown;

@@ -34,6 +34,9 @@ template <class Number>
 /// composed(), with spaces for control characters, as names go into tab-separated output.
 [[nodiscard]] std::string printable(std::string_view text);
 
+/// `text` with `fresh` in place of each `old`.
+[[nodiscard]] std::string replaced(std::string text, std::string_view old, std::string_view fresh);
+
 /// `text` in double quotes for a message, shortened if it is long.
 [[nodiscard]] std::string quote(std::string_view text);
 

@@ -64,7 +64,7 @@ class Downloads {
       std::vector<std::string_view> names;
       names.reserve(io::known_species.size());
       for (const io::Species& known : io::known_species) names.push_back(known.name);
-      throw InputError(fmt::format("--species {} is not known", quote(request.species)),
+      throw InputError(fmt::format("`species={}` is not known", quote(request.species)),
                        fmt::format("Choose from {}, or for GO give UniProt's code, such as SCHPO.",
                                    fmt::join(names, ", ")));
     }
@@ -74,7 +74,7 @@ class Downloads {
     const io::KnownCollection* const known = io::find_collection(name);
     if ((known == nullptr || known->provider == Provider::msigdb) && !is_in_msigdb())
       throw InputError(fmt::format("MSigDB has {} only for human and mouse", name),
-                       "Download go or reactome, and give the genes' annotation as --chip.");
+                       "Download go or reactome, and give the genes' annotation as `chip`.");
     if (is_in_msigdb() && entrez_.empty()) get_ids();
     if (known == nullptr) return;
     known->provider == Provider::msigdb     ? get_msigdb(*known)

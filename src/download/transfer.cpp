@@ -54,7 +54,7 @@ std::string Server::get(const std::string& url) const {
   long status = 0;
   curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &status);
   const std::string text = fmt::format("cannot get {}: {}", url, cause.data());
-  if (status == 403 || status == 404) throw NotFound(text, "Check --species and --release.");
+  if (status == 403 || status == 404) throw NotFound(text, "Check `species` and `release`.");
   throw RunError(text, "Try again. Or download on another machine, and copy the cache.");
 }
 

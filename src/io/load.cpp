@@ -29,10 +29,10 @@ void require_files(const InputOptions& input, const HeldInputs& held, Mode mode)
                                   : !input.expression.empty() || held.expression;
   if (!has_data || (input.sets.empty() && held.sets.sets.empty())) {
     throw InputError("an input file is missing",
-                     fmt::format("Give both --sets and --{}.", preranked ? "ranks" : "expression"));
+                     fmt::format("Give both `sets` and `{}`.", preranked ? "ranks" : "expression"));
   }
   if (input.all_columns && (!input.score_column.empty() || input.score != "column")) {
-    throw InputError("--all-columns clashes with --score-column and --score",
+    throw InputError("`all_columns` clashes with `score_column` and `score`",
                      "Give only one of them.");
   }
   require_one_reader(input, {});
@@ -64,7 +64,7 @@ ListTables load_lists(const InputOptions& input, const ListInputs& lists, const 
   paths.push_back(lists.background);
   require_one_reader(input, std::move(paths));
   if (input.all_columns && (!input.id_column.empty() || !input.list_columns.empty())) {
-    throw InputError("--all-columns clashes with --id-column and --list-column",
+    throw InputError("`all_columns` clashes with `id_column` and `list_column`",
                      "Give only one of them.");
   }
   Loader loader(input, options, threads, notices, std::move(held));
@@ -72,8 +72,8 @@ ListTables load_lists(const InputOptions& input, const ListInputs& lists, const 
   std::vector<ListTable> loaded = load_gene_lists(loader, lists, sets.open());
   sets.close();
   loader.check_idle_flags();
-  if (!lists.padj_column.empty() && !loader.input.applied.contains("--padj-column"))
-    notices.warn("no-effect", {}, "--padj-column has no effect, as no table of results was read");
+  if (!lists.padj_column.empty() && !loader.input.applied.contains("`padj_column`"))
+    notices.warn("no-effect", {}, "`padj_column` has no effect, as no table of results was read");
   Tables& tables = loader.tables;
   return {std::move(tables.sets),
           std::move(tables.chip),

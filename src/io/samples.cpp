@@ -23,7 +23,7 @@ void mark_missing(const Origin& file, std::vector<double>& values) {
     if (!is_number(mark.kind)) continue;
     if (values.empty())
       file.warn("no-effect",
-                "--missing " + word + " has no effect on a matrix that is read cell by cell");
+                "`missing` " + word + " has no effect on a matrix that is read cell by cell");
     std::ranges::replace(values, mark.value, NAN);
   }
 }
@@ -83,14 +83,14 @@ Samples::Samples(TextMatrix columns, const Origin& file)
   for (const std::string& pattern : patterns) {
     if (std::ranges::none_of(names,
                              [&](const std::string& name) { return fits_any({pattern}, name); })) {
-      throw file.error(fmt::format("--sample-columns {} fits none of its columns", quote(pattern)),
+      throw file.error(fmt::format("`sample_columns={}` fits none of its columns", quote(pattern)),
                        fmt::format("Choose from: {}.", examples(names)));
     }
   }
   Indices kept = first_indices(names.size());
   std::erase_if(kept, [&](std::size_t column) { return !fits_any(patterns, names[column]); });
   file.note("sample-columns",
-            fmt::format("--sample-columns keeps {} of {}: {}", with_commas(kept.size()),
+            fmt::format("`sample_columns` keeps {} of {}: {}", with_commas(kept.size()),
                         counted(names.size(), "column"), examples(picked(names, kept))));
   keep(kept);
 }
@@ -169,7 +169,7 @@ void Samples::join_design(TextFile& file) {
       throw file.error(
           fmt::format("{} for {} in column {} is not a number", quote(column.cells[sample]),
                       columns_.matrix.samples[sample], column.name),
-          "A design matrix holds numbers. Give a sheet of words as --samples, with --design.");
+          "A design matrix holds numbers. Give a sheet of words as `samples`, with `design`.");
     }
   }
 }

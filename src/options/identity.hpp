@@ -52,7 +52,7 @@ struct Mismatch {
 
 /// Ends a remedy.
 inline constexpr const char* fresh_start =
-    "choose another --out, or pass --overwrite to start afresh.";
+    "choose another `out`, or pass `overwrite` to start afresh.";
 
 /// Throws InputError for a mismatch(). `file` is where `stored` was found.
 void require_same(const Identity& identity, const Settings& stored, const std::string& file);

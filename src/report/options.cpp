@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+
+#include "core/text.hpp"
 #include "permsea/error.hpp"
 #include "report/report.hpp"
 
@@ -14,7 +17,7 @@ OptionTable options_of(ReportRequest& request) {
               {"dot", "bar", "ridge", "curves", "network", "heatmap", "dots", "versus",
                "leading-edge", "course", "enrichment", "embedding"});
   table.texts("plot", "SET", request.sets,
-              "Draw this set; repeatable. Without --figure, its enrichment plot");
+              "Draw this set; repeatable. Without `figure`, its enrichment plot");
   table.count("top", request.top, 1, 1'000'000, "Draw the N best sets of each contrast");
   table.zero_is_unset();
   table.texts("export", "FORMAT", request.exports, "Write another program's tables; repeatable",
@@ -49,8 +52,9 @@ void require_valid(ReportRequest request) {
   for (std::size_t i = 0; i < given.rows().size(); ++i) {
     const Option& row = given.rows()[i];
     if (row.heading != figures_heading || row.get() == initial.rows()[i].get()) continue;
-    throw InputError("--" + row.name + " applies to figures, but none was asked for",
-                     "Add --figure, --plot or --top.");
+    throw InputError(fmt::format("`{}` applies to figures, but none was asked for",
+                                 replaced(row.name, "-", "_")),
+                     "Add `figure`, `plot` or `top`.");
   }
 }
 

@@ -20,7 +20,7 @@ void require_free(const ReportRequest& request, const fs::path& path, bool is_ow
   std::error_code error;
   if (request.overwrite || is_own || !fs::exists(fs::symlink_status(path, error))) return;
   throw InputError(path.string() + " is there already, and is not as permsea wrote it",
-                   "Move it, choose another folder with --out, or pass --overwrite to replace it.");
+                   "Move it, choose another folder with `out`, or pass `overwrite` to replace it.");
 }
 
 void make_folder_for(const fs::path& file) {
@@ -48,7 +48,7 @@ void PlannedFiles::add(const std::string& folder, const fs::path& name, Maker ma
   require_free(request_, path, ledger.owns(path) || is_own_figure(path));
   if (!taken_.insert(lower_case(path.string())).second) {
     throw InputError("a set has the name of a figure, so two files would be " + path.string(),
-                     "Draw its enrichment plot apart, with another --out.");
+                     "Draw its enrichment plot apart, with another `out`.");
   }
   files_.push_back({path, &ledger, std::move(make)});
 }

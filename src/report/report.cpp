@@ -23,7 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* how_to_test =
-    "Run the analysis with a --min-size and --max-size that admit it.";
+    "Run the analysis with a `min_size` and `max_size` that admit it.";
 
 std::vector<io::StoredContrast> chosen_contrasts(const ReportRequest& request,
                                                  const io::ResultsFile& file) {
@@ -106,12 +106,12 @@ std::vector<fs::path> fulfil(const ReportRequest& request, const RunView& run) {
     if (!asks_for(request, kind)) continue;
     throw InputError(
         fmt::format("the figure \"{}\" needs a ranked list, which this run lacks", kind),
-        "Ask for --figure dot, bar, network or heatmap.");
+        "Ask for `figure=dot`, bar, network or heatmap.");
   }
   for (const std::string& format : request.exports) {
     if (format == workbook_format) continue;
-    throw InputError(fmt::format("--export {} needs a ranked list, which this run lacks", format),
-                     "Ask for --export xlsx.");
+    throw InputError(fmt::format("`export={}` needs a ranked list, which this run lacks", format),
+                     "Ask for `export=xlsx`.");
   }
   PlannedFiles files(request);
   plan_workbook(request, run, files);

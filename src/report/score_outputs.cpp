@@ -146,8 +146,8 @@ fs::path rebuild_score_report(const ReportRequest& request) {
       request.top > 0) {
     throw InputError(
         request.folder + " holds scores of cells, which have no enrichment plots or exports",
-        "Add --figure heatmap or --figure embedding, or leave out --plot, --top, --export and "
-        "--contrast to rebuild its report.");
+        "Add `figure=heatmap` or `figure=embedding`, or leave out `plot`, `top`, `export` and "
+        "`contrast` to rebuild its report.");
   }
   const io::ScoreFile file(request.folder);
   fs::path page = root_of(request) / io::report_name;

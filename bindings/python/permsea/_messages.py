@@ -65,12 +65,8 @@ class Notice:
         return f"{self.level}: {self.message}"
 
 
-# The readers of files speak of flags, and the rest of the library of `name` or `name=value`.
-_FLAG = re.compile(
-    r"(?<![\w-])--([a-z]+(?:-[a-z]+)*)"
-    r"(?: '([^']*)'| (none|signed-p|signed-root|rows|columns)\b)?"
-)
-_WORD_VALUE = re.compile(r"`([a-z_]+)=([^`\"]*)`")
+# The library writes an option as `name` or `name=value`.
+_WORD_VALUE = re.compile(r"`([a-z_]+)=(['\"]?)([^`\"]*)\2`")
 _LITERAL = re.compile(r"True|False|[-+.\de]+|nan|inf")
 _SUBCOMMAND = re.compile(r"\bpermsea (model|preranked|phenotype|score|overlap|report)\b")
 _DOWNLOAD = re.compile(r"`permsea download ([\w-]+) --species (\w+)`")
@@ -83,16 +79,11 @@ _RENAMED = {
 
 
 def respelled(message: str) -> str:
-    def argument(flag: re.Match[str]) -> str:
-        name = flag[1].replace("-", "_")
-        value = flag[2] or flag[3]
-        return f"`{name}={value}`" if value else f"`{name}`"
-
     def quoted(option: re.Match[str]) -> str:
-        return option[0] if _LITERAL.fullmatch(option[2]) else f'`{option[1]}="{option[2]}"`'
+        return option[0] if _LITERAL.fullmatch(option[3]) else f'`{option[1]}="{option[3]}"`'
 
     message = _DOWNLOAD.sub(r'`permsea.download("\1", species="\2")`', message)
-    message = _WORD_VALUE.sub(quoted, _FLAG.sub(argument, message))
+    message = _WORD_VALUE.sub(quoted, message)
     for old, new in _RENAMED.items():
         message = message.replace(old, new)
     return _SUBCOMMAND.sub(r"permsea.\1()", message)

@@ -41,16 +41,12 @@ with_notices <- function(quiet, verbose, result) {
   result
 }
 
-# The library speaks of the program's flags, or writes `metric=diff` for `metric = "diff"`.
+# The library writes `metric=diff` for `metric = "diff"`.
 in_r_terms <- function(text) {
   text <- gsub("`permsea download ([a-z-]+) --species (\\w+)`",
                "`permsea::download(\"\\1\", \"\\2\")`", text)
-  text <- gsub("(?<![\\w-])--([a-z]+(?:-[a-z]+)*) (?:'([^']*)'|(none|rows|columns|signed-\\w+)\\b)",
-               "`\\1=\\2\\3`", text, perl = TRUE)
-  text <- gsub("(?<![\\w-])--([a-z]+(?:-[a-z]+)*)", "`\\1`", text, perl = TRUE)
-  text <- gsub("(?:`|\\G(?!^))[a-z]+\\K-(?=[a-z-]+[`=])", "_", text, perl = TRUE)
   text <- gsub("`([a-z_]+)=(-?[0-9.]+(e[-+]?[0-9]+)?|-?[iI]nf)`", "`\\1 = \\2`", text)
-  text <- gsub("`([a-z_]+)=([^`]*)`", "`\\1 = \"\\2\"`", text)
+  text <- gsub("`([a-z_]+)=(['\"]?)([^`]*)\\2`", "`\\1 = \"\\3\"`", text, perl = TRUE)
   text <- gsub("\\bpermsea (preranked|phenotype|model|score|overlap|report)\\b",
                "permsea::\\1()", text)
   replaced(text, c(

@@ -78,17 +78,12 @@ class KeptResults final : public KeptRun, public analysis::Sink {
   }
 
   void save(const Destination& to) const override {
-    constexpr std::size_t contrasts_per_write = 32;
     const Study& study = source_->study();
     RunFolder folder(to);
     folder.claim(std::string(mode_names[std::size_t(study.mode)]), io::result_files(study.mode),
                  to.report, study.inputs);
     io::ResultWriter writer(to.folder, study, source_->options(), threads_);
-    for (std::span rest = results; !rest.empty();) {
-      const std::size_t count = std::min(contrasts_per_write, rest.size());
-      writer.add(rest.first(count));
-      rest = rest.subspan(count);
-    }
+    add_in_blocks(writer, results);
     folder.clear();
     writer.finish([&] { return record; });
     folder.write_report(threads_);
@@ -129,8 +124,7 @@ class Enrichment final : public Analysis {
     const auto source = read_inputs(task);
     Options options = task.request.options;
     if (!source->null().shuffles_labels()) options.blocks.clear();
-    return list_inputs(source->study().inputs) +
-           with_flags(study::describe(source->study(), options));
+    return list_inputs(source->study().inputs) + study::describe(source->study(), options);
   }
 
   [[nodiscard]] Summary write(Task& task, RunFolder& folder) const override {

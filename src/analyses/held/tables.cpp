@@ -116,7 +116,7 @@ RankTable rank_table(held::Table given) {
 
 Outline outline_of(held::Table& given, const io::Origin& origin, const io::Vocabulary& known) {
   const InputOptions& reading = origin.options();
-  origin.applies("--samples-in");
+  origin.applies("`samples_in`");
   PERMSEA_REQUIRE(!given.rows.empty());
   const bool turned =
       !given.matrix.sparse &&

@@ -74,15 +74,10 @@ class BestRows {
 class KeptOverlaps final : public KeptRun {
  public:
   void save(const Destination& to) const override {
-    constexpr std::size_t lists_per_write = 32;
     RunFolder folder(to);
     folder.claim("overlap", output_names, to.report, study.inputs);
     io::OverlapWriter writer(to.folder, study, threads);
-    for (std::span rest = results; !rest.empty();) {
-      const std::size_t count = std::min(lists_per_write, rest.size());
-      writer.add(rest.first(count));
-      rest = rest.subspan(count);
-    }
+    add_in_blocks(writer, results);
     folder.clear();
     writer.finish(record);
     folder.write_report(threads);

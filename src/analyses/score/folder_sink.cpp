@@ -119,7 +119,7 @@ void ScoreFolderSink::begin(u64 checksum) {
   if (done_ > 0 && setting(checkpoint_ ? checkpoint_->identity : finished_->record().identity,
                            values_hash) != setting(stored_identity(checksum), values_hash)) {
     if (!claimed_.overwrites()) {
-      throw InputError(fmt::format("{} was written for other --expression input than this run has",
+      throw InputError(fmt::format("{} was written for other `expression` input than this run has",
                                    (folder_ / earlier).string()),
                        fmt::format("Pass the same file to resume it, {}", fresh_start));
     }

@@ -44,7 +44,7 @@ void use_simd_target(const std::string& name) {
   const std::vector<std::string> known = simd_targets();
   const auto found = std::ranges::find(known, lower_case(name), lower_case);
   if (found == known.end()) {
-    throw InputError(fmt::format("--simd: this processor cannot run \"{}\"", name),
+    throw InputError(fmt::format("`simd`: this processor cannot run \"{}\"", name),
                      fmt::format("Use one of {}.", fmt::join(known, ", ")));
   }
   hwy::GetChosenTarget().Update(runnable_targets()[found - known.begin()]);

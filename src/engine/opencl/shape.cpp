@@ -48,7 +48,7 @@ void override_with(const std::string& setting, Shape& shape) {
       return;
     }
   }
-  throw InputError(fmt::format("--kernel-shape: \"{}\" is not a setting", setting),
+  throw InputError(fmt::format("`kernel_shape`: \"{}\" is not a setting", setting),
                    "Write NAME=VALUE, with 0 or a power of two, for any of:" + names + ".");
 }
 

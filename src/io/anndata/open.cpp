@@ -57,7 +57,7 @@ Names gene_names(const ArrayFile& file, const std::string& var, const std::strin
       id_column.empty() ? index_of(file, var) : FrameColumn::find(file, var, id_column);
   if (!column) {
     throw InputError(
-        fmt::format("{}: --id-column {} is not a column of {}", origin, id_column, var.substr(1)),
+        fmt::format("{}: `id_column={}` is not a column of {}", origin, id_column, var.substr(1)),
         fmt::format("Choose from: {}.", examples(file.children(var))));
   }
   if (column->size() == 0) throw file.error(var, "has no genes");

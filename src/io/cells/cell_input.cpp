@@ -52,10 +52,10 @@ struct Described {
       return held_texts(std::move(all));
     }
     throw InputError(
-        fmt::format("{}: there is no column {} for --{}",
+        fmt::format("{}: there is no column {} for `{}`",
                     sheet.origin.empty() ? origin : sheet.origin, wanted.name, wanted.flag),
         known.empty()
-            ? "Give a sheet that names each cell or sample and its labels, with --samples."
+            ? "Give a sheet that names each cell or sample and its labels, with `samples`."
             : fmt::format("Choose from: {}.", fmt::join(known, ", ")));
   }
 };
@@ -103,13 +103,13 @@ CellGroups groups_of(const CellTexts& labels, std::size_t cells, const WantedCol
     for (const std::string& label : labels({first, std::min(at_once, cells - first)}))
       groups.of_cell.push_back(is_missing_name(label) ? -1 : std::int32_t(names.add(label)));
     if (names.size() > wanted.most_values) {
-      throw origin.error(fmt::format("--{} {} has more than the limit of {}", wanted.flag, column,
+      throw origin.error(fmt::format("`{}={}` has more than the limit of {}", wanted.flag, column,
                                      counted(wanted.most_values, "value")),
                          "Choose a column of labels, such as cell types or clusters.");
     }
   }
   if (names.size() == 0)
-    throw origin.error(fmt::format("--{} {} has no values", wanted.flag, column),
+    throw origin.error(fmt::format("`{}={}` has no values", wanted.flag, column),
                        "Choose another column.");
   if (const std::size_t unlabelled = std::ranges::count(groups.of_cell, -1);
       unlabelled > 0 && wanted.flag == std::string_view("group")) {
@@ -147,7 +147,7 @@ Names name_features(Features features, const CellRequest& request, CellInput& ce
     return std::move(features.ids);
   if (column == "name" && !features.symbols.empty()) return std::move(features.symbols);
   if (!column.empty()) {
-    throw origin.error(fmt::format("--id-column {} is not a column of its features", column),
+    throw origin.error(fmt::format("`id_column={}` is not a column of its features", column),
                        features.symbols.empty() ? "It has only id." : "Choose id or name.");
   }
   const auto matches = [&](const Names& names) {
@@ -182,7 +182,7 @@ CellInput load_cells(const InputOptions& input, Match match, std::span<const Wan
     described = adopt_table(cells);
   } else {
     if (!input.sample_columns.empty() || (!open_held && !input.samples_in.empty())) {
-      throw InputError(path + ": --sample-columns and --samples-in apply only to tables in a file",
+      throw InputError(path + ": `sample_columns` and `samples_in` apply only to tables in a file",
                        "Leave them out.");
     }
     const bool needs_columns =

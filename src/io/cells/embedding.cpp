@@ -27,7 +27,7 @@ Embedding of_columns(const Views& names, const std::array<CellTexts, 2>& axes,
         const Number number = parse_number(cells[i]);
         if (number.kind == Number::Kind::text)
           throw origin.error(
-              fmt::format("--embedding {} has {}, which is not a number", name, quote(cells[i])),
+              fmt::format("`embedding={}` has {}, which is not a number", name, quote(cells[i])),
               "Name two columns of coordinates.");
         all[2 * i + axis] = float(number.value);
       }

@@ -36,7 +36,7 @@ std::string matrix_in(const std::string& path) {
                      "salmon's, kallisto's or RSEM's results.");
   }
   throw InputError(fmt::format("{}: this folder has several matrices: {}", path, examples(found)),
-                   "Give one of them as --expression.");
+                   "Give one of them as `expression`.");
 }
 
 /// The file that is named as `matrix` is, with one of `words` in place of "matrix".
@@ -202,7 +202,7 @@ bool is_matrix_market(const std::string& path) {
 Names open_matrix_market(const CellRequest& request, CellInput& cells) {
   const std::string matrix = matrix_in(request.input.expression.front());
   if (!request.input.layer.empty())
-    throw InputError(matrix + ": --layer applies only to HDF5 files", "Leave it out.");
+    throw InputError(matrix + ": `layer` applies only to HDF5 files", "Leave it out.");
   Features features = read_features(companion(matrix, {"features", "genes"}), request);
   Names barcodes = std::move(read_columns(companion(matrix, {"barcodes"}), request)[0]);
   cells.cells = MatrixReader(matrix, request, features.ids.size(), barcodes.size()).read();

@@ -8,7 +8,7 @@ namespace permsea::io {
 namespace {
 
 constexpr const char* score_again =
-    "Pass --overwrite to score the cells again, or choose another --out.";
+    "Pass `overwrite` to score the cells again, or choose another `out`.";
 
 InputError changed(const std::string& file) {
   return {file + " is damaged, or was changed after permsea wrote it", score_again};

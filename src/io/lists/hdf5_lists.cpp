@@ -30,7 +30,7 @@ Names gctx_names(const ArrayFile& file, const std::string& group, const std::str
   const auto found = FrameColumn::find(file, group, column);
   if (!found && column == "id") throw file.error(group + "/id", "is missing");
   if (!found) {
-    throw InputError(fmt::format("--id-column {} is not among the GCTX's row metadata", column),
+    throw InputError(fmt::format("`id_column={}` is not among the GCTX's row metadata", column),
                      fmt::format("Choose from: {}.", examples(file.children(group))));
   }
   if (found->size() == 0) throw file.error(group, "is empty");
@@ -43,7 +43,7 @@ Names gctx_names(const ArrayFile& file, const std::string& group, const std::str
 ListMatrix gctx_lists(const ArrayFile& file, const Origin& origin) {
   const InputOptions& input = origin.options();
   if (!input.layer.empty())
-    throw origin.error("--layer applies only to AnnData, and this is GCTX", "Leave it out.");
+    throw origin.error("`layer` applies only to AnnData, and this is GCTX", "Leave it out.");
   return {gctx_matrix, gctx_names(file, "/0/META/COL", "id"),
           gctx_names(file, "/0/META/ROW", input.id_column.empty() ? "id" : input.id_column)};
 }
@@ -83,7 +83,7 @@ std::size_t named_list(const Names& lists, const Origin& origin) {
   std::size_t position = 0;
   if (uses == 0 && read_number(name, position) && position >= 1 && position <= lists.size())
     return position - 1;
-  throw origin.error(fmt::format("--score-column {} names {}", name, counted(uses, "list")),
+  throw origin.error(fmt::format("`score_column={}` names {}", name, counted(uses, "list")),
                      fmt::format("Give a position from 1 to {}, or a name such as: {}.",
                                  lists.size(), examples(lists)));
 }
@@ -95,7 +95,7 @@ RankTable read_hdf5_lists(const ByteStream& bytes, const InputOptions& input,
                           Notices& notices) {
   const Origin origin(bytes.name(), input, notices);
   if (input.score != "column" || !input.list_columns.empty()) {
-    throw origin.error("--score and --list-column apply to tables, and this is a matrix of lists",
+    throw origin.error("`score` and `list_column` apply to tables, and this is a matrix of lists",
                        "Leave them out.");
   }
   const File file = open_arrays(bytes);

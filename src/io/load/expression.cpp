@@ -73,8 +73,8 @@ void load_expression(Loader& loader, Mode mode, const Vocabulary& wanted, const 
   if (loader.held.needs_classes && !has_sheet && !has_held_sheet && input.design_matrix.empty() &&
       columns.matrix.annotations.columns.empty()) {
     throw InputError(name + ": it does not say which class each sample is in",
-                     is_model ? "Give a sample sheet with --samples, or a --design-matrix."
-                              : "Give a CLS file or a sample sheet with --classes.");
+                     is_model ? "Give a sample sheet with `samples`, or a `design_matrix`."
+                              : "Give a CLS file or a sample sheet with `classes`.");
   }
   // Cells have been summed by now. The columns of a table first need their sheet.
   InputOptions how = input;

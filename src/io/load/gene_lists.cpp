@@ -2,6 +2,7 @@
 
 #include "io/text/gene_lists.hpp"
 #include "core/repeated_notices.hpp"
+#include "core/text.hpp"
 #include "io/anndata/open.hpp"
 #include "io/load/loader.hpp"
 #include "io/text/background.hpp"
@@ -9,12 +10,6 @@
 namespace permsea::io {
 
 namespace {
-
-std::string replaced(std::string text, std::string_view old, std::string_view fresh) {
-  for (std::size_t at = 0; (at = text.find(old, at)) != text.npos; at += fresh.size())
-    text.replace(at, old.size(), fresh);
-  return text;
-}
 
 /// The flags that name the lists' columns pass it by.
 void load_background(Loader& loader, const ListInputs& inputs, const Vocabulary& wanted) {
@@ -49,7 +44,7 @@ void load_background(Loader& loader, const ListInputs& inputs, const Vocabulary&
     try {
       loader.read_bytes("background", inputs.background, read_file);
     } catch (const InputError& error) {
-      throw InputError(replaced(error.what(), "--id-column", "--background-column"), "");
+      throw InputError(replaced(error.what(), "`id_column`", "`background_column`"), "");
     }
   }
 }

@@ -11,7 +11,7 @@ namespace permsea::io {
 
 OverlapFile::OverlapFile(const std::filesystem::path& folder)
     : h5_(folder / results_name, results_format_version,
-          "Run the analysis again, with --overwrite."),
+          "Run the analysis again, with `overwrite`."),
       settings_(read_settings(h5_)) {
   study_.genes = h5_.text("/genes");
   if (h5_.has("/symbols")) study_.symbols = h5_.text("/symbols", RowRange{0, study_.genes.size()});

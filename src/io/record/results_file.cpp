@@ -20,7 +20,7 @@ std::filesystem::path existing_results(const std::filesystem::path& folder) {
   std::error_code error;
   if (!std::filesystem::exists(folder / results_name, error)) {
     throw InputError(fmt::format("there is no {} in {}", results_name, folder.string()),
-                     "Name the --out folder of a run that has finished.");
+                     "Name the `out` folder of a run that has finished.");
   }
   return folder / results_name;
 }
@@ -64,7 +64,7 @@ std::vector<std::uint32_t> Ranking::leading_edge(const GeneSets& sets, const Sto
 
 ResultsFile::ResultsFile(const std::filesystem::path& folder)
     : h5_(existing_results(folder), results_format_version,
-          "Run the analysis again with --overwrite, or put back a good copy."),
+          "Run the analysis again with `overwrite`, or put back a good copy."),
       settings_(read_settings(h5_)),
       genes_(h5_.text("/genes")),
       compact_(h5_.has("/matrix")),
@@ -223,8 +223,8 @@ void ResultsFile::require_full(const std::string& purpose) const {
   if (!compact_) return;
   throw InputError(
       fmt::format("{} needs the ranked lists, which compact results do not keep", purpose),
-      "Run the list that you want alone: name it with --score-column, leave out --compact "
-      "and --all-columns, and choose another --out. It gives the same numbers.");
+      "Run the list that you want alone: name it with `score_column`, leave out `compact` "
+      "and `all_columns`, and choose another `out`. It gives the same numbers.");
 }
 
 std::vector<StoredRow> ResultsFile::rows(const StoredContrast& contrast) const {

@@ -1,11 +1,13 @@
 #include "io/record/stored_notices.hpp"
 
+#include "core/options.hpp"
+
 namespace permsea::io {
 namespace {
 
 Notice notice_of(const std::string& line, const std::string& code) {
   const auto level = line.starts_with("warning") ? Notice::Level::warning : Notice::Level::note;
-  return {level, code, {}, line.substr(line.find(' ') + 1)};
+  return {level, code, {}, without_flags(line.substr(line.find(' ') + 1))};
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::int64_t format_version = 3;
 constexpr std::size_t trailer_bytes = std::string_view("crc32:01234567").size();
-constexpr const char* remedy = "Pass --overwrite to start afresh, or put back a good copy.";
+constexpr const char* remedy = "Pass `overwrite` to start afresh, or put back a good copy.";
 
 // The trailer that belongs after the next `size` bytes of `stream`.
 std::string trailer_for(std::istream& stream, std::uintmax_t size) {

@@ -22,7 +22,7 @@ constexpr const char* lock_name = ".permsea-lock";
 
 [[noreturn]] void refuse(const fs::path& folder, const std::error_code& error) {
   throw InputError(fmt::format("cannot write to {}: {}", folder.string(), error.message()),
-                   "Choose another folder with --out.");
+                   "Choose another folder with `out`.");
 }
 
 bool still_named(int descriptor, const fs::path& file) {
@@ -41,7 +41,7 @@ int take_lock(const fs::path& folder) {
     if (::flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
       ::close(descriptor);
       throw InputError(fmt::format("{} is in use by another permsea job", folder.string()),
-                       "Wait for that job to end, or choose another folder with --out.");
+                       "Wait for that job to end, or choose another folder with `out`.");
     }
     // The last holder may have removed the file between our opening and locking it.
     if (still_named(descriptor, file)) return descriptor;
@@ -71,7 +71,7 @@ std::optional<Settings> settings_of_results(const fs::path& folder) {
   std::error_code error;
   if (!fs::exists(folder / results_name, error)) return std::nullopt;
   return read_settings(H5Reader(folder / results_name, results_format_version,
-                                "Pass --overwrite to replace it, or choose another folder."));
+                                "Pass `overwrite` to replace it, or choose another folder."));
 }
 
 std::optional<Settings> settings_if_readable(const fs::path& folder) {

@@ -174,7 +174,7 @@ bool could_be_name(std::string_view cell) {
 void warn_of_hash_rows(const Origin& file, const std::vector<std::string>& rows, bool as_data) {
   if (rows.empty()) return;
   file.warn("hash-rows",
-            fmt::format("{} starting with # {}: {}; --hash-rows data or comments settles it",
+            fmt::format("{} starting with # {}: {}; `hash_rows=data` or comments settles it",
                         counted(rows.size(), "row"),
                         as_data ? "read as data" : "passed over as commented out", examples(rows)));
 }

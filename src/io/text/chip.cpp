@@ -53,9 +53,9 @@ GeneColumns read_gtf(TextFile& file) {
     }
   });
   if (const std::string& name = file.options().chip_column; !name.empty()) {
-    file.applies("--chip-column");
+    file.applies("`chip_column`");
     if (name != "gene_name" && name != "gene_id")
-      throw file.error("--chip-column " + name + " is not a column of a GTF",
+      throw file.error("`chip_column` " + name + " is not a column of a GTF",
                        "Choose gene_name or gene_id.");
     columns.erase(columns.begin() + (name == "gene_id" ? 1 : 2));
   }
@@ -81,7 +81,7 @@ GeneColumns read_columns(TextFile& file) {
   if (genes == probes) genes = filled[0] == probes ? filled[1] : filled[0];
   Indices texts = {probes, genes};
   if (const std::string& name = file.options().chip_column; !name.empty()) {
-    texts[1] = named_column(file, layout, name, "--chip-column");
+    texts[1] = named_column(file, layout, name, "`chip_column`");
   } else {
     for (const std::size_t column : filled) {
       if (column != probes && column != genes && is_gene_heading(layout.columns[column].heading))
@@ -112,7 +112,7 @@ ChipFile read_chip(TextFile& file, const Vocabulary& known) {
   std::vector<IdColumn> candidates;
   for (const auto& [name, cells] : columns)
     candidates.push_back({name, candidates.empty(), {cells.begin(), cells.end()}});
-  const Question question = {"which column holds the genes", "Name it with --chip-column."};
+  const Question question = {"which column holds the genes", "Name it with `chip_column`."};
   std::swap(columns[0], columns[best_matching(file, question, candidates, known)]);
   if (columns.size() > 1)
     file.note("chosen-columns",

@@ -90,7 +90,7 @@ void require_samples(const TextFile& file, std::size_t found, const std::string&
   throw file.error(fmt::format("it has {}, but the expression matrix has {}", counted(found, noun),
                                counted(samples, "sample")),
                    "Give one for each column of the matrix, in the same order. If only some "
-                   "columns are samples, choose them with --sample-columns.");
+                   "columns are samples, choose them with `sample_columns`.");
 }
 
 Sheet read_profiles(TextFile& file, std::size_t samples) {

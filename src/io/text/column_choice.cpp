@@ -16,7 +16,7 @@ using Holds = Column::Holds;
 
 InputError no_genes(const Origin& file) {
   return file.error("no column holds gene identifiers; row numbers are not taken for them",
-                    "Export the table with its gene names, or name the column with --id-column.");
+                    "Export the table with its gene names, or name the column with `id_column`.");
 }
 
 /// The row numbers of a table that has since been sorted would pass for Entrez ids.
@@ -85,7 +85,7 @@ std::size_t known_in_sample(const Column& column, const Vocabulary& known) {
 
 Indices gene_candidates(const Origin& file, const Layout& layout, const Vocabulary& known) {
   if (const std::string& name = file.options().id_column; !name.empty()) {
-    Indices named = {named_column(file, layout, name, "--id-column")};
+    Indices named = {named_column(file, layout, name, "`id_column`")};
     const auto has_symbols = [&](std::size_t index) {
       const Names& sample = layout.columns[index].sample;
       return are_symbols(Views(sample.begin(), sample.end()));
@@ -146,7 +146,7 @@ std::size_t choose_genes(const Origin& file, const Layout& layout, const Indices
     return 0;
   }
   const std::size_t chosen = best_matching(
-      file, {"which column holds the genes", "Name it with --id-column."}, columns, known);
+      file, {"which column holds the genes", "Name it with `id_column`."}, columns, known);
   if (!(known.is_of_probes && columns[chosen].is_headed) && are_row_numbers(table.texts[chosen])) {
     throw no_genes(file);
   }

@@ -17,7 +17,7 @@ namespace {
 constexpr char dos_end_of_file = 0x1A;
 constexpr std::string_view windows_1252 = "Windows-1252";
 constexpr const char* encoding_remedy =
-    "Save all of it in one encoding, or name its encoding with --encoding.";
+    "Save all of it in one encoding, or name its encoding with `encoding`.";
 
 bool is_plain(char byte) {
   return static_cast<signed char>(byte) >= 0 && byte != '\r' && byte != dos_end_of_file;
@@ -69,7 +69,7 @@ Decoder::Converter Decoder::open(const std::string& encoding) const {
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
     throw InputError(
         fmt::format("{}: this system does not know the encoding {}", origin_, encoding),
-        "Give --encoding a name that iconv --list shows, or save the file as UTF-8.");
+        "Give `encoding` a name that iconv --list shows, or save the file as UTF-8.");
   }
   return {converter, iconv_close};
 }

@@ -18,10 +18,10 @@ namespace permsea::io {
 namespace {
 
 InputError nothing_to_choose_by(const Origin& file, const ListInputs& inputs, bool lacks_padj) {
-  return lacks_padj ? file.error("--max-padj finds no one column of adjusted p-values",
-                                 "Name it with --padj-column, or leave --max-padj out.")
+  return lacks_padj ? file.error("`max_padj` finds no one column of adjusted p-values",
+                                 "Name it with `padj_column`, or leave `max_padj` out.")
                     : file.error(fmt::format("{} finds no one column of log fold changes",
-                                             inputs.min_logfc ? "--min-logfc" : "--direction"),
+                                             inputs.min_logfc ? "`min_logfc`" : "`direction`"),
                                  "Head that column logFC, or FoldChange if it holds ratios. Or "
                                  "leave the option out.");
 }
@@ -172,8 +172,8 @@ class TableOfLists {
           others.add(name);
       }
       if (2 * others.size() <= filled || std::ranges::count(lists_, text) > 0) continue;
-      file_.warn("other-genes", fmt::format("{} holds other genes, which are not used; --id-column "
-                                            "chooses a column, and --all-columns tests each",
+      file_.warn("other-genes", fmt::format("{} holds other genes, which are not used; `id_column` "
+                                            "chooses a column, and `all_columns` tests each",
                                             layout_.name_of(texts_[text])));
     }
   }

@@ -28,7 +28,7 @@ ResultColumns::ResultColumns(const Origin& file, const Layout& layout, const Ind
     padj = only([](const std::string& heading) { return heading_is(heading, {"padj", "fdr"}); });
   if (!padj_name.empty() &&
       (must_have_it || only([&](const std::string& heading) { return heading == padj_name; })))
-    padj = named_column(file, layout, padj_name, "--padj-column");
+    padj = named_column(file, layout, padj_name, "`padj_column`");
   pval = only(is_p_value);
   if (pval == padj) pval.reset();
   change = only(is_fold_change);

@@ -83,7 +83,7 @@ void Members::note_joined() const {
              fmt::format("{} with several genes {}: {}", counted(joined_.size(), "cell"),
                          file_.options().joined_names == "drop"
                              ? "left out"
-                             : "read as all of them (see --joined-names)",
+                             : "read as all of them (see `joined_names`)",
                          examples(joined_)));
 }
 

@@ -157,7 +157,7 @@ Indices explain_repeats(const Origin& file, Evidence& evidence, const std::vecto
   };
   const Question question = {
       "which columns part it into lists",
-      "Name each with --list-column, or pass --list-column none for one list."};
+      "Name each with `list_column`, or pass `list_column=none` for one list."};
   const std::size_t chosen =
       Choice(first_indices(combinations.size()))
           .prefer([&](std::size_t i) { return evidence.support(combinations[i]) >= convincing; })
@@ -192,10 +192,10 @@ std::optional<std::size_t> cluster_column(const Layout& layout) {
 Indices list_candidates(const Origin& file, const Layout& layout) {
   const InputOptions& options = file.options();
   Indices candidates;
-  file.applies("--list-column");
+  file.applies("`list_column`");
   if (options.list_columns == Names{"none"}) return candidates;
   for (const std::string& name : options.list_columns) {
-    candidates.push_back(named_column(file, layout, name, "--list-column"));
+    candidates.push_back(named_column(file, layout, name, "`list_column`"));
   }
   if (!candidates.empty() || layout.columns.size() < 3) return candidates;
   constexpr std::size_t widest_results = 64;

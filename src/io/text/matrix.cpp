@@ -198,7 +198,7 @@ TextMatrix read_turned(TextFile& file, const Layout& layout, const Vocabulary& k
   if (file.options().samples_in.empty() &&
       count_known(matrix.samples, known) > count_known(matrix.ids, known)) {
     throw file.error("cannot tell which way up it is, as both its header and its rows name genes",
-                     "Pass --samples-in columns or --samples-in rows.");
+                     "Pass `samples_in=columns` or `samples_in=rows`.");
   }
   for (std::size_t sample = 0; sample < table.rows; ++sample) {
     for (std::size_t gene = 0; gene < genes.size(); ++gene) {
@@ -215,7 +215,7 @@ TextMatrix read_turned(TextFile& file, const Layout& layout, const Vocabulary& k
   file.note(
       "samples-in-rows",
       fmt::format(
-          "read with a column for each gene, and a row for each sample in {} (see --samples-in)",
+          "read with a column for each gene, and a row for each sample in {} (see `samples_in`)",
           layout.name_of(texts[names])));
   return {std::move(matrix), {}};
 }
@@ -223,7 +223,7 @@ TextMatrix read_turned(TextFile& file, const Layout& layout, const Vocabulary& k
 TextMatrix read_plain(TextFile& file, const Preamble& preamble, const Vocabulary& known,
                       unsigned threads) {
   const InputOptions& options = file.options();
-  file.applies("--samples-in");
+  file.applies("`samples_in`");
   const bool must_turn = options.samples_in == "rows";
   Layout layout =
       read_layout(file, detect_delimiter(file), must_turn ? Header::always : Header::detect);

@@ -293,7 +293,7 @@ GeneList PlainLists::read_one() {
 GeneList PlainLists::read_wrapped() {
   file_.warn("one-list",
              "its lines have several genes each and no headings, so all of them are read as one "
-             "list. For a list in each column, give the columns headings; --all-columns takes the "
+             "list. For a list in each column, give the columns headings; `all_columns` takes the "
              "first row for those");
   return read_one();
 }

@@ -88,7 +88,7 @@ std::vector<std::uint32_t> group(const Origin& folder, const Quantities& first, 
   if (ids.empty())
     throw folder.error(
         text,
-        "Give the GTF of the index as --chip, or a table of its transcripts and their genes.");
+        "Give the GTF of the index as `chip`, or a table of its transcripts and their genes.");
   2 * lost.size() > names.size() ? folder.warn("unmapped-ids", text)
                                  : folder.note("unmapped-ids", text);
   return rows;

@@ -99,9 +99,9 @@ class RanksReader {
                             : nullptr;
     read_rows(parting, numeric_, turned.get());
     if (!lists_.empty()) {
-      throw file_.error(fmt::format("it has one list for each {}, so --all-columns does not apply",
+      throw file_.error(fmt::format("it has one list for each {}, so `all_columns` does not apply",
                                     names_of_lists()),
-                        "Leave --all-columns out, or pass --list-column none.");
+                        "Leave `all_columns` out, or pass `list_column=none`.");
     }
     announce(width == 1
                  ? layout_.name_of(numeric_[0])

@@ -41,7 +41,7 @@ bool is_any_fold_change(const std::string& heading) {
 
 const Question which_score = {
     "which column is the score",
-    "Name one with --score-column, or test each of them with --all-columns."};
+    "Name one with `score_column`, or test each of them with `all_columns`."};
 
 }  // namespace
 
@@ -103,7 +103,7 @@ Scores::Scores(const Origin& file, const Layout& layout, const Indices& numeric)
     fold_changes = qualified;
   if (fold_changes.empty()) fold_changes = headed(is_ratio);
   if (const std::string& name = file.options().score_column; !name.empty()) {
-    columns_ = {named_column(file, layout, name, "--score-column")};
+    columns_ = {named_column(file, layout, name, "`score_column`")};
   } else if (is_of_p()) {
     columns_ = headed(is_p_value);
   } else if (kind_ == "signed-root") {
@@ -121,11 +121,11 @@ Scores::Scores(const Origin& file, const Layout& layout, const Indices& numeric)
   if (kind_ != "column" && (columns_.empty() || fold_changes.empty())) {
     const bool of_p = is_of_p();
     throw file.error(
-        fmt::format("--score {} finds no column of {}", kind_,
+        fmt::format("`score={}` finds no column of {}", kind_,
                     fold_changes.empty() ? "log fold changes"
                     : of_p               ? "p-values"
                                          : "F or LR"),
-        fmt::format("Head the columns logFC and {}, or name the second with --score-column.",
+        fmt::format("Head the columns logFC and {}, or name the second with `score_column`.",
                     of_p ? "pvalue" : "F"));
   }
   candidates_ = columns_.size();
@@ -203,7 +203,7 @@ void Scores::refuse_if_sign_is_elsewhere(const Table& table) const {
         fmt::format(
             "cannot tell which column is the score: {} is never negative, and {} has both signs",
             name_of(chosen_), name_of(index)),
-        "Name one with --score-column.");
+        "Name one with `score_column`.");
   }
 }
 
@@ -257,7 +257,7 @@ void Scores::mention_unsigned(const Table& table) const {
     file_.note(
         "unsigned-statistic",
         fmt::format(
-            "{0} has no sign, so {1} is used; --score signed-root ranks by sign({2}) x sqrt({0})",
+            "{0} has no sign, so {1} is used; `score=signed-root` ranks by sign({2}) x sqrt({0})",
             name, chosen, change));
   };
   for (std::size_t index = 0; index < candidates_; ++index) {
@@ -268,7 +268,7 @@ void Scores::mention_unsigned(const Table& table) const {
     file_.warn(
         "score-sign",
         fmt::format(
-            "{} does not agree in sign with {}, so {}; --score-column names the score", name,
+            "{} does not agree in sign with {}, so {}; `score_column` names the score", name,
             change,
             index == chosen_ ? "a positive result need not mean raised" : chosen + " is used"));
   }
@@ -303,8 +303,8 @@ std::vector<double> Scores::of(const Table& table, const Names& ids, const Indic
       throw file_.error(
           fmt::format("the {} of {} is {}", of_p ? "p-value" : layout_.name_of(column()),
                       ids[rows[i]], scores[i]),
-          of_p ? "Name a column of values from 0 to 1 with --score-column."
-               : "A statistic that has a sign needs no --score signed-root.");
+          of_p ? "Name a column of values from 0 to 1 with `score_column`."
+               : "A statistic that has a sign needs no `score=signed-root`.");
     }
   }
   const std::vector<double> changes = values_of(table, *fold_change_, rows);

@@ -117,11 +117,11 @@ void remove_negations(const Origin& file, const Layout& layout, Grid& grid) {
 std::size_t choose_members(const Origin& file, const Layout& layout, const Grid& grid,
                            const Members& members, const Indices& sets) {
   if (const std::string& name = file.options().member_column; !name.empty()) {
-    return named_column(file, layout, name, "--member-column");
+    return named_column(file, layout, name, "`member_column`");
   }
   Indices others = first_indices(layout.columns.size());
   std::erase_if(others, [&](std::size_t column) { return std::ranges::count(sets, column) > 0; });
-  if (others.empty()) throw file.error("no column is left for the genes", "Check --set-column.");
+  if (others.empty()) throw file.error("no column is left for the genes", "Check `set_column`.");
   const auto heading = [&](std::size_t column) { return layout.columns[column].heading; };
   const auto has_genes = [&](std::size_t column) {
     for (std::size_t row = 0; row < grid.rows.size(); ++row) {
@@ -147,7 +147,7 @@ std::size_t choose_members(const Origin& file, const Layout& layout, const Grid&
         {layout.name_of(column), is_member_heading(heading(column)), grid.column(column)});
   }
   return others[best_matching(file,
-                              {"which column holds the genes", "Name it with --member-column."},
+                              {"which column holds the genes", "Name it with `member_column`."},
                               columns, members.data(), true)];
 }
 
@@ -155,7 +155,7 @@ std::size_t choose_sets(const Origin& file, const Layout& layout, const Grid& gr
                         std::size_t genes) {
   Indices others = first_indices(layout.columns.size());
   std::erase(others, genes);
-  if (others.empty()) throw file.error("no column is left for the sets", "Check --set-format.");
+  if (others.empty()) throw file.error("no column is left for the sets", "Check `set_format`.");
   std::map<std::size_t, Partition> partitions;
   const auto rows_by = [&](std::size_t column) -> const Partition& {
     if (!partitions.contains(column)) {
@@ -224,7 +224,7 @@ std::size_t choose_sets(const Origin& file, const Layout& layout, const Grid& gr
         return standing(column) == 0 && most_cells(column, is_accession);
       })
       .prefer([&](std::size_t column) { return rows_by(column).count(); }, 0.25)
-      .require_alike(file, {"which column names the sets", "Name it with --set-column."},
+      .require_alike(file, {"which column names the sets", "Name it with `set_column`."},
                      layout.namer(), [&](std::size_t one, std::size_t other) {
                        return standing(one) > 1 || make_same_sets(one, other);
                      });
@@ -282,8 +282,8 @@ void warn_of_merged_sources(const Origin& file, const Layout& layout, const Grid
       merged.add(grid.text(row, sets[0]));
   }
   if (merged.size() == 0) return;
-  file.warn("merged-sets", fmt::format("{0} joined from rows that differ in {1}: {2}; --set-column "
-                                       "{1} --set-column {3} keeps them apart",
+  file.warn("merged-sets", fmt::format("{0} joined from rows that differ in {1}: {2}; `set_column` "
+                                       "{1} `set_column={3}` keeps them apart",
                                        counted(merged.size(), "set"), layout.name_of(*source),
                                        examples(merged.names()), layout.name_of(sets[0])));
 }
@@ -348,7 +348,7 @@ void add_sets(const Origin& file, const Grid& grid, const Indices& sets, std::si
     file.note("setless-rows", fmt::format("{} with no set left out", counted(setless, "row")));
   if (!joined.empty()) {
     file.note("joined-terms",
-              fmt::format("{} with several sets read as all of them (see --joined-names): {}",
+              fmt::format("{} with several sets read as all of them (see `joined_names`): {}",
                           counted(joined.size(), "cell"), examples(joined)));
   }
 }
@@ -422,7 +422,7 @@ void read_set_table(const Origin& file, Grid& grid, Members& members) {
   if (grid.rows.empty()) return;
   Indices sets;
   for (const std::string& name : file.options().set_columns)
-    sets.push_back(named_column(file, layout, name, "--set-column"));
+    sets.push_back(named_column(file, layout, name, "`set_column`"));
   const std::size_t genes = choose_members(file, layout, grid, members, sets);
   if (sets.empty()) sets = {choose_sets(file, layout, grid, genes)};
   file.note("set-format", fmt::format("read as a table with sets from {} and genes from {}",

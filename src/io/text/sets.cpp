@@ -152,7 +152,7 @@ bool lacks_descriptions(const std::vector<Strip>& strips, const Grid& grid,
 
 void add_strips(const Origin& file, const std::vector<Strip>& strips, const Grid& grid,
                 Members& members) {
-  file.applies("--set-descriptions");
+  file.applies("`set_descriptions`");
   const std::string& stated = file.options().set_descriptions;
   const bool is_bare = stated.empty() ? lacks_descriptions(strips, grid, members) : stated == "no";
   Collection& collection = members.collection();
@@ -171,7 +171,7 @@ void add_strips(const Origin& file, const std::vector<Strip>& strips, const Grid
   if (is_bare && stated.empty()) {
     file.warn("no-descriptions",
               fmt::format("where each set should have a description there is a gene, which is "
-                          "taken as a member: {}; --set-descriptions yes or no settles it",
+                          "taken as a member: {}; `set_descriptions=yes` or no settles it",
                           examples(first_genes)));
   }
   if (!empty.empty()) {
@@ -206,7 +206,7 @@ void read_gmx(const Origin& file, const Grid& grid, Members& members) {
   for (std::size_t row = 1; row < grid.rows.size(); ++row) {
     if (grid.rows[row].size > names.size) {
       throw file.error(grid.rows[row].line, "there are genes in a column that has no name",
-                       "Give each set's name in the first row of a GMX file, or see --set-format.");
+                       "Give each set's name in the first row of a GMX file, or see `set_format`.");
     }
     for (std::size_t column = 0; column < grid.rows[row].size; ++column) {
       if (grid.at(row, column) != 0 && !(row == 1 && is_described))

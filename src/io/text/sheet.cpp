@@ -73,7 +73,7 @@ Reading choose_names(const Origin& file, const Layout& layout, const Table& tabl
   const std::string& named = file.options().sample_id_column;
   const Indices candidates = named.empty()
                                  ? first_indices(layout.columns.size())
-                                 : Indices{named_column(file, layout, named, "--sample-id-column")};
+                                 : Indices{named_column(file, layout, named, "`sample_id_column`")};
   std::vector<Reading> readings;
   const auto matched = [&](std::size_t i) { return count_matched(readings[i].framing.places); };
   const auto cells_of = [&](std::size_t column) {
@@ -113,8 +113,8 @@ Reading choose_names(const Origin& file, const Layout& layout, const Table& tabl
       file,
       is_one_column
           ? Question{"which columns of the expression matrix are its samples",
-                     "Choose them with --sample-columns, as in --sample-columns 'LFQ intensity *'."}
-          : Question{"which column names the samples", "Name it with --sample-id-column."},
+                     "Choose them with `sample_columns`, as in `sample_columns='LFQ intensity *'`."}
+          : Question{"which column names the samples", "Name it with `sample_id_column`."},
       [&](std::size_t i) {
         return is_one_column ? quote(readings[i].framing.pattern)
                              : layout.name_of(readings[i].column);
@@ -146,7 +146,7 @@ void require_real_names(const Origin& file, const Layout& layout, const Table& t
                     "samples otherwise: {}",
                     layout.name_of(column), examples(table.texts[column])),
         fmt::format("Give the matrix those names. If the numbers are the names, pass "
-                    "--sample-id-column {}.",
+                    "`sample_id_column={}`.",
                     chosen + 1));
   }
 }
@@ -179,7 +179,7 @@ std::vector<Indices> rows_of(const Origin& file, const Names& columns, const Nam
         fmt::format("no row for {} of the expression matrix: {}; its unmatched rows are {}",
                     counted(absent.size(), "sample"), examples(absent), examples(extra)),
         "Spell the names alike, remove the rows that have no column, or choose the columns with "
-        "--sample-columns.");
+        "`sample_columns`.");
     if (columns.size() - absent.size() < 2) throw NoSampleNamed(error);
     throw InputError(error);
   }

@@ -240,7 +240,7 @@ class TableReader {
     if (const Sighting* text = first_of(firsts, Kind::text)) {
       return flaw(*text, "is not a number",
                   "Write a plain number, with no units or thousands marks, or NA if it is missing. "
-                  "--missing names another word for that.");
+                  "`missing` names another word for that.");
     }
     const Sighting* const point = first_of(firsts, Kind::point);
     const Sighting* const unsure = first_of(firsts, Kind::unsure_comma);

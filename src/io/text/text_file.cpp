@@ -47,7 +47,7 @@ TextFile::TextFile(ByteStream& bytes, const InputOptions& options, Notices& noti
       decoder_(bytes.is_zip() || bytes.is_frame ? "UTF-8" : options.encoding, bytes.name()) {
   if (bytes.holds_arrays()) {
     throw error("this is an HDF5 file or Zarr, where text was expected",
-                "An AnnData file can only be the --expression. Export this table as CSV.");
+                "An AnnData file can only be the `expression`. Export this table as CSV.");
   }
   if (bytes.is_zip()) {
     const Worksheet worksheet = read_worksheet(bytes, *this, role);
@@ -81,7 +81,7 @@ void TextFile::refill() {
     }
     cut_lines();
     if (!decoder_.chosen().empty() && !std::exchange(noted_encoding_, true)) {
-      note("encoding", fmt::format("it is not UTF-8, and is read as {}; --encoding names another",
+      note("encoding", fmt::format("it is not UTF-8, and is read as {}; `encoding` names another",
                                    decoder_.chosen()));
     }
   } while (!ended_ &&
@@ -93,7 +93,7 @@ void TextFile::cut_lines() {
   if (const std::size_t zero = text.find('\0'); zero != npos) {
     throw error(lines_gone_ + 1 + std::count(text.begin(), text.begin() + zero, '\n'),
                 "this is not text: it holds a zero byte",
-                "Export the table as CSV. If it is UTF-16 with no byte-order mark, pass --encoding "
+                "Export the table as CSV. If it is UTF-16 with no byte-order mark, pass `encoding` "
                 "UTF-16LE.");
   }
   lines_.clear();

@@ -207,7 +207,7 @@ Names best_gene_names(const Origin& origin, const GeneColumns& var, const Vocabu
     std::ranges::copy_if(all, std::back_inserter(better),
                          [&](const IdColumn& column) { return matched(column) > 2 * of_index; });
   }
-  const Question question = {"which column of var holds the genes", "Name it with --id-column."};
+  const Question question = {"which column of var holds the genes", "Name it with `id_column`."};
   const IdColumn& best =
       better.empty() ? all.front() : better[best_matching(origin, question, better, known)];
   learn_symbols(best.cells, all, known);
@@ -239,7 +239,7 @@ void resolve_joined_names(const Origin& origin, Names& ids, const Vocabulary& kn
   origin.note("joined-names",
               fmt::format("{} with several names {}: {}", counted(changes.size(), "cell"),
                           rule == "drop" ? "left without a gene"
-                                         : "read as the first that matches (see --joined-names)",
+                                         : "read as the first that matches (see `joined_names`)",
                           examples(changes)));
 }
 

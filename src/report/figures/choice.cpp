@@ -32,7 +32,7 @@ void require_collections(const ReportRequest& request, const RunView& run) {
   if (request.collections.empty()) return;
   if (run.collections.empty()) {
     throw InputError("these results do not say which collection a set is of",
-                     "Leave out --collection, and name the sets with --plot.");
+                     "Leave out `collection`, and name the sets with `plot`.");
   }
   const std::set<std::string> distinct(run.collections.begin(), run.collections.end());
   const std::vector<std::string> names(distinct.begin(), distinct.end());
@@ -85,19 +85,19 @@ void Choice::name_directions(Findings& findings) {
     if (lower_case(name) == lower_case(opposite) && name != own) {
       throw InputError(
           fmt::format("{} {} names the wrong side: that one is {}", flag, quote(name), quote(own)),
-          "It only renames. To turn the comparison round, run it with the opposite --contrast.");
+          "It only renames. To turn the comparison round, run it with the opposite `contrast`.");
     }
     const auto same_flag = [&](const std::string& seen) { return seen.starts_with(flag); };
     renamed_.insert(flag + own);
     if (std::ranges::count_if(renamed_, same_flag) > 1) {
       throw InputError(fmt::format("{} would give one name to different things", flag),
-                       "The contrasts compare different groups. Choose one with --contrast.");
+                       "The contrasts compare different groups. Choose one with `contrast`.");
     }
     return name;
   };
   const FigureStyle& style = request_.style;
-  std::string positive = rename("--positive", style.positive, findings.positive, findings.negative);
-  findings.negative = rename("--negative", style.negative, findings.negative, findings.positive);
+  std::string positive = rename("`positive`", style.positive, findings.positive, findings.negative);
+  findings.negative = rename("`negative`", style.negative, findings.negative, findings.positive);
   findings.positive = std::move(positive);
 }
 

@@ -52,7 +52,7 @@ std::string FigureFiles::make(const fs::path& path, const std::string& format,
   if (lacks_glyphs(drawn.svg)) {
     request_.tell(path.string() +
                   ": no installed font has some of its letters, so they show as boxes. Install "
-                  "one that does, such as Noto, or use --format svg");
+                  "one that does, such as Noto, or use `format=svg`");
   }
   return format == "pdf" ? as_pdf(drawn.svg) : as_png(drawn.svg, style.dpi);
 }

@@ -39,11 +39,11 @@ const PermseaPainter* load_painter() {
       library == nullptr ? nullptr : dlsym(library, "permsea_painter"));
   if (loaded == nullptr) {
     throw RunError(std::string("cannot load what draws PDF and PNG: ") + dlerror(),
-                   "Install that library, or use --format svg, which needs none.");
+                   "Install that library, or use `format=svg`, which needs none.");
   }
   if (loaded->missing_glyphs("a") > 0) {
     throw RunError("no font is installed, so a PDF or a PNG would have no text",
-                   "Install one, such as Debian's fonts-liberation2, or use --format svg.");
+                   "Install one, such as Debian's fonts-liberation2, or use `format=svg`.");
   }
   return loaded;
 }
@@ -89,7 +89,7 @@ std::string as_png(const std::string& svg, unsigned dpi) {
   const std::string per_metre = big_endian(std::lround(dpi / 0.0254));
   const std::string chunk = "pHYs" + per_metre + per_metre + '\1';
   return painted(svg, dpi,
-                 "A PNG has at most 32,767 pixels a side. Lower --dpi, or draw fewer sets.")
+                 "A PNG has at most 32,767 pixels a side. Lower `dpi`, or draw fewer sets.")
       .insert(end_of_header,
               big_endian(chunk.size() - 4) + chunk + big_endian(io::crc32_of(chunk)));
 }

@@ -51,12 +51,12 @@ RankedFigures::RankedFigures(const ReportRequest& request, const io::ResultsFile
     : request_(request), file_(file), charts_(charts), stems_(file_names(file.sets().names)) {
   if (asks_for(request, "leading-edge") && !file.has_samples()) {
     throw InputError("a ranked list has no samples, so there is no expression to draw",
-                     "--figure leading-edge is for the results of permsea model and phenotype.");
+                     "`figure=leading-edge` is for the results of permsea model and phenotype.");
   }
   if (asks_for(request, "course") &&
       std::ranges::none_of(file.contrasts(), &io::StoredContrast::is_joint)) {
     throw InputError("no contrast has several levels to draw a course through",
-                     "--figure course is for a model with a --contrast such as 'any(time)'.");
+                     "`figure=course` is for a model with a `contrast` such as 'any(time)'.");
   }
 }
 

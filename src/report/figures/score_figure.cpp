@@ -36,7 +36,7 @@ FigureData heat_map(const io::ScoreFile& file, const ScoreSummary& summary, cons
   if (!is_by_group && (file.cells() > most_samples || summary.sampled.size() < file.cells())) {
     throw InputError(fmt::format("a heat map of more than {} cells needs groups",
                                  std::min(most_samples, summary.sampled.size())),
-                     "Run permsea score again with --group.");
+                     "Run permsea score again with `group`.");
   }
   const auto columns = columns_of(summary);
   auto rows = nlohmann::json::array();
@@ -80,8 +80,8 @@ std::vector<std::filesystem::path> draw_scores(const ReportRequest& request) {
       !request.style.negative.empty()) {
     throw InputError(
         request.folder + " holds scores of cells, whose figures are the heat map and the embedding",
-        "Ask for --figure heatmap or embedding, with no --export, --contrast, --positive or "
-        "--negative.");
+        "Ask for `figure=heatmap` or embedding, with no `export`, `contrast`, `positive` or "
+        "`negative`.");
   }
   const io::ScoreFile file(request.folder);
   const std::vector<std::string> titles = file.titles();
@@ -102,7 +102,7 @@ std::vector<std::filesystem::path> draw_scores(const ReportRequest& request) {
   if (!asks_for(request, "embedding")) return files.write();
   if (summary.places.empty()) {
     throw InputError(request.folder + " has no embedding of its cells",
-                     "Run permsea score again with --embedding. The scores are kept.");
+                     "Run permsea score again with `embedding`. The scores are kept.");
   }
   const std::vector<std::string> stems = file_names(file.sets());
   for (const FoundSet& found : choice.among(sets, usual_embeddings)) {

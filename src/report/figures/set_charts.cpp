@@ -93,7 +93,7 @@ void SetCharts::plan(const std::function<InputError(std::uint32_t)>& untested,
   if (!unseen.empty()) throw untested(*unseen.begin());
   if (empty.size() == choice_.contrasts().size()) {
     throw InputError("none of the chosen sets was tested, so there is nothing to draw",
-                     "Choose another --collection or --contrast.");
+                     "Choose another `collection` or `contrast`.");
   }
   for (const std::size_t contrast : empty) {
     request_.tell(
@@ -108,8 +108,8 @@ void SetCharts::plan(const std::function<InputError(std::uint32_t)>& untested,
   if (!asks_for(request_, "versus")) return;
   const std::span contrasts = choice_.contrasts();
   if (contrasts.size() < 2)
-    throw InputError("--figure versus needs two contrasts",
-                     "Choose another figure, or name two with --contrast.");
+    throw InputError("`figure=versus` needs two contrasts",
+                     "Choose another figure, or name two with `contrast`.");
   for (const std::size_t other : contrasts.subspan(1))
     figures_.add(std::filesystem::path(folders[other]) / "versus",
                  [this, first = contrasts.front(), other] { return versus(first, other); });
@@ -176,7 +176,7 @@ void SetCharts::plan_contrast(const fs::path& folder, const Findings& all) {
   if (drawn.sets.size() > most_nodes) {
     throw InputError(
         fmt::format("a network has room for {} sets, not {}", most_nodes, drawn.sets.size()),
-        "Lower --top, or take --export broad to Cytoscape's EnrichmentMap.");
+        "Lower `top`, or take `export=broad` to Cytoscape's EnrichmentMap.");
   }
   figures_.add(folder / "network", [this, drawn] {
     json given = described(drawn);

@@ -40,3 +40,14 @@ TEST_CASE("arguments are spelled as in Python and R, and checked", "[options]") 
   request.options.max_size = 19;
   CHECK_THROWS_WITH(require_valid(request), StartsWith("`min_size=20` is above `max_size=19`"));
 }
+
+TEST_CASE("options are respelled as flags, and back from a stored message", "[options]") {
+  CHECK(permsea::with_flags("Lower `min_size`, or pass `metric=diff`.") ==
+        "Lower --min-size, or pass --metric diff.");
+  CHECK(permsea::without_flags("Lower --min-size, or pass --metric diff.") ==
+        "Lower `min_size`, or pass `metric` diff.");
+  for (const char* kept : {"Run `permsea download go --species human`.", "sample a--b -- is odd"}) {
+    CHECK(permsea::with_flags(kept) == kept);
+    CHECK(permsea::without_flags(kept) == kept);
+  }
+}

@@ -114,7 +114,7 @@ TEST_CASE_METHOD(Evidence, "a score must agree in sign with the fold change", "[
   CHECK_SAYS(refusal([&] {
                lists(shuffled({"gene", "logFC.a", "logFC.b"}, opposite, 1));
              }),
-             "--score-column");
+             "`score_column`");
 
   input.score = "signed-root";
   for (auto& entry : effects) entry.second *= 2;
@@ -122,9 +122,9 @@ TEST_CASE_METHOD(Evidence, "a score must agree in sign with the fold change", "[
   CHECK_SAYS(refusal([&] {
                lists(shuffled({"gene", "logFC", "stat"}, opposite, 1));
              }),
-             "needs no --score signed-root");
+             "needs no `score=signed-root`");
   input.score = "column";
-  CHECK_SAYS(refusal([&] { ranks("gene,t,t\nG1,1,2\nG2,-1,3\n"); }), "--score-column");
+  CHECK_SAYS(refusal([&] { ranks("gene,t,t\nG1,1,2\nG2,-1,3\n"); }), "`score_column`");
 }
 
 TEST_CASE_METHOD(Evidence, "a table is several lists where genes repeat across a column",
@@ -176,7 +176,7 @@ TEST_CASE_METHOD(Evidence, "the probes of a gene do not make a table several lis
   CHECK_SAYS(refusal([&] {
                lists(shuffled({"gene", "batch", "t"}, doubtful, 0));
              }),
-             "--list-column");
+             "`list_column`");
 }
 
 TEST_CASE_METHOD(Evidence, "the genes are in the column that matches best", "[input]") {
@@ -191,7 +191,7 @@ TEST_CASE_METHOD(Evidence, "the genes are in the column that matches best", "[in
   CHECK_SAYS(refusal([&] {
                ranks(shuffled({"ligand", "receptor", "t"}, pairs, 0));
              }),
-             "--id-column");
+             "`id_column`");
 
   // The numbers of the probes include more of the sets' Entrez ids than the genes do.
   for (int gene = 0; gene < genes; ++gene) know({entrez(gene)});
@@ -254,7 +254,7 @@ TEST_CASE_METHOD(Evidence, "a table of sets reads alike in any order, with or wi
   const Rows crossed = rows_of(24, [](int row) {
     return Names{symbol(member(row)), "a " + term(row), fmt::format("k{}", row % 3)};
   });
-  CHECK_SAYS(refusal([&] { sets_in(shuffled({}, crossed, 0)); }), "--set-column");
+  CHECK_SAYS(refusal([&] { sets_in(shuffled({}, crossed, 0)); }), "`set_column`");
   input.set_columns = {"2"};
   CHECK(sets_in(shuffled({}, crossed, 0)).at("a " + term(0)) == memberships.at(term(0)));
 }
@@ -319,8 +319,8 @@ TEST_CASE_METHOD(Evidence, "a sheet finds its samples among the columns", "[inpu
   CHECK_SAYS(refusal([&] {
                sheet(content, {"iBAQ T1", "iBAQ T10", "LFQ intensity T1", "LFQ intensity T10"});
              }),
-             "\"LFQ intensity *\", \"iBAQ *\"\n  Choose them with --sample-columns");
-  CHECK_SAYS(refusal([&] { sheet("a,b\nT1,T2\nT2,T1\n", {"T1", "T2"}); }), "--sample-id-column");
+             "\"LFQ intensity *\", \"iBAQ *\"\n  Choose them with `sample_columns`");
+  CHECK_SAYS(refusal([&] { sheet("a,b\nT1,T2\nT2,T1\n", {"T1", "T2"}); }), "`sample_id_column`");
   CHECK(sheet("2 2 1\n# x y\nx y\n", {"tx_start", "T1", "percent_gc", "T2"}).samples ==
         io::Indices{1, 3});
   input.sample_columns = {"LFQ *", "End"};
