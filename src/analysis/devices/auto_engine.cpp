@@ -1,6 +1,7 @@
 #include "analysis/devices/auto_engine.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <future>
 #include <utility>
 
@@ -49,7 +50,7 @@ void AutoEngine::choose(const Problem& problem) {
   if (gpu_in_cores_ < least_cores_worth_feeding) {
     choice_ = Choice::cores;
     cores_ = engine::make_cpu_engine(threads_);
-  } else if (gpu_in_cores_ < far_faster * threads_ && threads_ > 1) {
+  } else if (std::isfinite(gpu_in_cores_) && threads_ > 1) {
     choice_ = Choice::both;
     cores_ = engine::make_cpu_engine(threads_ - 1);
     gpu_speed_ = gpu_in_cores_;

@@ -11,6 +11,8 @@
 namespace permsea::analysis {
 namespace {
 
+/// A GPU that is this many times as fast as all the cores should be needs no further trial.
+constexpr double far_faster = 4;
 constexpr double first_trial_work = 0.002;
 /// A GPU is not judged slow on less time than this.
 constexpr double trial_seconds = 0.1;
@@ -154,7 +156,7 @@ double GpuTrial::measure(const Attempt& on_gpu, const Attempt& on_a_core) const 
   Timing last = best;
   double spent = best.seconds > 3 * trial_seconds ? best.seconds : 0;
   for (int attempt = 1; attempt < most_attempts && spent < trial_seconds; ++attempt) {
-    if (best.speed() >= far_faster * threads_) return best.speed();
+    if (best.speed() >= far_faster * threads_) return HUGE_VAL;
     last = on_gpu(smaller(most_growth * last.work, last.speed() * (1.2 * trial_seconds - spent)));
     spent += last.seconds;
     if (last.speed() > best.speed()) best = last;

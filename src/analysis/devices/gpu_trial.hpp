@@ -11,8 +11,6 @@
 
 namespace permsea::analysis {
 
-/// A GPU that is this many times as fast as all the cores needs no further trial.
-inline constexpr double far_faster = 4;
 /// Feeding a GPU keeps one core busy, so it must do the work of more than one.
 inline constexpr double least_cores_worth_feeding = 1.5;
 
@@ -39,7 +37,7 @@ class GpuTrial {
  public:
   explicit GpuTrial(unsigned threads) : threads_(threads) {}
 
-  // How many cores do as much as the GPU.
+  // How many cores do as much as the GPU; infinity if it is far faster than all.
   [[nodiscard]] double gpu_in_cores(engine::Engine& gpu, Problem problem);
   [[nodiscard]] double gpu_in_cores(engine::CellEngine& gpu, const engine::CellProblem& problem,
                                     const engine::WeighedCells& cells,
