@@ -136,8 +136,8 @@ class MpiExecutor final : public Ranks {
       const During during(clock_, Stage::wait);
       world_.share(pause);
       std::vector<std::vector<NumberedBlock>> own(1);
-      own.front() = world_.hand_out(std::move(assignments));
-      reports = world_.hand_in(std::move(local_->exchange(std::move(own), pause).front()));
+      own.front() = world_.scatter(std::move(assignments));
+      reports = world_.gather(std::move(local_->exchange(std::move(own), pause).front()));
       // Listening for the next call would take the core from the workers thousands of times a
       // second.
       if (!is_root()) std::this_thread::sleep_for(std::chrono::duration<double>(pause));

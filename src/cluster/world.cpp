@@ -7,7 +7,6 @@
 #include <array>
 #include <csignal>
 #include <cstdlib>
-#include <numeric>
 #include <set>
 #include <thread>
 #include <utility>
@@ -78,12 +77,6 @@ void in_pieces(std::size_t size, double timeout, Move move) {
   }
 }
 
-std::vector<int> offsets_of(const std::vector<int>& sizes) {
-  std::vector<int> offsets(sizes.size() + 1);
-  std::partial_sum(sizes.begin(), sizes.end(), offsets.begin() + 1);
-  return offsets;
-}
-
 }  // namespace
 
 World::World() {
@@ -151,45 +144,6 @@ void World::broadcast(Bytes& bytes, int from) {
   in_pieces(size, timeout_, [&](std::size_t first, int count, MPI_Request* request) {
     MPI_Ibcast(&bytes[first], count, MPI_BYTE, from, MPI_COMM_WORLD, request);
   });
-}
-
-std::vector<Bytes> World::gather_bytes(const Bytes& bytes) {
-  const int size = bytes.size();
-  std::vector<int> sizes(is_root() ? size_ : 0);
-  complete(timeout_, true, [&](MPI_Request* request) {
-    MPI_Igather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, 0, MPI_COMM_WORLD, request);
-  });
-  const std::vector<int> offsets = offsets_of(sizes);
-  Bytes all(offsets.back());
-  complete(timeout_, true, [&](MPI_Request* request) {
-    MPI_Igatherv(bytes.data(), size, MPI_BYTE, all.data(), sizes.data(), offsets.data(), MPI_BYTE,
-                 0, MPI_COMM_WORLD, request);
-  });
-  std::vector<Bytes> parts(sizes.size());
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    parts[i].assign(all.begin() + offsets[i], all.begin() + offsets[i + 1]);
-  }
-  return parts;
-}
-
-Bytes World::scatter_bytes(const std::vector<Bytes>& parts) {
-  std::vector<int> sizes;
-  Bytes all;
-  for (const Bytes& part : parts) {
-    sizes.push_back(part.size());
-    all.insert(all.end(), part.begin(), part.end());
-  }
-  int size = 0;
-  complete(timeout_, true, [&](MPI_Request* request) {
-    MPI_Iscatter(sizes.data(), 1, MPI_INT, &size, 1, MPI_INT, 0, MPI_COMM_WORLD, request);
-  });
-  const std::vector<int> offsets = offsets_of(sizes);
-  Bytes own(size);
-  complete(timeout_, true, [&](MPI_Request* request) {
-    MPI_Iscatterv(all.data(), sizes.data(), offsets.data(), MPI_BYTE, own.data(), size, MPI_BYTE, 0,
-                  MPI_COMM_WORLD, request);
-  });
-  return own;
 }
 
 void World::send(const Bytes& bytes, int to) {

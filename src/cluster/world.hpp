@@ -51,33 +51,17 @@ class World {
     if (!is_root()) value = unpack<Value>(bytes);
   }
 
-  /// Collective. Rank 0 gets every rank's value, which must be small; the others get none.
+  /// Collective. Each rank gets its own of rank 0's values.
   template <class Value>
-  [[nodiscard]] std::vector<Value> gather(const Value& value) {
-    std::vector<Value> values;
-    for (const Bytes& bytes : gather_bytes(pack(value))) values.push_back(unpack<Value>(bytes));
-    return values;
-  }
-
-  /// Collective. Each rank gets its own of rank 0's small values.
-  template <class Value>
-  [[nodiscard]] Value scatter(const std::vector<Value>& values) {
-    std::vector<Bytes> packed(values.size());
-    for (std::size_t i = 0; i < values.size(); ++i) packed[i] = pack(values[i]);
-    return unpack<Value>(scatter_bytes(packed));
-  }
-
-  /// Collective. Each rank gets its own of rank 0's values, which may be large.
-  template <class Value>
-  [[nodiscard]] Value hand_out(std::vector<Value> values) {
+  [[nodiscard]] Value scatter(std::vector<Value> values) {
     if (!is_root()) return unpack<Value>(receive(0));
     for (int rank = 1; rank < size_; ++rank) send(pack(values[rank]), rank);
     return std::move(values.front());
   }
 
-  /// Collective. Rank 0 gets every rank's value, which may be large; the others get none.
+  /// Collective. Rank 0 gets every rank's value; the others get none.
   template <class Value>
-  [[nodiscard]] std::vector<Value> hand_in(Value value) {
+  [[nodiscard]] std::vector<Value> gather(Value value) {
     std::vector<Value> values;
     if (!is_root()) {
       send(pack(value), 0);
@@ -104,8 +88,6 @@ class World {
   /// Tells the others each second that this rank is still busy, until all have finished. Returns
   /// the lowest rank that failed, or the number of ranks if none did.
   [[nodiscard]] int await_all(std::future<bool> failed);
-  [[nodiscard]] std::vector<Bytes> gather_bytes(const Bytes& bytes);
-  [[nodiscard]] Bytes scatter_bytes(const std::vector<Bytes>& parts);
   void send(const Bytes& bytes, int to);
   [[nodiscard]] Bytes receive(int from);
 
