@@ -58,13 +58,12 @@ class MpiExecutor final : public Ranks {
   }
 
   std::vector<RankView> survey(Listing listing) override {
-    std::vector<RankView> views;
-    collectively(Call::survey, [&] {
+    return collectively(Call::survey, [&] {
       world_.share(listing);
-      together([&] { views = local_->survey(listing); });
-      views = world_.gather(views.front());
+      RankView view;
+      together([&] { view = local_->survey(listing).front(); });
+      return world_.gather(view);
     });
-    return views;
   }
 
   void place(const std::vector<Placement>& placements, bool small_job) override {
@@ -98,24 +97,22 @@ class MpiExecutor final : public Ranks {
   }
 
   std::vector<RangeReport> run_ranges(const std::vector<Assignment>& assignments) override {
-    std::vector<RangeReport> reports;
-    collectively(Call::run_ranges, [&] {
+    return collectively(Call::run_ranges, [&] {
       const Assignment assignment = world_.scatter(assignments);
-      together([&] { reports = local_->run_ranges({assignment}); });
-      reports = world_.gather(reports.front());
+      RangeReport report;
+      together([&] { report = local_->run_ranges({assignment}).front(); });
+      return world_.gather(report);
     });
-    return reports;
   }
 
   Outcome collect() override {
-    Outcome outcome;
-    collectively(Call::collect, [&] {
-      outcome = local_->collect();
+    return collectively(Call::collect, [&] {
+      Outcome outcome = local_->collect();
       for (Tally& tally : outcome.tallies) world_.reduce(tally);
       for (const std::vector<Tail>& tails : world_.gather(std::exchange(outcome.tails, {})))
         outcome.tails.insert(outcome.tails.end(), tails.begin(), tails.end());
+      return outcome;
     });
-    return outcome;
   }
 
   void start_workers(const WorkerKind& kind, const Bytes& setup) override {
@@ -130,19 +127,18 @@ class MpiExecutor final : public Ranks {
 
   std::vector<BlockReport> exchange(std::vector<std::vector<NumberedBlock>> assignments,
                                     double pause) override {
-    std::vector<BlockReport> reports;
-    collectively(Call::exchange, [&] {
+    return collectively(Call::exchange, [&] {
       // The workers go on meanwhile, so this is not a stage of its own.
       const During during(clock_, Stage::wait);
       world_.share(pause);
       std::vector<std::vector<NumberedBlock>> own(1);
       own.front() = world_.scatter(std::move(assignments));
-      reports = world_.gather(std::move(local_->exchange(std::move(own), pause).front()));
+      auto reports = world_.gather(std::move(local_->exchange(std::move(own), pause).front()));
       // Listening for the next call would take the core from the workers thousands of times a
       // second.
       if (!is_root()) std::this_thread::sleep_for(std::chrono::duration<double>(pause));
+      return reports;
     });
-    return reports;
   }
 
   void stop_workers() override {
@@ -150,9 +146,7 @@ class MpiExecutor final : public Ranks {
   }
 
   std::vector<RankRecord> records() override {
-    std::vector<RankRecord> all;
-    collectively(Call::records, [&] { all = world_.gather(local_->records().front()); });
-    return all;
+    return collectively(Call::records, [&] { return world_.gather(local_->records().front()); });
   }
 
   void dismiss(ExitStatus status) override {
@@ -216,12 +210,13 @@ class MpiExecutor final : public Ranks {
   }
 
   /// An error that only this rank knows of leaves the others in mid-call, so it ends the job.
-  void collectively(Call call, const std::function<void()>& work) {
+  template <class Work>
+  std::invoke_result_t<Work> collectively(Call call, Work work) {
     const During during(clock_, Stage::transfer);
     const std::lock_guard lock(speaking_);
     try {
       if (is_root()) world_.share(call);
-      work();
+      return work();
     } catch (const AgreedError&) {
       throw;
     } catch (const std::exception& error) {
