@@ -12,10 +12,10 @@ namespace {
 
 class Passes {
  public:
-  Passes(Block& block, const Procedure& procedure, const std::function<void()>& save)
+  Passes(Block& block, const Source& source, Rounds& rounds, const std::function<void()>& save)
       : block_(block),
-        procedure_(procedure),
-        source_(procedure.source),
+        source_(source),
+        rounds_(rounds),
         save_(save),
         repeated_(block.states.size()) {}
 
@@ -132,13 +132,14 @@ class Passes {
         if (piece.range.size() > 0) state.stage_to_do.push_back(piece.range);
       }
     };
-    procedure_.rounds.complete({Pass::Kind::count}, std::move(work), {progress, collect, save_});
+    rounds_.complete({Pass::Kind::count}, std::move(work), {progress, collect, save_});
   }
 
   void show(const Progress& progress) const {
     // With several blocks, the brief passes of each would only interrupt the run's progress.
     const bool shown = progress.stage < Progress::Stage::refinement || source_.blocks() == 1;
-    if (shown && procedure_.supervision.on_progress) procedure_.supervision.on_progress(progress);
+    const auto& on_progress = rounds_.supervisor().supervision.on_progress;
+    if (shown && on_progress) on_progress(progress);
   }
 
   [[nodiscard]] std::vector<WorkRange> pieces_to_do(bool of_pilots) const {
@@ -188,11 +189,11 @@ class Passes {
       kind == Pass::Kind::refine ? take_estimates(outcome.tails)
                                  : take_tallies(outcome.tallies, left, kind == Pass::Kind::pilot);
     };
-    return procedure_.rounds.complete(std::move(pass), std::move(work), {progress, collect, save_});
+    return rounds_.complete(std::move(pass), std::move(work), {progress, collect, save_});
   }
 
   void load(std::vector<Problem> problems) {
-    procedure_.executor.load(
+    rounds_.supervisor().executor.load(
         {source_.study().mode, std::string(source_.null().name()), std::move(problems)});
     did_work_ = true;
   }
@@ -221,8 +222,8 @@ class Passes {
   }
 
   Block& block_;
-  const Procedure& procedure_;
   const Source& source_;
+  Rounds& rounds_;
   const std::function<void()>& save_;
   std::vector<u64> repeated_;
   bool did_work_ = false;  ///< The ranks get the problems only once there is work for them.
@@ -230,11 +231,12 @@ class Passes {
 
 }  // namespace
 
-bool finish_block(Block& block, const Procedure& procedure, const std::function<void()>& save) {
+bool finish_block(Block& block, const Source& source, Rounds& rounds,
+                  const std::function<void()>& save) {
   block.finished = false;
-  Passes passes(block, procedure, save);
+  Passes passes(block, source, rounds, save);
   passes.count(passes.pilot());
-  if (procedure.source.options().refine) passes.refine();
+  if (source.options().refine) passes.refine();
   for (u32 job = 0; job < block.contrasts.size(); ++job) {
     if (block.contrasts[job].is_sequential) passes.settle(job);
   }

@@ -8,18 +8,11 @@
 
 namespace permsea::analysis {
 
-/// What the passes of a run's blocks have in common.
-struct Procedure {
-  const Source& source;
-  Executor& executor;
-  Rounds& rounds;
-  const Supervision& supervision;
-};
-
 /// Does all that is left of `block`, and calls `save` when a checkpoint is due. Afterwards its
 /// contrasts have their joint cuts and further counts, and its states hold the whole tallies and
 /// exactly the estimates that Null::summarise() wants. Returns whether anything was left. Throws as
 /// Rounds::complete() does.
-bool finish_block(Block& block, const Procedure& procedure, const std::function<void()>& save);
+bool finish_block(Block& block, const Source& source, Rounds& rounds,
+                  const std::function<void()>& save);
 
 }  // namespace permsea::analysis

@@ -84,7 +84,7 @@ class Flow {
   bool compute(Block& block, const std::function<void()>& save) {
     if (!rounds_) rounds_.emplace(executor_, size_of(source_, block), supervision_, notices_);
     executor_.clock().enter(Stage::compute);
-    return finish_block(block, {source_, executor_, *rounds_, supervision_}, save);
+    return finish_block(block, source_, *rounds_, save);
   }
 
   std::vector<ContrastResult> summarise(Block block) {

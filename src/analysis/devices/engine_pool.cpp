@@ -2,39 +2,30 @@
 
 namespace permsea::analysis {
 
-class EnginePool::Loan {
- public:
-  explicit Loan(EnginePool& pool) : pool_(pool) {
-    std::unique_lock lock(pool.mutex_);
-    pool.returned_.wait(lock, [&] { return !pool.free_.empty(); });
-    engine_ = std::move(pool.free_.back());
-    pool.free_.pop_back();
-  }
-  ~Loan() {
-    const std::lock_guard lock(pool_.mutex_);
-    pool_.free_.push_back(std::move(engine_));
-    pool_.returned_.notify_one();
-  }
-  Loan(const Loan&) = delete;
-  Loan& operator=(const Loan&) = delete;
-
-  Engine* operator->() const { return engine_.get(); }
-
- private:
-  EnginePool& pool_;
-  std::unique_ptr<Engine> engine_;
-};
-
 void EnginePool::borrow(const std::function<void(Engine&)>& work) {
-  work(*Loan(*this).operator->());
+  const auto give_back = [this](Engine* lent) {
+    const std::lock_guard lock(mutex_);
+    free_.emplace_back(lent);
+    returned_.notify_one();
+  };
+  std::unique_lock lock(mutex_);
+  returned_.wait(lock, [&] { return !free_.empty(); });
+  const std::unique_ptr<Engine, decltype(give_back)> engine(free_.back().release(), give_back);
+  free_.pop_back();
+  lock.unlock();
+  work(*engine);
 }
 
 u64 EnginePool::run(const Problem& problem, Range range, Deadline deadline, Tally& tally) {
-  return Loan(*this)->run(problem, range, deadline, tally);
+  u64 done = 0;
+  borrow([&](Engine& engine) { done = engine.run(problem, range, deadline, tally); });
+  return done;
 }
 
 std::vector<double> EnginePool::sample(const engine::SamplingBatch& batch) {
-  return Loan(*this)->sample(batch);
+  std::vector<double> samples;
+  borrow([&](Engine& engine) { samples = engine.sample(batch); });
+  return samples;
 }
 
 engine::DeviceTimes EnginePool::times() const {

@@ -26,8 +26,6 @@ class EnginePool final : public engine::Engine {
   [[nodiscard]] engine::DeviceTimes times() const override;
 
  private:
-  class Loan;
-
   std::mutex mutex_;
   std::condition_variable returned_;
   std::vector<std::unique_ptr<Engine>> free_;

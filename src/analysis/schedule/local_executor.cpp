@@ -189,8 +189,7 @@ std::vector<BlockReport> LocalExecutor::exchange(
 
 void LocalExecutor::stop_workers() {
   if (!pool_) return;
-  pool_->stop_workers();
-  const WorkerPool::Account account = std::exchange(pool_, nullptr)->account();
+  const WorkerPool::Account account = std::exchange(pool_, nullptr)->stop_workers();
   placement_ = account.placement;
   permutations_ += account.permutations;
   pool_seconds_ += account.busy_seconds;

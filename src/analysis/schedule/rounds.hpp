@@ -13,6 +13,8 @@ class Rounds {
   /// Places every rank. The arguments must outlive this.
   Rounds(Executor& executor, JobSize size, const Supervision& supervision, Notices& notices);
 
+  [[nodiscard]] const Supervisor& supervisor() const { return supervisor_; }
+
   struct Hooks {
     std::function<void(double left)> progress;
     /// Takes in what was done, and the pieces that are left.

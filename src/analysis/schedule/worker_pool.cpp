@@ -151,7 +151,7 @@ BlockReport WorkerPool::exchange(std::vector<NumberedBlock> blocks) {
   return std::exchange(report, {.lanes = report.lanes, .block_seconds = report.block_seconds});
 }
 
-void WorkerPool::stop_workers() {
+WorkerPool::Account WorkerPool::stop_workers() {
   {
     const std::lock_guard lock(shared_->mutex);
     shared_->abandon = true;
@@ -159,9 +159,8 @@ void WorkerPool::stop_workers() {
   shared_->changed.notify_all();
   if (thread_.joinable()) thread_.join();
   shared_->account.placement = place_.placement;
+  return shared_->account;
 }
-
-const WorkerPool::Account& WorkerPool::account() const { return shared_->account; }
 
 void WorkerPool::run() {
   {

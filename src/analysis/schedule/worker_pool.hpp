@@ -21,17 +21,14 @@ class WorkerPool {
   /// Queues `blocks`, and returns what has happened since the last call. It does not wait.
   [[nodiscard]] BlockReport exchange(std::vector<NumberedBlock> blocks);
 
-  /// Abandons what is unfinished, and waits for the threads, except those of a device that hung.
-  void stop_workers();
-
   struct Account {
     Placement placement;      ///< As it is now, should a device have been lost.
     double busy_seconds = 0;  ///< While any lane worked.
     std::uint64_t permutations = 0;
     engine::DeviceTimes times;
   };
-  /// Requires stop_workers().
-  [[nodiscard]] const Account& account() const;
+  /// Abandons what is unfinished, and waits for the threads, except those of a device that hung.
+  Account stop_workers();
 
  private:
   struct SharedQueue;
