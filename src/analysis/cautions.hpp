@@ -1,11 +1,16 @@
-// Warnings that any null's results can need, and that show once its contrasts are prepared.
+// Warnings that an analysis with any null can need.
 #pragma once
 
 #include <span>
 
+#include "core/tables.hpp"
 #include "nulls/null.hpp"
 
 namespace permsea::analysis {
+
+/// Of each option that was changed from its default, yet cannot affect this analysis.
+void warn_of_idle_options(const Options& options, Mode mode, const nulls::Null& null,
+                          const Tables& tables, Notices& notices);
 
 /// Of tied scores, and of too few permutations or labelings to reach p = 0.05. Each kind is given
 /// once for the block.

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "analysis/cautions.hpp"
-#include "analysis/option_checks.hpp"
 #include "core/parallel.hpp"
 #include "options/request.hpp"
 #include "study/assemble.hpp"

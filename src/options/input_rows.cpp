@@ -1,5 +1,6 @@
-#include "options/input_rows.hpp"
+// The options that name the input files and say how to read them.
 #include "core/notices.hpp"
+#include "options/request.hpp"
 
 namespace permsea {
 namespace {

@@ -7,7 +7,6 @@
 #include "core/require.hpp"
 #include "nulls/controls/plan.hpp"
 #include "nulls/null.hpp"
-#include "options/input_rows.hpp"
 
 namespace permsea {
 namespace {

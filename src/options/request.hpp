@@ -66,6 +66,9 @@ struct Request {
 /// The options that its analysis takes, bound to `request`, in the order of --help.
 [[nodiscard]] OptionTable options_of(Request& request);
 
+/// Only those that name the input files and say how to read them.
+void add_input_options(OptionTable& table, Request& request);
+
 /// Only the flags that each rank takes for itself.
 void add_rank_options(OptionTable& table, RankOptions& rank);
 
