@@ -31,8 +31,8 @@ void RunFolder::claim(const std::string& subcommand, const std::vector<std::stri
   for (const std::string& name : outputs) outputs_.push_back(path_ / name);
   if (with_report) outputs_.push_back(path_ / io::report_name);
   for (const InputFile& input : inputs) inputs_.push_back(input.name);
-  const auto refuse = [](const Path& file, const std::string& cause, const char* remedy) {
-    throw InputError(file.string() + " " + cause, fmt::format("{}, {}", remedy, fresh_start));
+  const auto refuse = [](const Path& file, const std::string& cause) {
+    throw InputError(file.string() + " " + cause, fmt::format("Move it, {}", fresh_start));
   };
 
   std::vector<Path> at_risk = outputs_;
@@ -58,15 +58,13 @@ void RunFolder::claim(const std::string& subcommand, const std::vector<std::stri
       throw InputError(sign.string() + " is there already",
                        "Choose another folder, or pass `overwrite` to replace the run in it.");
     } else if (!sign.empty()) {
-      refuse(sign,
-             found.analysis.empty() ? "is of another analysis"
-                                    : "was written with the subcommand " + found.analysis,
-             "Move it");
+      refuse(sign, found.analysis.empty() ? "is of another analysis"
+                                          : "was written with the subcommand " + found.analysis);
     }
   }
   for (const Path& file : outputs_) {
     if (fs::exists(fs::symlink_status(file)) && std::ranges::count(replaceable, file) == 0)
-      refuse(file, "is there already, and is not from a run that can be resumed", "Move it");
+      refuse(file, "is there already, and is not from a run that can be resumed");
   }
 }
 

@@ -139,10 +139,8 @@ Tables tables_of_expression(const GeneTable& expression, std::span<const SampleC
                             std::span<const GeneSet> sets) {
   const std::string origin = "expression";
   check_shape(expression, origin);
-  Tables tables = tables_with(expression, sets);
+  Tables tables = tables_of_names(expression, sets);
   Matrix& matrix = tables.expression;
-  matrix.origin = origin;
-  matrix.ids = printable_names(expression.ids);
   matrix.samples = printable_names(expression.columns);
   const std::size_t width = matrix.samples.size();
   matrix.values.resize(matrix.ids.size() * width);

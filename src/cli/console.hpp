@@ -15,7 +15,7 @@ namespace permsea::cli {
 class Console {
  public:
   /// `work` is what the main stage counts.
-  Console(bool quiet, bool verbose, const char* work = "permutations");
+  Console(bool quiet, bool verbose, const char* work);
   ~Console() { end_progress(); }
 
   /// When quiet, only warnings get through. Safe from any thread.

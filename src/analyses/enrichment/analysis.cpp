@@ -149,10 +149,11 @@ class Enrichment final : public Analysis {
     task.on_inputs_read();
     const auto kept = std::make_shared<KeptResults>(source, task.threads());
     const Request request = in_force(task.request, *source);
-    request.mode() == Mode::perturb&& analysis::is_screen(*source)
-        ? kept->add(
-              screen_in_memory(*source, request, task.executor, task.supervision, task.notices))
-        : analysis::run(*source, task.executor, *kept, task.supervision, task.notices);
+    if (request.mode() == Mode::perturb && analysis::is_screen(*source)) {
+      kept->add(screen_in_memory(*source, request, task.executor, task.supervision, task.notices));
+    } else {
+      analysis::run(*source, task.executor, *kept, task.supervision, task.notices);
+    }
     const io::Columns columns = io::columns_of(source->study(), request.options);
     if (columns.screen) judge_together(source->study(), kept->results, task.notices);
     kept->record = {task.command_line,

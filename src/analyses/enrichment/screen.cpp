@@ -49,7 +49,8 @@ class Screen {
     const analysis::ListCost cost = analysis::cost_of_a_list(source_);
     io::RecordExtent dealt = reached;
     std::atomic<std::size_t> finished = reached.contrasts;
-    const auto next = [&](std::size_t lanes) -> std::optional<Bytes> {
+    analysis::BlockJob job = {screen_worker, packer_.setup(request, layout)};
+    job.next = [&](std::size_t lanes) -> std::optional<Bytes> {
       if (dealt.contrasts == all.size()) return std::nullopt;
       const std::size_t count = analysis::lists_in_block(cost, dealt.contrasts - reached.contrasts,
                                                          all.subspan(dealt.contrasts), lanes);
@@ -61,22 +62,16 @@ class Screen {
         dealt += extent_to_come(source_.study(), list, source_.options());
       return block;
     };
-    const auto each = double(source_.options().permutations);
-    const analysis::BlockJob job = {.worker = screen_worker,
-                                    .setup = packer_.setup(request, layout),
-                                    .next = next,
-                                    .take =
-                                        [&](const Bytes& result) {
-                                          take(result);
-                                          finished = unpack_reached(result).contrasts;
-                                        },
-                                    .save = save,
-                                    .progress =
-                                        [&] {
-                                          return Progress{Progress::Stage::permutations,
-                                                          each * double(finished),
-                                                          each * double(all.size())};
-                                        }};
+    job.take = [&](const Bytes& result) {
+      take(result);
+      finished = unpack_reached(result).contrasts;
+    };
+    job.save = save;
+    job.progress = [&] {
+      const auto each = double(source_.options().permutations);
+      return Progress{Progress::Stage::permutations, each * double(finished),
+                      each * double(all.size())};
+    };
     const analysis::JobSize size =
         analysis::job_size(cost.core_seconds * double(all.size() - finished), source_.threads());
     analysis::BlockScheduler(executor_, size, supervision_, notices_).deal(job);

@@ -145,9 +145,10 @@ Value contrast_of(const Contrast& contrast, const ContrastResult& result) {
   return {std::move(parts)};
 }
 
-/// Compact results have no rankings, so they bring each row's `stored_edges`.
-Value results_of(const Study& study, const std::vector<ContrastResult>& results,
-                 const RunRecord& record, io::Columns columns, std::optional<Names> stored_edges) {
+}  // namespace
+
+Value value_of(const Study& study, const std::vector<ContrastResult>& results,
+               const RunRecord& record, io::Columns columns, std::optional<Names> stored_edges) {
   std::vector<io::Row> rows;
   Value::List contrasts;
   Names edges;
@@ -178,21 +179,14 @@ Value results_of(const Study& study, const std::vector<ContrastResult>& results,
       {"offsets", column_of(study.sets.offsets, [](auto each) { return each; })},
       {"members", {study.sets.members}},
       {"down", column_of(study.sets.down, [](auto each) { return std::uint32_t{each}; })},
-      {"settings", analyses::value_of(record.settings)},
-      {"notices", analyses::value_of(record.notices)}};
+      {"settings", value_of(record.settings)},
+      {"notices", value_of(record.notices)}};
   parts.emplace_back("table",
                      table_of(rows, columns, std::move(stored_edges).value_or(std::move(edges))));
   parts.emplace_back("leading_genes", Value{std::move(leading_genes)});
   parts.emplace_back("extra", Value{std::move(extra)});
   parts.emplace_back("contrasts", Value{std::move(contrasts)});
   return {std::move(parts)};
-}
-
-}  // namespace
-
-Value value_of(const Study& study, const std::vector<ContrastResult>& results,
-               const RunRecord& record, io::Columns columns) {
-  return results_of(study, results, record, columns, std::nullopt);
 }
 
 Value read_matrix(const std::filesystem::path& folder, const std::string& column,
@@ -237,8 +231,8 @@ Value read_run(const std::filesystem::path& folder, const Names& contrasts) {
     for (const io::StoredContrast& contrast : chosen)
       results.push_back(read_result(file, contrast));
   }
-  return results_of(study, results, {{}, file.settings(), {}, io::notices_in(file.h5()).notices},
-                    file.columns(), std::move(edges));
+  return value_of(study, results, {{}, file.settings(), {}, io::notices_in(file.h5()).notices},
+                  file.columns(), std::move(edges));
 }
 
 }  // namespace permsea::analyses

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,10 @@
 
 namespace permsea::analyses {
 
+/// Compact results have no rankings, so they bring each row's `stored_edges`.
 [[nodiscard]] Value value_of(const Study& study, const std::vector<ContrastResult>& results,
-                             const RunRecord& record, io::Columns columns);
+                             const RunRecord& record, io::Columns columns,
+                             std::optional<std::vector<std::string>> stored_edges = {});
 
 /// These two are permsea::load() and load_matrix().
 [[nodiscard]] Value read_run(const std::filesystem::path& folder,
