@@ -158,6 +158,8 @@ WorkerPool::Account WorkerPool::stop_workers() {
   }
   shared_->changed.notify_all();
   if (thread_.joinable()) thread_.join();
+  // The lanes of a device that hung may still wake, and add to the account.
+  const std::lock_guard lock(shared_->mutex);
   shared_->account.placement = place_.placement;
   return shared_->account;
 }
