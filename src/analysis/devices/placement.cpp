@@ -27,7 +27,7 @@ DeviceRequest parse_request(const std::string& item) {
   if (item.starts_with(prefix) && read_number(item.substr(prefix.size()), index))
     return {Asked::opencl, index};
   throw InputError(
-      fmt::format("`device`:  \"{}\" is not a device", item),
+      fmt::format("`device`: \"{}\" is not a device", item),
       "Use auto, gpu, cpu, opencl, opencl:I or none, or a list of these such as gpu,cpu.");
 }
 
