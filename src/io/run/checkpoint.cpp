@@ -31,8 +31,10 @@ std::string trailer_for(std::istream& stream, std::uintmax_t size) {
   return fmt::format("crc32:{:08x}", crc);
 }
 
-void verify(const std::filesystem::path& file) {
+/// Throws InputError if it is present, and cannot be read or does not fit its trailer.
+bool is_present_and_sound(const std::filesystem::path& file) {
   std::error_code error;
+  if (!std::filesystem::exists(file, error) && !error) return false;
   const auto size = std::filesystem::file_size(file, error);
   std::ifstream stream(file, std::ios::binary);
   if (!error && !stream) error.assign(errno, std::generic_category());
@@ -49,6 +51,7 @@ void verify(const std::filesystem::path& file) {
                                                 : "it was cut short, or is not a checkpoint"),
         remedy);
   }
+  return true;
 }
 
 bool is_format_1(const H5Reader& file) { return file.has("/states"); }
@@ -58,13 +61,6 @@ CheckpointHead head_of(const H5Reader& file) {
       read_settings(file),
       !is_format_1(file) && file.numbers<std::uint8_t>("/finished", RowRange{0, 1}).front() != 0,
       !file.has("/lengths/stage_counts")};
-}
-
-bool is_present_and_sound(const std::filesystem::path& file) {
-  std::error_code error;
-  if (!std::filesystem::exists(file, error) && !error) return false;
-  verify(file);
-  return true;
 }
 
 }  // namespace

@@ -8,73 +8,45 @@
 namespace permsea::io {
 namespace {
 
+// Functions from a struct to a reference to its member, or to a member of that.
+auto member(auto field) { return std::mem_fn(field); }
+auto member(auto outer, auto inner) {
+  return [=](auto& item) -> auto& { return (item.*outer).*inner; };
+}
+
 /// Calls visit(path, get) for each number of a state. get(state) is a reference to it.
 void for_each_number(const auto& visit) {
-  visit(
-      "/permutations", [](auto& state) -> auto& { return state.permutations; });
-  visit(
-      "/exhaustive", [](auto& state) -> auto& { return state.exhaustive; });
-  visit(
-      "/pilot", [](auto& state) -> auto& { return state.pilot; });
-  visit(
-      "/tally/permutations", [](auto& state) -> auto& { return state.tally.permutations; });
+  visit("/permutations", member(&ContrastState::permutations));
+  visit("/exhaustive", member(&ContrastState::exhaustive));
+  visit("/pilot", member(&ContrastState::pilot));
+  visit("/tally/permutations", member(&ContrastState::tally, &Tally::permutations));
 }
 
 /// Likewise for each list. Its items are stored whole, or as the named parts that follow.
 void for_each_list(const auto& visit) {
-  const auto part = [](const char* name, auto get) { return std::pair(name, get); };
-  const auto whole = part(
-      "", [](auto& item) -> auto& { return item; });
-  const auto begin = part(
-      "/begin", [](auto& range) -> auto& { return range.begin; });
-  const auto end = part(
-      "/end", [](auto& range) -> auto& { return range.end; });
-  visit(
-      "/scales", [](auto& state) -> auto& { return state.scales; }, whole);
-  visit(
-      "/cuts", [](auto& state) -> auto& { return state.cuts; }, whole);
-  visit(
-      "/to_do", [](auto& state) -> auto& { return state.to_do; }, begin, end);
-  visit(
-      "/tally/histogram", [](auto& state) -> auto& { return state.tally.histogram; }, whole);
-  visit(
-      "/tally/between", [](auto& state) -> auto& { return state.tally.between; }, whole);
-  visit(
-      "/tally/sums", [](auto& state) -> auto& { return state.tally.sums; }, whole);
-  visit(
-      "/tally/highest", [](auto& state) -> auto& { return state.tally.highest; }, whole);
-  visit(
-      "/tally/lowest", [](auto& state) -> auto& { return state.tally.lowest; }, whole);
-  visit(
-      "/tally/shares", [](auto& state) -> auto& { return state.tally.shares; }, whole);
-  visit(
-      "/tally/kept", [](auto& state) -> auto& { return state.tally.kept; }, whole);
-  visit(
-      "/estimates", [](auto& state) -> auto& { return state.estimates; },
-      part(
-          "/size", [](auto& estimate) -> auto& { return estimate.query.size; }),
-      part(
-          "/score", [](auto& estimate) -> auto& { return estimate.query.score; }),
-      part(
-          "/kind", [](auto& estimate) -> auto& { return estimate.kind; }),
-      part(
-          "/log_p", [](auto& estimate) -> auto& { return estimate.log_p; }),
-      part(
-          "/error", [](auto& estimate) -> auto& { return estimate.error; }));
-  visit(
-      "/stage_counts", [](auto& state) -> auto& { return state.stage_counts; },
-      part(
-          "/stage", [](auto& count) -> auto& { return count.stage; }),
-      part(
-          "/row", [](auto& count) -> auto& { return count.row; }),
-      part(
-          "/draws", [](auto& count) -> auto& { return count.counts.draws; }),
-      part(
-          "/extreme", [](auto& count) -> auto& { return count.counts.extreme; }),
-      part(
-          "/same_sign", [](auto& count) -> auto& { return count.counts.same_sign; }));
-  visit(
-      "/stage_to_do", [](auto& state) -> auto& { return state.stage_to_do; }, begin, end);
+  const auto part = [](const char* name, auto... path) { return std::pair(name, member(path...)); };
+  const auto whole = std::pair("", std::identity());
+  const auto begin = part("/begin", &Range::begin);
+  const auto end = part("/end", &Range::end);
+  visit("/scales", member(&ContrastState::scales), whole);
+  visit("/cuts", member(&ContrastState::cuts), whole);
+  visit("/to_do", member(&ContrastState::to_do), begin, end);
+  visit("/tally/histogram", member(&ContrastState::tally, &Tally::histogram), whole);
+  visit("/tally/between", member(&ContrastState::tally, &Tally::between), whole);
+  visit("/tally/sums", member(&ContrastState::tally, &Tally::sums), whole);
+  visit("/tally/highest", member(&ContrastState::tally, &Tally::highest), whole);
+  visit("/tally/lowest", member(&ContrastState::tally, &Tally::lowest), whole);
+  visit("/tally/shares", member(&ContrastState::tally, &Tally::shares), whole);
+  visit("/tally/kept", member(&ContrastState::tally, &Tally::kept), whole);
+  visit("/estimates", member(&ContrastState::estimates),
+        part("/size", &TailEstimate::query, &TailQuery::size),
+        part("/score", &TailEstimate::query, &TailQuery::score), part("/kind", &TailEstimate::kind),
+        part("/log_p", &TailEstimate::log_p), part("/error", &TailEstimate::error));
+  visit("/stage_counts", member(&ContrastState::stage_counts), part("/stage", &StageCount::stage),
+        part("/row", &StageCount::row), part("/draws", &StageCount::counts, &Extremes::draws),
+        part("/extreme", &StageCount::counts, &Extremes::extreme),
+        part("/same_sign", &StageCount::counts, &Extremes::same_sign));
+  visit("/stage_to_do", member(&ContrastState::stage_to_do), begin, end);
 }
 
 template <class Get, class Item>
