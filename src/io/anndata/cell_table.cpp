@@ -21,7 +21,8 @@ void read_cells(const CellTable& x, Matrix& matrix) {
   const RowRange all = {0, x.cells};
   matrix.samples = x.names(all);
   for (const CellColumn& column : x.obs())
-    matrix.annotations.columns.push_back(column.with(column.cells(all)));
+    matrix.annotations.columns.push_back(
+        {column.name, column.cells(all), column.holds, {}, column.categories});
   // Made once the scan has found the shape sound, so that a lie about it allocates nothing.
   const auto allocate = [&] { matrix.values.resize(x.cells * genes); };
   x.scan([&](std::span<const MatrixEntry> entries) {

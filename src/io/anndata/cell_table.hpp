@@ -23,10 +23,6 @@ struct CellColumn {
   SheetColumn::Holds holds = SheetColumn::Holds::unknown;
   CellTexts cells;
   Names categories = {};
-
-  [[nodiscard]] SheetColumn with(Names own) const {
-    return {name, std::move(own), holds, {}, categories};
-  }
 };
 
 struct Genes {

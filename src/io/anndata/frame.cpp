@@ -13,7 +13,6 @@ namespace permsea::io {
 namespace {
 
 using Kind = ArrayLayout::Kind;
-using Names = std::vector<std::string>;
 
 bool is_column(const ArrayFile& file, const std::string& path) {
   if (!file.has(path) || file.has_group(path)) return false;
@@ -56,85 +55,76 @@ Names texts_of(const ArrayFile& file, const std::string& path, RowRange rows) {
   }
 }
 
-std::string index_name(const ArrayFile& file, const std::string& frame) {
-  const Names names = file.text_attribute("_index", frame);
-  return names.size() == 1 ? names.front() : "";
+Names decoded(const ArrayFile& file, const std::string& codes, const Names& categories,
+              RowRange rows) {
+  Names texts;
+  for (const double code : file.numbers<double>(codes, rows)) {
+    if (!(code < categories.size())) throw file.error(codes, "has a code with no category");
+    texts.push_back(code < 0 ? "" : categories[static_cast<std::size_t>(code)]);
+  }
+  return texts;
+}
+
+FrameColumn categorical_column(const ArrayFile& file, const std::string& name,
+                               const std::string& codes, const std::string& categories) {
+  require_column(file, codes);
+  require_column(file, categories);
+  const Names names = texts_of(file, categories, {0, file.rows(categories)});
+  const auto cells = std::bind_front(decoded, std::cref(file), codes, names);
+  return {{name, SheetColumn::Holds::classes, cells, names}, file.rows(codes)};
+}
+
+/// `mask` is the path of the flags of missing values, if there are any.
+FrameColumn plain_column(const ArrayFile& file, const std::string& name, const std::string& values,
+                         const std::string& mask = {}) {
+  if (!mask.empty()) require_column(file, mask);
+  require_column(file, values);
+  const auto cells = [&file, values, mask](RowRange rows) {
+    Names texts = texts_of(file, values, rows);
+    if (mask.empty()) return texts;
+    const auto missing = file.numbers<double>(mask, rows);
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+      if (missing[i] != 0) texts[i].clear();
+    }
+    return texts;
+  };
+  const bool is_text = file.layout(values).kind == Kind::text;
+  return {{name, is_text ? SheetColumn::Holds::classes : SheetColumn::Holds::unknown, cells},
+          file.rows(values)};
 }
 
 }  // namespace
 
-std::optional<FrameColumn> FrameColumn::find(const ArrayFile& file, const std::string& frame,
-                                             const std::string& name) {
+std::optional<FrameColumn> find_column(const ArrayFile& file, const std::string& frame,
+                                       const std::string& name) {
   const std::string path = frame + '/' + name;
-  const std::string categories_of_0_7 = frame + "/__categories/" + name;
   if (!file.has(path)) return std::nullopt;
-  FrameColumn column;
-  column.file_ = &file;
-  column.name_ = name;
-  column.values_ = path;
-  std::string categories;
   if (file.has(path + "/codes")) {
-    column.values_ = path + "/codes";
-    categories = path + "/categories";
+    std::string categories = path + "/categories";
     if (file.has(categories + "/values")) categories += "/values";
-  } else if (file.has(categories_of_0_7)) {
-    categories = categories_of_0_7;
-  } else if (file.has(path + "/mask")) {
-    column.values_ = path + "/values";
-    column.mask_ = path + "/mask";
-    require_column(file, column.mask_);
-  } else if (!is_column(file, path)) {
-    return std::nullopt;
+    return categorical_column(file, name, path + "/codes", categories);
   }
-  require_column(file, column.values_);
-  if (!categories.empty()) {
-    require_column(file, categories);
-    column.categories_ = texts_of(file, categories, {0, file.rows(categories)});
-  }
-  return column;
-}
-
-std::vector<std::string> FrameColumn::cells(RowRange rows) const {
-  Names cells;
-  if (categories_) {
-    const Names& names = *categories_;
-    for (const double code : file_->numbers<double>(values_, rows)) {
-      if (!(code < names.size())) throw file_->error(values_, "has a code with no category");
-      cells.push_back(code < 0 ? "" : names[static_cast<std::size_t>(code)]);
-    }
-    return cells;
-  }
-  cells = texts_of(*file_, values_, rows);
-  if (mask_.empty()) return cells;
-  const auto mask = file_->numbers<double>(mask_, rows);
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    if (mask[i] != 0) cells[i].clear();
-  }
-  return cells;
-}
-
-bool FrameColumn::holds_text() const {
-  return categories_ || file_->layout(values_).kind == Kind::text;
-}
-
-CellColumn FrameColumn::as_column() const {
-  return {name_, holds_text() ? SheetColumn::Holds::classes : SheetColumn::Holds::unknown,
-          std::bind_front(&FrameColumn::cells, *this), categories_.value_or(Names())};
+  const std::string categories_of_0_7 = frame + "/__categories/" + name;
+  if (file.has(categories_of_0_7)) return categorical_column(file, name, path, categories_of_0_7);
+  if (file.has(path + "/mask")) return plain_column(file, name, path + "/values", path + "/mask");
+  if (is_column(file, path)) return plain_column(file, name, path);
+  return std::nullopt;
 }
 
 FrameColumn index_of(const ArrayFile& file, const std::string& frame) {
-  auto index = FrameColumn::find(file, frame, index_name(file, frame));
-  if (!index || index->size() == 0) throw file.error(frame, "has no index of names");
+  const Names names = file.text_attribute("_index", frame);
+  auto index = find_column(file, frame, names.size() == 1 ? names.front() : "");
+  if (!index || index->size == 0) throw file.error(frame, "has no index of names");
   return std::move(*index);
 }
 
-std::vector<FrameColumn> columns_of(const ArrayFile& file, const std::string& frame) {
+std::vector<CellColumn> columns_of(const ArrayFile& file, const std::string& frame) {
   const FrameColumn index = index_of(file, frame);
-  std::vector<FrameColumn> columns;
+  std::vector<CellColumn> columns;
   for (const std::string& name : file.children(frame)) {
-    auto column = name == index.name() ? std::nullopt : FrameColumn::find(file, frame, name);
+    auto column = name == index.name ? std::nullopt : find_column(file, frame, name);
     if (!column) continue;
-    if (column->size() != index.size()) {
+    if (column->size != index.size) {
       throw file.error(fmt::format("{}/{}", frame, name), "is not as long as the index");
     }
     columns.push_back(std::move(*column));

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "core/limits.hpp"
 #include "io/anndata/frame.hpp"
 #include "io/anndata/matrix.hpp"
 #include "io/arrays/zarr.hpp"
@@ -53,15 +52,14 @@ std::string advice(const std::vector<Layer>& layers, const std::string& chosen) 
 
 Names gene_names(const ArrayFile& file, const std::string& var, const std::string& id_column,
                  const std::string& origin) {
-  const auto column =
-      id_column.empty() ? index_of(file, var) : FrameColumn::find(file, var, id_column);
+  const auto column = id_column.empty() ? index_of(file, var) : find_column(file, var, id_column);
   if (!column) {
     throw InputError(
         fmt::format("{}: `id_column={}` is not a column of {}", origin, id_column, var.substr(1)),
         fmt::format("Choose from: {}.", examples(file.children(var))));
   }
-  if (column->size() == 0) throw file.error(var, "has no genes");
-  return column->cells({0, column->size()});
+  if (column->size == 0) throw file.error(var, "has no genes");
+  return column->whole();
 }
 
 }  // namespace
@@ -102,25 +100,21 @@ CellTable open_anndata(const std::shared_ptr<const ArrayFile>& opened, const Inp
 
   GeneColumns var = {{"its index", gene_names(file, layer->var, input.id_column, origin)}};
   for (const std::string& name : file.children(layer->var)) {
-    const auto column = FrameColumn::find(file, layer->var, name);
-    if (column && column->size() == var[0].second.size() && column->holds_text())
-      var.emplace_back(name, column->cells({0, column->size()}));
+    const auto column = find_column(file, layer->var, name);
+    if (column && column->size == var[0].second.size() &&
+        column->holds == SheetColumn::Holds::classes)
+      var.emplace_back(name, column->whole());
   }
   const FrameColumn index = index_of(file, "/obs");
   CellTable table;
   table.origin = origin;
   table.name = layer->path.substr(1);
   table.advice = advice(layers, wanted);
-  table.cells = index.size();
-  const std::size_t raw_genes = file.has("/raw/X") ? index_of(file, "/raw/var").size() : 0;
+  table.cells = index.size;
+  const std::size_t raw_genes = file.has("/raw/X") ? index_of(file, "/raw/var").size : 0;
   table.genes = choose_genes({origin, input, notices}, var, known, raw_genes, table.advice);
-  table.names = index.as_column().cells;
-  table.obs = [opened] {
-    std::vector<CellColumn> columns;
-    for (const FrameColumn& column : columns_of(*opened, "/obs"))
-      columns.push_back(column.as_column());
-    return columns;
-  };
+  table.names = index.cells;
+  table.obs = [opened] { return columns_of(*opened, "/obs"); };
   const CellMatrix x = {file, layer->path, table.cells, table.genes.ids.size()};
   table.scan = std::bind_front(&CellMatrix::scan, x);
   table.rows = [x](const std::filesystem::path& scratch) {

@@ -113,13 +113,11 @@ void choose_genome(const Names& genomes, const Origin& origin, Features& feature
 Names open_cell_ranger(const ArrayFile& file, const CellRequest& request, CellInput& cells) {
   const std::string group = cell_ranger_group(file, request);
   const auto column = [&](const std::string& name) {
-    const auto found = FrameColumn::find(file, group, name);
-    if (!found || found->size() == 0) throw file.error(group + "/" + name, "is missing or empty");
+    const auto found = find_column(file, group, name);
+    if (!found || found->size == 0) throw file.error(group + "/" + name, "is missing or empty");
     return *found;
   };
-  const auto whole = [&](const std::string& name) {
-    return column(name).cells({0, column(name).size()});
-  };
+  const auto whole = [&](const std::string& name) { return column(name).whole(); };
   Features features =
       file.has_group(group + "/features")
           ? Features{whole("features/id"), whole("features/name"), whole("features/feature_type")}
@@ -131,8 +129,8 @@ Names open_cell_ranger(const ArrayFile& file, const CellRequest& request, CellIn
   if (file.has(group + "/features/genome"))
     choose_genome(whole("features/genome"), {file.name(), request.input, request.notices},
                   features);
-  cells.names = column("barcodes").as_column().cells;
-  read_in_place(file, group, column("barcodes").size(), count, cells);
+  cells.names = column("barcodes").cells;
+  read_in_place(file, group, column("barcodes").size, count, cells);
   return name_features(std::move(features), request, cells);
 }
 

@@ -6,7 +6,6 @@
 
 #include "core/text.hpp"
 #include "io/anndata/frame.hpp"
-#include "io/anndata/matrix.hpp"
 #include "io/anndata/open.hpp"
 #include "io/lists/list_store.hpp"
 #include "io/rows/stored_rows.hpp"
@@ -14,7 +13,6 @@
 namespace permsea::io {
 namespace {
 
-using Names = std::vector<std::string>;
 using File = std::shared_ptr<const ArrayFile>;
 
 constexpr const char* gctx_matrix = "/0/DATA/0/matrix";
@@ -27,14 +25,14 @@ struct ListMatrix {
 };
 
 Names gctx_names(const ArrayFile& file, const std::string& group, const std::string& column) {
-  const auto found = FrameColumn::find(file, group, column);
+  const auto found = find_column(file, group, column);
   if (!found && column == "id") throw file.error(group + "/id", "is missing");
   if (!found) {
     throw InputError(fmt::format("`id_column={}` is not among the GCTX's row metadata", column),
                      fmt::format("Choose from: {}.", examples(file.children(group))));
   }
-  if (found->size() == 0) throw file.error(group, "is empty");
-  Names names = found->cells({0, found->size()});
+  if (found->size == 0) throw file.error(group, "is empty");
+  Names names = found->whole();
   // cmapR pads them with spaces.
   for (std::string& name : names) name.erase(name.find_last_not_of(' ') + 1);
   return names;
