@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "core/shown_names.hpp"
-#include "io/hdf5/h5_indices.hpp"
 #include "io/record/layout.hpp"
 #include "io/record/settings.hpp"
+#include "io/record/shared_parts.hpp"
 
 namespace permsea::io {
 
@@ -13,17 +12,10 @@ OverlapFile::OverlapFile(const std::filesystem::path& folder)
     : h5_(folder / results_name, results_format_version,
           "Run the analysis again, with `overwrite`."),
       settings_(read_settings(h5_)) {
-  study_.genes = h5_.text("/genes");
-  if (h5_.has("/symbols")) study_.symbols = h5_.text("/symbols", RowRange{0, study_.genes.size()});
-  GeneSets& sets = study_.sets;
-  sets.names = h5_.text("/sets/name");
-  const RowRange all = {0, sets.names.size()};
-  sets.descriptions = h5_.text("/sets/description", all);
-  sets.titles = titles_of(sets.names, sets.descriptions);
-  sets.collections = h5_.text("/sets/collection", all);
-  sets.listed_sizes = h5_.numbers<std::uint32_t>("/sets/listed_size", all);
-  sets.offsets = read_offsets(h5_, "/sets/offsets", all.count, "/sets/members");
-  sets.members = read_indices(h5_, "/sets/members", study_.genes.size());
+  read_names(h5_, study_);
+  const RowRange all = {0, study_.sets.names.size()};
+  study_.sets.collections = h5_.text("/sets/collection", all);
+  study_.sets.listed_sizes = h5_.numbers<std::uint32_t>("/sets/listed_size", all);
   read_lists();
   study_.tested_sets =
       read_indices(h5_, "/results/set_index", all.count, RowRange{0, row_offsets_[1]});

@@ -7,10 +7,9 @@
 
 #include "core/collection.hpp"
 #include "core/portable_math.hpp"
-#include "core/shown_names.hpp"
-#include "io/hdf5/h5_indices.hpp"
 #include "io/record/layout.hpp"
 #include "io/record/settings.hpp"
+#include "io/record/shared_parts.hpp"
 #include "permsea/error.hpp"
 
 namespace permsea::io {
@@ -66,28 +65,19 @@ ResultsFile::ResultsFile(const std::filesystem::path& folder)
     : h5_(existing_results(folder), results_format_version,
           "Run the analysis again with `overwrite`, or put back a good copy."),
       settings_(read_settings(h5_)),
-      genes_(h5_.text("/genes")),
       compact_(h5_.has("/matrix")),
       has_themes_(h5_.has("/results/theme_index")),
       robust_(h5_.has("/contrasts/scale")) {
-  if (h5_.has("/symbols")) symbols_ = h5_.text("/symbols", RowRange{0, genes_.size()});
-  read_sets();
-  if (compact_) matrix_sets_ = read_indices(h5_, "/matrix/set", sets_.names.size());
-  read_contrasts();
-}
-
-void ResultsFile::read_sets() {
-  sets_.names = h5_.text("/sets/name");
-  sets_.descriptions = h5_.text("/sets/description", RowRange{0, sets_.names.size()});
-  sets_.titles = titles_of(sets_.names, sets_.descriptions);
+  read_names(h5_, study_);
+  const std::size_t count = sets().names.size();
   // Version 0.1 kept no collections, and no themes.
-  sets_.collections = h5_.has("/sets/collection")
-                          ? h5_.text("/sets/collection", RowRange{0, sets_.names.size()})
-                          : std::vector<std::string>(sets_.names.size(), unnamed_collection);
-  sets_.offsets = read_offsets(h5_, "/sets/offsets", sets_.names.size(), "/sets/members");
-  sets_.members = read_indices(h5_, "/sets/members", genes_.size());
+  study_.sets.collections = h5_.has("/sets/collection")
+                                ? h5_.text("/sets/collection", RowRange{0, count})
+                                : std::vector<std::string>(count, unnamed_collection);
   if (h5_.has("/sets/down"))
-    sets_.down = h5_.numbers<std::uint8_t>("/sets/down", RowRange{0, sets_.members.size()});
+    study_.sets.down = h5_.numbers<std::uint8_t>("/sets/down", RowRange{0, sets().members.size()});
+  if (compact_) matrix_sets_ = read_indices(h5_, "/matrix/set", count);
+  read_contrasts();
 }
 
 void ResultsFile::read_contrasts() {
@@ -128,7 +118,7 @@ std::vector<std::vector<StoredRow>> ResultsFile::brief_rows(
   const RowRange last = neighbours.back().rows;
   const RowRange all = {neighbours.front().rows.first,
                         last.first + last.count - neighbours.front().rows.first};
-  const auto sets = read_indices(h5_, "/results/set_index", sets_.names.size(), all);
+  const auto set_indices = read_indices(h5_, "/results/set_index", sets().names.size(), all);
   const auto sizes = h5_.numbers<std::uint32_t>("/results/size", all);
   const auto es = h5_.numbers<double>("/results/es", all);
   const auto nes = h5_.numbers<double>("/results/nes", all);
@@ -140,7 +130,7 @@ std::vector<std::vector<StoredRow>> ResultsFile::brief_rows(
   const auto fwers = h5_.numbers<double>("/results/fwer", all);
   const auto groups = h5_.numbers<std::int32_t>("/results/group_index", all);
   const auto themes = has_themes_ ? h5_.numbers<std::int32_t>("/results/theme_index", all) : groups;
-  const auto is_known = [&](std::int32_t set) { return set < std::ssize(sets_.names); };
+  const auto is_known = [&](std::int32_t set) { return set < std::ssize(sets().names); };
   h5_.require(std::ranges::all_of(groups, is_known) && std::ranges::all_of(themes, is_known),
               "/results/set_index");
 
@@ -148,7 +138,7 @@ std::vector<std::vector<StoredRow>> ResultsFile::brief_rows(
   std::size_t i = 0;
   for (const StoredContrast& contrast : neighbours) {
     for (StoredRow& row : each.emplace_back(contrast.rows.count)) {
-      row.set = sets[i];
+      row.set = set_indices[i];
       row.size = sizes[i];
       row.es = es[i];
       row.nes = nes[i];
@@ -162,10 +152,6 @@ std::vector<std::vector<StoredRow>> ResultsFile::brief_rows(
     }
   }
   return each;
-}
-
-std::vector<StoredRow> ResultsFile::brief_rows(const StoredContrast& contrast) const {
-  return std::move(brief_rows(std::span(&contrast, 1)).front());
 }
 
 std::vector<StoredRow> ResultsFile::tested_rows(const StoredContrast& contrast) const {
@@ -197,7 +183,7 @@ void ResultsFile::add_insignificant(const StoredContrast& contrast,
   const auto padj = cells_of("/matrix/padj");
   const auto padj_robust =
       robust_ ? cells_of("/matrix/padj_robust") : std::vector(padj.size(), std::nan(""));
-  std::vector<bool> has_row(sets_.names.size());
+  std::vector<bool> has_row(sets().names.size());
   for (const StoredRow& row : rows) has_row[row.set] = true;
   std::vector<std::pair<double, std::size_t>> others;
   for (std::size_t column = 0; column < pval.size(); ++column) {
@@ -208,7 +194,7 @@ void ResultsFile::add_insignificant(const StoredContrast& contrast,
   for (const auto& [p, column] : others) {
     StoredRow& row = rows.emplace_back();
     row.set = matrix_sets_[column];
-    row.size = contrast.ranking.count == genes_.size() ? sets_.members_of(row.set).size() : 0;
+    row.size = contrast.ranking.count == genes().size() ? sets().members_of(row.set).size() : 0;
     row.es = es[column];
     row.nes = nes[column];
     row.log10_pval = portable_log10(p);
@@ -228,7 +214,7 @@ void ResultsFile::require_full(const std::string& purpose) const {
 }
 
 std::vector<StoredRow> ResultsFile::rows(const StoredContrast& contrast) const {
-  auto rows = brief_rows(contrast);
+  auto rows = std::move(brief_rows(std::span(&contrast, 1)).front());
   const std::size_t first = contrast.rows.first;
   fill(rows, &StoredRow::pval, h5_, "/results/pval", first);
   if (robust_) fill(rows, &StoredRow::pval_robust, h5_, "/results/pval_robust", first);
@@ -254,8 +240,8 @@ Ranking ResultsFile::ranking(const StoredContrast& contrast) const {
   h5_.require(scores.size() > 1 &&
                   std::ranges::none_of(scores, [](double score) { return std::isnan(score); }),
               "/ranking/score");
-  return {read_indices(h5_, "/ranking/gene", genes_.size(), contrast.ranking), std::move(scores),
-          genes_.size(), !contrast.is_joint};
+  return {read_indices(h5_, "/ranking/gene", genes().size(), contrast.ranking), std::move(scores),
+          genes().size(), !contrast.is_joint};
 }
 
 std::vector<double> ResultsFile::moderated_t(const StoredContrast& contrast) const {

@@ -70,13 +70,13 @@ class ResultsFile {
 
   [[nodiscard]] const H5Reader& h5() const { return h5_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
-  [[nodiscard]] const std::vector<std::string>& genes() const { return genes_; }
+  [[nodiscard]] const std::vector<std::string>& genes() const { return study_.genes; }
   /// Of each gene, if the run had any; or else empty.
-  [[nodiscard]] const std::vector<std::string>& symbols() const { return symbols_; }
+  [[nodiscard]] const std::vector<std::string>& symbols() const { return study_.symbols; }
   [[nodiscard]] const std::vector<std::string>& shown_genes() const {
-    return symbols_.empty() ? genes_ : symbols_;
+    return symbols().empty() ? genes() : symbols();
   }
-  [[nodiscard]] const GeneSets& sets() const { return sets_; }
+  [[nodiscard]] const GeneSets& sets() const { return study_.sets; }
   [[nodiscard]] const std::vector<StoredContrast>& contrasts() const { return contrasts_; }
   [[nodiscard]] bool has_samples() const { return h5_.has("/samples"); }
   [[nodiscard]] bool has_model() const { return h5_.has("/model"); }
@@ -90,10 +90,8 @@ class ResultsFile {
   void require_full(const std::string& purpose) const;
 
   /// By ascending p, with only set, size, es, nes, log10_pval, padj, padj_robust, fdr, fwer, group
-  /// and theme filled in.
-  [[nodiscard]] std::vector<StoredRow> brief_rows(const StoredContrast& contrast) const;
-  /// The same, with the other tested sets if the results are compact. Those have NaN for fdr and
-  /// fwer, and a size of 0 if it is not known.
+  /// and theme filled in. The sets that compact results have no row for come last, with NaN for fdr
+  /// and fwer, and a size of 0 if it is not known.
   [[nodiscard]] std::vector<StoredRow> tested_rows(const StoredContrast& contrast) const;
   /// Those of each of `contrasts`. Neighbours are read together, as they share chunks of the file.
   [[nodiscard]] std::vector<std::vector<StoredRow>> tested_rows(
@@ -105,7 +103,6 @@ class ResultsFile {
   [[nodiscard]] std::vector<double> moderated_t(const StoredContrast& contrast) const;
 
  private:
-  void read_sets();
   void read_contrasts();
   /// Each of `neighbours` must follow the one before it in the file.
   [[nodiscard]] std::vector<std::vector<StoredRow>> brief_rows(
@@ -114,9 +111,7 @@ class ResultsFile {
 
   H5Reader h5_;
   Settings settings_;
-  std::vector<std::string> genes_;
-  std::vector<std::string> symbols_;
-  GeneSets sets_;
+  Study study_;  ///< Only its genes, symbols and sets.
   std::vector<StoredContrast> contrasts_;
   bool compact_;
   bool has_themes_;
