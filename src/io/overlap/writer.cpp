@@ -83,7 +83,6 @@ void OverlapWriter::finish(const RunRecord& run) {
   write_origin(record_, study_, run);
   record_.close();
   table_.sync();
-  h5_.sync();
   h5_.commit();
   table_.commit();
 }

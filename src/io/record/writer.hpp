@@ -3,13 +3,15 @@
 
 #include <filesystem>
 #include <functional>
-#include <memory>
+#include <optional>
 #include <span>
 
 #include "core/options.hpp"
 #include "core/results.hpp"
-#include "core/study.hpp"
-#include "io/record/encoded.hpp"
+#include "core/serial_queue.hpp"
+#include "io/record/matrices.hpp"
+#include "io/record/record.hpp"
+#include "io/record/screen_table.hpp"
 
 namespace permsea::io {
 
@@ -21,7 +23,6 @@ class ResultWriter {
   /// `study` and `options` must outlive the writer.
   ResultWriter(const std::filesystem::path& folder, const Study& study, const Options& options,
                unsigned threads, bool compact = false);
-  ~ResultWriter();
 
   /// Contrasts must come in the study's order.
   void add(std::span<const ContrastResult> results);
@@ -33,8 +34,21 @@ class ResultWriter {
   void finish(const std::function<RunRecord()>& record);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  const Study& study_;
+  unsigned threads_;
+  RecordLayout layout_;
+  AtomicFile table_;
+  std::optional<ScreenTable> held_;
+  std::optional<Matrices> matrices_;
+  std::optional<AtomicFile> genes_;
+  AtomicFile h5_;
+  RecordWriter record_;
+  RecordExtent added_;         ///< As results, and not ready encoded.
+  std::size_t unflushed_ = 0;  ///< Contrasts.
+  // HDF5 takes one thread at a time, so the tables are written beside it. These two come last, so
+  // that their threads end before the files do.
+  SerialQueue to_tables_;
+  SerialQueue to_record_;
 };
 
 }  // namespace permsea::io
