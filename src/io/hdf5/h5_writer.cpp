@@ -35,6 +35,10 @@ struct OpenDataset {
   std::size_t rows_written = 0;
   Bytes pending;
 
+  void hold(std::span<const std::byte> rows) {
+    pending.insert(pending.end(), rows.begin(), rows.end());
+  }
+  void hold(std::string_view rows) { hold(std::as_bytes(std::span(rows))); }
   [[nodiscard]] int rank() const { return columns == 0 ? 1 : 2; }
   [[nodiscard]] std::size_t row_bytes() const {
     return item_bytes * std::max<std::size_t>(columns, 1);
@@ -119,8 +123,8 @@ struct H5Writer::State {
     check(H5Dset_extent(dataset.id, extent.data()));
   }
 
-  void append_numbers(const std::string& path, NumberType number, std::span<const std::byte> bytes,
-                      std::size_t columns, bool shrinks) {
+  OpenDataset& numbers(const std::string& path, NumberType number, std::size_t columns,
+                       bool shrinks) {
     OpenDataset& dataset = datasets[path];
     if (dataset.type < 0) {
       const H5Lock lock;
@@ -130,12 +134,11 @@ struct H5Writer::State {
       dataset.shuffled = compress && shrinks;
       dataset.deflate_level = compress && shrinks ? 1 : 0;
     }
-    dataset.pending.insert(dataset.pending.end(), bytes.begin(), bytes.end());
+    return dataset;
   }
 
   void append_copy(const std::string& path, std::span<const std::string_view> values) {
-    const std::string text = zero_terminated(values);
-    append_numbers(path, NumberType::u8, std::as_bytes(std::span(text)), 0, false);
+    numbers(path, NumberType::u8, 0, false).hold(zero_terminated(values));
   }
 
   OpenDataset& fixed_text(const std::string& path, std::size_t width) {
@@ -178,23 +181,17 @@ struct H5Writer::State {
     const std::string& path = stretch.path;
     if (stretch.holds == H5Stretch::Holds::any_text)
       return append_any_length(path, stretch.head, stretch.chunk_rows);
-    if (stretch.holds == H5Stretch::Holds::numbers)
-      append_numbers(path, stretch.number, {}, stretch.columns, true);
     OpenDataset& dataset = stretch.holds == H5Stretch::Holds::numbers
-                               ? datasets[path]
+                               ? numbers(path, stretch.number, stretch.columns, true)
                                : fixed_text(path, stretch.item_bytes);
     dataset.given_chunk_rows = stretch.chunk_rows;
-    const auto hold = [&](const std::string& rows) {
-      const auto bytes = std::as_bytes(std::span(rows));
-      dataset.pending.insert(dataset.pending.end(), bytes.begin(), bytes.end());
-    };
-    hold(stretch.head);
+    dataset.hold(stretch.head);
     if (stretch.chunks.empty()) return;
 
     PERMSEA_REQUIRE(compress &&
                     dataset.pending.size() % (stretch.chunk_rows * dataset.row_bytes()) == 0);
     cut(path, dataset, false);
-    hold(stretch.tail);
+    dataset.hold(stretch.tail);
     const H5WriteLock lock;
     if (dataset.id < 0) create(path, dataset, stretch.chunk_rows);
     std::size_t row = dataset.rows_written;
@@ -295,7 +292,7 @@ void H5Writer::append_numbers(const std::string& path, NumberType number,
                               std::span<const std::byte> bytes, std::size_t columns) {
   const std::lock_guard guard(state_->mutex);
   // Single-precision measurements hardly shrink.
-  state_->append_numbers(path, number, bytes, columns, number != NumberType::f32);
+  state_->numbers(path, number, columns, number != NumberType::f32).hold(bytes);
 }
 
 void H5Writer::append_text(const std::string& path, std::span<const std::string_view> values,
