@@ -138,15 +138,11 @@ std::vector<CellColumn> shared_columns(const Pieces& pieces) {
 
 CellTable joined(std::vector<CellTable> tables, Notices& notices) {
   if (tables.size() == 1) return std::move(tables.front());
-  CellTable whole = {
-      fmt::format("{} and {}", tables[0].origin, counted(tables.size() - 1, "more file")),
-      tables[0].name,
-      tables[0].advice,
-      0,
-      {},
-      {},
-      {},
-      {}};
+  CellTable whole;
+  whole.origin =
+      fmt::format("{} and {}", tables[0].origin, counted(tables.size() - 1, "more file"));
+  whole.name = tables[0].name;
+  whole.advice = tables[0].advice;
   std::vector<Piece> all;
   NameIndex origins;
   NameIndex stems;

@@ -11,12 +11,10 @@
 #include <vector>
 
 #include "core/limits.hpp"
-#include "io/anndata/frame.hpp"
+#include "io/record/collect.hpp"
 
 namespace permsea::io {
 namespace {
-
-using Names = std::vector<std::string>;
 
 constexpr std::size_t usual_least_cells = 10;
 constexpr std::size_t cells_per_read = std::size_t{1} << 14;
@@ -31,8 +29,7 @@ std::string joined_by(const Names& names, const char* between) {
 std::vector<const CellColumn*> key_columns(const std::vector<CellColumn>& obs,
                                            const std::string& by, const std::string& split,
                                            const std::string& origin) {
-  Names names;
-  for (const CellColumn& column : obs) names.push_back(column.name);
+  const Names names = collect(obs, &CellColumn::name);
   std::vector<const CellColumn*> keys;
   const auto add = [&](const char* option, const std::string& name) {
     const auto found = std::ranges::find(obs, name, &CellColumn::name);
@@ -202,9 +199,7 @@ void sum_cells(const CellTable& x, const std::string& by, const Options& options
   const std::vector<CellColumn> obs = x.obs();
   const std::size_t genes = x.genes.ids.size();
   const auto keys = key_columns(obs, by, options.split, origin);
-  Names key_names;
-  for (const CellColumn* key : keys) key_names.push_back(key->name);
-  const std::string labels = joined_by(key_names, " and ");
+  const std::string labels = joined_by(collect(keys, &CellColumn::name), " and ");
   const std::size_t least_cells = options.min_cells.value_or(usual_least_cells);
   Grouping grouping = group_cells(keys, x.cells, least_cells, origin);
   if (grouping.samples.empty() && !options.min_cells && are_bulk_samples(x))

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "core/require.hpp"
+#include "core/text.hpp"
 #include "io/hdf5/anndata_writer.hpp"
+#include "io/record/collect.hpp"
 #include "io/record/settings.hpp"
 #include "io/run/checkpoints.hpp"
 
@@ -13,7 +15,6 @@ namespace permsea::io {
 namespace {
 
 namespace fs = std::filesystem;
-using Names = std::vector<std::string>;
 
 constexpr std::int64_t checkpoint_version = 1;
 
@@ -35,35 +36,26 @@ Names lines_of(const Settings& settings) {
 }
 
 void write_cells(AnnDataWriter& file, std::size_t cells, const CellInput& input) {
-  std::string column = input.columns.front().column;
-  std::ranges::replace(column, '/', '_');
+  const CellGroups& groups = input.columns.front();
+  std::string column = replaced(groups.column, "/", "_");
   if (column == "_index" || column == ".") column = "group";
   file.frame("/obs", column.empty() ? Names() : Names{column});
   file.texts("/obs/_index", cells, input.names);
-  if (!column.empty())
-    file.categorical("/obs/" + column, input.columns.front().names, input.columns.front().of_cell);
+  if (!column.empty()) file.categorical("/obs/" + column, groups.names, groups.of_cell);
   if (!input.embedding) return;
-  std::string name = input.embedding->name;
-  std::ranges::replace(name, '/', '_');
-  file.floats("/obsm/" + name, cells, 2, input.embedding->places);
+  file.floats("/obsm/" + replaced(input.embedding->name, "/", "_"), cells, 2,
+              input.embedding->places);
 }
 
 void write_sets(AnnDataWriter& file, const study::CellStudy& study) {
-  Names names;
-  Names descriptions;
-  std::vector<std::int32_t> sizes;
-  std::vector<std::int32_t> sizes_down;
-  for (const study::SignedSet& set : study.sets) {
-    names.push_back(set.name);
-    descriptions.push_back(set.description);
-    sizes.push_back(static_cast<std::int32_t>(set.size()));
-    sizes_down.push_back(static_cast<std::int32_t>(set.down.size()));
-  }
+  using Set = study::SignedSet;
+  const auto size = [](const Set& set) { return std::int32_t(set.size()); };
+  const auto size_down = [](const Set& set) { return std::int32_t(set.down.size()); };
   file.frame("/var", {"size", "size_down", "description"});
-  file.texts("/var/_index", names);
-  file.integers("/var/size", sizes);
-  file.integers("/var/size_down", sizes_down);
-  file.texts("/var/description", descriptions);
+  file.texts("/var/_index", collect(study.sets, &Set::name));
+  file.integers("/var/size", collect(study.sets, size));
+  file.integers("/var/size_down", collect(study.sets, size_down));
+  file.texts("/var/description", collect(study.sets, &Set::description));
 }
 
 }  // namespace

@@ -4,10 +4,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <string>
 
-#include "core/require.hpp"
 #include "io/record/collect.hpp"
 #include "io/record/pca.hpp"
 

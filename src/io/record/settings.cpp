@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/text.hpp"
+#include "io/record/collect.hpp"
 
 namespace permsea::io {
 namespace {
@@ -24,16 +25,10 @@ void write_attribute(H5Writer& file, const std::string& name, const std::string&
 }  // namespace
 
 void write_settings(H5Writer& file, const Settings& settings) {
-  std::vector<std::string> names;
-  std::vector<std::string> values;
+  file.write_text("/settings/name", collect(settings, &Settings::value_type::first));
+  file.write_text("/settings/value", collect(settings, &Settings::value_type::second));
   std::map<std::string, std::vector<std::string>> by_name;
-  for (const auto& [name, value] : settings) {
-    names.push_back(name);
-    values.push_back(value);
-    by_name[name].push_back(value);
-  }
-  file.write_text("/settings/name", names);
-  file.write_text("/settings/value", values);
+  for (const auto& [name, value] : settings) by_name[name].push_back(value);
   for (const auto& [name, given] : by_name) {
     if (given.size() == 1) {
       write_attribute(file, name, given.front());
