@@ -2,13 +2,10 @@
 
 #include <type_traits>
 
-#include "io/atomic_file.hpp"
 #include "io/overlap/columns.hpp"
 #include "io/record/collect.hpp"
-#include "io/record/layout.hpp"
 #include "report/figures/choice.hpp"
 #include "report/figures/run_view.hpp"
-#include "report/ownership.hpp"
 #include "report/planned_files.hpp"
 
 namespace permsea::report {
@@ -84,11 +81,7 @@ std::vector<fs::path> fulfil_overlap(const ReportRequest& request) {
   const RunView run = view_of(file);
   if (!request.asks_for_page()) return fulfil(request, run);
   const auto lists = indices_of(request.contrasts, run.contrasts, "contrast");
-  const fs::path page = root_of(request) / io::report_name;
-  require_free(request, page, is_own_report(page));
-  make_folder_for(page);
-  io::write_file(page, overlap_page(file, lists));
-  return {page};
+  return {write_page(request, [&] { return overlap_page(file, lists); })};
 }
 
 }  // namespace permsea::report

@@ -6,8 +6,6 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "report/page_data.hpp"
-
 namespace permsea::report {
 namespace {
 
@@ -28,24 +26,6 @@ constexpr const char* shared_script =
 #include "embedded/panels.js.inc"
 #include "embedded/table.js.inc"
     ;
-constexpr PageParts enrichment_parts = {
-    "Gene set enrichment analysis",
-#include "embedded/enrichment.html.inc"
-    ,
-#include "embedded/enrichment.js.inc"
-#include "embedded/course.js.inc"
-#include "embedded/data.js.inc"
-#include "embedded/charts.js.inc"
-#include "embedded/heatmap_views.js.inc"
-#include "embedded/samples.js.inc"
-#include "embedded/prose.js.inc"
-#include "embedded/methods.js.inc"
-#include "embedded/significance.js.inc"
-#include "embedded/enrichment_table.js.inc"
-#include "embedded/themes.js.inc"
-#include "embedded/screen.js.inc"
-#include "embedded/enrichment_main.js.inc"
-};
 // clang-format on
 
 /// JSON has "<" only inside strings, and without it no name can end the element that holds the
@@ -76,11 +56,6 @@ void add_notices(nlohmann::json& data, const io::StoredNotices& stored) {
     const bool is_of_machines = std::ranges::count(of_machines, stored.notices[i].code) > 0;
     data[is_of_machines ? "machineNotices" : "notices"].push_back(stored.lines[i]);
   }
-}
-
-std::string report_page(const io::ResultsFile& file, std::span<const io::StoredContrast> contrasts,
-                        unsigned threads) {
-  return page_of(enrichment_parts, page_data(file, contrasts, threads));
 }
 
 }  // namespace permsea::report

@@ -1,5 +1,6 @@
-#include "report/page_data.hpp"
-
+// The report of `model`, `preranked` and `phenotype`: the data that page/data.js reads. It is
+// bounded in size, so that the page opens promptly whatever the run. The counts that it carries let
+// the page say what was left out.
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -20,6 +21,27 @@ namespace permsea::report {
 namespace {
 
 using nlohmann::json;
+
+// clang-format off
+constexpr PageParts enrichment_parts = {
+    "Gene set enrichment analysis",
+#include "embedded/enrichment.html.inc"
+    ,
+#include "embedded/enrichment.js.inc"
+#include "embedded/course.js.inc"
+#include "embedded/data.js.inc"
+#include "embedded/charts.js.inc"
+#include "embedded/heatmap_views.js.inc"
+#include "embedded/samples.js.inc"
+#include "embedded/prose.js.inc"
+#include "embedded/methods.js.inc"
+#include "embedded/significance.js.inc"
+#include "embedded/enrichment_table.js.inc"
+#include "embedded/themes.js.inc"
+#include "embedded/screen.js.inc"
+#include "embedded/enrichment_main.js.inc"
+};
+// clang-format on
 
 // Budgets for the whole page. Each is worth a few megabytes.
 constexpr std::size_t most_rows = 60'000;
@@ -203,7 +225,7 @@ class PageBuilder {
     text.back() = ']';
     if (contrasts_.size() > 1) page["nesMap"] = nes_map(threads);
     page["sets"] = sets();
-    return text.append(",").append(json_text(page), 1);
+    return page_of(enrichment_parts, text.append(",").append(json_text(page), 1));
   }
 
  private:
@@ -393,9 +415,8 @@ class PageBuilder {
 
 }  // namespace
 
-std::string page_data(const io::ResultsFile& file, std::span<const io::StoredContrast> contrasts,
-                      unsigned threads) {
-  const bool is_too_many = contrasts.size() > most_contrasts_in_full;
+std::string report_page(const io::ResultsFile& file, std::span<const io::StoredContrast> contrasts,
+                        unsigned threads) {
   const bool is_whole_screen =
       contrasts.size() == file.contrasts().size() &&
       (contrasts.size() > most_contrasts_apart ||
@@ -403,7 +424,7 @@ std::string page_data(const io::ResultsFile& file, std::span<const io::StoredCon
   if (!is_whole_screen) return PageBuilder(file, contrasts).build(json::object(), threads);
   const ScreenSurvey survey(file);
   const auto strongest = survey.strongest_lists();
-  return PageBuilder(file, is_too_many ? strongest : contrasts)
+  return PageBuilder(file, contrasts.size() > most_contrasts_in_full ? strongest : contrasts)
       .build({{"screen", survey.summary()}}, threads);
 }
 

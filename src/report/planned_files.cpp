@@ -4,11 +4,13 @@
 
 #include "core/text.hpp"
 #include "io/atomic_file.hpp"
+#include "io/record/layout.hpp"
 #include "report/exports.hpp"
 #include "report/found_files.hpp"
 #include "report/ownership.hpp"
 
 namespace permsea::report {
+namespace {
 
 namespace fs = std::filesystem;
 
@@ -27,6 +29,16 @@ void make_folder_for(const fs::path& file) {
   std::error_code error;
   fs::create_directories(file.parent_path(), error);
   if (error) fail_to_write(file, error.value());
+}
+
+}  // namespace
+
+fs::path write_page(const ReportRequest& request, const std::function<std::string()>& make) {
+  fs::path page = root_of(request) / io::report_name;
+  require_free(request, page, is_own_report(page));
+  make_folder_for(page);
+  io::write_file(page, make());
+  return page;
 }
 
 PlannedFiles::PlannedFiles(const ReportRequest& request, const io::ResultsFile* results)

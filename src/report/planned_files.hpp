@@ -1,5 +1,5 @@
-// The figures and exports that one command writes. All are planned, and their paths checked, before
-// the first is made.
+// The files that one command writes. All are planned, and their paths checked, before the first is
+// made.
 #pragma once
 
 #include <filesystem>
@@ -14,14 +14,10 @@
 
 namespace permsea::report {
 
-/// Where `request` writes.
-[[nodiscard]] std::filesystem::path root_of(const ReportRequest& request);
-
-/// Throws InputError if something is at `path` that is not permsea's, and may not be overwritten.
-void require_free(const ReportRequest& request, const std::filesystem::path& path, bool is_own);
-
-/// Throws RunError.
-void make_folder_for(const std::filesystem::path& file);
+/// Writes report.html with the text that make() gives, and returns its path. Throws InputError
+/// beforehand if a file of the user's is in the way, and RunError if the write fails.
+std::filesystem::path write_page(const ReportRequest& request,
+                                 const std::function<std::string()>& make);
 
 class PlannedFiles {
  public:

@@ -6,13 +6,11 @@
 #include <memory>
 
 #include "core/notices.hpp"
-#include "io/atomic_file.hpp"
-#include "io/record/layout.hpp"
+#include "io/record/collect.hpp"
 #include "permsea/error.hpp"
 #include "report/exports.hpp"
 #include "report/figures/ranked_figures.hpp"
 #include "report/names.hpp"
-#include "report/ownership.hpp"
 #include "report/page.hpp"
 #include "report/ranked_view.hpp"
 #include "report/workbook.hpp"
@@ -27,22 +25,9 @@ constexpr const char* how_to_test =
 
 std::vector<io::StoredContrast> chosen_contrasts(const ReportRequest& request,
                                                  const io::ResultsFile& file) {
-  std::vector<std::string> names;
-  for (const auto& contrast : file.contrasts()) names.push_back(contrast.name);
-  std::vector<io::StoredContrast> chosen;
-  for (const std::size_t index : indices_of(request.contrasts, names, "contrast")) {
-    chosen.push_back(file.contrasts()[index]);
-  }
-  return chosen;
-}
-
-fs::path write_page(const ReportRequest& request, const io::ResultsFile& file) {
-  const auto contrasts = chosen_contrasts(request, file);
-  fs::path page = root_of(request) / io::report_name;
-  require_free(request, page, is_own_report(page));
-  make_folder_for(page);
-  io::write_file(page, report_page(file, contrasts, request.threads));
-  return page;
+  const auto names = io::collect(file.contrasts(), &io::StoredContrast::name);
+  return io::collect(indices_of(request.contrasts, names, "contrast"),
+                     [&](std::size_t index) { return file.contrasts()[index]; });
 }
 
 void plan_text_exports(const ReportRequest& request, const io::ResultsFile& file,
@@ -75,7 +60,10 @@ void refuse_embedding(const ReportRequest& request) {
 
 std::vector<fs::path> fulfil(const ReportRequest& request) {
   const io::ResultsFile file(request.folder);
-  if (request.asks_for_page()) return {write_page(request, file)};
+  if (request.asks_for_page()) {
+    const auto contrasts = chosen_contrasts(request, file);
+    return {write_page(request, [&] { return report_page(file, contrasts, request.threads); })};
+  }
   refuse_embedding(request);
   if (request.draws() && request.figures != std::vector<std::string>{"heatmap"}) {
     file.require_full("a plot");

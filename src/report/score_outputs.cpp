@@ -10,7 +10,6 @@
 #include "io/record/layout.hpp"
 #include "io/text/tsv.hpp"
 #include "report/found_files.hpp"
-#include "report/ownership.hpp"
 #include "report/planned_files.hpp"
 
 namespace permsea::report {
@@ -150,11 +149,7 @@ fs::path rebuild_score_report(const ReportRequest& request) {
         "`contrast` to rebuild its report.");
   }
   const io::ScoreFile file(request.folder);
-  fs::path page = root_of(request) / io::report_name;
-  require_free(request, page, is_own_report(page));
-  make_folder_for(page);
-  io::write_file(page, score_page(file, summarise_scores(file)));
-  return page;
+  return write_page(request, [&] { return score_page(file, summarise_scores(file)); });
 }
 
 }  // namespace permsea::report
