@@ -71,7 +71,7 @@ std::string best_table(const std::vector<BestRow>& rows) {
 
 std::vector<BestRow> best_rows(const io::ScoreFile& file, const ScoreSummary& summary) {
   std::vector<BestRow> rows;
-  for (const BestSets& own : best_sets(summary)) {
+  for (const auto& own : summary.best) {
     const std::size_t group = rows.size();
     const auto name = [&](std::size_t place) {
       return place < own.size() ? file.sets()[own[place]] : "NA";

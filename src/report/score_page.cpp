@@ -65,7 +65,6 @@ json means_of(const ScoreSummary::Means& means, std::size_t set) {
 json sets_of(const io::ScoreFile& file, const ScoreSummary& summary) {
   const std::size_t sets = file.sets().size();
   const std::size_t layers = std::min(file.layers(), summary.sample.size());
-  const std::vector<double> spread = spreads(summary);
   const auto titles = file.titles();
   const auto sizes = file.sizes("size");
   const auto sizes_down = file.sizes("size_down");
@@ -75,7 +74,7 @@ json sets_of(const io::ScoreFile& file, const ScoreSummary& summary) {
                 {"name", titles[set]},
                 {"size", sizes[set]},
                 {"down", sizes_down[set]},
-                {"spread", number(spread[set])},
+                {"spread", number(summary.spreads[set])},
                 {"means", means_of(summary.of_all, set)}};
     if (all.size() * summary.of_group.size() < most_group_values) {
       own["groups"] = json::array();
@@ -105,7 +104,7 @@ std::string score_page(const io::ScoreFile& file, const ScoreSummary& summary) {
     data["settings"].push_back(json::array({name, value}));
   if (file.cells() <= most_named_cells && summary.sampled.size() == file.cells())
     data["names"] = file.names({0, file.cells()});
-  if (!groups.names.empty()) data["best"] = best_sets(summary);
+  if (!groups.names.empty()) data["best"] = summary.best;
   if (!summary.places.empty()) {
     data["embedding"] = {{"name", summary.embedding},
                          {"labels", group_labels(summary)},

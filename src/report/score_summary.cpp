@@ -7,6 +7,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/nearest_quantile.hpp"
+#include "io/record/collect.hpp"
 
 namespace permsea::report {
 namespace {
@@ -57,6 +58,37 @@ struct Moments {
     return count == 0 ? 0 : std::sqrt(std::max(squares - sum * sum / count, 0.0) / count);
   }
 };
+
+std::vector<ScoreSummary::BestSets> best_sets(const ScoreSummary& summary) {
+  std::vector<ScoreSummary::BestSets> all;
+  for (const ScoreSummary::Means& means : summary.of_group) {
+    const auto height = [&](std::size_t set) {
+      return summary.layer() == 1 ? means[1][set] : means[0][set] - summary.of_all[0][set];
+    };
+    auto& own = all.emplace_back();
+    for (std::size_t set = 0; set < summary.sets(); ++set) {
+      if (!(height(set) > 0)) continue;
+      own.insert(std::ranges::upper_bound(own, height(set), std::ranges::greater(), height), set);
+      if (own.size() > 2) own.pop_back();
+    }
+  }
+  return all;
+}
+
+std::vector<double> spreads(const ScoreSummary& summary) {
+  const std::size_t sets = summary.sets();
+  const std::size_t layer = summary.layer();
+  std::vector<Moments> moments(sets);
+  const auto add = [&](const auto* values) {
+    for (std::size_t set = 0; set < sets; ++set) moments[set].add(values[set]);
+  };
+  if (summary.of_group.size() > 1) {
+    for (const ScoreSummary::Means& means : summary.of_group) add(means[layer].data());
+  } else {
+    for (std::size_t i = 0; i < summary.sampled.size(); ++i) add(&summary.sample[layer][i * sets]);
+  }
+  return io::collect(moments, &Moments::deviation);
+}
 
 }  // namespace
 
@@ -138,52 +170,20 @@ ScoreSummary ScoreSummariser::finish(const io::ScoreFile& file) && {
     summary_.embedding = embedding->name;
     summary_.places = sampled_places(*embedding, summary_.sampled);
   }
+  summary_.best = best_sets(summary_);
+  summary_.spreads = spreads(summary_);
   return std::move(summary_);
 }
 
-std::vector<BestSets> best_sets(const ScoreSummary& summary) {
-  std::vector<BestSets> all;
-  for (const ScoreSummary::Means& means : summary.of_group) {
-    const auto height = [&](std::size_t set) {
-      return summary.layer() == 1 ? means[1][set] : means[0][set] - summary.of_all[0][set];
-    };
-    BestSets& own = all.emplace_back();
-    for (std::size_t set = 0; set < summary.sets(); ++set) {
-      if (!(height(set) > 0)) continue;
-      own.insert(std::ranges::upper_bound(own, height(set), std::ranges::greater(), height), set);
-      if (own.size() > 2) own.pop_back();
-    }
-  }
-  return all;
-}
-
-std::vector<double> spreads(const ScoreSummary& summary) {
-  const std::size_t sets = summary.sets();
-  const std::size_t layer = summary.layer();
-  std::vector<Moments> moments(sets);
-  const auto add = [&](const auto* values) {
-    for (std::size_t set = 0; set < sets; ++set) moments[set].add(values[set]);
-  };
-  if (summary.of_group.size() > 1) {
-    for (const ScoreSummary::Means& means : summary.of_group) add(means[layer].data());
-  } else {
-    for (std::size_t i = 0; i < summary.sampled.size(); ++i) add(&summary.sample[layer][i * sets]);
-  }
-  std::vector<double> all(sets);
-  std::ranges::transform(moments, all.begin(), &Moments::deviation);
-  return all;
-}
-
 std::vector<std::size_t> telling_order(const ScoreSummary& summary) {
-  const std::vector<double> spread = spreads(summary);
   std::vector<bool> is_best(summary.sets());
-  for (const BestSets& own : best_sets(summary)) {
+  for (const auto& own : summary.best) {
     if (!own.empty()) is_best[own.front()] = true;
   }
   std::vector<std::size_t> order(summary.sets());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::ranges::greater(), [&](std::size_t set) {
-    return std::pair(bool(is_best[set]), spread[set]);
+    return std::pair(bool(is_best[set]), summary.spreads[set]);
   });
   return order;
 }

@@ -14,6 +14,7 @@ struct ScoreSummary {
   /// The mean score, the mean z where it is defined, and the share of cells with p <= 0.05, each
   /// by set. Without controls the last two are empty.
   using Means = std::array<std::vector<double>, 3>;
+  using BestSets = std::vector<std::size_t>;
 
   io::CellGroups groups;
   std::vector<std::size_t> group_sizes;
@@ -26,18 +27,16 @@ struct ScoreSummary {
   std::string embedding;
   std::vector<float> places;
 
+  /// Each group's highest sets, up to two: by mean z, or without controls by how far the mean score
+  /// is above that of all cells. Only those above 0 count.
+  std::vector<BestSets> best;
+  /// How much each set varies: between groups if there are several, and otherwise between cells.
+  std::vector<double> spreads;
+
   /// What figures show unless they are told: z, or without controls the score.
   [[nodiscard]] std::size_t layer() const { return of_all[1].empty() ? 0 : 1; }
   [[nodiscard]] std::size_t sets() const { return of_all[0].size(); }
 };
-
-/// A group's highest sets, up to two: by mean z, or without controls by how far the mean score is
-/// above that of all cells. Only those above 0 count.
-using BestSets = std::vector<std::size_t>;
-[[nodiscard]] std::vector<BestSets> best_sets(const ScoreSummary& summary);
-
-/// How much each set varies: between groups if there are several, and otherwise between cells.
-[[nodiscard]] std::vector<double> spreads(const ScoreSummary& summary);
 
 /// The sets in the order that figures take them: the groups' best, and then by their spread.
 [[nodiscard]] std::vector<std::size_t> telling_order(const ScoreSummary& summary);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "io/record/collect.hpp"
 #include "report/figures/choice.hpp"
 #include "report/figures/figure_files.hpp"
 #include "report/names.hpp"
@@ -13,21 +14,11 @@
 namespace permsea::report {
 namespace {
 
+using nlohmann::json;
+
 constexpr std::size_t usual_sets = 40;
 constexpr std::size_t most_samples = 200;
 constexpr std::size_t usual_embeddings = 10;
-
-/// [column][set]: the groups' means, or else each sample's values.
-std::vector<std::vector<double>> columns_of(const ScoreSummary& summary) {
-  std::vector<std::vector<double>> columns;
-  for (const ScoreSummary::Means& means : summary.of_group)
-    columns.push_back(means[summary.layer()]);
-  const std::vector<float>& values = summary.sample[summary.layer()];
-  for (auto cell = values.begin(); summary.of_group.empty() && cell != values.end();
-       cell += std::ptrdiff_t(summary.sets()))
-    columns.emplace_back(cell, cell + std::ptrdiff_t(summary.sets()));
-  return columns;
-}
 
 FigureData heat_map(const io::ScoreFile& file, const ScoreSummary& summary, const Choice& choice,
                     const std::vector<FoundSet>& sets) {
@@ -38,12 +29,11 @@ FigureData heat_map(const io::ScoreFile& file, const ScoreSummary& summary, cons
                                  std::min(most_samples, summary.sampled.size())),
                      "Run permsea score again with `group`.");
   }
-  const auto columns = columns_of(summary);
-  auto rows = nlohmann::json::array();
+  auto rows = json::array();
   for (const FoundSet& set : sets) {
-    std::vector<double> values(columns.size());
-    std::ranges::transform(columns, values.begin(),
-                           [&](const auto& column) { return column[set.set]; });
+    const auto mean = [&](const auto& means) { return means[summary.layer()][set.set]; };
+    const json values = is_by_group ? json(io::collect(summary.of_group, mean))
+                                    : json(sampled_values(summary, summary.layer(), set.set));
     rows.push_back({{"name", choice.label_of(set.set)}, {"values", values}});
   }
   const char* const of_z = is_by_group ? "Mean z" : "z";
@@ -58,12 +48,12 @@ FigureData heat_map(const io::ScoreFile& file, const ScoreSummary& summary, cons
 
 FigureData on_embedding(const ScoreSummary& summary, std::uint32_t set, const std::string& title) {
   const std::vector<float> values = sampled_values(summary, summary.layer(), set);
-  nlohmann::json given = {{"name", summary.embedding},
-                          {"title", title},
-                          {"values", values},
-                          {"ends", {quantile(values, 0.01), quantile(values, 0.99)}},
-                          {"isZ", summary.layer() == 1},
-                          {"labels", group_labels(summary)}};
+  json given = {{"name", summary.embedding},
+                {"title", title},
+                {"values", values},
+                {"ends", {quantile(values, 0.01), quantile(values, 0.99)}},
+                {"isZ", summary.layer() == 1},
+                {"labels", group_labels(summary)}};
   for (std::size_t i = 0; i < summary.places.size(); ++i)
     given[i % 2 == 0 ? "xs" : "ys"].push_back(summary.places[i]);
   return {"embedding", json_text(given)};
