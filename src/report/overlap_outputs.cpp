@@ -1,5 +1,6 @@
 #include "report/overlap_outputs.hpp"
 
+#include <algorithm>
 #include <type_traits>
 
 #include "io/overlap/columns.hpp"
@@ -21,6 +22,7 @@ Findings findings_of(const ListResult& result) {
     findings.sets.push_back(
         {row.set, row.counts.both / row.counts.expected(), row.padj, {genes.begin(), genes.end()}});
   }
+  std::ranges::stable_sort(findings.sets, {}, [](const FoundSet& set) { return verdict_of(set); });
   return findings;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <string_view>
 
 #include "core/verdict.hpp"
@@ -64,8 +65,7 @@ std::vector<TableColumn> result_columns(const io::H5Reader& h5, io::RowRange row
 std::vector<TableColumn> gene_columns(const io::ResultsFile& file,
                                       const io::StoredContrast& contrast) {
   const io::Ranking ranking = file.ranking(contrast);
-  std::vector<std::string> genes;
-  for (const auto gene : ranking.genes()) genes.push_back(file.genes()[gene]);
+  const auto genes = io::collect(ranking.genes(), [&](auto gene) { return file.genes()[gene]; });
   const auto stored = [&](const char* path) {
     return file.h5().numbers<double>(path, contrast.ranking);
   };
@@ -91,16 +91,11 @@ std::vector<TableColumn> gene_columns(const io::ResultsFile& file,
 
 Findings findings_of(const io::ResultsFile& file, const io::StoredContrast& contrast) {
   Findings findings = {contrast.positive, contrast.negative, {}};
-  if (file.is_compact()) {
-    for (const io::StoredRow& row : in_best_order(file.tested_rows(contrast))) {
-      findings.sets.push_back({row.set, row.nes, row.padj, {}, row.padj_robust});
-    }
-    return findings;
-  }
-  const io::Ranking ranking = file.ranking(contrast);
-  for (const io::StoredRow& row : in_best_order(file.rows(contrast))) {
-    findings.sets.push_back(
-        {row.set, row.nes, row.padj, ranking.leading_edge(file.sets(), row), row.padj_robust});
+  const auto ranking = file.is_compact() ? std::nullopt : std::optional(file.ranking(contrast));
+  for (const auto& row :
+       in_best_order(ranking ? file.rows(contrast) : file.tested_rows(contrast))) {
+    findings.sets.push_back({row.set, row.nes, row.padj, {}, row.padj_robust});
+    if (ranking) findings.sets.back().genes = ranking->leading_edge(file.sets(), row);
   }
   return findings;
 }
@@ -124,8 +119,7 @@ Settings settings_of(const io::ResultsFile& file) {
 
 RunView view_of(const io::ResultsFile& file) {
   RunView run;
-  for (const io::StoredContrast& contrast : file.contrasts())
-    run.contrasts.push_back(contrast.name);
+  run.contrasts = io::collect(file.contrasts(), &io::StoredContrast::name);
   run.sets = file.sets().names;
   run.collections = file.sets().collections;
   run.titles = file.sets().titles;

@@ -112,8 +112,7 @@ std::string sheet_name(std::size_t number, std::string name) {
 }
 
 /// One contrast for a reader, with the significant sets first.
-Columns in_words(const RunView& run, Findings findings) {
-  std::ranges::stable_sort(findings.sets, {}, [](const FoundSet& set) { return verdict_of(set); });
+Columns in_words(const RunView& run, const Findings& findings) {
   std::array<Texts, 4> texts;
   std::array<std::vector<double>, 2> numbers;
   for (const FoundSet& set : findings.sets) {
@@ -127,9 +126,9 @@ Columns in_words(const RunView& run, Findings findings) {
                                                 : "towards " + end);
     texts[3].push_back(fmt::format("{}", fmt::join(genes, ", ")));
     numbers[0].push_back(set.effect);
-    numbers[1].push_back(std::isnan(set.padj_robust) ? set.padj : set.padj_robust);
+    numbers[1].push_back(set.deciding_padj());
   }
-  const bool is_robust = !findings.sets.empty() && !std::isnan(findings.sets.front().padj_robust);
+  const bool is_robust = !findings.sets.empty() && findings.sets.front().is_robust();
   return {{"Gene set", "", texts[0]},
           {"Significant", "", texts[1]},
           {"Direction", "", texts[2]},

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/notices.hpp"
+#include "core/sort_distinct.hpp"
 #include "core/text.hpp"
 #include "permsea/error.hpp"
 #include "report/figures/tidy_names.hpp"
@@ -34,8 +35,8 @@ void require_collections(const ReportRequest& request, const RunView& run) {
     throw InputError("these results do not say which collection a set is of",
                      "Leave out `collection`, and name the sets with `plot`.");
   }
-  const std::set<std::string> distinct(run.collections.begin(), run.collections.end());
-  const std::vector<std::string> names(distinct.begin(), distinct.end());
+  std::vector<std::string> names = run.collections;
+  sort_distinct(names);
   for (const std::string& name : request.collections) index_of(name, names, "collection");
 }
 
@@ -70,12 +71,6 @@ const std::string& Choice::label_of(std::uint32_t set) const {
 
 Findings Choice::findings(std::size_t contrast) {
   Findings findings = run_.findings(contrast);
-  std::ranges::stable_sort(findings.sets, {}, [](const FoundSet& set) { return verdict_of(set); });
-  name_directions(findings);
-  return findings;
-}
-
-void Choice::name_directions(Findings& findings) {
   const auto rename = [&](const char* flag, const std::string& name, const std::string& own,
                           const std::string& opposite) {
     if (name.empty()) return own;
@@ -99,13 +94,15 @@ void Choice::name_directions(Findings& findings) {
   std::string positive = rename("`positive`", style.positive, findings.positive, findings.negative);
   findings.negative = rename("`negative`", style.negative, findings.negative, findings.positive);
   findings.positive = std::move(positive);
+  return findings;
+}
+
+bool Choice::is_eligible(const FoundSet& set) const {
+  return request_.collections.empty() ||
+         std::ranges::count(request_.collections, run_.collections[set.set]) > 0;
 }
 
 std::vector<FoundSet> Choice::among(std::span<const FoundSet> sets, std::size_t usual) const {
-  const auto is_eligible = [&](const FoundSet& set) {
-    return request_.collections.empty() ||
-           std::ranges::count(request_.collections, run_.collections[set.set]) > 0;
-  };
   const bool is_told = request_.top > 0 || !named_.empty();
   const auto passes = [](const FoundSet& set) {
     return verdict_of(set) != Verdict::not_significant;

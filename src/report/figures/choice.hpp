@@ -40,14 +40,14 @@ class Choice {
   /// InputError if those names would mislead.
   [[nodiscard]] Findings findings(std::size_t contrast);
 
+  /// Whether it is of a collection that the request admits.
+  [[nodiscard]] bool is_eligible(const FoundSet& set) const;
   /// Of `sets`, which are best first, those that the request names and its top ones. If it chooses
   /// none, up to `usual` sets with padj <= 0.05, or as many of the best if there is no such set.
   [[nodiscard]] std::vector<FoundSet> among(std::span<const FoundSet> sets,
                                             std::size_t usual) const;
 
  private:
-  void name_directions(Findings& findings);
-
   const ReportRequest& request_;
   const RunView& run_;
   std::vector<std::size_t> contrasts_;

@@ -26,6 +26,9 @@ struct FoundSet {
   /// the size of a dot, and the network joins the sets that share them.
   std::vector<std::uint32_t> genes;
   double padj_robust = NAN;  ///< Where there is one, it decides.
+
+  [[nodiscard]] bool is_robust() const { return !std::isnan(padj_robust); }
+  [[nodiscard]] double deciding_padj() const { return is_robust() ? padj_robust : padj; }
 };
 
 /// Of one contrast.

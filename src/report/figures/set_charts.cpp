@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/text.hpp"
+#include "io/record/collect.hpp"
 #include "report/names.hpp"
 
 namespace permsea::report {
@@ -126,10 +127,8 @@ FigureData SetCharts::versus(std::size_t first, std::size_t second) {
   json points = json::array();
   for (const FoundSet& set : both[0].sets) {
     const FoundSet* const other = in_second[set.set];
-    const bool is_eligible =
-        request_.collections.empty() ||
-        std::ranges::count(request_.collections, run_.collections[set.set]) > 0;
-    if (other == nullptr || !is_eligible || !std::isfinite(set.effect + other->effect)) continue;
+    if (other == nullptr || !choice_.is_eligible(set) || !std::isfinite(set.effect + other->effect))
+      continue;
     const bool is_labelled = std::ranges::count(labelled, set.set, &FoundSet::set) > 0;
     points.push_back({{"x", set.effect},
                       {"y", other->effect},
@@ -191,6 +190,7 @@ FigureData SetCharts::heat_map(const std::vector<FoundSet>& sets, const char* ki
   for (const FoundSet& set : sets) rows.push_back({{"name", choice_.label_of(set.set)}});
   json columns = json::array();
   std::set<std::pair<std::string, std::string>> directions;
+  const FoundSet untested = {0, NAN, 1, {}};
   bool has_dots = false;
   bool has_rings = false;
   bool is_robust = false;
@@ -200,26 +200,21 @@ FigureData SetCharts::heat_map(const std::vector<FoundSet>& sets, const char* ki
     directions.emplace(all.positive, all.negative);
     for (std::size_t i = 0; i < sets.size(); ++i) {
       const auto found = std::ranges::find(all.sets, sets[i].set, &FoundSet::set);
-      rows[i]["values"].push_back(found == all.sets.end() ? json() : json(found->effect));
-      const bool has_dot = found != all.sets.end() && is_significant(*found);
-      rows[i]["padjs"].push_back(found == all.sets.end()          ? 1
-                                 : std::isnan(found->padj_robust) ? found->padj
-                                                                  : found->padj_robust);
-      rows[i]["significant"].push_back(has_dot);
-      has_dots |= has_dot;
-      const bool has_ring =
-          found != all.sets.end() && verdict_of(*found) == Verdict::if_independent;
+      const FoundSet& set = found == all.sets.end() ? untested : *found;
+      const bool has_ring = verdict_of(set) == Verdict::if_independent;
+      rows[i]["values"].push_back(set.effect);
+      rows[i]["padjs"].push_back(set.deciding_padj());
+      rows[i]["significant"].push_back(is_significant(set));
       rows[i]["ifIndependent"].push_back(has_ring);
+      has_dots |= is_significant(set);
       has_rings |= has_ring;
-      is_robust |= found != all.sets.end() && !std::isnan(found->padj_robust);
+      is_robust |= set.is_robust();
     }
   }
   const char* const p = is_robust ? "robust adjusted p" : "adjusted p";
   std::vector<std::string> notes = {
-      has_dots
-          ? fmt::format(
-                fmt::runtime(as_dots ? "An outline marks {} ≤ 0.05." : "A dot marks {} ≤ 0.05."), p)
-          : fmt::format("None of these sets is significant ({} > 0.05).", p)};
+      has_dots ? fmt::format("{} marks {} ≤ 0.05.", as_dots ? "An outline" : "A dot", p)
+               : fmt::format("None of these sets is significant ({} > 0.05).", p)};
   if (as_dots) notes.push_back(fmt::format("A larger dot has a smaller {}, down to 0.0001.", p));
   if (has_rings && !as_dots)
     notes.emplace_back("A ring marks adjusted p ≤ 0.05 only if genes are independent.");
@@ -227,9 +222,7 @@ FigureData SetCharts::heat_map(const std::vector<FoundSet>& sets, const char* ki
   if (directions.size() == 1 && !positive.empty()) {
     notes.push_back(fmt::format("Red: {}. Blue: {}.", positive, negative));
   } else if (directions.size() > 1 && directions.size() <= 4) {
-    std::vector<std::string> meanings;
-    meanings.reserve(directions.size());
-    for (const auto& ends : directions) meanings.push_back(ends.first);
+    const auto meanings = io::collect(directions, [](const auto& ends) { return ends.first; });
     notes.push_back(fmt::format("Red, by contrast: {}.", fmt::join(meanings, "; ")));
   }
   return {kind, json_text({{"rows", rows},

@@ -25,7 +25,6 @@ class SetCharts {
   [[nodiscard]] Findings chosen(const Findings& all, std::size_t usual) const;
   /// What row_charts.js takes.
   [[nodiscard]] nlohmann::json described(const Findings& chosen) const;
-  [[nodiscard]] const Choice& choice() const { return choice_; }
   [[nodiscard]] FigureFiles& figures() { return figures_; }
 
  private:
