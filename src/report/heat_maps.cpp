@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "core/parallel.hpp"
 #include "core/verdict.hpp"
+#include "report/rounded.hpp"
 
 namespace permsea::report {
 namespace {
@@ -111,24 +113,22 @@ void NesMapBuilder::add(const io::StoredContrast& contrast, const Vote& vote) {
   contrast_merits_.push_back(vote.significant + 1);
 }
 
-NesMap NesMapBuilder::build(unsigned threads) const {
-  NesMap map;
+nlohmann::json NesMapBuilder::build(unsigned threads) const {
   const auto sets = best_of(set_merits_, most_sets);
-  map.sets.assign(sets.begin(), sets.end());
-  map.contrasts = best_of(contrast_merits_, most_contrasts);
-  std::ranges::sort(map.contrasts);
-  const std::size_t columns = map.contrasts.size();
-  map.nes.assign(sets.size() * columns, std::nan(""));
-  map.verdicts.assign(map.nes.size(), std::uint8_t(Verdict::not_significant));
+  auto contrasts = best_of(contrast_merits_, most_contrasts);
+  std::ranges::sort(contrasts);
+  const std::size_t columns = contrasts.size();
+  std::vector<double> nes(sets.size() * columns, NAN);
+  std::vector<Verdict> verdicts(nes.size(), Verdict::not_significant);
   parallel_for(columns, threads, [&](std::size_t column, unsigned) {
-    for (const io::StoredRow& row : file_.tested_rows(*contrasts_[map.contrasts[column]])) {
+    for (const io::StoredRow& row : file_.tested_rows(*contrasts_[contrasts[column]])) {
       const std::size_t place = std::ranges::find(sets, row.set) - sets.begin();
       if (place == sets.size()) continue;
-      map.nes[place * columns + column] = row.nes;
-      map.verdicts[place * columns + column] = std::uint8_t(verdict_of(row));
+      nes[place * columns + column] = rounded(row.nes);
+      verdicts[place * columns + column] = verdict_of(row);
     }
   });
-  return map;
+  return {{"sets", sets}, {"contrasts", contrasts}, {"nes", nes}, {"verdicts", verdicts}};
 }
 
 }  // namespace permsea::report

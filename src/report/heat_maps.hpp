@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <nlohmann/json_fwd.hpp>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,13 +27,6 @@ struct ExpressionMap {
                                            std::span<const std::uint32_t> wanted,
                                            std::size_t cells);
 
-struct NesMap {
-  std::vector<std::uint32_t> sets;
-  std::vector<std::size_t> contrasts;  ///< Positions among those that were added.
-  std::vector<double> nes;             ///< [set][contrast]; NaN where untested.
-  std::vector<std::uint8_t> verdicts;
-};
-
 /// Picks the sets that lead the most contrasts, and the contrasts with the most significant sets.
 class NesMapBuilder {
  public:
@@ -47,7 +41,9 @@ class NesMapBuilder {
   [[nodiscard]] static Vote vote_of(std::span<const io::StoredRow> rows);
 
   void add(const io::StoredContrast& contrast, const Vote& vote);
-  [[nodiscard]] NesMap build(unsigned threads = 1) const;
+  /// Its `sets`; its `contrasts`, by their positions among those that were added; and their `nes`
+  /// and `verdicts`, as [set][contrast]. An untested set has no NES.
+  [[nodiscard]] nlohmann::json build(unsigned threads) const;
 
  private:
   const io::ResultsFile& file_;

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "io/record/collect.hpp"
 #include "io/record/pca.hpp"
 #include "report/rounded.hpp"
 
@@ -18,10 +19,7 @@ constexpr int plotted_digits = 4;
 
 std::vector<double> picked(const std::vector<double>& values,
                            const std::vector<std::size_t>& places) {
-  std::vector<double> chosen;
-  chosen.reserve(places.size());
-  for (const std::size_t place : places) chosen.push_back(rounded(values[place], plotted_digits));
-  return chosen;
+  return rounded(io::collect(places, [&](std::size_t i) { return values[i]; }), plotted_digits);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "core/text.hpp"
+#include "io/record/collect.hpp"
 
 namespace permsea::report {
 namespace {
@@ -62,9 +62,7 @@ std::vector<std::string> file_names(std::span<const std::string> names) {
 }
 
 std::vector<std::string> contrast_folders(const io::ResultsFile& file) {
-  std::vector<std::string> names;
-  for (const auto& contrast : file.contrasts()) names.push_back(contrast.name);
-  return contrast_folders(names);
+  return contrast_folders(io::collect(file.contrasts(), &io::StoredContrast::name));
 }
 
 std::vector<std::string> contrast_folders(std::span<const std::string> contrasts) {

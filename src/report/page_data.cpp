@@ -9,7 +9,9 @@
 #include <utility>
 
 #include "core/parallel.hpp"
+#include "core/sort_distinct.hpp"
 #include "core/verdict.hpp"
+#include "io/record/collect.hpp"
 #include "report/figures/figure_files.hpp"
 #include "report/heat_maps.hpp"
 #include "report/model_data.hpp"
@@ -60,22 +62,14 @@ constexpr std::size_t heat_map_genes = 50;
 
 template <class Value, class Owner>
 json column(std::span<const io::StoredRow> rows, Value Owner::*member) {
-  json array = json::array();
-  for (const io::StoredRow& row : rows) {
-    if constexpr (std::is_floating_point_v<Value>) {
-      array.push_back(rounded(row.*member));
-    } else {
-      array.push_back(row.*member);
-    }
-  }
-  return array;
+  if constexpr (std::is_floating_point_v<Value>) return rounded(io::collect(rows, member));
+  return io::collect(rows, member);
 }
 
 /// The distinct collections in byte order, and each set's place among them.
 struct Collections {
-  explicit Collections(const GeneSets& sets) {
-    const std::set<std::string> distinct(sets.collections.begin(), sets.collections.end());
-    names.assign(distinct.begin(), distinct.end());
+  explicit Collections(const GeneSets& sets) : names(sets.collections) {
+    sort_distinct(names);
     for (const std::string& name : sets.collections)
       of_set.push_back(std::ranges::lower_bound(names, name) - names.begin());
   }
@@ -223,7 +217,10 @@ class PageBuilder {
     in_batches(contrasts_.subspan(plotted_), tasks * group,
                [&](Contrasts some) { return without_plots(some, group, threads); });
     text.back() = ']';
-    if (contrasts_.size() > 1) page["nesMap"] = nes_map(threads);
+    if (contrasts_.size() > 1) {
+      page["nesMap"] = nes_map_.build(threads);
+      for (const std::size_t set : page["nesMap"]["sets"]) named_[set] = true;
+    }
     page["sets"] = sets();
     return page_of(enrichment_parts, text.append(",").append(json_text(page), 1));
   }
@@ -364,23 +361,14 @@ class PageBuilder {
 
   // In ascending order, so that no chunk of the file is unpacked twice.
   [[nodiscard]] json nulls_of(std::span<const io::StoredRow> rows) const {
-    std::set<std::uint32_t> null_rows;
-    for (const io::StoredRow& row : rows) null_rows.insert(row.null_row);
+    auto null_rows = io::collect(rows, &io::StoredRow::null_row);
+    sort_distinct(null_rows);
     json nulls = json::object();
     for (const auto row : null_rows) {
       nulls[std::to_string(row)] =
           null_of(file_.h5().numbers<std::uint64_t>("/null/histogram", io::RowRange{row, 1}));
     }
     return nulls;
-  }
-
-  json nes_map(unsigned threads) {
-    const NesMap map = nes_map_.build(threads);
-    for (const auto set : map.sets) named_[set] = true;
-    return {{"sets", map.sets},
-            {"contrasts", map.contrasts},
-            {"nes", rounded(map.nes)},
-            {"verdicts", map.verdicts}};
   }
 
   // Null for a set that the page never mentions.

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/verdict.hpp"
+#include "io/record/stored_notices.hpp"
 #include "report/rounded.hpp"
 
 namespace permsea::report {
@@ -118,13 +119,11 @@ json ScreenSurvey::lists() const {
   std::size_t failed = 0;
   for (std::size_t list = 0; list < all.count; ++list)
     failed += are_controls[list] != 0 && significant_[list] > 0 ? 1 : 0;
-  return {
-      {"lists", lists},
-      {"guides", std::ranges::count(are_controls, 1U)},
-      {"guidesWithFindings", failed},
-      {"isUnsound", std::ranges::count(h5.has("/run/notice_codes") ? h5.text("/run/notice_codes")
-                                                                   : std::vector<std::string>(),
-                                       "failed-controls") > 0}};
+  const auto notices = io::notices_in(h5).notices;
+  return {{"lists", lists},
+          {"guides", std::ranges::count(are_controls, 1U)},
+          {"guidesWithFindings", failed},
+          {"isUnsound", std::ranges::count(notices, "failed-controls", &Notice::code) > 0}};
 }
 
 json ScreenSurvey::summary() const {

@@ -59,12 +59,7 @@ std::string column_name(std::size_t column) {
 std::string valid_unicode(std::string text) {
   if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return text;
   text = nlohmann::json::parse(json_text(text)).get<std::string>();
-  for (const char* const sign : {"\uFFFE", "\uFFFF"}) {
-    for (std::size_t at = 0; (at = text.find(sign, at)) != text.npos;) {
-      text.replace(at, 3, "\uFFFD");
-    }
-  }
-  return text;
+  return replaced(replaced(text, "\uFFFE", "\uFFFD"), "\uFFFF", "\uFFFD");
 }
 
 /// Excel reads _x0041_ as A, unless its first underscore is itself spelt in that way.

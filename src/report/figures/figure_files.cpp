@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/text.hpp"
 #include "report/names.hpp"
 
 namespace permsea::report {
@@ -19,10 +20,8 @@ bool asks_for(const ReportRequest& request, const std::string& kind) {
 std::string json_text(const nlohmann::json& value) {
   std::string text = value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   // ES5 takes these two for the end of a line.
-  for (const char* separator : {"\u2028", "\u2029"}) {
-    for (std::size_t at = 0; (at = text.find(separator, at)) != text.npos;)
-      text.replace(at, 3, 1, ' ');
-  }
+  for (const char* separator : {"\u2028", "\u2029"})
+    text = replaced(std::move(text), separator, " ");
   return text;
 }
 
