@@ -1,6 +1,5 @@
 // The run, as page_data.cpp wrote it. Its rows come as columns, and are unpacked when first shown.
 
-const data = JSON.parse(byId("data").textContent);
 const settings = new Map(data.run.settings);
 const IS_PERTURB = settings.get("mode") === "perturb";
 

@@ -3,6 +3,8 @@
 
 const byId = (id) => document.getElementById(id);
 
+const data = JSON.parse(byId("data").textContent);
+
 // Attributes and children that are false or missing are skipped; a function is an event handler.
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -22,6 +24,9 @@ function fill(element, ...children) {
   element.replaceChildren();
   return build(element, {}, children);
 }
+
+const plainButton = (content, click) => html("button", { type: "button", class: "plain", click }, content);
+const option = (value, text) => html("option", { value }, text);
 
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);

@@ -1,7 +1,7 @@
 // Puts the page together, and keeps it on the chosen contrast and set.
 
 let current;
-const table = new EnrichmentTable((row) => showSet(row));
+const table = new EnrichmentTable(showSet);
 
 const drawHint = (name) => html("code", {}, `permsea report DIR --plot '${name}'`);
 
@@ -117,7 +117,7 @@ function showContrast(index) {
   fill(byId("compared"), comparison(current));
   byId("assumption").hidden = nullOf(current) !== "genes";
   fill(byId("assumption"), nullOf(current) === "genes" && assumption());
-  fill(byId("counts"), countCards(current));
+  showCounts(countsOf(current));
   fill(byId("collections"), collectionCounts(current));
   fill(byId("broad-rates"), broadRates(current));
   fill(byId("themes"), themeTable(current, jumpToTheme));
@@ -137,9 +137,7 @@ function chooseCell(index, set) {
 }
 
 function showAllContrasts() {
-  const options = data.contrasts.map((contrast, value) =>
-    html("option", { value }, `${titleOf(contrast)} (${commas(contrast.significant)} significant)`),
-  );
+  const options = data.contrasts.map((contrast, i) => option(i, `${titleOf(contrast)} (${commas(contrast.significant)} significant)`));
   build(byId("contrast"), { change: (event) => showContrast(event.target.value) }, options);
   const { sets, contrasts } = data.nesMap;
   const columns =
@@ -156,7 +154,7 @@ function showAllContrasts() {
   byId("chooser").hidden = byId("across").hidden = false;
 }
 
-build(byId("collection"), {}, data.collections.map((name, value) => html("option", { value }, name)));
+build(byId("collection"), {}, data.collections.map((name, i) => option(i, name)));
 byId("collection").hidden = data.collections.length < 2;
 byId("show").querySelector("[value=significant]").textContent = `${capitalised(DECIDING_P)} ≤ 0.05`;
 if (!data.robust) byId("show").querySelector("[value=passing]").remove();

@@ -2,21 +2,6 @@
 
 const nesCell = (row) => html("span", { class: row.atBottom ? "down" : "up" }, fixed(row.nes));
 
-const broadColumn = (title, key) => ({
-  title,
-  key,
-  first: 1,
-  cell: (row) => htmlProbability(log10(key(row))),
-  style: "broad",
-});
-
-const adjustedColumn = (title, key, decides) => ({
-  title,
-  key,
-  first: 1,
-  cell: (row) => html("span", { class: decides && row.significant && "significant" }, htmlProbability(log10(key(row)))),
-});
-
 const COLUMNS = [
   { title: "Set", key: (row) => row.name.toLowerCase(), first: 1 },
   { title: "Genes", key: (row) => row.size, first: -1, cell: (row) => commas(row.size ?? "NA") },
@@ -24,8 +9,8 @@ const COLUMNS = [
   { title: "p", key: (row) => row.log10p, first: 1, cell: (row) => htmlProbability(row.log10p) },
   adjustedColumn("Adj. p", (row) => row.padj, !data.robust),
   ...(data.robust ? [adjustedColumn("Robust", (row) => row.robust, true)] : []),
-  broadColumn("FDR", (row) => row.fdr),
-  broadColumn("FWER", (row) => row.fwer),
+  { ...adjustedColumn("FDR", (row) => row.fdr), style: "broad" },
+  { ...adjustedColumn("FWER", (row) => row.fwer), style: "broad" },
 ];
 
 const FILTERS = {
@@ -57,9 +42,9 @@ class EnrichmentTable extends SetTable {
 
   offerBroad(isWanted) {
     byId("sets").classList.toggle("with-broad", isWanted);
-    const option = byId("show").querySelector("[value=fdr]");
-    option.hidden = option.disabled = !isWanted;
-    if (!isWanted && option.selected) byId("show").value = "all";
+    const byFdr = byId("show").querySelector("[value=fdr]");
+    byFdr.hidden = byFdr.disabled = !isWanted;
+    if (!isWanted && byFdr.selected) byId("show").value = "all";
     this.arrange(0);
   }
 

@@ -2,7 +2,7 @@
 
 // A bar for each set's overlap, with a mark at what chance would give.
 function overlapBars(rows, choose) {
-  const sets = rows.map((row) => ({ ...row, row, name: shortened(row.name, 70), fullName: row.name, significant: row.isSignificant }));
+  const sets = rows.map((row) => ({ ...row, row, name: shortened(row.name, 70), fullName: row.name }));
   const most = Math.max(9, ...rows.map((row) => Math.max(row.overlap, row.expected)));
   const colours = pColours(sets);
   const draw = (set, x, top, bottom) => {

@@ -1,6 +1,5 @@
 // The report on overlaps: its text, its table of sets, and which list and set it shows.
 
-const data = JSON.parse(byId("data").textContent);
 const settings = Object.fromEntries(data.settings);
 const BARS = 15;
 const state = { list: null, rows: [], row: null };
@@ -13,7 +12,7 @@ function spelledRow(list, [set, logP, padj, theme, genes]) {
     set, name, size, collection, description, logP, padj, theme, overlap,
     genes: genes.map((gene) => data.genes[gene]),
     similar: [],
-    isSignificant: theme !== null,
+    significant: theme !== null,
     expected: (list.size * size) / data.background,
     share: overlap / list.size,
     neither: data.background - list.size - size + overlap,
@@ -32,13 +31,7 @@ const table = new SetTable({
     { title: "Overlap", first: -1, key: (row) => row.overlap, cell: (row) => commas(row.overlap) },
     { title: "Expected", first: -1, key: (row) => row.expected, cell: (row) => fixed(row.expected, 1) },
     { title: "Odds ratio", first: -1, key: oddsRatio, cell: oddsText },
-    {
-      title: "padj",
-      first: 1,
-      key: (row) => row.padj,
-      cell: (row) =>
-        html("span", { class: row.isSignificant && "significant" }, htmlProbability(log10(row.padj))),
-    },
+    adjustedColumn("padj", (row) => row.padj, true),
   ],
   pageRows: 20,
   passes: (query) => (row) =>
@@ -91,7 +84,6 @@ function showHead() {
   fill(byId("methods"), methodsText());
   showRun(data, inputTable(data.inputs));
 
-  const option = (value, text) => html("option", { value }, text);
   const listOption = (list, i) => option(i, `${list.name} (${commas(list.significant)} significant)`);
   fill(byId("list"), data.lists.map(listOption));
   byId("chooser").hidden = byId("list-title").hidden = data.lists.length === 1;
@@ -132,9 +124,8 @@ function showSet() {
   if (!row) return fill(byId("about"));
   const counts = (title, inSet, others) =>
     html("tr", {}, html("th", {}, title), [inSet, others].map((count) => numberCell(commas(count))));
-  const alike = state.rows.filter((other) => row.isSignificant && other.theme === row.theme && other !== row);
-  const link = (other) =>
-    html("li", {}, html("button", { type: "button", class: "plain", click: () => chooseSet(other) }, other.name));
+  const alike = state.rows.filter((other) => row.significant && other.theme === row.theme && other !== row);
+  const link = (other) => html("li", {}, plainButton(other.name, () => chooseSet(other)));
   return fill(
     byId("about"),
     data.collections.length > 1 && html("p", {}, `From ${row.collection}.`),

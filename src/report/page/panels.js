@@ -12,10 +12,10 @@ function plainTable(titles, rows, firstNumber = Infinity) {
   return html("div", { class: "scrolls", tabindex: 0 }, table);
 }
 
-// Each of `counts` is a number and what it counts, or false.
+// Each of `counts` is a number or its text, what it counts, and any style; or else false.
 function showCounts(counts) {
-  const count = ([value, text]) =>
-    html("div", {}, html("strong", {}, commas(value)), html("span", {}, text));
+  const count = ([value, text, style]) =>
+    html("div", {}, html("strong", { class: style }, commas(value)), html("span", {}, text));
   fill(byId("counts"), counts.filter(Boolean).map(count));
 }
 

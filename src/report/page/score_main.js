@@ -1,6 +1,5 @@
 // The report on scores: its text, its table of sets, and which figures it shows.
 
-const data = JSON.parse(byId("data").textContent);
 const settings = Object.fromEntries(data.settings);
 const controls = Number(settings.permutations);
 const METHOD = { ucell: "UCell", aucell: "AUCell", ssgsea: "ssGSEA" }[settings.method];
@@ -14,6 +13,7 @@ const MEANS = [
   ["Mean z", (means) => fixed(means[1])],
   ["p ≤ 0.05", (means) => percent(means[2])],
 ].slice(0, controls > 0 ? 3 : 1);
+const GROUP_TITLES = [`${capitalised(UNIT)}s`, ...MEANS.map(([title]) => title)];
 
 function methodsText() {
   const ranks = commas(settings["max-rank"]);
@@ -101,19 +101,18 @@ function showHeatMap() {
 function showBestSets() {
   if (!data.best) return;
   const setOf = new Map(data.sets.map((set) => [set.set, set]));
-  const link = (set) => html("button", { type: "button", class: "plain", click: () => choose(set) }, set.name);
+  const link = (set) => plainButton(set.name, () => choose(set));
   const rows = data.best.map((pair, group) => {
     const [best, next] = pair.map((set) => setOf.get(set));
     const means = MEANS.map(([, text]) => (best?.groups ? text(best.groups[group]) : ""));
     return [data.groups[group], best ? link(best) : "None", next && link(next), commas(data.groupSizes[group]), ...means];
   });
-  const titles = [data.column, "Best set", "Next", `${capitalised(UNIT)}s`, ...MEANS.map(([title]) => title)];
   const rule = controls > 0 ? "has the highest mean z" : "has the largest excess over its mean in all groups";
   byId("best").hidden = false;
   fill(
     byId("best-sets"),
     html("p", {}, `The best set ${rule}, if that is above 0. It is only the best of those given, so look at its numbers too.`),
-    plainTable(titles, rows, 3),
+    plainTable([data.column, "Best set", "Next", ...GROUP_TITLES], rows, 3),
   );
 }
 
@@ -125,8 +124,7 @@ function groupTable(set) {
     commas(data.groupSizes[group]),
     ...MEANS.map(([, text]) => text(set.groups[group])),
   ];
-  const titles = [data.column, `${capitalised(UNIT)}s`, ...MEANS.map(([title]) => title)];
-  return build(plainTable(titles, order.map(row), 1), { id: "groups" }, []);
+  return build(plainTable([data.column, ...GROUP_TITLES], order.map(row), 1), { id: "groups" }, []);
 }
 
 function showSet() {

@@ -26,7 +26,7 @@ function showScreen() {
       showContrast(index);
       byId("title").scrollIntoView();
     };
-    return index === undefined ? name : html("button", { type: "button", class: "plain", click }, name);
+    return index === undefined ? name : plainButton(name, click);
   };
   const listCell = ({ name, nes }) => html("div", {}, linkTo(name), ` (${fixed(nes)})`);
   const themeCell = ([name, nes]) => html("div", { class: nes < 0 ? "down" : "up" }, `${name} (${fixed(nes)})`);

@@ -1,17 +1,12 @@
 // How many sets are significant: in all, in each collection, and by Broad GSEA's two rules.
 
-function countCards(contrast) {
-  const card = (number, text, style) =>
-    html("div", {}, html("strong", { class: style }, number), html("span", {}, text));
-  const { significant, tested, themes, up, down, ifIndependent } = contrast;
-  return [
-    card(`${commas(significant)} of ${commas(tested)}`, `sets have ${DECIDING_P} ≤ 0.05`),
-    card(`▲ ${commas(up)}`, towards(contrast.positive) + contrast.positive, "up"),
-    card(`▼ ${commas(down)}`, towards(contrast.negative) + contrast.negative, "down"),
-    card(commas(themes), `${themes === 1 ? "theme" : "themes"} of sets that share genes`),
-    data.robust && card(commas(ifIndependent), "more pass only if genes are independent"),
-  ];
-}
+const countsOf = ({ significant, tested, themes, up, down, ifIndependent, positive, negative }) => [
+  [`${commas(significant)} of ${commas(tested)}`, `sets have ${DECIDING_P} ≤ 0.05`],
+  [`▲ ${commas(up)}`, towards(positive) + positive, "up"],
+  [`▼ ${commas(down)}`, towards(negative) + negative, "down"],
+  [themes, `${themes === 1 ? "theme" : "themes"} of sets that share genes`],
+  data.robust && [ifIndependent, "more pass only if genes are independent"],
+];
 
 const adjustsByCollection = () => settings.get("adjust") === "collection";
 

@@ -2,6 +2,14 @@
 
 const breakable = (name) => name.split(/(?<=_)/).map((word) => [word, html("wbr", {})]);
 
+// Adjusted p-values. If they are the ones that decide, those of significant rows are bold.
+const adjustedColumn = (title, key, decides) => ({
+  title,
+  key,
+  first: 1,
+  cell: (row) => html("span", { class: decides && row.significant && "significant" }, htmlProbability(log10(key(row)))),
+});
+
 // A row has a `name`, and a number as its `set`. In a theme, it has a `representative`, or else the
 // list of the `similar` rows that it represents.
 class SetTable {
@@ -19,8 +27,7 @@ class SetTable {
   constructor({ columns, pageRows, passes, choose }) {
     Object.assign(this, { columns, pageRows, passes, choose });
     this.headers = columns.map((column, i) => {
-      const click = () => this.sortBy(column);
-      const button = html("button", { type: "button", class: "plain", click }, column.title);
+      const button = plainButton(column.title, () => this.sortBy(column));
       const style = i > 0 && `number ${column.style ?? ""}`;
       return html("th", { scope: "col", class: style, title: column.hint }, button);
     });
@@ -98,25 +105,13 @@ class SetTable {
       this.arrange(this.page);
       this.body.querySelector(`[data-set="${row.set}"] .small`).focus();
     };
-    const name = html("button", { type: "button", class: "plain" }, breakable(row.name));
-    const group =
-      folded > 0 &&
-      html(
-        "button",
-        {
-          type: "button",
-          class: "small",
-          title: `${counted(folded, "other set")} of this theme`,
-          "aria-label": `${counted(folded, "other set")} of this theme`,
-          "aria-expanded": String(open),
-          click: toggle,
-        },
-        `${open ? "−" : "+"}${commas(folded)}`,
-      );
+    const title = `${counted(folded, "other set")} of this theme`;
+    const toggler = { type: "button", class: "small", title, "aria-label": title, "aria-expanded": String(open), click: toggle };
+    const group = folded > 0 && html("button", toggler, `${open ? "−" : "+"}${commas(folded)}`);
     return html(
       "tr",
       { "data-set": row.set, class: member && "member", click: () => this.choose(row) },
-      html("td", {}, html("div", {}, name, group)),
+      html("td", {}, html("div", {}, plainButton(breakable(row.name)), group)),
       this.columns.slice(1).map((column) => html("td", { class: `number ${column.style ?? ""}` }, column.cell(row))),
     );
   }

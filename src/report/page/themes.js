@@ -17,7 +17,7 @@ function themeTable(contrast, choose) {
   const leaders = rowsOf(contrast).filter((row) => row.significant && !row.representative);
   if (!leaders.some((row) => row.similar.length > 0)) return false;
   const rows = leaders.slice(0, THEME_ROWS).map((row) => [
-    html("button", { type: "button", class: "plain", click: () => choose(row) }, breakable(row.name)),
+    plainButton(breakable(row.name), () => choose(row)),
     commonestGenes(contrast, [row, ...row.similar]).join(", "),
     commas(1 + row.similar.length),
     nesCell(row),
