@@ -41,7 +41,7 @@ var PICTURES = {
     var rows = given.rows.map(function (row) {
       return { name: row.name, values: given.byRow ? standardised(row.values) : row.values };
     });
-    return scorePicture({ rows: rows, columns: given.columns, keyTitle: given.keyTitle, notes: given.notes }, room);
+    return scorePicture({ rows: rows, columns: given.columns, keyTitle: given.keyTitle }, room);
   },
 };
 

@@ -9,8 +9,7 @@ function versusPicture(given, room) {
   var width = Math.max(Math.round(room.width) || 520, 320);
   var values = plucked(points, "x").concat(plucked(points, "y"));
   var high = 1.08 * greatest(values.map(Math.abs), 1);
-  var least = -greatest(values.map(function (value) { return -value; }), 0);
-  var low = least < 0 ? -high : 0;
+  var low = boundsOf(values)[0] < 0 ? -high : 0;
   var kinds = ["in neither", "only in " + given.names[0], "only in " + given.names[1], "in both"];
   var labelled = points.filter(function (one) {
     return one.name;

@@ -26,6 +26,22 @@ function greatest(values, atLeast) {
   }, atLeast);
 }
 
+// [lowest, highest]
+function boundsOf(values) {
+  var bounds = [Infinity, -Infinity];
+  for (var i = 0; i < values.length; i++) {
+    bounds[0] = Math.min(bounds[0], values[i]);
+    bounds[1] = Math.max(bounds[1], values[i]);
+  }
+  return bounds;
+}
+
+function plucked(items, key) {
+  return items.map(function (item) {
+    return item[key];
+  });
+}
+
 function flattened(lists) {
   var all = [];
   lists.forEach(function (list) {

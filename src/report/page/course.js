@@ -1,20 +1,6 @@
 // How a set's leading genes run through the levels of an F-test. The page and `permsea report
 // --figure course` both draw with this, in the language that basics.js describes.
 
-// The mean of `values` at each of `count` labels, or null.
-function meansByLabel(values, labels, count) {
-  var sums = [];
-  var counts = [];
-  values.forEach(function (value, i) {
-    if (value === null) return;
-    sums[labels[i]] = (sums[labels[i]] || 0) + value;
-    counts[labels[i]] = (counts[labels[i]] || 0) + 1;
-  });
-  var means = [];
-  for (var label = 0; label < count; label++) means.push(counts[label] ? sums[label] / counts[label] : null);
-  return means;
-}
-
 // Genes that move against each other would cancel in one mean, so they are parted by their first
 // principal component. Its sign is that of the main course from its first level to its farthest.
 function oppositeCourses(courses) {
@@ -50,7 +36,15 @@ function oppositeCourses(courses) {
 function coursePicture(given, room) {
   var levels = given.phenotype.levels;
   var courses = given.rows.map(function (letters) {
-    return meansByLabel(zScores(letters), given.phenotype.labels, levels.length);
+    var byLevel = [];
+    zScores(letters).forEach(function (score, i) {
+      var level = given.phenotype.labels[i];
+      byLevel[level] = byLevel[level] || [];
+      byLevel[level].push(score);
+    });
+    return levels.map(function (unused, level) {
+      return meanOf(byLevel[level] || []);
+    });
   });
   var width = Math.max(Math.round(room.width) || PLOT.width, 400, 100 + 14 * levels.length);
   var x = scale(-0.4, levels.length - 0.6, PLOT.left, width - 16);
@@ -84,17 +78,13 @@ function coursePicture(given, room) {
   oppositeCourses(courses).forEach(function (genes, side) {
     if (genes.length === 0) return;
     var colour = [UP, DOWN][side];
-    var places = flattened(
-      genes.map(function (course) {
-        return course.map(function (unused, i) {
-          return i;
-        });
-      })
-    );
+    var means = levels.map(function (unused, i) {
+      return meanOf(plucked(genes, i));
+    });
     var key = "Mean of the " + counted(genes.length, "gene") + " going " + ["up", "down"][side];
     parts.push(
       stroke(genes.map(outline).join(""), colour, { opacity: 0.25 }),
-      stroke(outline(meansByLabel(flattened(genes), places, levels.length)), colour, { class: "mean", "stroke-width": 3 }),
+      stroke(outline(means), colour, { class: "mean", "stroke-width": 3 }),
       textAt([PLOT.left, width - 16][side], height - 10, ["start", "end"][side], key, { fill: colour, "font-weight": "bold" })
     );
   });

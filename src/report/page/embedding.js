@@ -27,13 +27,6 @@ function embeddingAxis(bounds, span, from, to) {
   return scale(middle - span / 2, middle + span / 2, from, to);
 }
 
-function boundsOf(values) {
-  var negated = known(values).map(function (value) {
-    return -value;
-  });
-  return [-greatest(negated, -Infinity), greatest(values, -Infinity)];
-}
-
 // given  { name, xs, ys, values, ends, isZ, labels, title }. A label is a group's { name, x, y }.
 function embeddingPicture(given, room) {
   var colours = cellColours(given.ends, given.isZ);
@@ -42,8 +35,8 @@ function embeddingPicture(given, room) {
   var top = FIGURE_MARGIN + LINE_HEIGHT * heading.length;
   var keys = flowed([colours.key, keyNote("On " + given.name, width - 16)], width, 28);
   var side = Math.max(Math.min(width, room.height ? Math.round(room.height) - top - keys.height : width), 160);
-  var across = boundsOf(given.xs);
-  var down = boundsOf(given.ys);
+  var across = boundsOf(known(given.xs));
+  var down = boundsOf(known(given.ys));
   var span = Math.max(across[1] - across[0], down[1] - down[0]) || 1;
   var x = embeddingAxis(across, span, (width - side) / 2 + 14, (width + side) / 2 - 14);
   // Places in a tissue are those of its image, whose rows count from the top.

@@ -21,32 +21,28 @@ function quantile(sorted, share) {
   return sorted[Math.round(share * (sorted.length - 1))] || 0;
 }
 
+// Of those that are known, or null if none is.
+function meanOf(values) {
+  var some = known(values);
+  var sum = 0;
+  for (var i = 0; i < some.length; i++) sum += some[i];
+  return some.length > 0 ? sum / some.length : null;
+}
+
 // Each value less their mean, in standard deviations.
 function standardised(values) {
-  function mean(term) {
-    var sum = 0;
-    known(values).forEach(function (value) {
-      sum += term(value);
-    });
-    return sum / known(values).length;
-  }
-  var centre = mean(function (value) {
-    return value;
-  });
-  var variance = mean(function (value) {
+  var centre = meanOf(values);
+  var squares = known(values).map(function (value) {
     return (value - centre) * (value - centre);
   });
+  var deviation = Math.sqrt(meanOf(squares)) || 1;
   return values.map(function (value) {
-    return value === null ? null : (value - centre) / (Math.sqrt(variance) || 1);
+    return value === null ? null : (value - centre) / deviation;
   });
 }
 
 function magnitudes(rows) {
-  return flattened(
-    rows.map(function (row) {
-      return known(row.values).map(Math.abs);
-    })
-  );
+  return known(flattened(plucked(rows, "values"))).map(Math.abs);
 }
 
 // `rows`, gathered by the column in which strength(value) is greatest, and then by falling value.
@@ -61,9 +57,7 @@ function byPeak(rows, strength) {
   keyed.sort(function (a, b) {
     return a.peak - b.peak || b.value - a.value || a.index - b.index;
   });
-  return keyed.map(function (one) {
-    return one.row;
-  });
+  return plucked(keyed, "row");
 }
 
 // Cells of one colour share a path, which keeps 10,000 of them quick to draw and small to save.
@@ -146,13 +140,7 @@ function phenotypeStrip(phenotype, xs) {
 function heatMap(map, room) {
   var count = map.columns.length;
   var budget = room.width || room.usual;
-  var names = rowNames(
-    map.rows.map(function (row) {
-      return row.name;
-    }),
-    Math.max(0.5 * budget, 140),
-    map.phenotype ? 14 : 17
-  );
+  var names = rowNames(plucked(map.rows, "name"), Math.max(0.5 * budget, 140), map.phenotype ? 14 : 17);
   var left = FIGURE_MARGIN + names.width + 6;
   var slanted = !map.phenotype && count <= 40;
   var slant = slanted ? Math.ceil(0.72 * widest(map.columns)) + 10 : 0;
@@ -247,15 +235,13 @@ function contrastsPicture(given, room) {
   return heatMap({ rows: rows, columns: given.columns, reach: reach, keys: keys, asDots: given.asDots }, room);
 }
 
-// given  { rows, columns, keyTitle, notes, leastCell }
+// given  { rows, columns, keyTitle, leastCell }
 function scorePicture(given, room) {
   var sizes = ascending(magnitudes(given.rows));
   var reach = Math.max(Math.ceil(quantile(sizes, 0.98)), 1);
   var bar = signedBar(given.keyTitle, reach, quantile(sizes, 1) > reach);
-  var rows = byPeak(given.rows, function (value) {
-    return value;
-  });
+  var rows = byPeak(given.rows, Number);
   var map = { rows: rows, columns: given.columns, reach: reach, leastCell: given.leastCell };
-  map.keys = heatMapKeys(rows, bar, given.notes);
+  map.keys = heatMapKeys(rows, bar);
   return heatMap(map, room);
 }

@@ -2,12 +2,6 @@
 // A set here is { name, effect, padj, robust (null if there is no
 // robust adjusted p), significant, ifIndependent, genes (their number) }.
 
-function plucked(items, key) {
-  return items.map(function (item) {
-    return item[key];
-  });
-}
-
 function anySignificant(sets) {
   return plucked(sets, "significant").indexOf(true) >= 0;
 }

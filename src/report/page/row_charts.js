@@ -16,15 +16,10 @@ function byFallingEffect(sets) {
 
 // From 0 or the lowest effect to 0 or the highest, widened to round numbers.
 function effectRange(sets) {
-  var low = 0;
-  var high = 0;
-  known(plucked(sets, "effect")).forEach(function (effect) {
-    low = Math.min(low, effect);
-    high = Math.max(high, effect);
-  });
-  if (high === low) return [0, 1];
-  var marks = ticks(0, high - low, 10);
-  return [marks[1] * Math.floor(low / marks[1]), marks[1] * Math.ceil(high / marks[1])];
+  var bounds = boundsOf(known(plucked(sets, "effect")).concat(0));
+  if (bounds[0] === bounds[1]) return [0, 1];
+  var step = ticks(0, bounds[1] - bounds[0], 10)[1];
+  return [step * Math.floor(bounds[0] / step), step * Math.ceil(bounds[1] / step)];
 }
 
 // Above the chart, what each side of 0 means.

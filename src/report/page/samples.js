@@ -11,9 +11,6 @@ const CLASS_SHAPES = [
 const MOST_CLASSES_IN_KEY = 16;
 const MOST_NAMED_SAMPLES = 24;
 
-const extent = (values) =>
-  values.reduce(([low, high], v) => [Math.min(low, v), Math.max(high, v)], [Infinity, -Infinity]);
-
 function padded([low, high], share) {
   const margin = (high - low || Math.abs(high) || 1) * share;
   return [low - margin, high + margin];
@@ -24,7 +21,7 @@ const SCATTER = { top: 14, bottom: 324, height: 368 };
 // Scales and axes for a plot of `xs` against `ys` that ends at `right`.
 function scatterAxes(xs, ys, titles, right, margin) {
   const { top, bottom } = SCATTER;
-  const [across, up] = [padded(extent(xs), margin), padded(extent(ys), margin)];
+  const [across, up] = [padded(boundsOf(xs), margin), padded(boundsOf(ys), margin)];
   const x = scale(...across, PLOT.left, right);
   const y = scale(...up, bottom, top);
   const axes = [
@@ -42,7 +39,7 @@ function marking(values, { negative, positive }) {
   const compared = [negative, positive].filter((end) => values.includes(end));
   const classes = [...new Set([...compared, ...sorted])];
   if (classes.length > CLASS_COLOURS.length && classes.every((value) => isFinite(value))) {
-    const [low, high] = extent(classes.map(Number));
+    const [low, high] = boundsOf(classes.map(Number));
     const position = scale(low, high, -1, 1);
     return {
       key: [4, 3, 2, 1, 0].map((i) => String(Number((low + ((high - low) * i) / 4).toPrecision(3)))),
