@@ -8,6 +8,7 @@
 #include "report/figures/choice.hpp"
 #include "report/figures/run_view.hpp"
 #include "report/planned_files.hpp"
+#include "report/ranked_view.hpp"
 
 namespace permsea::report {
 namespace {
@@ -64,13 +65,7 @@ RunView view_of(const io::OverlapFile& file) {
   run.findings = [&file](std::size_t list) { return findings_of(file.result(list)); };
   run.tables = {{"Results", [&file](std::size_t list) { return result_columns(file, list); }},
                 {"Genes", [&study](std::size_t list) { return gene_columns(study, list); }}};
-  for (const auto& text : file.h5().text_attribute("program_version"))
-    run.settings.emplace_back("permsea", text);
-  for (const auto& text : file.h5().text_attribute("command_line"))
-    run.settings.emplace_back("command", text);
-  for (const InputFile& input : study.inputs)
-    run.settings.emplace_back("input", input.name + " (" + input.checksum + ")");
-  run.settings.insert(run.settings.end(), file.settings().begin(), file.settings().end());
+  run.settings = settings_of(file.h5(), file.settings());
   run.settings.emplace_back("genes in the background", std::to_string(study.genes.size()));
   run.notices = file.h5().text("/run/notices");
   return run;

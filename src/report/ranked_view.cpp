@@ -100,8 +100,9 @@ Findings findings_of(const io::ResultsFile& file, const io::StoredContrast& cont
   return findings;
 }
 
-Settings settings_of(const io::ResultsFile& file) {
-  const io::H5Reader& h5 = file.h5();
+}  // namespace
+
+Settings settings_of(const io::H5Reader& h5, const Settings& options) {
   Settings settings;
   for (const auto& text : h5.text_attribute("program_version"))
     settings.emplace_back("permsea", text);
@@ -111,11 +112,9 @@ Settings settings_of(const io::ResultsFile& file) {
   for (std::size_t i = 0; i < std::min(names.size(), checksums.size()); ++i) {
     settings.emplace_back("input", names[i] + " (" + checksums[i] + ")");
   }
-  settings.insert(settings.end(), file.settings().begin(), file.settings().end());
+  settings.insert(settings.end(), options.begin(), options.end());
   return settings;
 }
-
-}  // namespace
 
 RunView view_of(const io::ResultsFile& file) {
   RunView run;
@@ -135,7 +134,7 @@ RunView view_of(const io::ResultsFile& file) {
     run.tables.push_back(
         {"Genes", [&file](std::size_t i) { return gene_columns(file, file.contrasts()[i]); }});
   }
-  run.settings = settings_of(file);
+  run.settings = settings_of(file.h5(), file.settings());
   run.notices = file.h5().text("/run/notices");
   return run;
 }

@@ -6,6 +6,9 @@
 
 namespace permsea::report {
 
+/// RunView::settings, for the results.h5 of any analysis.
+[[nodiscard]] Settings settings_of(const io::H5Reader& h5, const Settings& options);
+
 /// The findings of compact results have no genes.
 [[nodiscard]] RunView view_of(const io::ResultsFile& file);
 
