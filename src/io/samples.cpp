@@ -114,8 +114,7 @@ Sheet Samples::read_rows(TextFile& file) {
     return std::move(matched.sheet);
   }
   // With --split, several columns are of one sample.
-  NameIndex samples;
-  for (const std::string& cell : key->cells) samples.add(cell);
+  NameIndex samples = distinct_names(key->cells);
   MatchedSheet matched = read_sheet(file, samples.names());
   Indices kept;
   Indices rows;

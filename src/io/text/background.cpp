@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "io/text/column_choice.hpp"
-#include "io/text/gene_table.hpp"
 #include "io/text/matrix.hpp"
 #include "io/text/plain_lists.hpp"
+#include "io/text/scores.hpp"
 
 namespace permsea::io {
 namespace {
@@ -53,8 +53,7 @@ Names genes_down(TextFile& file, const Layout& layout, const ListInputs& inputs,
   const Indices numeric = value_columns(layout, candidates);
   const ResultColumns columns(file, layout, numeric, inputs.padj_column, false);
   const bool is_matrix = columns.all().empty() && numeric.size() > 1;
-  const Indices numbers = is_matrix ? numeric : columns.all();
-  Table table = read_table(file, layout, candidates, numbers, threads);
+  Table table = read_table(file, layout, candidates, is_matrix ? numeric : columns.all(), threads);
   const std::size_t genes = choose_genes(file, layout, candidates, table, known);
   file.note("chosen-columns", "genes from " + layout.name_of(candidates[genes]));
   Names ids = std::move(table.texts[genes]);
@@ -65,9 +64,9 @@ Names genes_down(TextFile& file, const Layout& layout, const ListInputs& inputs,
   if (flaw != table.flaws.end()) return ids;
   if (is_matrix) drop_undetected(file, inputs, ids, table.values);
   if (const auto significance = columns.significance()) {
-    const std::vector<double> p = values_of(table, numbers, *significance);
+    const std::vector<double> p = table.values_of(*significance);
     const std::size_t plainest = columns.pval.value_or(*significance);
-    doubt_if_cut(file, values_of(table, numbers, plainest), layout.name_of(plainest));
+    doubt_if_cut(file, table.values_of(plainest), layout.name_of(plainest));
     drop_untested(
         file, inputs, ids, [&](std::size_t row) { return std::isnan(p[row]); },
         "no " + layout.name_of(*significance));

@@ -65,13 +65,12 @@ GeneColumns read_gtf(TextFile& file) {
 /// The probes, then each column that could name their genes, the likeliest first.
 GeneColumns read_columns(TextFile& file) {
   Layout layout = read_layout(file, detect_delimiter(file), Header::always);
-  std::vector<std::size_t> filled;
-  for (std::size_t column = 0; column < layout.columns.size(); ++column) {
+  const Indices filled = indices_where(layout.columns.size(), [&](std::size_t column) {
     const Column::Holds holds = layout.columns[column].holds;
     const bool row_names =
         holds == Column::Holds::row_numbers && layout.columns[column].heading.empty();
-    if (holds != Column::Holds::nothing && !row_names) filled.push_back(column);
-  }
+    return holds != Column::Holds::nothing && !row_names;
+  });
   if (filled.size() < 2) {
     throw file.error("a chip needs two columns",
                      "Give the probe, then its gene: \"Probe Set ID\" and \"Gene Symbol\".");

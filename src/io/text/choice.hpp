@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/names.hpp"
 #include "io/text/origin.hpp"
 
 namespace permsea::io {
@@ -17,6 +18,24 @@ using Names = std::vector<std::string>;
 
 /// 0, 1, ..., count - 1.
 [[nodiscard]] Indices first_indices(std::size_t count);
+
+/// Those of first_indices(count) that fit.
+[[nodiscard]] Indices indices_where(std::size_t count, auto fits) {
+  Indices indices = first_indices(count);
+  std::erase_if(indices, std::not_fn(fits));
+  return indices;
+}
+
+/// Whether more than half of `items` fit.
+[[nodiscard]] bool most_fit(const auto& items, auto fits) {
+  return 2 * std::ranges::count_if(items, fits) > std::ssize(items);
+}
+
+[[nodiscard]] NameIndex distinct_names(const auto& names) {
+  NameIndex distinct;
+  for (const std::string_view name : names) distinct.add(name);
+  return distinct;
+}
 
 /// The `items` at `places`, in that order.
 template <typename Item>

@@ -10,22 +10,21 @@
 #include "core/number.hpp"
 #include "core/text.hpp"
 #include "io/text/cells.hpp"
+#include "io/text/choice.hpp"
 
 namespace permsea::io {
 namespace {
 
-using Words = std::vector<std::string>;
-
 /// The filled cells of `line` by each delimiter in turn, until there are `expected` of them;
 /// failing that, by the delimiter that gives the most. Spreadsheets mix them within a file.
-Words words_of(const TextFile& file, const Line& line, std::size_t expected) {
+Names words_of(const TextFile& file, const Line& line, std::size_t expected) {
   Line bare = line;
   bare.text = line.text.substr(0, line.text.find_last_not_of("\t ,;") + 1);
-  Words most;
+  Names most;
   for (const char delimiter : {'\t', blanks, ';', ','}) {
     Cells cells(file, delimiter);
     cells.split(bare);
-    Words words = cells.strings();
+    Names words = cells.strings();
     if (!words.empty() && words[0].starts_with('#') && !is_spreadsheet_error(words[0])) {
       words[0].erase(0, words[0].find_first_not_of("# "));
     }
@@ -46,7 +45,7 @@ bool is_comment(const Line& line) {
 
 bool starts_numeric(const TextFile& file, const Line& line) {
   if (!is_comment(line)) return false;
-  const Words words = words_of(file, line, 1);
+  const Names words = words_of(file, line, 1);
   return words.size() == 1 && lower_case(words[0]) == "numeric";
 }
 
@@ -56,7 +55,7 @@ struct Sizes {
 };
 
 std::optional<Sizes> sizes_in(const TextFile& file, const Line& line) {
-  const Words words = words_of(file, line, 3);
+  const Names words = words_of(file, line, 3);
   if (!has_content(line) || words.size() < 2 || words.size() > 3 ||
       !std::ranges::all_of(words, is_digits)) {
     return std::nullopt;
@@ -78,8 +77,8 @@ std::optional<Line> opening_line(TextFile& file) {
   return std::nullopt;
 }
 
-void append_words(const TextFile& file, const Line& line, std::size_t expected, Words& words) {
-  const Words more = words_of(file, line, expected - std::min(expected, words.size()));
+void append_words(const TextFile& file, const Line& line, std::size_t expected, Names& words) {
+  const Names more = words_of(file, line, expected - std::min(expected, words.size()));
   words.insert(words.end(), more.begin(), more.end());
   limits::columns.check(words.size(), file.where(line.number));
 }
@@ -98,7 +97,7 @@ Sheet read_profiles(TextFile& file, std::size_t samples) {
   file.for_each_line([&](const Line& line) {
     if (is_comment(line)) {
       if (!sheet.columns.empty() && sheet.columns.back().cells.empty()) sheet.columns.pop_back();
-      const Words name = words_of(file, line, 1);
+      const Names name = words_of(file, line, 1);
       sheet.columns.push_back(
           {name.empty() ? "profile" : name[0], {}, SheetColumn::Holds::numbers, {}});
       limits::columns.check(sheet.columns.size(), file.name());
@@ -118,18 +117,15 @@ Sheet read_profiles(TextFile& file, std::size_t samples) {
 
 /// The class of each distinct label: its own name if all labels are names, and otherwise, as in
 /// Broad GSEA, the names in the order in which the labels are first met.
-Words classes_of(const TextFile& file, const Words& labels, const Words& names) {
-  NameIndex by_name;
+Names classes_of(const TextFile& file, const Names& labels, const Names& names) {
+  const NameIndex by_name = distinct_names(names);
   NameIndex by_lower_case;
-  for (const std::string& name : names) {
-    by_name.add(name);
-    by_lower_case.add(lower_case(name));
-  }
+  for (const std::string& name : names) by_lower_case.add(lower_case(name));
   if (by_name.size() != names.size()) {
     throw file.error("two classes have the same name: " + examples(names), "Rename one of them.");
   }
-  Words own;
-  Words readings;
+  Names own;
+  Names readings;
   bool disputed = false;
   for (std::size_t i = 0; i < labels.size(); ++i) {
     auto name = by_name.find(labels[i]);
@@ -160,8 +156,8 @@ Words classes_of(const TextFile& file, const Words& labels, const Words& names) 
 }
 
 Sheet read_classes(TextFile& file, std::size_t line_of_sizes, Sizes sizes, std::size_t samples) {
-  Words names;
-  Words labels;
+  Names names;
+  Names labels;
   file.for_each_line([&](const Line& line) {
     if (has_content(line)) {
       append_words(file, line, sizes.samples, labels);
@@ -174,8 +170,7 @@ Sheet read_classes(TextFile& file, std::size_t line_of_sizes, Sizes sizes, std::
     names.assign(labels.begin(), labels.begin() + sizes.classes);  // Their line lacks its #.
     labels.erase(labels.begin(), labels.begin() + sizes.classes);
   }
-  NameIndex distinct;
-  for (const std::string& label : labels) distinct.add(label);
+  NameIndex distinct = distinct_names(labels);
   if (names.empty()) names = distinct.names();
   if (labels.size() != sizes.samples || names.size() != sizes.classes) {
     throw file.error(
@@ -186,7 +181,7 @@ Sheet read_classes(TextFile& file, std::size_t line_of_sizes, Sizes sizes, std::
         "Correct the counts, and keep spaces out of names and labels.");
   }
   require_samples(file, labels.size(), "label", samples);
-  const Words classes = classes_of(file, distinct.names(), names);
+  const Names classes = classes_of(file, distinct.names(), names);
   for (std::string& label : labels) label = classes[distinct.add(label)];
   return {file.name(), {{"class", std::move(labels), SheetColumn::Holds::classes, names}}};
 }

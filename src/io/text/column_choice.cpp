@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
 
 #include "core/names.hpp"
 #include "core/number.hpp"
@@ -24,10 +23,8 @@ bool are_row_numbers(const Names& ids) {
   const auto could_number_a_row = [&](const std::string& id) {
     return parse_count(id).value_or(ids.size() + 1) <= ids.size();
   };
-  if (ids.size() <= 3 || !std::ranges::all_of(ids, could_number_a_row)) return false;
-  NameIndex distinct;
-  for (const std::string& id : ids) distinct.add(id);
-  return distinct.size() == ids.size();
+  return ids.size() > 3 && std::ranges::all_of(ids, could_number_a_row) &&
+         distinct_names(ids).size() == ids.size();
 }
 
 }  // namespace
@@ -44,8 +41,7 @@ std::size_t named_column(const Origin& file, const Layout& layout, const std::st
   file.applies(flag);
   const Indices all = first_indices(layout.columns.size());
   for (const bool exact : {true, false}) {
-    Indices found;
-    std::ranges::copy_if(all, std::back_inserter(found), [&](std::size_t column) {
+    const Indices found = indices_where(all.size(), [&](std::size_t column) {
       const std::string heading = layout.name_of(column);
       return exact ? heading == name : lower_case(heading) == lower_case(name);
     });
@@ -70,9 +66,8 @@ bool holds_whole_numbers(const Column& column) {
 }
 
 bool could_be_levels(const Column& column) {
-  NameIndex levels;
-  for (const std::string& cell : column.sample) levels.add(cell);
-  return holds_whole_numbers(column) || 2 * levels.size() <= column.sample.size();
+  return holds_whole_numbers(column) ||
+         2 * distinct_names(column.sample).size() <= column.sample.size();
 }
 
 std::size_t known_in_sample(const Column& column, const Vocabulary& known) {
@@ -154,29 +149,22 @@ std::size_t choose_genes(const Origin& file, const Layout& layout, const Indices
 }
 
 Indices value_columns(const Layout& layout, const Indices& ids) {
-  Indices chosen;
-  for (std::size_t index = 0; index < layout.columns.size(); ++index) {
+  return indices_where(layout.columns.size(), [&](std::size_t index) {
     const Column& column = layout.columns[index];
     const bool row_names = index < ids[0] &&
                            (column.heading.empty() ? layout.has_header : column.heading == "X") &&
                            holds_whole_numbers(column);
-    if (column.holds == Holds::numbers && std::ranges::count(ids, index) == 0 && !row_names &&
-        !is_annotation_heading(column.heading)) {
-      chosen.push_back(index);
-    }
-  }
-  return chosen;
+    return column.holds == Holds::numbers && std::ranges::count(ids, index) == 0 && !row_names &&
+           !is_annotation_heading(column.heading);
+  });
 }
 
 void note_unused(const Origin& file, const Layout& layout, std::size_t genes,
                  const Indices& values) {
-  Indices unused;
-  for (std::size_t index = 0; index < layout.columns.size(); ++index) {
-    if (index != genes && layout.columns[index].holds != Holds::nothing &&
-        !std::ranges::binary_search(values, index)) {
-      unused.push_back(index);
-    }
-  }
+  const Indices unused = indices_where(layout.columns.size(), [&](std::size_t index) {
+    return index != genes && layout.columns[index].holds != Holds::nothing &&
+           !std::ranges::binary_search(values, index);
+  });
   if (unused.empty()) return;
   file.note("unused-columns",
             fmt::format("{} of text or annotation not used: {}", counted(unused.size(), "column"),

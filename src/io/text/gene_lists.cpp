@@ -8,7 +8,6 @@
 
 #include "core/spelling.hpp"
 #include "io/text/column_choice.hpp"
-#include "io/text/gene_table.hpp"
 #include "io/text/lists.hpp"
 #include "io/text/partition.hpp"
 #include "io/text/plain_lists.hpp"
@@ -36,14 +35,6 @@ struct NaturalOrder {
   }
 };
 
-std::vector<double> among(const std::vector<double>& cells, const std::vector<bool>& kept) {
-  std::vector<double> chosen;
-  for (std::size_t row = 0; row < cells.size(); ++row) {
-    if (kept[row]) chosen.push_back(cells[row]);
-  }
-  return chosen;
-}
-
 class TableOfLists {
  public:
   TableOfLists(TextFile& file, const Layout& layout, const ListInputs& inputs,
@@ -54,20 +45,20 @@ class TableOfLists {
         known_(known),
         texts_(candidates_with_genes()),
         numeric_(value_columns(layout, texts_)),
-        columns_(file, layout, numeric_, inputs.padj_column, true),
-        numbers_(columns_.all()) {
+        columns_(file, layout, numeric_, inputs.padj_column, true) {
+    Indices numbers = columns_.all();
     const Indices candidates = texts_;
     Indices parting = list_candidates(file, layout);
     if (options().list_columns.empty() && layout.columns.size() == 2) parting = {0, 1};
     for (const std::size_t column : parting) {
-      const bool is_result = std::ranges::count(numbers_, column) > 0;
+      const bool is_result = std::ranges::count(numbers, column) > 0;
       if (std::ranges::count(texts_, column) == 0 &&
           (!is_result || !options().list_columns.empty()))
         texts_.push_back(column);
     }
-    if (numbers_.empty() && numeric_.size() == 1) numbers_ = numeric_;
-    table_ = read_table(file, layout, texts_, numbers_, 1);
-    if (columns_.change) take_logs_of_ratios(file, layout, numbers_, *columns_.change, table_);
+    if (numbers.empty() && numeric_.size() == 1) numbers = numeric_;
+    table_ = read_table(file, layout, texts_, numbers, 1);
+    if (columns_.change) take_logs_of_ratios(file, layout, *columns_.change, table_);
     genes_ = choose_genes(file, layout, candidates, table_, known);
     lists_ = parting_columns();
   }
@@ -118,7 +109,7 @@ class TableOfLists {
     const auto is_list = [](const std::string& cell) {
       return parts_of(cell, " ,;").size() > 2 && cell.find("//") == cell.npos;
     };
-    return 2 * std::size_t(std::ranges::count_if(table_.texts[genes_], is_list)) > table_.rows;
+    return most_fit(table_.texts[genes_], is_list);
   }
 
   /// Unlike ranked lists, markers need share no gene, so here headings come before repeats.
@@ -150,8 +141,7 @@ class TableOfLists {
   }
 
   void announce() const {
-    const std::string parting =
-        listed(lists_, [&](std::size_t text) { return layout_.name_of(texts_[text]); });
+    const std::string parting = layout_.names_of(picked(texts_, lists_));
     file_.note("chosen-columns",
                fmt::format("genes from {}, {}", layout_.name_of(texts_[genes_]),
                            lists_.empty() ? "as one list" : "one list for each " + parting));
@@ -178,15 +168,13 @@ class TableOfLists {
     }
   }
 
-  [[nodiscard]] std::vector<double> values(std::size_t column) const {
-    return values_of(table_, numbers_, column);
-  }
-
-  /// Empty if there is no such column, or it cannot be read. It only matters for a warning.
-  [[nodiscard]] std::vector<double> values_if_any(std::optional<std::size_t> column) const {
-    const auto found = std::ranges::find(numbers_, column);
-    return found == numbers_.end() || table_.flaws[found - numbers_.begin()] ? std::vector<double>()
-                                                                             : values(*found);
+  /// In the rows that are `kept`. Empty if there is no such column, or it cannot be read, as it
+  /// only matters for a warning.
+  [[nodiscard]] std::vector<double> kept_values(std::optional<std::size_t> column,
+                                                const std::vector<bool>& kept) const {
+    if (!column || table_.flaws[table_.index_of(*column)]) return {};
+    return picked(table_.values_of(*column),
+                  indices_where(table_.rows, [&](std::size_t row) { return kept[row]; }));
   }
 
   [[nodiscard]] std::vector<bool> chosen_rows() const {
@@ -194,7 +182,7 @@ class TableOfLists {
     std::string rules;
     const auto keep = [&](std::optional<std::size_t> column, const std::string& rule, auto passes) {
       if (!column) throw nothing_to_choose_by(file_, inputs_, inputs_.max_padj && !columns_.padj);
-      const std::vector<double> cells = values(*column);
+      const std::vector<double> cells = table_.values_of(*column);
       for (std::size_t row = 0; row < table_.rows; ++row)
         kept[row] = kept[row] && passes(cells[row]);
       rules += fmt::format("{}{} {}", rules.empty() ? "" : " and ", layout_.name_of(*column), rule);
@@ -222,7 +210,7 @@ class TableOfLists {
     if (inputs_.max_padj) return;
     const auto significance = columns_.significance();
     if (!significance) return doubt_if_ranking(kept);
-    const std::vector<double> p = among(values_if_any(significance), kept);
+    const std::vector<double> p = kept_values(significance, kept);
     const std::size_t unchosen =
         std::ranges::count_if(p, [](double value) { return !(value <= clearly_insignificant); });
     if (4 * unchosen <= p.size()) return;
@@ -239,8 +227,8 @@ class TableOfLists {
 
   /// The scores of chosen genes keep away from 0.
   void doubt_if_ranking(const std::vector<bool>& kept) const {
-    if (numbers_.size() != 1) return;
-    std::vector<double> scores = among(values_if_any(numbers_[0]), kept);
+    if (table_.numbers.size() != 1) return;
+    std::vector<double> scores = kept_values(table_.numbers[0], kept);
     std::erase_if(scores, [](double score) { return !std::isfinite(score); });
     if (scores.size() < 200 || std::ranges::min(scores) >= 0) return;
     for (double& score : scores) score = std::abs(score);
@@ -249,13 +237,13 @@ class TableOfLists {
     file_.doubt("unfiltered-table",
                 fmt::format("every row would count as a chosen gene, but {} runs right through 0, "
                             "as in a whole ranking",
-                            layout_.name_of(numbers_[0])),
+                            layout_.name_of(table_.numbers[0])),
                 "Test that with permsea preranked.");
   }
 
   /// Seurat and scanpy also list the genes that a cluster lacks, which are no markers of it.
   void mention_directions(const std::vector<bool>& kept) const {
-    const std::vector<double> changes = among(values_if_any(columns_.change), kept);
+    const std::vector<double> changes = kept_values(columns_.change, kept);
     const std::size_t up = std::ranges::count_if(changes, [](double change) { return change > 0; });
     const std::size_t down =
         std::ranges::count_if(changes, [](double change) { return change < 0; });
@@ -274,7 +262,6 @@ class TableOfLists {
   Indices texts_;  ///< The columns in table_.texts, starting with those that may hold the genes.
   Indices numeric_;
   ResultColumns columns_;
-  Indices numbers_;  ///< The columns in table_.values.
   Table table_;
   std::size_t genes_ = 0;  ///< Into texts_.
   Indices lists_;          ///< Into texts_.

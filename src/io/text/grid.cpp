@@ -41,10 +41,9 @@ Views members_in(std::string_view cell, bool at_slashes) {
 Members::Members(const Origin& file, const Grid& grid, const Vocabulary& data,
                  Collection& collection)
     : file_(file), grid_(grid), data_(data), collection_(collection), ids_(grid.texts.size()) {
-  const auto is_known = [&](std::string_view name) { return data.has(name); };
   for (const std::string& text : grid.texts.names()) {
     is_gene_.push_back(data.has(text) || (!joined_names(text, true).empty() &&
-                                          std::ranges::any_of(members_in(text, true), is_known)));
+                                          data.count(members_in(text, true)) > 0));
   }
 }
 

@@ -172,7 +172,7 @@ class Body {
 
   std::size_t filled_;
   std::size_t written_;
-  std::vector<std::size_t> numeric_;
+  Indices numeric_;
 };
 
 /// The comment just above `first`, if it is a header, as "#gene logFC t" is.
@@ -246,9 +246,7 @@ std::string Layout::name_of(std::size_t column) const {
   return heading.empty() ? fmt::format("column{}", column + 1) : heading;
 }
 
-std::string Layout::names_of(const std::vector<std::size_t>& chosen) const {
-  return listed(chosen, namer());
-}
+std::string Layout::names_of(const Indices& chosen) const { return listed(chosen, namer()); }
 
 bool is_sample_heading(std::string_view heading) {
   return heading_is(heading,

@@ -36,7 +36,7 @@ struct Layout {
       std::initializer_list<std::string_view> plain) const;
   /// Its heading, or "column3" if it has none.
   [[nodiscard]] std::string name_of(std::size_t column) const;
-  [[nodiscard]] std::string names_of(const std::vector<std::size_t>& chosen) const;
+  [[nodiscard]] std::string names_of(const Indices& chosen) const;
   /// name_of(), as a function.
   [[nodiscard]] std::function<std::string(std::size_t)> namer() const {
     return [this](std::size_t column) { return name_of(column); };

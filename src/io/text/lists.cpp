@@ -200,14 +200,11 @@ Indices list_candidates(const Origin& file, const Layout& layout) {
   if (!candidates.empty() || layout.columns.size() < 3) return candidates;
   constexpr std::size_t widest_results = 64;
   const bool numbers_are_scores = options.all_columns || layout.columns.size() > widest_results;
-  for (std::size_t index = 0; index < layout.columns.size(); ++index) {
+  return indices_where(layout.columns.size(), [&](std::size_t index) {
     const Column& column = layout.columns[index];
-    if (column.holds == Holds::text || is_list_heading(column.heading) ||
-        (column.holds == Holds::numbers && !numbers_are_scores && could_be_levels(column))) {
-      candidates.push_back(index);
-    }
-  }
-  return candidates;
+    return column.holds == Holds::text || is_list_heading(column.heading) ||
+           (column.holds == Holds::numbers && !numbers_are_scores && could_be_levels(column));
+  });
 }
 
 std::string name_of_list(const Names& values) {

@@ -21,13 +21,10 @@ namespace {
 /// The counts that make up `line`, or nothing if it holds anything else.
 std::vector<std::size_t> counts_in(const Line& line) {
   std::vector<std::size_t> counts;
-  constexpr std::string_view gaps = "\t ,;\"";
-  for (std::size_t at = line.text.find_first_not_of(gaps); at < line.text.size();) {
-    const std::size_t end = line.text.find_first_of(gaps, at);
-    const auto count = parse_count(line.text.substr(at, end - at));
+  for (const std::string_view word : parts_of(line.text, "\t ,;\"")) {
+    const auto count = parse_count(word);
     if (!count || counts.size() == 4) return {};
     counts.push_back(*count);
-    at = line.text.find_first_not_of(gaps, end);
   }
   return counts;
 }
@@ -42,11 +39,10 @@ TextMatrix read_values(TextFile& file, const Layout& layout, const Indices& cand
                      "The file is cut short. Download it again.");
   }
   const std::size_t chosen = choose_genes(file, layout, candidates, table, known);
-  const std::size_t genes = candidates[chosen];
   TextMatrix read = {{std::move(table.texts[chosen]), {}, std::move(table.values), {}},
-                     std::move(table.flaws)};
+                     std::move(table.flaws),
+                     candidates[chosen]};
   for (const std::size_t column : samples) read.matrix.samples.push_back(layout.name_of(column));
-  read.gene_column = genes;
   return read;
 }
 
@@ -109,12 +105,10 @@ TextMatrix read_gct(TextFile& file, const Line sizes, const Vocabulary& known, u
   std::iota(samples.begin(), samples.end(), first);
 
   Sheet annotations = read_sample_rows(file, layout, counts[3], first);
-  Indices candidates = {0};
-  for (std::size_t index = 1; index < first; ++index) {
+  Indices candidates = indices_where(first, [&](std::size_t index) {
     const Column& column = layout.columns[index];
-    if (column.holds == Column::Holds::text || is_gene_heading(column.heading))
-      candidates.push_back(index);
-  }
+    return index == 0 || column.holds == Column::Holds::text || is_gene_heading(column.heading);
+  });
   if (!file.options().id_column.empty()) candidates = gene_candidates(file, layout, known);
   layout.known = &known;
   TextMatrix read = read_values(file, layout, candidates, samples, known, threads);
@@ -150,10 +144,6 @@ TextMatrix read_res(TextFile& file, const Line header, const Line size, const Vo
   return read;
 }
 
-std::size_t count_known(const Names& names, const Vocabulary& known) {
-  return std::ranges::count_if(names, [&](const std::string& name) { return known.has(name); });
-}
-
 /// A row for each sample. Columns of text beside its name describe it.
 TextMatrix read_turned(TextFile& file, const Layout& layout, const Vocabulary& known,
                        unsigned threads) {
@@ -175,11 +165,7 @@ TextMatrix read_turned(TextFile& file, const Layout& layout, const Vocabulary& k
   for (const auto& flaw : table.flaws) {
     if (flaw) throw InputError(*flaw);
   }
-  const auto distinct = [&](std::size_t text) {
-    NameIndex names;
-    for (const std::string& cell : table.texts[text]) names.add(cell);
-    return names.size();
-  };
+  const auto distinct = [&](std::size_t text) { return distinct_names(table.texts[text]).size(); };
   const std::size_t names = Choice(first_indices(texts.size()))
                                 .prefer(distinct)
                                 .prefer([&](std::size_t text) {
@@ -195,8 +181,7 @@ TextMatrix read_turned(TextFile& file, const Layout& layout, const Vocabulary& k
                    std::vector<double>(table.values.size()),
                    {file.name(), {}}};
   for (const std::size_t column : genes) matrix.ids.push_back(layout.columns[column].heading);
-  if (file.options().samples_in.empty() &&
-      count_known(matrix.samples, known) > count_known(matrix.ids, known)) {
+  if (file.options().samples_in.empty() && known.count(matrix.samples) > known.count(matrix.ids)) {
     throw file.error("cannot tell which way up it is, as both its header and its rows name genes",
                      "Pass `samples_in=columns` or `samples_in=rows`.");
   }
@@ -232,15 +217,12 @@ TextMatrix read_plain(TextFile& file, const Preamble& preamble, const Vocabulary
     return read_turned(file, layout, known, threads);
   }
   layout.known = &known;
-  Indices named;
-  for (std::size_t index = 0; index < layout.columns.size(); ++index) {
-    if (!options.sample_columns.empty() && fits_any(options.sample_columns, layout.name_of(index)))
-      named.push_back(index);
-  }
   const Indices candidates = gene_candidates(file, layout, known);
   // --sample-columns can also name a column whose heading reads as annotation.
-  std::erase_if(named,
-                [&](std::size_t column) { return std::ranges::count(candidates, column) > 0; });
+  const Indices named = indices_where(layout.columns.size(), [&](std::size_t column) {
+    return fits_any(options.sample_columns, layout.name_of(column)) &&
+           std::ranges::count(candidates, column) == 0;
+  });
   // A first column of whole numbers is a sample unless it proves to hold the genes.
   Indices surely_ids = candidates;
   if (surely_ids.size() > 1 && !layout.columns[surely_ids.back()].heading.empty())
@@ -252,9 +234,7 @@ TextMatrix read_plain(TextFile& file, const Preamble& preamble, const Vocabulary
   TextMatrix read =
       read_values(file, layout, candidates, samples, known, threads, preamble.opens_table);
   if (!samples.empty() && read.gene_column == samples[0]) {
-    Indices others = first_indices(samples.size());
-    others.erase(others.begin());
-    read.keep(others);
+    read.keep(indices_where(samples.size(), [](std::size_t sample) { return sample > 0; }));
     samples.erase(samples.begin());
   }
   if (read.gene_column != 0)

@@ -116,8 +116,7 @@ void add_names(std::string_view cell, const Vocabulary& known, Names& genes) {
   const bool may_part = cell.find_first_of(" ,;") != cell.npos && cell.find("//") == cell.npos;
   Views parts = may_part && !known.has(cell) ? parts_of(cell, " ,;") : Views();
   std::ranges::transform(parts, parts.begin(), bare);
-  if (std::ranges::none_of(parts, [&](std::string_view part) { return known.has(part); }))
-    parts = {cell};
+  if (known.count(parts) == 0) parts = {cell};
   for (const std::string_view part : parts) genes.push_back(printable(part));
 }
 
@@ -157,17 +156,17 @@ std::string_view PlainLists::cell(std::size_t row, std::size_t column) const {
 }
 
 /// Sets may know few of a background's genes, and then only its looks show that a name is no gene.
-bool PlainLists::is_label(const std::string& name) const {
-  return !known_.has(name) && (knows_most_ || !shapes_of_genes_.contains(shape_of(name)));
+std::size_t PlainLists::count_labels(const Names& names) const {
+  return std::ranges::count_if(names, [&](const std::string& name) {
+    return !known_.has(name) && (knows_most_ || !shapes_of_genes_.contains(shape_of(name)));
+  });
 }
 
 Indices PlainLists::filled_columns() const {
-  Indices columns = first_indices(std::ranges::max(rows_, {}, &Names::size).size());
-  std::erase_if(columns, [&](std::size_t column) {
-    return std::ranges::all_of(first_indices(rows_.size()),
-                               [&](std::size_t row) { return cell(row, column).empty(); });
+  return indices_where(std::ranges::max(rows_, {}, &Names::size).size(), [&](std::size_t column) {
+    return std::ranges::any_of(first_indices(rows_.size()),
+                               [&](std::size_t row) { return !cell(row, column).empty(); });
   });
-  return columns;
 }
 
 /// Those that match about as well as the best, below the first row. Counts and row numbers match
@@ -176,24 +175,18 @@ Indices PlainLists::columns_of_genes(const Indices& filled) const {
   std::vector<double> shares;
   for (const std::size_t column : filled) {
     Views names;
-    NameIndex distinct;
-    double matched = 0;
     for (std::size_t row = 1; row < rows_.size(); ++row) {
-      if (names_no_gene(cell(row, column))) continue;
-      names.push_back(cell(row, column));
-      distinct.add(names.back());
-      matched += known_.has(names.back()) ? 1 : 0;
+      if (!names_no_gene(cell(row, column))) names.push_back(cell(row, column));
     }
-    const bool are_counts = std::ranges::all_of(names, is_digits) &&
-                            (10 * distinct.size() < 9 * names.size() || counts_rows(names));
+    const double matched = known_.count(names);
+    const bool are_counts =
+        std::ranges::all_of(names, is_digits) &&
+        (10 * distinct_names(names).size() < 9 * names.size() || counts_rows(names));
     shares.push_back(matched == 0 || are_counts ? 0 : matched / names.size());
   }
   const double least = 0.3 * std::ranges::max(shares);
-  Indices genes;
-  for (std::size_t i = 0; i < filled.size(); ++i) {
-    if (shares[i] > least) genes.push_back(filled[i]);
-  }
-  return genes;
+  return picked(filled,
+                indices_where(filled.size(), [&](std::size_t i) { return shares[i] > least; }));
 }
 
 bool PlainLists::name_same_genes(std::size_t one, std::size_t other) const {
@@ -208,20 +201,15 @@ bool PlainLists::name_same_genes(std::size_t one, std::size_t other) const {
 bool PlainLists::heads(const Indices& genes) const {
   Names firsts;
   for (const std::size_t column : genes) firsts.emplace_back(cell(0, column));
-  const std::size_t labels =
-      std::ranges::count_if(firsts, [&](const std::string& name) { return is_label(name); });
   const bool has_empty_corner = cell(0, 0).empty() && !cell(1, 0).empty();
   return file_.options().all_columns || has_empty_corner || counts_up(firsts) ||
-         2 * labels > firsts.size();
+         2 * count_labels(firsts) > firsts.size();
 }
 
 /// Whether its lines are nothing but genes, and too many of them for columns of identifiers.
 bool PlainLists::is_wrapped() const {
   constexpr std::size_t most_kinds_of_identifier = 4;
-  const auto is_genes = [&](const Names& row) {
-    const auto is_other = [&](const std::string& name) { return is_label(name); };
-    return 4 * std::size_t(std::ranges::count_if(row, is_other)) < row.size();
-  };
+  const auto is_genes = [&](const Names& row) { return 4 * count_labels(row) < row.size(); };
   return rows_[0].size() > most_kinds_of_identifier && !counts_up(rows_[0]) &&
          std::ranges::none_of(rows_[0], is_gene_heading) && is_genes(rows_[0]) &&
          is_genes(rows_[1]);
@@ -229,18 +217,15 @@ bool PlainLists::is_wrapped() const {
 
 /// As in GMT.
 bool PlainLists::rows_have_names() const {
-  const auto is_known = [&](const std::string& name) { return known_.has(name); };
   NameIndex names;
   Names firsts;
   for (const Names& row : rows_) {
     if (row.empty() || row[0].empty() || names.find(row[0]) || row.size() < 2) return false;
     names.add(firsts.emplace_back(row[0]));
   }
-  const auto has_genes = [&](const Names& row) { return std::ranges::count_if(row, is_known) > 2; };
-  return (counts_up(firsts) ||
-          std::ranges::all_of(firsts, [&](const std::string& name) { return is_label(name); })) &&
-         has_genes(rows_[0]) &&
-         2 * std::size_t(std::ranges::count_if(rows_, has_genes)) > rows_.size();
+  const auto has_genes = [&](const Names& row) { return known_.count(row) > 2; };
+  return (counts_up(firsts) || count_labels(firsts) == firsts.size()) && has_genes(rows_[0]) &&
+         most_fit(rows_, has_genes);
 }
 
 bool PlainLists::may_be_matrix() const {
@@ -274,7 +259,7 @@ GeneList PlainLists::read_one() {
   GeneList list;
   // With spaces for a delimiter, a heading of several words is still one.
   if (delimiter_ == blanks && !is_printed_ && rows_.size() > 1 && rows_[0].size() > 1 &&
-      std::ranges::none_of(rows_[0], [&](const auto& name) { return known_.has(name); }))
+      known_.count(rows_[0]) == 0)
     delimiter_ = '\t';
   for_each_split_row(file_, delimiter_, [&](const Cells& cells) {
     if (has_groups_) return list.genes.push_back(printable(cells[0]));

@@ -28,7 +28,7 @@ class PlainLists {
 
  private:
   [[nodiscard]] std::string_view cell(std::size_t row, std::size_t column) const;
-  [[nodiscard]] bool is_label(const std::string& name) const;
+  [[nodiscard]] std::size_t count_labels(const Names& names) const;
   [[nodiscard]] Indices filled_columns() const;
   [[nodiscard]] Indices columns_of_genes(const Indices& filled) const;
   [[nodiscard]] bool name_same_genes(std::size_t one, std::size_t other) const;

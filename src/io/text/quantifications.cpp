@@ -4,14 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <filesystem>
-#include <numeric>
 
 #include "core/arithmetic.hpp"
 #include "core/limits.hpp"
 #include "io/text/cells.hpp"
-#include "io/text/gene_table.hpp"
+#include "io/text/table.hpp"
 #include "study/match.hpp"
 
 namespace permsea::io {
@@ -45,7 +43,7 @@ Quantities read_quantities(TextFile& file) {
   std::ranges::stable_sort(
       order, {}, [&](std::size_t row) -> const std::string& { return table.texts[0][row]; });
   const auto values = [&](std::size_t index) {
-    std::vector<double> all = picked(values_of(table, numbers, numbers[index]), order);
+    std::vector<double> all = picked(table.values_of(numbers[index]), order);
     const auto odd = std::ranges::find_if_not(all, [](double x) { return x >= 0 && x < 1e15; });
     if (odd == all.end()) return all;
     throw file.error(fmt::format("the {} of {} is {}", layout.name_of(numbers[index]),
@@ -60,11 +58,9 @@ Quantities read_quantities(TextFile& file) {
 std::vector<std::uint32_t> group(const Origin& folder, const Quantities& first, const Chip* chip,
                                  const Vocabulary& known, Match match, Notices& notices,
                                  Names& ids) {
-  const auto is_known = [&](const std::string& id) { return known.has(id); };
-  Names names =
-      first.genes.empty() || (chip != nullptr && std::ranges::none_of(first.genes, is_known))
-          ? first.ids
-          : first.genes;
+  Names names = first.genes.empty() || (chip != nullptr && known.count(first.genes) == 0)
+                    ? first.ids
+                    : first.genes;
   resolve_joined_names(folder, names, known);
   const auto probes = chip == nullptr
                           ? std::vector<std::uint32_t>()

@@ -89,7 +89,7 @@ class RanksReader {
   }
 
   [[nodiscard]] std::string names_of_lists() const {
-    return listed(lists_, [&](std::size_t text) { return layout_.name_of(texts_[text]); });
+    return layout_.names_of(picked(texts_, lists_));
   }
 
   RankTable read_each_column(const Indices& parting) {

@@ -77,12 +77,9 @@ std::vector<Hit> hits_of(const Names& inner, const Names& outer, bool keeps_sign
 }  // namespace
 
 Places match_whole_names(const Names& listed, const Names& samples) {
-  NameIndex exact;
+  const NameIndex exact = distinct_names(samples);
   NameIndex loose;
-  for (const std::string& name : samples) {
-    exact.add(name);
-    loose.add(relaxed(name));
-  }
+  for (const std::string& name : samples) loose.add(relaxed(name));
   Places places;
   for (const std::string& name : listed) {
     const auto found = exact.find(name);

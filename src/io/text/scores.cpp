@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <iterator>
 #include <limits>
 #include <numbers>
 #include <utility>
@@ -18,6 +17,33 @@
 
 namespace permsea::io {
 namespace {
+
+bool is_fold_change(const std::string& heading) {
+  return heading_is(heading, {"log2foldchange", "logfc", "log2fc", "avglog2fc", "avglogfc",
+                              "logfoldchange", "logfoldchanges", "lfc", "avgdiff"});
+}
+
+/// "log2FoldChange_shrunk", or edgeR's "logFC.day3" among others.
+bool is_qualified_fold_change(const std::string& heading) {
+  return says_any(heading,
+                  {"logfc", "log2fc", "log2foldchange", "log2 fold change", "log2_fold_change"}) &&
+         !is_fold_change(heading);
+}
+
+/// "FoldChange", with no word of a logarithm.
+bool is_ratio(const std::string& heading) {
+  return heading_is(heading, {"foldchange", "foldchanges", "fc", "ratio"});
+}
+
+bool is_p_value(const std::string& heading) {
+  return heading_is(heading, {"pvalue", "pval", "pvals", "p"});
+}
+
+bool is_adjusted_p(const std::string& heading) {
+  return heading_is(heading, {"padj", "adjpval", "fdr", "pvaladj", "pvalsadj", "padjust", "adjp",
+                              "adjpvalue", "pvalueadj", "padjusted", "adjustedpvalue", "adjustedp",
+                              "fdrpvalue", "qvalue", "qval"});
+}
 
 /// The statistics that are the square of a signed one.
 bool is_squared(const std::string& heading) {
@@ -39,35 +65,53 @@ bool is_any_fold_change(const std::string& heading) {
   return is_fold_change(heading) || is_qualified_fold_change(heading) || is_ratio(heading);
 }
 
+Indices headed_as(const Layout& layout, Indices columns, auto fits) {
+  std::erase_if(columns, [&](std::size_t column) { return !fits(layout.columns[column].heading); });
+  return columns;
+}
+
 const Question which_score = {
     "which column is the score",
     "Name one with `score_column`, or test each of them with `all_columns`."};
 
 }  // namespace
 
-bool is_fold_change(const std::string& heading) {
-  return heading_is(heading, {"log2foldchange", "logfc", "log2fc", "avglog2fc", "avglogfc",
-                              "logfoldchange", "logfoldchanges", "lfc", "avgdiff"});
+ResultColumns::ResultColumns(const Origin& file, const Layout& layout, const Indices& numeric,
+                             const std::string& padj_name, bool must_have_it) {
+  const auto only = [&](auto fits) -> std::optional<std::size_t> {
+    const Indices found = headed_as(layout, numeric, fits);
+    return found.size() == 1 ? std::optional(found[0]) : std::nullopt;
+  };
+  padj = only(is_adjusted_p);
+  if (!padj)
+    padj = only([](const std::string& heading) { return heading_is(heading, {"padj", "fdr"}); });
+  if (!padj_name.empty() &&
+      (must_have_it || only([&](const std::string& heading) { return heading == padj_name; })))
+    padj = named_column(file, layout, padj_name, "`padj_column`");
+  pval = only(is_p_value);
+  if (pval == padj) pval.reset();
+  change = only(is_fold_change);
+  if (!change) change = only(is_qualified_fold_change);
+  if (!change) change = only(is_ratio);
 }
 
-bool is_qualified_fold_change(const std::string& heading) {
-  return says_any(heading,
-                  {"logfc", "log2fc", "log2foldchange", "log2 fold change", "log2_fold_change"}) &&
-         !is_fold_change(heading);
+Indices ResultColumns::all() const {
+  Indices columns;
+  for (const auto& column : {padj, pval, change}) {
+    if (column) columns.push_back(*column);
+  }
+  std::ranges::sort(columns);
+  return columns;
 }
 
-bool is_ratio(const std::string& heading) {
-  return heading_is(heading, {"foldchange", "foldchanges", "fc", "ratio"});
-}
-
-bool take_logs_of_ratios(const Origin& file, const Layout& layout, const Indices& numbers,
-                         std::size_t column, Table& table) {
+bool take_logs_of_ratios(const Origin& file, const Layout& layout, std::size_t column,
+                         Table& table) {
   if (!is_ratio(layout.columns[column].heading)) return false;
-  const std::size_t first = std::ranges::find(numbers, column) - numbers.begin();
-  for (std::size_t i = first; i < table.values.size(); i += numbers.size()) {
+  const std::size_t first = table.index_of(column);
+  for (std::size_t i = first; i < table.values.size(); i += table.numbers.size()) {
     if (table.values[i] < 0) return false;
   }
-  for (std::size_t i = first; i < table.values.size(); i += numbers.size()) {
+  for (std::size_t i = first; i < table.values.size(); i += table.numbers.size()) {
     double& ratio = table.values[i];
     ratio = ratio == 0             ? -HUGE_VAL
             : std::isfinite(ratio) ? portable_log(ratio) / std::numbers::ln2
@@ -79,10 +123,6 @@ bool take_logs_of_ratios(const Origin& file, const Layout& layout, const Indices
   return true;
 }
 
-bool is_p_value(const std::string& heading) {
-  return heading_is(heading, {"pvalue", "pval", "pvals", "p"});
-}
-
 double with_infinity(double score) {
   constexpr double largest_written = 1.79769e308;
   return std::abs(score) >= largest_written ? score * std::numeric_limits<double>::infinity()
@@ -91,12 +131,7 @@ double with_infinity(double score) {
 
 Scores::Scores(const Origin& file, const Layout& layout, const Indices& numeric)
     : file_(file), layout_(layout), kind_(file.options().score) {
-  const auto headed = [&](auto fits) {
-    Indices found;
-    std::ranges::copy_if(numeric, std::back_inserter(found),
-                         [&](std::size_t column) { return fits(layout.columns[column].heading); });
-    return found;
-  };
+  const auto headed = [&](auto fits) { return headed_as(layout, numeric, fits); };
   Indices fold_changes = headed(is_fold_change);
   if (const Indices qualified = headed(is_qualified_fold_change);
       fold_changes.empty() && qualified.size() == 1)
@@ -214,7 +249,7 @@ std::string Scores::name_of(std::size_t index) const {
 
 void Scores::choose(Table& table) {
   were_ratios_ =
-      fold_change_ && take_logs_of_ratios(file_, layout_, columns_, columns_[*fold_change_], table);
+      fold_change_ && take_logs_of_ratios(file_, layout_, columns_[*fold_change_], table);
   const auto heading = [&](std::size_t index) { return layout_.columns[columns_[index]].heading; };
   const auto has_values = [&](std::size_t index) {
     for (std::size_t row = 0; row < table.rows; ++row) {

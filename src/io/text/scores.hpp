@@ -1,4 +1,4 @@
-// Which column of a results table ranks its genes, and the scores that are made from two.
+// Which columns of a results table rank or choose its genes, and the scores that are made from two.
 #pragma once
 
 #include <cstddef>
@@ -62,18 +62,30 @@ class Scores {
   std::size_t chosen_ = 0;                  ///< Into columns_.
 };
 
-// What a heading says that its column holds.
-[[nodiscard]] bool is_fold_change(const std::string& heading);
-/// "log2FoldChange_shrunk", or edgeR's "logFC.day3" among others.
-[[nodiscard]] bool is_qualified_fold_change(const std::string& heading);
-/// "FoldChange", with no word of a logarithm.
-[[nodiscard]] bool is_ratio(const std::string& heading);
-[[nodiscard]] bool is_p_value(const std::string& heading);
+/// The columns that tell whether a gene was chosen. Where several could be meant, none is.
+struct ResultColumns {
+  /// `numeric` are the columns of values. `padj_name`, if not empty, names the first. Throws
+  /// InputError if there is no such column, and it `must_have_it`.
+  ResultColumns(const Origin& file, const Layout& layout, const Indices& numeric,
+                const std::string& padj_name, bool must_have_it);
+
+  std::optional<std::size_t> padj;
+  std::optional<std::size_t> pval;
+  std::optional<std::size_t> change;  ///< Of fold changes, which may be ratios.
+
+  /// Those of the three that there are, ascending.
+  [[nodiscard]] Indices all() const;
+  /// The adjusted p-values, or else the plain ones.
+  [[nodiscard]] std::optional<std::size_t> significance() const { return padj ? padj : pval; }
+};
+
+/// A p-value above this is not significant by any usual rule.
+inline constexpr double clearly_insignificant = 0.1;
 
 /// If `column` is headed as ratios are, and none is negative, replaces them by their log2, notes it
-/// and returns true. `table` was read with `numbers`, which include the column.
-bool take_logs_of_ratios(const Origin& file, const Layout& layout, const Indices& numbers,
-                         std::size_t column, Table& table);
+/// and returns true. `table` was read with the column among its numbers.
+bool take_logs_of_ratios(const Origin& file, const Layout& layout, std::size_t column,
+                         Table& table);
 
 /// Some programs write the largest double, to six digits, in place of infinity.
 [[nodiscard]] double with_infinity(double score);

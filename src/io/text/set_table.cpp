@@ -45,6 +45,10 @@ bool is_accession(std::string_view name) {
          !is_digits(name.substr(0, 1)) && name.find(' ') == std::string_view::npos;
 }
 
+Partition partition_of(const Grid& grid, std::size_t column) {
+  return Partition::by(grid.rows.size(), [&](std::size_t row) { return grid.at(row, column); });
+}
+
 /// GAF has no header, but its columns are fixed.
 bool is_gaf(const Grid& grid) {
   const auto fits = [&](const Grid::Row& row) {
@@ -52,7 +56,7 @@ bool is_gaf(const Grid& grid) {
     return row.size >= 9 && row.size <= 17 && grid.text(cells[4]).starts_with("GO:") &&
            grid.text(cells[8]).size() == 1;
   };
-  return 2 * static_cast<std::size_t>(std::ranges::count_if(grid.rows, fits)) > grid.rows.size();
+  return most_fit(grid.rows, fits);
 }
 
 /// A header is not like the rows below: nothing in it recurs in its column, and it has no data.
@@ -158,10 +162,7 @@ std::size_t choose_sets(const Origin& file, const Layout& layout, const Grid& gr
   if (others.empty()) throw file.error("no column is left for the sets", "Check `set_format`.");
   std::map<std::size_t, Partition> partitions;
   const auto rows_by = [&](std::size_t column) -> const Partition& {
-    if (!partitions.contains(column)) {
-      partitions[column] =
-          Partition::by(grid.rows.size(), [&](std::size_t row) { return grid.at(row, column); });
-    }
+    if (!partitions.contains(column)) partitions[column] = partition_of(grid, column);
     return partitions[column];
   };
   const auto standing = [&](std::size_t column) {
@@ -172,11 +173,9 @@ std::size_t choose_sets(const Origin& file, const Layout& layout, const Grid& gr
       return parse_number(cell).kind == Number::Kind::text;
     });
   };
-  const auto most_cells = [&](std::size_t column, auto fits) {
-    return 2 * std::ranges::count_if(grid.column(column), fits) > std::ssize(grid.rows);
-  };
-  const bool has_set_in_each_row =
-      most_cells(genes, [](std::string_view cell) { return joined_names(cell, true).size() > 2; });
+  const bool has_set_in_each_row = most_fit(grid.column(genes), [](std::string_view cell) {
+    return joined_names(cell, true).size() > 2;
+  });
   // A row with no name there would lose its whole set.
   const auto names_every_row = [&](std::size_t column) {
     return has_set_in_each_row && std::ranges::none_of(grid.column(column), names_no_gene);
@@ -190,7 +189,7 @@ std::size_t choose_sets(const Origin& file, const Layout& layout, const Grid& gr
   // Papers and kinds of evidence gather genes too.
   const auto cites = [&](std::size_t column) {
     return says_any(layout.columns[column].heading, {"evidence", "reference", "pubmed", "pmid"}) ||
-           most_cells(column, [](std::string_view cell) {
+           most_fit(grid.column(column), [](std::string_view cell) {
              return cell.starts_with("PMID") || cell.starts_with("ECO:") ||
                     cell.starts_with("GO_REF");
            });
@@ -221,7 +220,7 @@ std::size_t choose_sets(const Origin& file, const Layout& layout, const Grid& gr
   choice.prefer(is_finest)
       .prefer(standing)
       .prefer([&](std::size_t column) {
-        return standing(column) == 0 && most_cells(column, is_accession);
+        return standing(column) == 0 && most_fit(grid.column(column), is_accession);
       })
       .prefer([&](std::size_t column) { return rows_by(column).count(); }, 0.25)
       .require_alike(file, {"which column names the sets", "Name it with `set_column`."},
@@ -239,8 +238,7 @@ class Terms {
       : rule_(file.options().joined_names) {
     // Terms are listed if each gene has one row, and the parts of a cell recur in other cells.
     if (!rule_.empty() || 10 * grid.distinct_in(genes) < 9 * grid.rows.size()) return;
-    NameIndex cells;
-    for (const std::string_view cell : grid.column(column)) cells.add(cell);
+    const NameIndex cells = distinct_names(grid.column(column));
     std::map<std::string_view, std::size_t> uses;
     for (const std::string& cell : cells.names()) {
       for (const std::string_view part : parts_of(cell, ";|")) ++uses[part];
@@ -396,10 +394,9 @@ bool is_set_table(const Grid& grid, const Members& members) {
   const auto is_well_stocked = [&](std::size_t count) { return 4 * count > genes[best]; };
   if (best >= 2 && std::count_if(genes.begin() + 2, genes.end(), is_well_stocked) > 1) return false;
   if (repeats(0)) {
-    const Partition names = Partition::by(rows, [&](std::size_t row) { return grid.at(row, 0); });
+    const Partition names = partition_of(grid, 0);
     const auto differs = [&](std::size_t column) {
-      return !names.refines(
-          Partition::by(rows, [&](std::size_t row) { return grid.at(row, column); }));
+      return !names.refines(partition_of(grid, column));
     };
     return share >= 0.3 && std::ranges::any_of(first_indices(width), differs);
   }
@@ -407,11 +404,8 @@ bool is_set_table(const Grid& grid, const Members& members) {
     return column != best && repeats(column) && grid.distinct_in(column) > 1;
   };
   // A set of GMT may have all its genes in its third cell.
-  const bool could_be_gmt =
-      best == 2 && width == 3 &&
-      2 * static_cast<std::size_t>(std::ranges::count_if(
-              grid.column(2), [](std::string_view cell) { return !joined_names(cell).empty(); })) >
-          rows;
+  const auto is_joined = [](std::string_view cell) { return !joined_names(cell).empty(); };
+  const bool could_be_gmt = best == 2 && width == 3 && most_fit(grid.column(2), is_joined);
   return share >= 0.6 && !could_be_gmt && std::ranges::any_of(first_indices(width), groups);
 }
 

@@ -30,9 +30,8 @@ InputError no_sets(const Origin& file) {
 void remove_comments(const Origin& file, Grid& grid, const Members& members) {
   const std::string& rule = file.options().hash_rows;
   const std::size_t first = std::ranges::find(grid.rows, false, &Row::has_hash) - grid.rows.begin();
-  const auto all_cells = [&](const Row& row, auto fits) {
-    return std::ranges::all_of(grid.cells_of(row), fits);
-  };
+  const auto describes = [&](std::uint32_t cell) { return reads_as_description(grid.text(cell)); };
+  const auto is_gene = [&](std::uint32_t cell) { return members.is_gene(cell); };
   std::vector<Row> kept;
   Names taken;
   for (std::size_t index = 0; index < grid.rows.size(); ++index) {
@@ -45,11 +44,9 @@ void remove_comments(const Origin& file, Grid& grid, const Members& members) {
         kept = {row};
         continue;
       }
-      const bool heads_gmx = is_above && all_cells(grid.rows[first], [&](std::uint32_t cell) {
-                               return reads_as_description(grid.text(cell));
-                             });
-      const bool has_genes =
-          !all_cells(row, [&](std::uint32_t cell) { return !members.is_gene(cell); });
+      const bool heads_gmx =
+          is_above && std::ranges::all_of(grid.cells_of(grid.rows[first]), describes);
+      const bool has_genes = std::ranges::any_of(grid.cells_of(row), is_gene);
       if (rule == "comments" || !(heads_gmx || has_genes) ||
           (rule.empty() && !could_be_name(start)))
         continue;
@@ -339,9 +336,7 @@ void SetFile::add_sets(const Vocabulary& data, Collection& collection) && {
     const bool is_rectangular = std::ranges::all_of(grid_.rows, [&](const Row& row) {
       return row.written == grid_.rows.back().written || &row == grid_.rows.data();
     });
-    format = is_single(grid_.rows[0]) &&
-                     2 * std::ranges::count_if(grid_.rows, is_single) > std::ssize(grid_.rows)
-                 ? "grp"
+    format = is_single(grid_.rows[0]) && most_fit(grid_.rows, is_single)         ? "grp"
              : !names_columns && is_set_matrix(grid_)                            ? "matrix"
              : (names_columns && is_rectangular) || is_set_table(grid_, members) ? "table"
              : grid_.width() == 2 || is_gmx(grid_, members, file_.name())        ? "gmx"

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 
 #include "core/names.hpp"
 #include "core/text.hpp"
@@ -136,8 +135,7 @@ void require_real_names(const Origin& file, const Layout& layout, const Table& t
     return;
   for (std::size_t column = 0; column < layout.columns.size(); ++column) {
     const Column& other = layout.columns[column];
-    const std::set<std::string> distinct(table.texts[column].begin(), table.texts[column].end());
-    if (column == chosen || distinct.size() < table.rows ||
+    if (column == chosen || distinct_names(table.texts[column]).size() < table.rows ||
         table.texts[column] == table.texts[chosen] ||
         (other.holds != Column::Holds::text && !is_sample_heading(other.heading)))
       continue;
@@ -196,9 +194,7 @@ std::vector<Indices> rows_of(const Origin& file, const Names& columns, const Nam
 }
 
 MatchedSheet read_named_rows(TextFile& file, const Names& columns) {
-  NameIndex distinct;
-  for (const std::string& name : columns) distinct.add(name);
-  if (distinct.size() != columns.size()) {
+  if (distinct_names(columns).size() != columns.size()) {
     throw file.error("the expression matrix repeats a sample name, so rows cannot be matched to it",
                      "Give its columns distinct names, or use a CLS file.");
   }
@@ -221,9 +217,7 @@ MatchedSheet read_named_rows(TextFile& file, const Names& columns) {
 
   MatchedSheet matched = {{}, {file.name(), {}}};
   std::vector<Indices> rows = rows_of(file, columns, table.texts[names], framing.places);
-  for (std::size_t place = 0; place < rows.size(); ++place) {
-    if (!rows[place].empty()) matched.samples.push_back(place);
-  }
+  matched.samples = indices_where(rows.size(), [&](std::size_t i) { return !rows[i].empty(); });
   rows = picked(rows, matched.samples);
   if (std::ranges::any_of(rows, [](const Indices& own) { return own.size() > 1; }))
     file.note("repeated-samples",

@@ -7,7 +7,6 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <memory>
 
 #include "core/limits.hpp"
 #include "core/number.hpp"
@@ -82,8 +81,8 @@ void reserve_in_huge_pages(std::vector<double>& values, std::size_t count) {
 
 class TableReader {
  public:
-  TableReader(TextFile& file, const Layout& layout, const std::vector<std::size_t>& text_columns,
-              const std::vector<std::size_t>& number_columns, unsigned threads, TurnedTable* store)
+  TableReader(TextFile& file, const Layout& layout, const Indices& text_columns,
+              const Indices& number_columns, unsigned threads, TurnedTable* store)
       : file_(file),
         store_(store),
         layout_(layout),
@@ -91,6 +90,7 @@ class TableReader {
         number_columns_(number_columns),
         witnesses_(std::max(threads, 1U), {std::vector<std::uint8_t>(number_columns.size()), {}}),
         to_store_(threads > 1 ? passing_.size() - 1 : 0) {
+    table_.numbers = number_columns;
     table_.texts.resize(text_columns.size());
     numbers_come_last_ = file.options().missing.empty() && !number_columns.empty() &&
                          std::ranges::is_sorted(number_columns) &&
@@ -275,8 +275,8 @@ class TableReader {
   std::array<std::vector<double>, 4> passing_;
   std::size_t blocks_ = 0;
   const Layout& layout_;
-  const std::vector<std::size_t>& text_columns_;
-  const std::vector<std::size_t>& number_columns_;
+  const Indices& text_columns_;
+  const Indices& number_columns_;
   std::vector<Witness> witnesses_;
   bool numbers_come_last_ = false;  ///< As in a matrix, whose rows need not be split.
   Table table_;
@@ -287,9 +287,16 @@ class TableReader {
 
 }  // namespace
 
-Table read_table(TextFile& file, const Layout& layout, const std::vector<std::size_t>& text_columns,
-                 const std::vector<std::size_t>& number_columns, unsigned threads,
-                 TurnedTable* store) {
+std::vector<double> Table::values_of(std::size_t column) const {
+  const std::size_t index = index_of(column);
+  if (const auto& flaw = flaws.at(index)) throw InputError(*flaw);
+  std::vector<double> found(rows);
+  for (std::size_t row = 0; row < rows; ++row) found[row] = values[row * numbers.size() + index];
+  return found;
+}
+
+Table read_table(TextFile& file, const Layout& layout, const Indices& text_columns,
+                 const Indices& number_columns, unsigned threads, TurnedTable* store) {
   return TableReader(file, layout, text_columns, number_columns, threads, store).read();
 }
 

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "core/number.hpp"
+#include "core/sort_distinct.hpp"
 #include "core/spelling.hpp"
 #include "core/text.hpp"
 
@@ -31,10 +32,9 @@ Overlap overlap_of(const Views& cells, const Vocabulary& known, bool at_slashes)
     if (overlap.keys.add(loose_key(name)) == before && known.has_exactly(name)) ++overlap.exact;
     return true;
   };
-  NameIndex met;
-  for (const std::string_view cell : cells) {
-    const std::size_t before = met.size();
-    if (met.add(cell) < before || count(cell)) continue;
+  const NameIndex distinct = distinct_names(cells);
+  for (const std::string& cell : distinct.names()) {
+    if (count(cell)) continue;
     for (const std::string_view name : joined_names(cell, at_slashes)) count(name);
   }
   return overlap;
@@ -129,8 +129,7 @@ bool counts_rows(const Views& cells) {
     if (!number) return false;
     numbers.push_back(*number);
   }
-  std::ranges::sort(numbers);
-  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+  sort_distinct(numbers);
   // Filtering a table leaves gaps. Entrez ids lie thousands of times further apart.
   return numbers.size() > 3 && numbers.back() - numbers.front() < 3 * numbers.size();
 }
@@ -138,10 +137,9 @@ bool counts_rows(const Views& cells) {
 void learn_symbols(const Views& ids, const std::vector<IdColumn>& columns,
                    const Vocabulary& known) {
   if (known.symbols == nullptr || are_symbols(ids)) return;
-  Indices fitting = first_indices(columns.size());
-  std::erase_if(fitting, [&](std::size_t i) {
-    return is_of_aliases(columns[i]) || !are_symbols(columns[i].cells) ||
-           !renames(ids, columns[i].cells);
+  const Indices fitting = indices_where(columns.size(), [&](std::size_t i) {
+    return !is_of_aliases(columns[i]) && are_symbols(columns[i].cells) &&
+           renames(ids, columns[i].cells);
   });
   if (fitting.empty()) return;
   Choice choice(fitting);

@@ -1,6 +1,7 @@
 // The identifiers of one file, as evidence of where another file has its own.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <initializer_list>
 #include <string>
@@ -38,6 +39,10 @@ class Vocabulary {
   [[nodiscard]] bool has(std::string_view name) const;
   [[nodiscard]] bool has_exactly(std::string_view name) const {
     return exact_.find(name).has_value();
+  }
+  /// How many of `names` it has().
+  [[nodiscard]] std::size_t count(const auto& names) const {
+    return std::ranges::count_if(names, [&](std::string_view name) { return has(name); });
   }
   /// `cell` if it is known, or else the first of its joined names that is; else empty.
   [[nodiscard]] std::string_view known_in(std::string_view cell, bool at_slashes = false) const;
