@@ -78,8 +78,8 @@ Names genes_down(TextFile& file, const Layout& layout, const ListInputs& inputs,
 
 void drop_undetected(const Origin& file, const ListInputs& inputs, Names& ids,
                      std::span<const double> values) {
-  const std::size_t width = values.size() / ids.size();
   const auto is_undetected = [&](std::size_t row) {
+    const std::size_t width = values.size() / ids.size();
     return std::ranges::all_of(values.subspan(row * width, width),
                                [](double value) { return value == 0 || std::isnan(value); });
   };
