@@ -11,12 +11,12 @@
 #include "core/spelling.hpp"
 #include "core/text.hpp"
 #include "io/cache/catalogue.hpp"
+#include "io/text/choice.hpp"
 #include "io/text/tab_rows.hpp"
 
 namespace permsea::io {
 namespace {
 
-using Names = std::vector<std::string>;
 using Kind = Naming::Kind;
 
 /// Fewer names that differ only in case may be a matter of typing.
@@ -111,9 +111,9 @@ CachedFile SpeciesMatch::sets_named(const std::string& name) const {
 }
 
 std::optional<Chip> SpeciesMatch::reconcile(Collection& sets, Match match) {
-  std::map<std::string, std::vector<std::uint32_t>> members;
+  std::map<std::string, Indices> members;
   for (const ListedSet& set : sets.sets) {
-    std::vector<std::uint32_t>& own = members[set.origin];
+    Indices& own = members[set.origin];
     own.insert(own.end(), set.members.begin(), set.members.end());
   }
   NameIndex in_lower_case;
@@ -122,8 +122,7 @@ std::optional<Chip> SpeciesMatch::reconcile(Collection& sets, Match match) {
   NameIndex foreign;
   for (auto& [origin, ids] : members) {
     sort_distinct(ids);
-    Names names(ids.size());
-    std::ranges::transform(ids, names.begin(), [&](auto id) { return sets.ids.names()[id]; });
+    const Names names = picked(sets.ids.names(), ids);
     const Naming own = naming_of(names);
     all_are_symbols = all_are_symbols && own.kind == Kind::symbols;
     const bool are_of_two = (own.species == "human" && naming_.species == "mouse") ||
@@ -139,10 +138,7 @@ std::optional<Chip> SpeciesMatch::reconcile(Collection& sets, Match match) {
 
   const auto orthologues = cached("mouse", "orthologues.tsv");
   if (orthologues && std::ranges::count(notices_.allowed(), "other-species") == 0) {
-    std::vector<bool> is_foreign;
-    for (const ListedSet& set : sets.sets)
-      is_foreign.push_back(foreign.find(set.origin).has_value());
-    respell(sets, is_foreign, *orthologues);
+    respell(sets, foreign, *orthologues);
     return ids_;
   }
   const bool is_mouse = naming_.species == "mouse";
@@ -155,7 +151,7 @@ std::optional<Chip> SpeciesMatch::reconcile(Collection& sets, Match match) {
   return ids_;
 }
 
-void SpeciesMatch::respell(Collection& sets, const std::vector<bool>& is_foreign,
+void SpeciesMatch::respell(Collection& sets, const NameIndex& foreign,
                            const CachedFile& orthologues) {
   auto [pairs, read] = read_map(orthologues, "orthologues");
   std::multimap<std::string, std::string, std::less<>> own_names;
@@ -165,13 +161,14 @@ void SpeciesMatch::respell(Collection& sets, const std::vector<bool>& is_foreign
     if (symbols_.find(own)) own_names.emplace(is_mouse ? human : mouse, own);
   }
   const NameIndex listed = std::exchange(sets.ids, {});
-  for (std::size_t set = 0; set < sets.sets.size(); ++set) {
-    for (auto* const ids : {&sets.sets[set].members, &sets.sets[set].down}) {
+  for (ListedSet& set : sets.sets) {
+    const bool is_foreign = foreign.find(set.origin).has_value();
+    for (auto* const ids : {&set.members, &set.down}) {
       for (const std::uint32_t id : std::exchange(*ids, {})) {
         const std::string_view name = listed.names()[id];
         const std::string_view stem = name.substr(0, name.find_last_not_of("+-") + 1);
-        if (!is_foreign[set]) ids->push_back(sets.ids.add(name));
-        for (auto [one, end] = own_names.equal_range(stem); is_foreign[set] && one != end; ++one)
+        if (!is_foreign) ids->push_back(sets.ids.add(name));
+        for (auto [one, end] = own_names.equal_range(stem); is_foreign && one != end; ++one)
           ids->push_back(sets.ids.add(one->second + std::string(name.substr(stem.size()))));
       }
     }

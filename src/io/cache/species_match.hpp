@@ -1,8 +1,6 @@
 // Brings the data and the sets to one species and one kind of name, with what the cache holds.
 #pragma once
 
-#include <functional>
-
 #include "core/notices.hpp"
 #include "core/tables.hpp"
 #include "io/cache/cache.hpp"
@@ -32,8 +30,7 @@ class SpeciesMatch {
 
  private:
   void find_map(const std::vector<std::string>& genes);
-  void respell(Collection& sets, const std::vector<bool>& is_foreign,
-               const CachedFile& orthologues);
+  void respell(Collection& sets, const NameIndex& foreign, const CachedFile& orthologues);
 
   std::vector<InputFile>& files_;
   Notices& notices_;

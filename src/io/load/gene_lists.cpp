@@ -56,7 +56,7 @@ std::vector<ListTable> load_gene_lists(Loader& loader, const ListInputs& inputs,
   load_background(loader, inputs, wanted);
   Vocabulary background(loader.options.match, &loader.tables.symbols);
   background.is_of_probes = wanted.is_of_probes;
-  for (const std::string& id : loader.tables.expression.ids) background.add(id);
+  background.add_all(loader.tables.expression.ids);
 
   std::vector<ListTable> lists = std::move(loader.held.lists);
   for (ListTable& table : lists) {

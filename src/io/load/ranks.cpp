@@ -13,7 +13,6 @@ void load_ranks(Loader& loader, const Vocabulary& wanted, const std::filesystem:
     resolve_joined_names({table.origin, loader.input, loader.notices}, table.ids, wanted);
     loader.record_held("ranks", table.origin);
   }
-  if (loader.input.ranks.empty()) return;
   for_each_input(
       loader.input.ranks.size(), loader.notices, [&](std::size_t index, Notices& notices) {
         loader.read_bytes("ranks", loader.input.ranks[index], [&](ByteStream& bytes) {

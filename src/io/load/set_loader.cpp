@@ -23,16 +23,16 @@ Vocabulary SetLoader::open() {
       Collection unused;
       loader_.read_as_text("sets", bytes, loader_.notices,
                            [&](TextFile& file) { SetFile(file, unused).add_names(wanted); });
-      for (const std::string& id : unused.ids.names()) wanted.add(id);
+      wanted.add_all(unused.ids.names());
     }
   }
-  for (const std::string& id : tables_.sets.ids.names()) wanted.add(id);
+  wanted.add_all(tables_.sets.ids.names());
   if (!loader_.input.chip.empty()) {
     loader_.read_text("chip", loader_.input.chip, loader_.notices, [&](TextFile& file) {
       const Chip& chip = chip_.emplace(read_chip(file, wanted)).chip;
       wanted = Vocabulary(loader_.options.match, &tables_.symbols);
       wanted.is_of_probes = true;
-      for (const std::string& probe : chip.probes.names()) wanted.add(probe);
+      wanted.add_all(chip.probes.names());
     });
   }
   return wanted;
@@ -50,9 +50,7 @@ void SetLoader::close() {
     loader_.files.back() = one.cited(loader_.files.back());
   }
   Vocabulary genes = genes_of_data();
-  if (const auto& map = species.map_of_ids(); map && !chip_) {
-    for (const std::string& symbol : map->genes) genes.add(symbol);
-  }
+  if (const auto& map = species.map_of_ids(); map && !chip_) genes.add_all(map->genes);
   for (SetFile& file : set_files_) std::move(file).add_sets(genes, tables_.sets);
   name_collections(tables_.sets);
   if (chip_) {
@@ -79,16 +77,13 @@ void SetLoader::complete_symbols(const std::optional<Chip>& downloaded) {
 
 Vocabulary SetLoader::genes_of_data() {
   Vocabulary genes(loader_.options.match, &tables_.symbols);
-  const auto add = [&](const Names& ids) {
-    for (const std::string& id : ids) genes.add(id);
-  };
   if (chip_) {
     for (const auto& column :
          std::span(chip_->columns).first(set_files_.size() > 1 ? chip_->columns.size() : 1))
-      add(column.second);
+      genes.add_all(column.second);
   } else {
-    add(tables_.expression.ids);
-    for (const RankTable& table : tables_.ranks) add(table.ids);
+    genes.add_all(tables_.expression.ids);
+    for (const RankTable& table : tables_.ranks) genes.add_all(table.ids);
   }
   return genes;
 }

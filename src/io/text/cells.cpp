@@ -66,7 +66,7 @@ std::size_t closing_quote(std::string_view text, std::size_t open) {
   return at;
 }
 
-/// Returns where the cell ends, or `none` if its quotes do not enclose it, and so are plain text.
+/// Returns where the cell ends, or npos if its quotes do not enclose it, and so are plain text.
 std::size_t Cells::take_quoted(std::string_view text, std::size_t open) {
   const std::size_t close = closing_quote(text, open);
   if (close == npos) return npos;

@@ -317,7 +317,7 @@ void SetFile::add_names(Vocabulary& names) const {
     if (!is_wanted[cell]) continue;
     names.add(grid_.text(cell));
     if (joined_names(grid_.text(cell), true).empty()) continue;
-    for (const std::string_view name : members_in(grid_.text(cell), true)) names.add(name);
+    names.add_all(members_in(grid_.text(cell), true));
   }
 }
 

@@ -35,6 +35,9 @@ class Vocabulary {
       : symbols(found), match_(match) {}
 
   void add(std::string_view name);
+  void add_all(const auto& names) {
+    for (const std::string_view name : names) add(name);
+  }
   /// Whether `name` would match one that was added.
   [[nodiscard]] bool has(std::string_view name) const;
   [[nodiscard]] bool has_exactly(std::string_view name) const {

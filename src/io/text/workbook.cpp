@@ -18,8 +18,6 @@
 namespace permsea::io {
 namespace {
 
-using Node = XmlNode;
-
 constexpr std::size_t excel_rows = 1'048'576;
 constexpr std::size_t excel_columns = 16'384;
 
@@ -38,9 +36,9 @@ std::string unescaped(std::string text) {
 }
 
 /// A string is one piece of text, or several runs in different fonts.
-std::string string_in(Node item) {
+std::string string_in(XmlNode item) {
   std::string text = child(item, "t").child_value();
-  for (const Node run : children(item, "r")) text += child(run, "t").child_value();
+  for (const XmlNode run : children(item, "r")) text += child(run, "t").child_value();
   return unescaped(std::move(text));
 }
 
@@ -77,7 +75,7 @@ class Workbook {
  public:
   Workbook(std::string bytes, const Origin& file) : file_(file), archive_(std::move(bytes), file) {
     read_sheet_list();
-    archive_.for_each("xl/sharedStrings.xml", {}, "si", [&](Node item) {
+    archive_.for_each("xl/sharedStrings.xml", {}, "si", [&](XmlNode item) {
       strings_.push_back(string_in(item));
       return true;
     });
@@ -89,7 +87,7 @@ class Workbook {
 
   [[nodiscard]] bool is_filled(std::size_t sheet) const {
     bool filled = false;
-    archive_.for_each(paths_[sheet], "sheetData", "row", [&](Node row) {
+    archive_.for_each(paths_[sheet], "sheetData", "row", [&](XmlNode row) {
       filled = !cells_of(row).empty();
       return !filled;
     });
@@ -106,7 +104,7 @@ class Workbook {
     std::size_t width = 0;
     std::size_t bytes = 0;
     std::string text;
-    archive_.for_each(paths_[sheet], "sheetData", "row", [&](Node row) {
+    archive_.for_each(paths_[sheet], "sheetData", "row", [&](XmlNode row) {
       number = row.attribute("r").as_ullong(number + 1);
       if (number == 0 || number > excel_rows) throw archive_.damaged();
       const Names cells = cells_of(row);
@@ -136,7 +134,7 @@ class Workbook {
     const pugi::xml_document links = archive_.part("xl/_rels/workbook.xml.rels");
     counts_from_1904_ =
         child(book.document_element(), "workbookPr").attribute("date1904").as_bool();
-    for (const Node sheet : children(child(book.document_element(), "sheets"), "sheet")) {
+    for (const XmlNode sheet : children(child(book.document_element(), "sheets"), "sheet")) {
       const pugi::xml_attribute id = sheet.find_attribute([](pugi::xml_attribute attribute) {
         return without_namespace(attribute.name()) == "id";
       });
@@ -158,8 +156,8 @@ class Workbook {
 
   void read_styles() {
     const pugi::xml_document styles = archive_.part("xl/styles.xml");
-    const Node formats = child(styles.document_element(), "numFmts");
-    for (const Node style : children(child(styles.document_element(), "cellXfs"), "xf")) {
+    const XmlNode formats = child(styles.document_element(), "numFmts");
+    for (const XmlNode style : children(child(styles.document_element(), "cellXfs"), "xf")) {
       const pugi::xml_attribute id = style.attribute("numFmtId");
       shows_date_.push_back(is_built_in_date(id.as_int()) ||
                             is_date_format(formats.find_child_by_attribute("numFmtId", id.value())
@@ -169,10 +167,10 @@ class Workbook {
   }
 
   /// Without the empty ones at the end.
-  [[nodiscard]] Names cells_of(Node row) const {
+  [[nodiscard]] Names cells_of(XmlNode row) const {
     Names cells;
     std::size_t next = 0;
-    for (const Node cell : children(row, "c")) {
+    for (const XmlNode cell : children(row, "c")) {
       const pugi::xml_attribute reference = cell.attribute("r");
       const std::size_t column = reference.empty() ? next : column_of(reference.value());
       if (column >= excel_columns) throw archive_.damaged();
@@ -185,7 +183,7 @@ class Workbook {
     return cells;
   }
 
-  [[nodiscard]] std::string value_of(Node cell) const {
+  [[nodiscard]] std::string value_of(XmlNode cell) const {
     const std::string_view type = cell.attribute("t").as_string("n");
     if (type == "inlineStr") return string_in(child(cell, "is"));
     std::string value = child(cell, "v").child_value();
