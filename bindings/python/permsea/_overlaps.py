@@ -1,23 +1,20 @@
 """What overlap() returns."""
 
-import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from ._messages import Notice, notices_of, refusal
-from ._names import renamings, with_titles
+from ._messages import refusal
 from ._record import Record
-from ._result import SIGNIFICANT, Summarised, chosen_contrast, summary_of
+from ._result import SIGNIFICANT, Run, chosen_contrast
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
-class Overlaps(Summarised):
+class Overlaps(Run):
     """The outcome of overlap(), or what load() finds in the folder of one.
 
     Attributes:
@@ -34,6 +31,7 @@ class Overlaps(Summarised):
     __module__ = "permsea"
 
     def __init__(self, parts: dict[str, Any], record: Record) -> None:
+        super().__init__(parts, parts["background"], record)
         # The caller may sort or cut `table`, so the methods use this instead.
         self._table = pd.DataFrame(parts["table"])
         self.table: pd.DataFrame = self._table.copy()
@@ -43,12 +41,7 @@ class Overlaps(Summarised):
         }
         self.outside: dict[str, list[str]] = {x["name"]: x["outside"] for x in parts["lists"]}
         self.background: list[str] = parts["background"]
-        self.notices: list[Notice] = notices_of(parts["notices"])
-        self.settings: dict[str, str] = parts["settings"]
-        self.symbols = renamings(parts["background"], parts["symbols"])
-        self.titles = renamings(parts["sets"], parts["titles"])
         self._names = list(self.lists)
-        self._record = record
 
     def matrix(
         self, column: Literal["overlap", "odds_ratio", "pval", "padj"] = "padj"
@@ -73,15 +66,7 @@ class Overlaps(Summarised):
         rows = self._table[self._table["contrast"] == name].head(max(n, 0))
         if rows.empty:
             raise refusal("there is no set to draw", "Give an `n` of 1 or more.")
-        return _figures.best_overlaps(with_titles(rows, self.titles), SIGNIFICANT, ax)
-
-    def save(
-        self, folder: str | os.PathLike[str], *, overwrite: bool = False, report: bool = True
-    ) -> Path:
-        """Writes the run folder that the command would, as Result.save() does."""
-        path = Path(folder).expanduser()
-        self._record.save(path, bool(overwrite), bool(report))
-        return path
+        return _figures.best_overlaps(self._with_titles(rows), SIGNIFICANT, ax)
 
     def _summary(self) -> tuple[list[str], pd.DataFrame]:
         several = len(self._names) > 1
@@ -93,4 +78,4 @@ class Overlaps(Summarised):
         ]
         columns = ["contrast"] * several + ["set", "size", "overlap", "expected", "pval", "padj"]
         best = self._table.sort_values("pval", kind="stable")
-        return summary_of(lines, self.notices, best[columns], "expected")
+        return lines, best[columns]

@@ -2,15 +2,11 @@
 
 import tempfile
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from . import _core
 from ._inputs import path_of
 from ._messages import refusal
-
-
-class Record(Protocol):
-    def save(self, folder: Path, overwrite: bool, report: bool) -> None: ...
 
 
 class InMemory:
@@ -59,3 +55,6 @@ class OnDisk:
         if folder.resolve() == self.unchanged_folder():
             raise refusal(f"this result was loaded from {folder}", "Choose another folder.")
         _core.copy_run(path_of(self._folder), path_of(folder), overwrite, report)
+
+
+Record = InMemory | Packed | OnDisk

@@ -17,7 +17,6 @@ import pandas as pd
 from . import _core
 from ._inputs import path_of
 from ._messages import Notice, notices_of, refusal
-from ._names import renamings, with_titles
 from ._record import OnDisk, Record
 
 if TYPE_CHECKING:
@@ -30,6 +29,7 @@ Indices = npt.NDArray[np.uint32]
 SIGNIFICANT = 0.05
 _SHOWN_COLUMNS = ["set", "size", "nes", "pval", "padj"]
 _SHOWN_ROWS = 10
+_FORMATS = {"nes": ".2f", "expected": ".2f", "pval": ".2g", "padj": ".2g", "padj_robust": ".2g"}
 
 
 @dataclass(frozen=True)
@@ -77,35 +77,64 @@ def chosen_contrast(name: str | None, names: Sequence[str]) -> str:
     return names[0] if name is None else str(name)
 
 
-def summary_of(
-    lines: list[str], notices: Sequence[Notice], rows: pd.DataFrame, effect: str
-) -> tuple[list[str], pd.DataFrame]:
-    """`lines` with the number of warnings, and the first of `rows` with their numbers rounded."""
-    if warnings := sum(notice.level == "warning" for notice in notices):
-        lines = [*lines, f"{warnings} warning{'s' * (warnings > 1)}: see .notices"]
-    best = rows.head(_SHOWN_ROWS)
-    formats = {effect: "{:.2f}"} | dict.fromkeys(
-        map(str, best.filter(regex="^(pval|padj)")), "{:.2g}"
-    )
-    return lines, best.assign(**{n: best[n].map(form.format) for n, form in formats.items()})
+def _renamings(ids: list[str], shown: list[str]) -> dict[str, str]:
+    """`shown` is empty if there are only ids."""
+    return {one: name for one, name in zip(ids, shown, strict=False) if name != one}
 
 
-class Summarised(ABC):
-    """Shows itself as a few lines and its best rows, in a terminal or a notebook."""
+class Run(ABC):
+    """What Result and Overlaps share. Each shows itself as a few lines and its best rows."""
+
+    def __init__(self, parts: dict[str, Any], genes: list[str], record: Record) -> None:
+        self.notices: list[Notice] = notices_of(parts["notices"])
+        self.settings: dict[str, str] = parts["settings"]
+        self.symbols = _renamings(genes, parts["symbols"])
+        self.titles = _renamings(parts["sets"], parts["titles"])
+        self._record = record
+
+    def save(
+        self, folder: str | os.PathLike[str], *, overwrite: bool = False, report: bool = True
+    ) -> Path:
+        """Writes the run folder that the command would, without a checkpoint, and returns its path.
+
+        Changes to `table` are not saved.
+
+        Args:
+            folder: It is made if need be, and may hold other files.
+            overwrite: Replace files that have the names of a run's. Without it they are refused.
+            report: Write report.html too.
+        """
+        path = Path(folder).expanduser()
+        self._record.save(path, bool(overwrite), bool(report))
+        return path
+
+    def _with_titles(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.assign(set=[self.titles.get(name, name) for name in rows["set"]])
 
     @abstractmethod
-    def _summary(self) -> tuple[list[str], pd.DataFrame]: ...
+    def _summary(self) -> tuple[list[str], pd.DataFrame]:
+        """The opening lines, and the rows, best first."""
+
+    def _shown(self) -> tuple[list[str], pd.DataFrame]:
+        """The summary with the number of warnings, and only its first rows, rounded."""
+        lines, rows = self._summary()
+        if warnings := sum(notice.level == "warning" for notice in self.notices):
+            lines.append(f"{warnings} warning{'s' * (warnings > 1)}: see .notices")
+        best = rows.head(_SHOWN_ROWS).copy()
+        for name in best.columns.intersection(list(_FORMATS)):
+            best[name] = [format(number, _FORMATS[name]) for number in best[name]]
+        return lines, best
 
     def __repr__(self) -> str:
-        lines, best = self._summary()
+        lines, best = self._shown()
         return "\n".join([*lines, best.to_string(index=False, max_colwidth=60)])
 
     def _repr_html_(self) -> str:
-        lines, best = self._summary()
+        lines, best = self._shown()
         return f"<p>{'<br>'.join(map(html.escape, lines))}</p>{best.to_html(index=False)}"
 
 
-class Result(Summarised):
+class Result(Run):
     """The outcome of preranked(), phenotype(), model() or perturb(), or what load() finds.
 
     A method's `contrast` may be left out if there is only one.
@@ -122,12 +151,9 @@ class Result(Summarised):
     __module__ = "permsea"
 
     def __init__(self, parts: dict[str, Any], record: Record) -> None:
+        super().__init__(parts, parts["genes"], record)
         columns = parts["table"]
         self.table: pd.DataFrame = pd.DataFrame(columns)
-        self.notices: list[Notice] = notices_of(parts["notices"])
-        self.settings: dict[str, str] = parts["settings"]
-        self.symbols = renamings(parts["genes"], parts["symbols"])
-        self.titles = renamings(parts["sets"], parts["titles"])
 
         # The caller may sort or cut `table`, so the methods use these instead.
         self._columns: dict[str, Any] = columns | parts["extra"]
@@ -135,7 +161,6 @@ class Result(Summarised):
         self._robust = ["padj_robust"] if "padj_robust" in columns else []
         self._genes = np.array(parts["genes"], dtype=object)
         self._offsets, self._members, self._down = parts["offsets"], parts["members"], parts["down"]
-        self._record = record
         self._is_compact: bool = parts["compact"]
         self._contrasts: dict[str, Contrast] = {}
         end = 0
@@ -244,7 +269,7 @@ class Result(Summarised):
             raise refusal("there is no set to draw", "Give at least one name.")
         rows = self._frame().iloc[[self._find(each, chosen.name)[1] for each in names]]
         curves = [self.curve(each, chosen.name) for each in names]
-        rows = with_titles(rows, self.titles)
+        rows = self._with_titles(rows)
         return _figures.enrichment(rows, curves, chosen.positive, chosen.negative)
 
     def plot_top(
@@ -259,24 +284,8 @@ class Result(Summarised):
         )
         if rows.empty:
             raise refusal("there is no set with an NES to draw", "Give an `n` of 1 or more.")
-        rows = with_titles(rows, self.titles)
+        rows = self._with_titles(rows)
         return _figures.best_sets(rows, chosen.positive, chosen.negative, SIGNIFICANT, ax)
-
-    def save(
-        self, folder: str | os.PathLike[str], *, overwrite: bool = False, report: bool = True
-    ) -> Path:
-        """Writes the run folder that the command would, without a checkpoint, and returns its path.
-
-        Changes to `table` are not saved.
-
-        Args:
-            folder: It is made if need be, and may hold other files.
-            overwrite: Replace files that have the names of a run's. Without it they are refused.
-            report: Write report.html too.
-        """
-        path = Path(folder).expanduser()
-        self._record.save(path, bool(overwrite), bool(report))
-        return path
 
     def _require_full(self) -> None:
         if self._is_compact:
@@ -337,4 +346,4 @@ class Result(Summarised):
         frame["place"] = np.concatenate([np.argsort(c.best) for c in self._contrasts.values()])
         frame["log10_pval"] = self._columns["log10_pval"]
         best = frame.sort_values(["verdict", "place", "log10_pval"], kind="stable")
-        return summary_of(lines, self.notices, best[columns], "nes")
+        return lines, best[columns]
