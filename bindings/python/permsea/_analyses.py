@@ -73,12 +73,15 @@ def as_typed(function: Callable[..., Any], options: dict[str, Any]) -> str:
     return f"permsea.{function.__name__}({', '.join(['...', *changed])})"
 
 
-def analyse(function: Callable[..., Outcome], call: Call, unit: str | None = None) -> Outcome:
-    """With `check` it gives a text instead."""
+def analyse(function: Callable[..., Outcome], call: Call, sets: Any, chip: Any = None) -> Outcome:
+    """Adds the last inputs to `call`, and runs it. With `check` it gives a text instead."""
+    call.gatherer.add_sets(sets)
+    call.gatherer.add_chip(chip)
     request = (function.__name__, call.arguments(), call.gatherer.inputs)
     if call.options.get("check"):
         return cast(Outcome, call.run(lambda: call.job.check(*request)))
     typed = as_typed(function, call.options)
+    unit = "cells" if function.__name__ == "score" else None
     parts, kept = call.run(lambda: call.job.run(*request, typed), unit)
     record = InMemory(kept) if kept else OnDisk(Path(call.options.get("out", "")).expanduser())
     return cast(Outcome, result_of(parts, record))
@@ -161,9 +164,7 @@ def preranked(
     """
     call = start(preranked, dict(locals()), RanksFlags)
     call.gatherer.add_ranks(ranks, genes)
-    call.gatherer.add_sets(sets)
-    call.gatherer.add_chip(chip)
-    return analyse(preranked, call)
+    return analyse(preranked, call, sets, chip)
 
 
 def phenotype(
@@ -227,9 +228,7 @@ def phenotype(
     classes, sets = _with_sets_last("phenotype", expression, classes, sets)
     call.gatherer.add_expression(expression, genes)
     call.gatherer.add_samples("classes", classes)
-    call.gatherer.add_sets(sets)
-    call.gatherer.add_chip(chip)
-    return analyse(phenotype, call)
+    return analyse(phenotype, call, sets, chip)
 
 
 def model(
@@ -289,6 +288,4 @@ def model(
     call.gatherer.add_expression(expression, genes)
     call.gatherer.add_samples("samples", samples)
     call.gatherer.add_design_matrix(design_matrix)
-    call.gatherer.add_sets(sets)
-    call.gatherer.add_chip(chip)
-    return analyse(model, call)
+    return analyse(model, call, sets, chip)

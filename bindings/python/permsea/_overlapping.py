@@ -138,6 +138,4 @@ def overlap(
     call = start(overlap, dict(locals()), ListsFlags)
     _add_lists(call.gatherer, genes)
     _add_background(call.gatherer, background)
-    call.gatherer.add_sets(sets)
-    call.gatherer.add_chip(chip)
-    return analyse(overlap, call)
+    return analyse(overlap, call, sets, chip)

@@ -148,10 +148,8 @@ def score(
         )
     call.gatherer.add_expression(expression, genes, with_samples="out" in flags)
     call.gatherer.add_samples("samples", samples)
-    call.gatherer.add_sets(sets)
-    call.gatherer.add_chip(chip)
     _make_viewable(call.gatherer.inputs.expression)
-    scores = analyse(score, call, unit="cells")
+    scores = analyse(score, call, sets, chip)
     if not is_anndata or flags.get("check"):
         return scores
     for table in (scores.score, scores.z, scores.pval):
@@ -214,8 +212,5 @@ def perturb(
     call = start(perturb, dict(locals()), PerturbFlags)
     call.gatherer.add_expression(expression, genes)
     call.gatherer.add_samples("samples", samples)
-    call.gatherer.add_sets(sets)
-    call.gatherer.add_chip(chip)
     _make_viewable(call.gatherer.inputs.expression)
-    result: Result = analyse(perturb, call)
-    return result
+    return analyse(perturb, call, sets, chip)

@@ -339,9 +339,8 @@ def prerank(
             rnk = rnk.iloc[:, 1].set_axis(_convert.names_of(rnk.iloc[:, 0]))
     call = Call(options)
     call.gatherer.add_ranks(rnk, None)
-    call.gatherer.add_sets(_sets(gene_sets, verbose))
     call.gatherer.inputs.negate_ranks = bool(ascending)
-    result = _analyses.analyse(_analyses.preranked, call)
+    result = _analyses.analyse(_analyses.preranked, call, _sets(gene_sets, verbose))
     enrichment = Enrichment(result, "prerank", multilevel, bool(ascending))
     enrichment.pheno_pos, enrichment.pheno_neg = pheno_pos, pheno_neg
     enrichment._write(given, "gene_set")
