@@ -41,3 +41,7 @@ __all__ = [
     "report",
     "score",
 ]
+
+# Tracebacks and pickles then show their public names.
+for _class in (Error, InputError, Overlaps, PermseaWarning, Result, RunError, Scores, Stopped):
+    _class.__module__ = __name__

@@ -100,9 +100,7 @@ def is_sparse(matrix: object) -> bool:
 
 
 def matrix_of(given: Any, origin: str) -> _held.Matrix:
-    """A dense array, or a SciPy matrix, with the rows that it has."""
-    if not is_sparse(given):
-        given = readable(given, origin)
+    """What readable() gave, or a SciPy matrix, with the rows that it has."""
     if given.ndim not in (1, 2):
         raise refusal(
             f"`{origin}` has {given.ndim} dimensions", "Give a matrix of genes by samples."

@@ -12,31 +12,22 @@ from typing import Any, Literal
 class Error(Exception):
     """What all of permsea's errors have in common."""
 
-    __module__ = "permsea"
-
 
 class InputError(Error, ValueError):
     """The data or an option cannot be used. The last line of the message says what to change."""
-
-    __module__ = "permsea"
 
 
 class RunError(Error, RuntimeError):
     """The machine let the analysis down: its memory, a disk or a device."""
 
-    __module__ = "permsea"
-
 
 class Stopped(Error):
     """The time limit has passed. The same call goes on from the checkpoint in `out`."""
-
-    __module__ = "permsea"
 
 
 class PermseaWarning(UserWarning):
     """The results may mean less than they seem to. `code` names the kind of warning."""
 
-    __module__ = "permsea"
     code: str = ""
 
 

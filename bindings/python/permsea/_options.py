@@ -10,7 +10,6 @@ import numpy as np
 from pandas.api import types
 
 Alternative = Literal["two-sided", "greater", "less", "mixed"]
-Signs = Literal["use", "ignore"]
 Adjust = Literal["pooled", "collection"]
 Direction = Literal["up", "down"]
 Metric = Literal["signal2noise", "ttest", "diff", "ratio", "log2ratio", "pearson", "spearman"]
@@ -18,14 +17,7 @@ Null = Literal["labels", "genes"]
 Values = Literal["counts", "log"]
 ScoreMethod = Literal["ucell", "aucell", "ssgsea"]
 Merge = Literal["absmax", "max", "min", "mean", "median", "sum", "refuse"]
-Match = Literal["loose", "exact"]
-ScoreKind = Literal["column", "signed-p", "signed-z", "signed-root"]
 Scale = Literal["t", "unknown"]
-SamplesIn = Literal["columns", "rows"]
-SetFormat = Literal["gmt", "gmx", "grp", "table", "matrix"]
-JoinedNames = Literal["split", "keep", "drop"]
-HashRows = Literal["data", "comments"]
-YesOrNo = Literal["yes", "no"]
 
 Column = str | int
 
@@ -40,14 +32,14 @@ class Common(TypedDict, total=False):
     verbose: bool
     id_column: Column
     chip_column: Column
-    match: Match
-    joined_names: JoinedNames
-    set_format: SetFormat
+    match: Literal["loose", "exact"]
+    joined_names: Literal["split", "keep", "drop"]
+    set_format: Literal["gmt", "gmx", "grp", "table", "matrix"]
     set_column: Column | Sequence[Column]
     member_column: Column
-    set_descriptions: YesOrNo
+    set_descriptions: Literal["yes", "no"]
     sheet: str | Sequence[str]
-    hash_rows: HashRows
+    hash_rows: Literal["data", "comments"]
     encoding: str
     missing: str | float | Sequence[str | float]
     allow: str | Sequence[str]
@@ -63,7 +55,7 @@ class ListsFlags(Common, total=False):
 class LongRun(Common, total=False):
     checkpoint_every: float
     time_limit: float
-    signs: Signs
+    signs: Literal["use", "ignore"]
     collapse: Merge
     duplicates: Merge
 
@@ -71,7 +63,7 @@ class LongRun(Common, total=False):
 class RanksFlags(LongRun, total=False):
     compact: bool
     score_column: Column
-    score: ScoreKind
+    score: Literal["column", "signed-p", "signed-z", "signed-root"]
     all_columns: bool
     list_column: Column | Sequence[Column]
     no_refine: bool
@@ -80,7 +72,7 @@ class RanksFlags(LongRun, total=False):
 class MatrixFlags(LongRun, total=False):
     sample_columns: str | Sequence[str]
     sample_id_column: Column
-    samples_in: SamplesIn
+    samples_in: Literal["columns", "rows"]
 
 
 class SamplesFlags(MatrixFlags, total=False):

@@ -28,8 +28,6 @@ class Overlaps(Run):
         settings: The options that were in force, as text, under the names of their flags.
     """
 
-    __module__ = "permsea"
-
     def __init__(self, parts: dict[str, Any], record: Record) -> None:
         super().__init__(parts, parts["background"], record)
         # The caller may sort or cut `table`, so the methods use this instead.

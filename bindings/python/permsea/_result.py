@@ -148,8 +148,6 @@ class Result(Run):
         settings: The options that were in force, as text, under the names of their flags.
     """
 
-    __module__ = "permsea"
-
     def __init__(self, parts: dict[str, Any], record: Record) -> None:
         super().__init__(parts, parts["genes"], record)
         columns = parts["table"]

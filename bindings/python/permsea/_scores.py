@@ -22,8 +22,6 @@ class Scores:
         best: With `group`, a row for each group with its best set, as in best_sets.tsv.
     """
 
-    __module__ = "permsea"
-
     score: pd.DataFrame
     z: pd.DataFrame | None
     pval: pd.DataFrame | None
