@@ -73,7 +73,9 @@ def as_typed(function: Callable[..., Any], options: dict[str, Any]) -> str:
     return f"permsea.{function.__name__}({', '.join(['...', *changed])})"
 
 
-def analyse(function: Callable[..., Outcome], call: Call, sets: Any, chip: Any = None) -> Outcome:
+def analyse(
+    function: Callable[..., Outcome], call: Call, sets: Any, chip: Any, unit: str | None = None
+) -> Outcome:
     """Adds the last inputs to `call`, and runs it. With `check` it gives a text instead."""
     call.gatherer.add_sets(sets)
     call.gatherer.add_chip(chip)
@@ -81,7 +83,6 @@ def analyse(function: Callable[..., Outcome], call: Call, sets: Any, chip: Any =
     if call.options.get("check"):
         return cast(Outcome, call.run(lambda: call.job.check(*request)))
     typed = as_typed(function, call.options)
-    unit = "cells" if function.__name__ == "score" else None
     parts, kept = call.run(lambda: call.job.run(*request, typed), unit)
     record = InMemory(kept) if kept else OnDisk(Path(call.options.get("out", "")).expanduser())
     return cast(Outcome, result_of(parts, record))

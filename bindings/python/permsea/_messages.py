@@ -65,7 +65,6 @@ _RENAMED = {
     "pass `overwrite`": "pass `overwrite=True`",
     "`no_drop_untested`": "`drop_untested=False`",
     "`no_refine`": "`refine=False`",
-    "`contrasts`": "`contrast`",
 }
 
 

@@ -149,7 +149,7 @@ def score(
     call.gatherer.add_expression(expression, genes, with_samples="out" in flags)
     call.gatherer.add_samples("samples", samples)
     _make_viewable(call.gatherer.inputs.expression)
-    scores = analyse(score, call, sets, chip)
+    scores = analyse(score, call, sets, chip, unit="cells")
     if not is_anndata or flags.get("check"):
         return scores
     for table in (scores.score, scores.z, scores.pval):

@@ -340,7 +340,7 @@ def prerank(
     call = Call(options)
     call.gatherer.add_ranks(rnk, None)
     call.gatherer.inputs.negate_ranks = bool(ascending)
-    result = _analyses.analyse(_analyses.preranked, call, _sets(gene_sets, verbose))
+    result = _analyses.analyse(_analyses.preranked, call, _sets(gene_sets, verbose), chip=None)
     enrichment = Enrichment(result, "prerank", multilevel, bool(ascending))
     enrichment.pheno_pos, enrichment.pheno_neg = pheno_pos, pheno_neg
     enrichment._write(given, "gene_set")
