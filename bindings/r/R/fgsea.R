@@ -70,19 +70,16 @@ check_fgsea_input <- function(pathways, stats) {
   ids
 }
 
-in_fgsea_terms <- function(text) {
+# Evaluates `result`, with its errors and warnings worded for fgsea's arguments.
+with_fgsea_terms <- function(result, permutations_argument) {
   terms <- c("`min_size" = "`minSize", "`max_size" = "`maxSize", "`weight" = "`gseaParam",
-             "`precision" = "`sampleSize", "`permutations" = "`nperm", "`threads" = "`nproc",
+             "`precision" = "`sampleSize", "`threads" = "`nproc",
+             "`permutations" = paste0("`", permutations_argument),
              "`alternative = \"greater\"" = "`scoreType = \"pos\"",
              "`alternative = \"less\"" = "`scoreType = \"neg\"",
              ", or choose another column with `score_column`" = "",
              ", or map the data's with `chip`" = "")
-  sub("^ranks\\b", "stats", replaced(text, terms))
-}
-
-# Evaluates `result`, with its errors and warnings worded for fgsea's arguments.
-with_fgsea_terms <- function(result, permutations_argument) {
-  reworded <- function(text) sub("`nperm", paste0("`", permutations_argument), in_fgsea_terms(text))
+  reworded <- function(text) sub("^ranks\\b", "stats", replaced(text, terms))
   withCallingHandlers(
     result,
     permsea_warning = function(notice) {

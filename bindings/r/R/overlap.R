@@ -26,8 +26,6 @@ new_overlaps <- function(parts) {
   ))
 }
 
-as.data.frame.permsea_overlaps <- function(x, ...) x$table
-
 print.permsea_overlaps <- function(x, n = 10, ...) {
   is_single <- length(x$sizes) == 1
   cat(sprintf("permsea overlap: %s, %s, against %s\n",
