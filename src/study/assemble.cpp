@@ -12,8 +12,6 @@
 namespace permsea::study {
 namespace {
 
-using Names = std::vector<std::string>;
-
 /// Skips the contrasts that have no set to test, and says what the others leave out.
 void check_selections(Study& study, const Assembly& assembly) {
   struct Outcome {

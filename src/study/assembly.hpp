@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "study/assemble.hpp"
+#include "study/vectors.hpp"
 
 namespace permsea::study {
 
@@ -13,7 +14,7 @@ namespace permsea::study {
 struct NamedGenes {
   std::string origin;
   std::string stem;
-  std::vector<std::string> genes;  ///< In byte order.
+  Names genes;  ///< In byte order.
 };
 
 struct Assembly {

@@ -14,9 +14,6 @@
 namespace permsea::study {
 namespace {
 
-using Names = std::vector<std::string>;
-using Numbers = std::vector<std::uint32_t>;
-
 /// `kept` has the feature that each row of `rows` is.
 void set_rules(const GeneRows& rows, const Names& ids, const Numbers& kept, CellStudy& cells) {
   for (std::size_t gene = 0; gene < rows.genes().size(); ++gene) {

@@ -11,6 +11,7 @@
 #include "core/notices.hpp"
 #include "core/tables.hpp"
 #include "permsea/score.hpp"
+#include "study/vectors.hpp"
 
 namespace permsea::study {
 
@@ -19,11 +20,11 @@ class GeneRows;
 /// What becomes of each feature, which is a row of the table as it was given.
 struct FeatureRules {
   /// The feature that stands for each one's gene: usually itself, and `unmatched` if it is dropped.
-  std::vector<std::uint32_t> stand_ins;
+  Numbers stand_ins;
   // The features of genes that have several.
-  std::vector<std::uint32_t> merged;
-  std::vector<std::string> merged_ids;
-  std::vector<std::string> merged_genes;
+  Numbers merged;
+  Names merged_ids;
+  Names merged_genes;
   Merge collapse = Merge::max;
   Merge duplicates = Merge::max;
 
@@ -37,8 +38,8 @@ struct FeatureRules {
 struct SignedSet {
   std::string name;
   std::string description;
-  std::vector<std::uint32_t> up;
-  std::vector<std::uint32_t> down;
+  Numbers up;
+  Numbers down;
 
   [[nodiscard]] std::uint32_t size() const { return up.size() + down.size(); }
 };
@@ -46,16 +47,16 @@ struct SignedSet {
 struct CellStudy {
   std::string origin;
   FeatureRules rules;
-  std::vector<std::uint32_t> features;  ///< The stand-in of each gene, in byte order of the genes.
-  std::vector<SignedSet> sets;          ///< Those to score, in byte order. There is at least one.
-  std::vector<std::string> left_out;    ///< The names of the other sets.
+  Numbers features;             ///< The stand-in of each gene, in byte order of the genes.
+  std::vector<SignedSet> sets;  ///< Those to score, in byte order. There is at least one.
+  Names left_out;               ///< The names of the other sets.
 };
 
 struct Assembly;
 
 /// Fills all of `cells` but its sets, and returns the genes in byte order.
-std::vector<std::string> map_features(Matrix matrix, std::span<const std::uint32_t> passed_over,
-                                      Assembly& assembly, CellStudy& cells);
+Names map_features(Matrix matrix, std::span<const std::uint32_t> passed_over, Assembly& assembly,
+                   CellStudy& cells);
 
 /// Uses the sets, the chip, and the ids and origin of the expression matrix in `tables`. Features
 /// that are not genes are listed in `passed_over`, ascending. Throws InputError if no set is left.
@@ -85,8 +86,8 @@ class CellCleaner {
 
   const FeatureRules& rules_;
   bool keeps_all_ = true;
-  std::unique_ptr<GeneRows> merger_;        ///< Of FeatureRules::merged, if there are any.
-  std::vector<std::uint32_t> merged_gene_;  ///< By stand-in: its gene in `merger_`, or `unmatched`.
+  std::unique_ptr<GeneRows> merger_;  ///< Of FeatureRules::merged, if there are any.
+  Numbers merged_gene_;               ///< By stand-in: its gene in `merger_`, or `unmatched`.
   // These two are all zero between cells.
   std::vector<double> by_feature_;
   std::vector<std::uint8_t> is_listed_;

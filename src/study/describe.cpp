@@ -23,7 +23,7 @@ std::string design_text(const Study& study, const Contrast& contrast) {
   for (std::size_t j = 0; j < width; ++j) {
     if (j < design_columns_shown || contrast.combination[j] != 0) columns.push_back(j);
   }
-  std::vector<std::string> lines = {"sample"};
+  Names lines = {"sample"};
   for (std::size_t i = 0; i < rows; ++i) lines.push_back(study.samples[contrast.samples[i]]);
   lines.emplace_back("tested");
   std::size_t indent = 0;
@@ -85,7 +85,7 @@ std::string contrast_text(const Study& study, const Contrast& contrast, const Op
                       contrast.positive);
   if (study.mode == Mode::model) text += design_text(study, contrast);
   for (const LeftOut reason : reasons) {
-    const std::vector<std::string> names = sets_left_out(study, selection.left_out, reason);
+    const Names names = sets_left_out(study, selection.left_out, reason);
     if (names.empty()) continue;
     text += fmt::format("    {} with {}: {}\n", counted(names.size(), "set"),
                         reason_text(reason, options), examples(names));

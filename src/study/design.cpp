@@ -17,7 +17,6 @@ namespace permsea::study {
 namespace {
 
 using Holds = SheetColumn::Holds;
-using Names = std::vector<std::string>;
 
 const std::string rest = "rest";
 

@@ -30,9 +30,8 @@ void merge_rows(std::vector<double>& values, std::size_t width, const GeneRows& 
 
 /// Moves the first row of each gene to the gene's own position, without a second matrix.
 void arrange_rows(std::vector<double>& values, std::size_t width, const GeneRows& rows) {
-  std::vector<std::uint32_t> place_of_row(values.size() / width);
-  std::iota(place_of_row.begin(), place_of_row.end(), 0);
-  std::vector<std::uint32_t> row_at = place_of_row;
+  Numbers place_of_row = indices(values.size() / width);
+  Numbers row_at = place_of_row;
   for (std::size_t gene = 0; gene < rows.genes().size(); ++gene) {
     const std::uint32_t place = place_of_row[rows.rows_of(gene)[0]];
     if (place == gene) continue;

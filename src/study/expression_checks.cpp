@@ -8,6 +8,8 @@
 #include <map>
 #include <numeric>
 
+#include "study/vectors.hpp"
+
 namespace permsea::study {
 namespace {
 
@@ -44,8 +46,7 @@ struct Profile {
   /// No logarithm of a count reaches 100, and on a linear scale a few genes make up most of the
   /// sum.
   [[nodiscard]] bool is_unlogged() const {
-    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / double(values.size());
-    return values.back() >= 100 && mean > 1.5 * values[values.size() / 2];
+    return values.back() >= 100 && mean(values) > 1.5 * values[values.size() / 2];
   }
 };
 
@@ -159,7 +160,7 @@ void check_for_copies(const Study& study, std::span<const std::uint32_t> samples
     }
   }
   std::map<std::uint64_t, std::uint32_t> originals;
-  std::vector<std::string> pairs;
+  Names pairs;
   for (const std::uint32_t sample : samples) {
     if (std::min(rises[sample], falls[sample]) < least_steps) continue;
     const auto [first, is_new] = originals.emplace(hashes[sample], sample);

@@ -14,9 +14,6 @@
 namespace permsea::study {
 namespace {
 
-using Names = std::vector<std::string>;
-using Numbers = std::vector<std::uint32_t>;
-
 // Even a strong treatment changes fewer genes than this.
 constexpr double most_chosen_share = 0.4;
 constexpr double most_chosen = 8000;

@@ -16,8 +16,6 @@
 namespace permsea::study {
 namespace {
 
-using Names = std::vector<std::string>;
-
 std::string_view name_of(Merge rule) { return merge_names[static_cast<std::size_t>(rule)]; }
 
 double merge_values(Merge rule, std::span<double> values) {
@@ -65,9 +63,9 @@ bool is_summary(const std::string& id) {
 }
 
 /// Each row's number in `distinct`, or `unmatched` if the row does not name a gene.
-std::vector<std::uint32_t> number_rows(const Names& ids, NameIndex& distinct,
-                                       const std::string& origin, Notices& notices) {
-  std::vector<std::uint32_t> numbers;
+Numbers number_rows(const Names& ids, NameIndex& distinct, const std::string& origin,
+                    Notices& notices) {
+  Numbers numbers;
   Names summaries;
   for (const std::string& id : ids) {
     if (is_summary(id)) summaries.push_back(id);
@@ -119,7 +117,7 @@ Names mapped_by(const Chip& chip, const Names& ids, Match rule, const std::strin
 }
 
 /// The positions of `names`, sorted by the bytes of the name.
-std::vector<std::uint32_t> byte_order(const Names& names) {
+Numbers byte_order(const Names& names) {
   // Most comparisons are settled by the first eight bytes, taken as one number.
   std::vector<std::pair<std::uint64_t, std::uint32_t>> keys;
   for (const std::string& name : names) {
@@ -131,7 +129,7 @@ std::vector<std::uint32_t> byte_order(const Names& names) {
   std::ranges::sort(keys, [&](const auto& a, const auto& b) {
     return a.first != b.first ? a.first < b.first : names[a.second] < names[b.second];
   });
-  std::vector<std::uint32_t> order;
+  Numbers order;
   order.reserve(keys.size());
   for (const auto& key : keys) order.push_back(key.second);
   return order;
@@ -153,7 +151,7 @@ GeneRows::GeneRows(const Names& ids, const Assembly& assembly, const std::string
   const Names mapped =
       chip ? mapped_by(*chip, ids_.names(), assembly.options.match, origin, notices) : Names();
   const Names& names = chip ? mapped : ids_.names();
-  std::vector<std::uint32_t> gene_of_id(names.size(), unmatched);
+  Numbers gene_of_id(names.size(), unmatched);
   for (const std::uint32_t id : byte_order(names)) {
     if (names[id].empty()) continue;
     if (genes_.empty() || genes_.back() != names[id]) genes_.push_back(names[id]);
@@ -170,7 +168,7 @@ GeneRows::GeneRows(const Names& ids, const Assembly& assembly, const std::string
   group_rows(gene_of_id);
 }
 
-void GeneRows::group_rows(const std::vector<std::uint32_t>& gene_of_id) {
+void GeneRows::group_rows(const Numbers& gene_of_id) {
   offsets_.assign(genes_.size() + 1, 0);
   for (const std::uint32_t id : id_of_row_) {
     gene_of_row_.push_back(id == unmatched ? unmatched : gene_of_id[id]);

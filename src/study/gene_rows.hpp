@@ -18,11 +18,10 @@ class GeneRows {
  public:
   /// `ids` has one entry a row. Notes what is dropped for want of a name or a gene. Throws
   /// InputError if no gene is left.
-  GeneRows(const std::vector<std::string>& ids, const Assembly& assembly, const std::string& origin,
-           Notices& notices);
+  GeneRows(const Names& ids, const Assembly& assembly, const std::string& origin, Notices& notices);
 
   /// In byte order.
-  [[nodiscard]] const std::vector<std::string>& genes() const { return genes_; }
+  [[nodiscard]] const Names& genes() const { return genes_; }
   /// `unmatched` if the row was dropped.
   [[nodiscard]] std::uint32_t gene_of(std::size_t row) const { return gene_of_row_[row]; }
   /// Those of one identifier are adjacent.
@@ -48,18 +47,18 @@ class GeneRows {
   void warn_of_repeats(Notices& notices) const;
 
  private:
-  void group_rows(const std::vector<std::uint32_t>& gene_of_id);
+  void group_rows(const Numbers& gene_of_id);
   [[nodiscard]] double merge(std::span<const std::uint32_t> rows, std::span<double> values) const;
 
   std::string origin_;
   Merge duplicates_;
   Merge collapse_;
   NameIndex ids_;
-  std::vector<std::string> genes_;
-  std::vector<std::uint32_t> id_of_row_;
-  std::vector<std::uint32_t> gene_of_row_;
-  std::vector<std::uint32_t> rows_;
-  std::vector<std::uint32_t> offsets_;
+  Names genes_;
+  Numbers id_of_row_;
+  Numbers gene_of_row_;
+  Numbers rows_;
+  Numbers offsets_;
 };
 
 }  // namespace permsea::study

@@ -15,9 +15,6 @@
 namespace permsea::study {
 namespace {
 
-using Names = std::vector<std::string>;
-using Numbers = std::vector<std::uint32_t>;
-
 /// Fewer shared genes than this suggest identifiers of different kinds. Short lists were chosen for
 /// each other, and should share half of the shorter. Long ones need not have been, as a tissue
 /// expresses only some of any collection: they should share half of what two samples of a genome
@@ -199,8 +196,7 @@ void check_collections(const Assembly& assembly, const std::vector<Numbers>& gen
     const std::size_t matched = std::ranges::count_if(ids, is_matched);
     if (ids.empty() || matched > ids.size() / 1000) continue;
     sort_distinct(ids);
-    Names names;
-    for (const std::uint32_t id : ids) names.push_back(assembly.collection.ids.names()[id]);
+    const Names names = picked(assembly.collection.ids.names(), ids);
     const NamedGenes& table = assembly.named.front();
     assembly.notices.doubt(
         "unmatched-collection", origin,

@@ -10,7 +10,7 @@ void name_uniquely(std::span<const ListName> lists, std::span<const NamedGenes> 
   std::vector<std::size_t> uses(lists.size());
   for (const ListName& list : lists) ++uses[names.add(*list.name)];
   NameIndex taken = names;
-  std::vector<std::string> renamed;
+  Names renamed;
   for (const ListName& list : lists) {
     std::string& name = *list.name;
     if (uses[names.add(name)] == 1) continue;

@@ -12,8 +12,6 @@
 namespace permsea::study {
 namespace {
 
-using Names = std::vector<std::string>;
-
 enum Difference : std::uint8_t { letter_case, version, point_zero, punctuation };
 constexpr std::array<const char*, 4> difference_names = {
     "letter case", "the version suffix", "a trailing .0", "what R changes in a name"};
@@ -62,15 +60,15 @@ bool is_date(const std::string& name) {
 
 }  // namespace
 
-std::vector<std::uint32_t> match_names(const Names& wanted, const NameIndex& offered, Match rule,
-                                       const std::string& origin, Notices& notices) {
-  std::vector<std::uint32_t> found;
+Numbers match_names(const Names& wanted, const NameIndex& offered, Match rule,
+                    const std::string& origin, Notices& notices) {
+  Numbers found;
   found.reserve(wanted.size());
   for (const std::string& name : wanted) found.push_back(offered.find(name).value_or(unmatched));
   if (rule == Match::exact || std::ranges::count(found, unmatched) == 0) return found;
 
   NameIndex keys;
-  std::vector<std::uint32_t> owners;  // Of each key; `unmatched` if several names share it.
+  Numbers owners;  // Of each key; `unmatched` if several names share it.
   for (std::uint32_t i = 0; i < offered.size(); ++i) {
     const std::uint32_t key = keys.add(loose_key(offered.names()[i]));
     if (key == owners.size()) {

@@ -22,9 +22,6 @@
 namespace permsea::study {
 namespace {
 
-using Names = std::vector<std::string>;
-using Numbers = std::vector<std::uint32_t>;
-
 constexpr std::size_t least_for_spread = 3;
 constexpr std::size_t least_for_shuffling = 7;
 
@@ -91,7 +88,7 @@ double lowest_mean(const double* row, const Contrast& contrast, std::size_t smal
   const std::size_t count = smaller_class > missing ? smaller_class - missing : 1;
   if (const double lowest = std::ranges::min(values); lowest > 0) return lowest;
   std::ranges::partial_sort(values, values.begin() + count);
-  return std::accumulate(values.begin(), values.begin() + count, 0.0) / count;
+  return mean(std::span(values).first(count));
 }
 
 Verdict judge_gene(const double* row, const Contrast& contrast, std::size_t smaller_class,
@@ -171,9 +168,7 @@ Numbers prepare_values(const std::vector<Contrast>& contrasts, const Assembly& a
   check_for_copies(study, samples, origin, assembly.notices);
   if (study.model.values == Values::log || samples.empty()) {
     warn_of_scale(study, origin, assembly.notices);
-    Numbers genes(study.genes.size());
-    std::iota(genes.begin(), genes.end(), 0);
-    return genes;
+    return indices(study.genes.size());
   }
   Numbers genes = normalise_counts(samples, needed, origin, assembly, study);
   if (assembly.options.metric == Metric::ratio || assembly.options.metric == Metric::log2ratio) {

@@ -23,8 +23,6 @@
 namespace permsea::study {
 namespace {
 
-using Names = std::vector<std::string>;
-
 constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 constexpr double heavy_ties = 0.1;  ///< The share of genes that repeat another's score.
 
@@ -44,8 +42,7 @@ struct AdoptedTable {
   std::shared_ptr<const GeneRows> rows = {};
 
   std::vector<std::uint8_t> scored = {};  ///< By gene: whether any usable list has a score for it.
-  std::vector<std::uint32_t> places =
-      {};  ///< Of its genes in the study; empty where nothing moves.
+  Numbers places = {};                    ///< Of its genes in the study; empty where nothing moves.
 };
 
 /// Notes the missing scores, and puts the infinite ones just beyond the largest finite magnitude.
@@ -93,7 +90,7 @@ std::size_t distinct_scores(const std::vector<double>& scores) {
 
 void judge(List& list, const Assembly& assembly) {
   const std::vector<double>& scores = list.contrast.scores;
-  const std::size_t count = std::ranges::count_if(scores, [](double s) { return !std::isnan(s); });
+  const std::size_t count = list_size(list.contrast);
   const std::size_t distinct = distinct_scores(scores);
   if (distinct < 2) {
     throw InputError(

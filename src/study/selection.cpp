@@ -6,13 +6,13 @@
 #include <cmath>
 
 #include "core/notices.hpp"
+#include "study/vectors.hpp"
 
 namespace permsea::study {
 
 std::size_t list_size(const Contrast& contrast) {
   if (contrast.stored) return contrast.stored->genes;
-  return contrast.genes.size() +
-         std::ranges::count_if(contrast.scores, [](double score) { return !std::isnan(score); });
+  return contrast.genes.size() + std::ranges::count_if(contrast.scores, is_present);
 }
 
 Selection select_sets(const Study& study, const Contrast& contrast, const Options& options) {
@@ -25,8 +25,7 @@ Selection select_sets(const Study& study, const Contrast& contrast, const Option
   }
   std::vector<std::uint8_t> listed(has_all ? 0 : study.genes.size());
   if (!has_all) {
-    std::ranges::transform(contrast.scores, listed.begin(),
-                           [](double score) { return !std::isnan(score); });
+    std::ranges::transform(contrast.scores, listed.begin(), is_present);
     for (const std::uint32_t gene : contrast.genes) listed[gene] = 1;
   }
   Selection selection;

@@ -1,6 +1,6 @@
 #include "study/sheet_columns.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -15,12 +15,15 @@ bool is_unlabelled(const std::string& cell) {
   return is_missing_name(cell) || is_spreadsheet_error(cell);
 }
 
+std::string list_up_to(std::size_t most, const Names& names) {
+  const auto listed = std::span(names).first(std::min(names.size(), most));
+  return fmt::format("{}{}", fmt::join(listed, ", "), names.size() > most ? ", ..." : "");
+}
+
 std::string list_columns(const Sheet& sheet) {
-  constexpr std::size_t most = 30;
-  std::string text;
-  for (std::size_t i = 0; i < std::min(sheet.columns.size(), most); ++i)
-    text += (i == 0 ? "" : ", ") + sheet.columns[i].name;
-  return sheet.columns.size() > most ? text + ", ..." : text;
+  Names names;
+  for (const SheetColumn& column : sheet.columns) names.push_back(column.name);
+  return list_up_to(30, names);
 }
 
 const SheetColumn& find_column(const Sheet& sheet, const std::string& name, const char* option) {
@@ -40,7 +43,7 @@ const SheetColumn& find_column(const Sheet& sheet, const std::string& name, cons
              : fmt::format("Choose from: {}.", list_columns(sheet)));
 }
 
-std::vector<double> numbers_of(const SheetColumn& column, const std::vector<std::string>& samples,
+std::vector<double> numbers_of(const SheetColumn& column, const Names& samples,
                                const std::string& origin, const std::string& remedy) {
   const bool commas_proven = std::ranges::any_of(column.cells, [](const std::string& cell) {
     return parse_number(cell).kind == Number::Kind::comma;
@@ -60,8 +63,8 @@ std::vector<double> numbers_of(const SheetColumn& column, const std::vector<std:
   return values;
 }
 
-void check_spelling(const std::vector<std::string>& levels, const std::string& column,
-                    const std::string& origin, Notices& notices) {
+void check_spelling(const Names& levels, const std::string& column, const std::string& origin,
+                    Notices& notices) {
   std::map<std::string, std::string> spellings;
   for (const std::string& level : levels) {
     const Number number = parse_number(level);

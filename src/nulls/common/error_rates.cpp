@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "nulls/common/wide_vectors.hpp"
+#include "study/vectors.hpp"
 
 namespace permsea::nulls {
 namespace {
@@ -109,19 +110,27 @@ std::vector<std::vector<u32>> families_of(std::span<const SetResult> rows,
   return families;
 }
 
+std::vector<double> benjamini_hochberg(std::span<const double> pvals) {
+  const auto p_of = [&](u32 i) { return pvals[i]; };
+  std::vector<u32> order = study::indices(pvals.size());
+  if (!std::ranges::is_sorted(pvals)) std::ranges::sort(order, {}, p_of);
+  std::vector<double> padjs(pvals.size());
+  double least = 1;
+  for (std::size_t rank = order.size(); rank > 0; --rank) {
+    least = smaller(least, p_of(order[rank - 1]) * double(order.size()) / double(rank));
+    padjs[order[rank - 1]] = least;
+  }
+  return padjs;
+}
+
 void adjust_p_values(std::span<SetResult> rows, std::span<const std::string> collections,
                      double SetResult::*p, double SetResult::*adjusted) {
   for (const std::vector<u32>& family : families_of(rows, collections)) {
-    std::vector<std::pair<double, u32>> ascending;
-    ascending.reserve(family.size());
-    for (const u32 i : family) ascending.emplace_back(rows[i].*p, i);
-    if (!std::ranges::is_sorted(ascending)) std::ranges::sort(ascending);
-    double least = 1;
-    for (std::size_t rank = family.size(); rank > 0; --rank) {
-      const auto [own, i] = ascending[rank - 1];
-      least = smaller(least, own * double(family.size()) / double(rank));
-      rows[i].*adjusted = larger(least, own);
-    }
+    std::vector<double> pvals(family.size());
+    std::ranges::transform(family, pvals.begin(), [&](u32 i) { return rows[i].*p; });
+    const std::vector<double> padjs = benjamini_hochberg(pvals);
+    for (std::size_t i = 0; i < family.size(); ++i)
+      rows[family[i]].*adjusted = larger(padjs[i], pvals[i]);
   }
 }
 

@@ -14,7 +14,10 @@ namespace permsea::nulls {
 [[nodiscard]] std::vector<std::vector<u32>> families_of(std::span<const SetResult> rows,
                                                         std::span<const std::string> collections);
 
-/// Fills `adjusted` from `p` by Benjamini and Hochberg's rule, within each of families_of().
+/// Each of `pvals`, adjusted. Rounding can leave the largest just below what it was.
+[[nodiscard]] std::vector<double> benjamini_hochberg(std::span<const double> pvals);
+
+/// Fills `adjusted` from `p` by that rule, within each of families_of().
 void adjust_p_values(std::span<SetResult> rows, std::span<const std::string> collections,
                      double SetResult::*p = &SetResult::pval,
                      double SetResult::*adjusted = &SetResult::padj);

@@ -6,6 +6,7 @@
 
 #include "core/parallel.hpp"
 #include "core/tally.hpp"
+#include "study/vectors.hpp"
 
 namespace permsea::nulls {
 namespace {
@@ -13,15 +14,6 @@ namespace {
 constexpr u64 countless = std::numeric_limits<u64>::max();
 
 u64 bounded(u128 count) { return count > u64{1} << 62 ? countless : u64(count); }
-
-/// 0, 1, ... in stable order of `keys`.
-template <class Key>
-std::vector<u32> order_of(const std::vector<Key>& keys) {
-  std::vector<u32> order(keys.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](u32 a, u32 b) { return keys[a] < keys[b]; });
-  return order;
-}
 
 /// Replaces the values that are not NaN by their ranks, with ties averaged.
 void to_ranks(std::vector<double>& values) {
@@ -41,8 +33,7 @@ void to_ranks(std::vector<double>& values) {
 /// the mean it leaves integers, and repeats of itself, exact.
 double centre(std::vector<double>& values) {
   std::vector<double> present;
-  std::copy_if(values.begin(), values.end(), std::back_inserter(present),
-               [](double x) { return !std::isnan(x); });
+  std::ranges::copy_if(values, std::back_inserter(present), study::is_present);
   if (present.empty()) return 0;
   const auto middle = present.begin() + (present.size() - 1) / 2;
   std::nth_element(present.begin(), middle, present.end());
@@ -62,13 +53,13 @@ void standardise(std::vector<double>& values, Metric metric) {
 /// The true labels, with the samples in block order, and their arrangement (shared/labels.h).
 struct TrueLabels {
   explicit TrueLabels(const Contrast& contrast) {
-    for (const u32 i : order_of(contrast.blocks)) {
-      samples.push_back(contrast.samples[i]);
-      blocks.push_back(contrast.blocks[i]);
-      labels.push_back(contrast.labels[i]);
-    }
+    const auto order =
+        study::order_by(contrast.blocks.size(), [&](u32 i) { return contrast.blocks[i]; });
+    samples = study::picked(contrast.samples, order);
+    blocks = study::picked(contrast.blocks, order);
+    labels = study::picked(contrast.labels, order);
     if (is_correlation(contrast.metric)) standardise(labels, contrast.metric);
-    holders = order_of(labels);
+    holders = study::order_by(labels.size(), [&](u32 i) { return labels[i]; });
   }
   std::vector<u32> samples, blocks, holders;
   std::vector<double> labels;
@@ -139,8 +130,7 @@ Experiment lay_out_experiment(const Study& study, const Contrast& contrast, unsi
       lay_out_gene(values, gene, experiment);
     }
   });
-  experiment.has_missing = std::any_of(experiment.values.begin(), experiment.values.end(),
-                                       [](double x) { return std::isnan(x); });
+  experiment.has_missing = !std::ranges::all_of(experiment.values, study::is_present);
   return experiment;
 }
 

@@ -7,6 +7,7 @@
 #include "core/verdict.hpp"
 #include "nulls/common/error_rates.hpp"
 #include "nulls/common/summary.hpp"
+#include "study/vectors.hpp"
 
 namespace permsea::nulls {
 namespace {
@@ -70,9 +71,8 @@ Settling::Settling(const Prepared& contrast, std::vector<Extremes> first)
       families_(families_of(contrast.observed.result.rows, contrast.collections)),
       counts_(std::move(first)),
       further_(counts_.size()),
-      open_(counts_.size()),
+      open_(study::indices(counts_.size())),
       draws_(counts_.front().draws) {
-  std::iota(open_.begin(), open_.end(), 0);
   close();
 }
 
@@ -93,8 +93,7 @@ void Settling::close() {
 }
 
 Plan plan_stages(const Prepared& contrast, const Tally& tally, std::span<const StageCount> known) {
-  std::vector<u32> all(contrast.problem.rows());
-  std::iota(all.begin(), all.end(), 0);
+  const std::vector<u32> all = study::indices(contrast.problem.rows());
   for (Settling settling(contrast, extremes_of(contrast, contrast.problem, all, tally));;) {
     const u32 stage = settling.stage();
     std::vector<Extremes> counts;

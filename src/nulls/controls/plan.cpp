@@ -174,9 +174,7 @@ CellPlan plan_cells(const study::CellStudy& study, const RowSource& cells, Score
 }
 
 void set_bins(const study::CellStudy& study, const std::vector<u32>& bins, CellPlan& plan) {
-  std::vector<u32> genes(bins.size());
-  std::iota(genes.begin(), genes.end(), 0);
-  std::ranges::stable_sort(genes, {}, [&](u32 gene) { return bins[gene]; });
+  const auto genes = study::order_by(bins.size(), [&](u32 gene) { return bins[gene]; });
   for (std::size_t i = 0; i < genes.size(); ++i) {
     plan.binned_places.push_back(plan.place_of_feature[study.features[genes[i]]]);
     if (i + 1 == genes.size() || bins[genes[i + 1]] != bins[genes[i]])

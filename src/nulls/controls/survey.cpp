@@ -108,9 +108,7 @@ std::vector<u32> Survey::bins(const study::CellStudy& study, u32 count) const {
     const u32 feature = study.features[gene];
     return static_cast<Signed>(sums_[feature]) + to_fixed(lowest_) * missing_[feature];
   };
-  std::vector<u32> order(study.features.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](u32 a, u32 b) { return sum_of(a) < sum_of(b); });
+  const std::vector<u32> order = study::order_by(study.features.size(), sum_of);
   std::vector<u32> bins(order.size());
   for (std::size_t i = 1; i < order.size(); ++i) {
     const bool is_tied = sum_of(order[i]) == sum_of(order[i - 1]);

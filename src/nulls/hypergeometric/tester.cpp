@@ -6,6 +6,7 @@
 #include "nulls/common/groups.hpp"
 #include "nulls/common/themes.hpp"
 #include "nulls/hypergeometric/tail.hpp"
+#include "study/vectors.hpp"
 
 namespace permsea::nulls {
 namespace {
@@ -37,9 +38,7 @@ std::vector<std::uint32_t> give_p_values(std::span<OverlapRow> rows) {
   const auto key = [&](std::uint32_t i) {
     return std::pair(outcomes[i].pval, outcomes[i].log10_pval);
   };
-  std::vector<std::uint32_t> order(outcomes.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, key);
+  const std::vector<std::uint32_t> order = study::order_by(outcomes.size(), key);
   std::vector<std::uint32_t> places(outcomes.size());
   for (std::size_t i = 1; i < order.size(); ++i)
     places[order[i]] = key(order[i]) == key(order[i - 1]) ? places[order[i - 1]] : i;
@@ -70,9 +69,6 @@ void give_themes(ListResult& result) {
     const auto genes = result.genes_of(row);
     SetResult& set = significant.emplace_back();
     set.set = row.set;
-    set.size = row.counts.set;
-    set.es = set.nes = 1;
-    set.pval = row.pval;
     set.padj = row.padj;
     set.leading_edge.assign(genes.begin(), genes.end());
   }

@@ -8,6 +8,7 @@
 #include "nulls/common/prepare.hpp"
 #include "nulls/common/stages.hpp"
 #include "nulls/common/summary.hpp"
+#include "study/vectors.hpp"
 
 namespace permsea::nulls {
 namespace {
@@ -78,9 +79,7 @@ class ResamplingNull final : public Null {
                                  unsigned /*threads*/, Notices& notices) const override {
     const Contrast& contrast = study.contrasts[index];
     const ControlCells& controls = *contrast.resampling.controls;
-    std::vector<double> z;
-    z.reserve(controls.genes.size());
-    for (const u32 gene : controls.genes) z.push_back(contrast.scores[gene]);
+    const std::vector<double> z = study::picked(contrast.scores, controls.genes);
     std::vector<double> scores(z.size());
     const std::vector<u32> order = descending(z);
     for (std::size_t position = 0; position < order.size(); ++position)
@@ -88,7 +87,7 @@ class ResamplingNull final : public Null {
 
     Observation observation = observe(study, index, options, controls.genes, scores, z);
     Prepared& prepared = observation.prepared;
-    for (const u32 gene : order) prepared.observed.result.fits.t.push_back(z[gene]);
+    prepared.observed.result.fits.t = study::picked(z, order);
     const ResamplingInput input = {
         draws_of(contrast.resampling),
         with_observed_weights(study, controls.genes, options, observation, notices)};

@@ -7,6 +7,7 @@
 #include "core/arithmetic.hpp"
 #include "nulls/rotation/distributions.hpp"
 #include "nulls/rotation/residuals.hpp"
+#include "study/vectors.hpp"
 
 namespace permsea::nulls {
 namespace {
@@ -45,9 +46,7 @@ std::vector<double> split_off_excess(ModelFit& fit) {
     }
   }
   for (double& size : sizes) size = sqrt(size);
-  std::vector<u32> order(genes);
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](u32 gene) { return sizes[gene]; });
+  const std::vector<u32> order = study::order_by(genes, [&](u32 gene) { return sizes[gene]; });
   const std::vector<double> quantiles =
       quantiles_of(StudentT(fit.total_df(fit.residual_df), fit.effects), genes);
 

@@ -9,6 +9,7 @@
 #include "core/arithmetic.hpp"
 #include "core/parallel.hpp"
 #include "core/require.hpp"
+#include "nulls/common/error_rates.hpp"
 #include "nulls/rotation/distributions.hpp"
 #include "study/model/genes.hpp"
 
@@ -48,12 +49,9 @@ const LinearModel::Fitted& complete_fits(const Study& study, const Contrast& con
       const std::size_t count = std::min(lanes, study.genes.size() - first);
       Vector block(units * lanes);
       for (std::size_t lane = 0; lane < count; ++lane) {
-        Vector values;
-        for (const u32 sample : contrast.samples)
-          values.push_back(study.expression[(first + lane) * study.samples.size() + sample]);
-        model.fitted.means[first + lane] =
-            std::accumulate(values.begin(), values.end(), 0.0) / double(values.size());
-        if (std::ranges::any_of(values, [](double x) { return std::isnan(x); })) {
+        Vector values = study::values_of_gene(study, first + lane, contrast.samples);
+        model.fitted.means[first + lane] = study::mean(values);
+        if (!std::ranges::all_of(values, study::is_present)) {
           values.assign(units, NAN);
         } else {
           model.whiten(values);
@@ -182,20 +180,6 @@ void moderate(ModelFit& fit) {
   }
 }
 
-/// Benjamini and Hochberg's.
-std::vector<double> adjusted(const std::vector<double>& pvals) {
-  std::vector<u32> order(pvals.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](u32 i) { return pvals[i]; });
-  std::vector<double> padjs(pvals.size());
-  double least = 1;
-  for (std::size_t rank = order.size(); rank > 0; --rank) {
-    least = smaller(least, pvals[order[rank - 1]] * double(order.size()) / double(rank));
-    padjs[order[rank - 1]] = least;
-  }
-  return padjs;
-}
-
 }  // namespace
 
 double ModelFit::total_df(double df) const { return smaller(prior.df + df, pooled_df); }
@@ -257,7 +241,7 @@ GeneFits gene_fits(const ModelFit& fit, const Contrast& contrast,
     fits.sds.push_back(sqrt(fit.variances[gene]));
     fits.prior_sds.push_back(sqrt(fit.prior.variances[gene]));
   }
-  fits.padjs = adjusted(fits.pvals);
+  fits.padjs = benjamini_hochberg(fits.pvals);
   return fits;
 }
 

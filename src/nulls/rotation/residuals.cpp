@@ -6,11 +6,13 @@
 
 #include "core/arithmetic.hpp"
 #include "study/model/least_squares.hpp"
+#include "study/vectors.hpp"
 
 namespace permsea::nulls {
 namespace {
 
-using Vector = std::vector<double>;
+using study::dot;
+using study::Vector;
 
 /// These solve a study of up to so many residuals exactly, and find the main patterns of a larger
 /// one, in time that grows only as its size.
@@ -19,8 +21,6 @@ constexpr u32 most_gradient_steps = 8;
 constexpr u32 products_a_gene = 256;
 /// One residual shows no correlation, so a high one is assumed.
 constexpr double unseen_correlation = 0.2;
-
-using study::dot;
 
 std::span<const double> residuals_of(const ModelFit& fit, std::size_t gene) {
   return std::span(fit.coordinates).subspan(gene * fit.width + fit.effects, fit.residual_df);

@@ -11,6 +11,7 @@
 #include "nulls/common/prepare.hpp"
 #include "nulls/common/stages.hpp"
 #include "nulls/common/ties.hpp"
+#include "study/vectors.hpp"
 
 namespace permsea::nulls {
 namespace {
@@ -98,8 +99,7 @@ Prepared prepare_rotations(const RotatedGenes& genes, const Study& study, u32 co
   Observation observation =
       observe(study, contrast_index, options, contrast.genes, observed_t, observed_t);
   Prepared& prepared = observation.prepared;
-  std::vector<u32> order(count);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<u32> order = study::indices(count);
   RandomStream stream = open_stream(options.seed, FOR_GENE_ORDER, 0);
   for (u32 left = count; left > 1; --left)
     std::swap(order[next_below(&stream, left)], order[left - 1]);

@@ -12,6 +12,7 @@
 
 #include "permsea/error.hpp"
 #include "study/model/formula.hpp"
+#include "study/sheet_columns.hpp"
 
 namespace permsea::study {
 namespace {
@@ -54,11 +55,10 @@ class CombinationParser {
 
  private:
   [[noreturn]] void refuse(const std::string& fault) const {
-    const auto listed = std::span(coefficients_).first(std::min(coefficients_.size(), most_listed));
     throw InputError(
         fmt::format("`contrast` {} {}", quote_notation(text_), fault),
-        fmt::format("Write column:A:B, a column of the design, or a sum of multiples of: {}{}.",
-                    fmt::join(listed, ", "), coefficients_.size() > most_listed ? ", ..." : ""));
+        fmt::format("Write column:A:B, a column of the design, or a sum of multiples of: {}.",
+                    list_up_to(most_listed, coefficients_)));
   }
 
   [[noreturn]] void refuse_next() const {

@@ -14,10 +14,10 @@ namespace permsea::study {
 namespace {
 
 /// Numbers the distinct `keys` in their order.
-std::vector<std::uint32_t> numbered(const std::vector<Vector>& keys) {
+Numbers numbered(const std::vector<Vector>& keys) {
   const std::set<Vector> distinct(keys.begin(), keys.end());
   const std::vector<Vector> sorted(distinct.begin(), distinct.end());
-  std::vector<std::uint32_t> numbers;
+  Numbers numbers;
   numbers.reserve(keys.size());
   for (const Vector& key : keys)
     numbers.push_back(std::ranges::lower_bound(sorted, key) - sorted.begin());
@@ -39,12 +39,9 @@ double number_in(const Covariate& covariate, double value) {
 void label_classes(const ModelMatrix& matrix, std::vector<std::size_t> covariates,
                    Contrast& contrast) {
   constexpr std::size_t most_classes = 60;
-  const auto values_of = [&](std::size_t index) -> const Vector& {
-    return matrix.covariates()[index].values;
-  };
-  std::ranges::stable_sort(covariates, {}, [&](std::size_t i) {
-    return std::set(values_of(i).begin(), values_of(i).end()).size();
-  });
+  const std::vector<Covariate>& all = matrix.covariates();
+  std::ranges::stable_sort(covariates, {},
+                           [&](std::size_t i) { return all[i].distinct_values().size(); });
   std::vector<Vector> keys;
   std::vector<std::size_t> samples;
   for (std::size_t sample = 0; sample < contrast.labels.size(); ++sample) {
@@ -52,19 +49,18 @@ void label_classes(const ModelMatrix& matrix, std::vector<std::size_t> covariate
     samples.push_back(sample);
     Vector& key = keys.emplace_back();
     for (const std::size_t i : covariates)
-      key.insert(key.end(),
-                 {number_in(matrix.covariates()[i], values_of(i)[sample]), values_of(i)[sample]});
+      key.insert(key.end(), {number_in(all[i], all[i].values[sample]), all[i].values[sample]});
   }
-  const std::vector<std::uint32_t> classes = numbered(keys);
+  const Numbers classes = numbered(keys);
   if (const std::size_t count = std::ranges::max(classes) + 1; count <= most_classes)
     contrast.levels.resize(count);
   for (std::size_t i = 0; i < samples.size(); ++i) {
     contrast.labels[samples[i]] = classes[i];
     if (contrast.levels.empty()) continue;
-    std::vector<std::string> words;
+    Names words;
     words.reserve(covariates.size());
     for (const std::size_t j : covariates)
-      words.push_back(value_text(matrix.covariates()[j], values_of(j)[samples[i]]));
+      words.push_back(value_text(all[j], all[j].values[samples[i]]));
     contrast.levels[classes[i]] = fmt::format("{}", fmt::join(words, " / "));
   }
 }
@@ -82,8 +78,7 @@ bool depends_on_level(const Contrast& contrast) {
 
 }  // namespace
 
-std::vector<std::uint32_t> groups_compared(const ModelMatrix& matrix,
-                                           const Hypothesis& hypothesis) {
+Numbers groups_compared(const ModelMatrix& matrix, const Hypothesis& hypothesis) {
   std::set<std::size_t> factors(hypothesis.covariates.begin(), hypothesis.covariates.end());
   for (const auto& place : hypothesis.at) factors.insert(place.first);
   for (std::size_t j = 0; j < hypothesis.weights.size() && hypothesis.covariates.empty(); ++j) {
@@ -95,9 +90,7 @@ std::vector<std::uint32_t> groups_compared(const ModelMatrix& matrix,
   for (const std::size_t index : factors) {
     // The columns of a design matrix are numbers, even those that mark a group.
     const Covariate& covariate = matrix.covariates()[index];
-    if (!covariate.is_factor() &&
-        std::set(covariate.values.begin(), covariate.values.end()).size() > 2)
-      continue;
+    if (!covariate.is_factor() && covariate.distinct_values().size() > 2) continue;
     for (std::size_t sample = 0; sample < keys.size(); ++sample)
       keys[sample].push_back(covariate.values[sample]);
   }
@@ -135,7 +128,7 @@ void label_samples(const ModelMatrix& matrix, const Hypothesis& hypothesis, Cont
   const bool has_both =
       std::ranges::count(contrast.labels, 1.0) > 0 && std::ranges::count(contrast.labels, 0.0) > 0;
   contrast.continuous = factor == nullptr || !has_both;
-  if (std::ranges::all_of(contrast.labels, [](double label) { return std::isnan(label); }))
+  if (std::ranges::none_of(contrast.labels, is_present))
     contrast.labels.assign(contrast.samples.size(), 0);
   if (!contrast.joined.empty()) label_classes(matrix, hypothesis.covariates, contrast);
 }
@@ -160,8 +153,8 @@ void announce(const ModelMatrix& matrix, const Hypothesis& hypothesis, const Con
   if (!hypothesis.condition.empty() && !hypothesis.is_asked_within) {
     notices.warn("conditional-effect", contrast.name,
                  fmt::format("the design has an interaction, so this is the effect only where {}; "
-                             "add @column=level for "
-                             "another place, or leave the interaction out for the overall effect",
+                             "add @column=level for another place, or leave the interaction "
+                             "out for the overall effect",
                              hypothesis.condition));
   }
   if (!are_ratios && depends_on_level(contrast)) {

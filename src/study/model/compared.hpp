@@ -7,8 +7,7 @@
 namespace permsea::study {
 
 /// Each sample's cell of the factors that the hypothesis is about, numbered from 0.
-[[nodiscard]] std::vector<std::uint32_t> groups_compared(const ModelMatrix& matrix,
-                                                         const Hypothesis& hypothesis);
+[[nodiscard]] Numbers groups_compared(const ModelMatrix& matrix, const Hypothesis& hypothesis);
 
 /// Fills the labels and levels of `contrast`, whose design must be final.
 void label_samples(const ModelMatrix& matrix, const Hypothesis& hypothesis, Contrast& contrast);

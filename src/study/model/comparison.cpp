@@ -11,8 +11,6 @@
 namespace permsea::study {
 namespace {
 
-using Names = std::vector<std::string>;
-
 /// The difference of rows that the changes make, one within another. It suits any coding.
 std::vector<double> weights_of(const ModelMatrix& design, std::span<const Change> changes,
                                std::vector<double> at) {

@@ -8,6 +8,7 @@
 #include "core/arithmetic.hpp"
 #include "core/parallel.hpp"
 #include "study/model/least_squares.hpp"
+#include "study/vectors.hpp"
 
 namespace permsea::study {
 namespace {
@@ -24,10 +25,6 @@ double portable_log2(double x) {
   x = larger(x, 1e-300);
   const i32 exponent = exponent_of(x * std::numbers::sqrt2);
   return exponent + portable_log(x * two_to(-exponent)) / LN_2;
-}
-
-double mean(std::span<const double> values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / double(values.size());
 }
 
 std::vector<double> column(const Columns& counts, std::span<const u32> genes, std::size_t sample) {

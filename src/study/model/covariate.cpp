@@ -18,10 +18,6 @@
 namespace permsea::study {
 namespace {
 
-using Names = std::vector<std::string>;
-
-constexpr double missing = std::numeric_limits<double>::quiet_NaN();
-
 /// Unicode's default order, for ASCII: signs, digits, then letters whatever their case, which only
 /// breaks ties, with lower case first.
 bool collates_before(const std::string& a, const std::string& b) {
@@ -120,6 +116,11 @@ bool names_subjects(const std::string& heading) {
                               "geno", "class", "cohort", "race", "eth"}));
 }
 
+Vector Covariate::distinct_values() const {
+  const std::set<double> distinct(values.begin(), values.end());
+  return {distinct.begin(), distinct.end()};
+}
+
 void Covariate::refer_to(std::size_t level) {
   std::rotate(levels.begin(), levels.begin() + std::ptrdiff_t(level),
               levels.begin() + std::ptrdiff_t(level) + 1);
@@ -128,11 +129,10 @@ void Covariate::refer_to(std::size_t level) {
 }
 
 Covariate Covariate::restricted_to(std::span<const std::uint32_t> samples) const {
-  Covariate part = {column, label, {}, {}, shape, degree};
-  for (const std::uint32_t sample : samples) part.values.push_back(values[sample]);
+  Covariate part = {column, label, {}, picked(values, samples), shape, degree};
+  const Vector distinct = part.distinct_values();
   if (degree > 0) {
-    const bool has_enough = std::set(part.values.begin(), part.values.end()).size() > degree;
-    if (has_enough)
+    if (distinct.size() > degree)
       part.curve = shape == "ns" ? Curve::natural(part.values, degree + 1)
                                  : Curve::polynomial(part.values, degree);
     if (!part.curve || part.curve->columns() < degree ||
@@ -142,13 +142,9 @@ Covariate Covariate::restricted_to(std::span<const std::uint32_t> samples) const
     }
   }
   if (!is_factor()) return part;
-  std::map<double, double> renumbered;
-  for (const double level : part.values) renumbered[level] = 0;
-  for (auto& [level, number] : renumbered) {
-    number = double(part.levels.size());
-    part.levels.push_back(levels[static_cast<std::size_t>(level)]);
-  }
-  for (double& level : part.values) level = renumbered[level];
+  for (const double level : distinct) part.levels.push_back(value_text(*this, level));
+  for (double& level : part.values)
+    level = double(std::ranges::lower_bound(distinct, level) - distinct.begin());
   return part;
 }
 
@@ -171,7 +167,7 @@ Covariate read_covariate(const Variable& variable, const SheetColumn& column, co
   for (const std::string& level : covariate.levels) levels.add(level);
   for (const std::string& cell : column.cells) {
     const auto level = levels.find(cell);
-    covariate.values.push_back(level ? *level : missing);
+    covariate.values.push_back(level ? double(*level) : NAN);
   }
   return covariate;
 }

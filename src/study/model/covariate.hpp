@@ -11,20 +11,23 @@
 #include "core/tables.hpp"
 #include "study/model/curve.hpp"
 #include "study/model/formula.hpp"
+#include "study/vectors.hpp"
 
 namespace permsea::study {
 
 struct Covariate {
   std::string column;
   std::string label;
-  std::vector<std::string> levels;  ///< Empty for a number. The first is the reference.
-  std::vector<double> values;       ///< By sample: the number, or the level's index; or NaN.
-  std::string shape = {};           ///< As Variable::curve,
+  Names levels;                ///< Empty for a number. The first is the reference.
+  std::vector<double> values;  ///< By sample: the number, or the level's index; or NaN.
+  std::string shape = {};      ///< As Variable::curve,
   std::size_t degree = 0;
   std::optional<Curve> curve = {};  ///< which restricted_to() fits to its samples.
 
   [[nodiscard]] bool is_factor() const { return !levels.empty(); }
 
+  /// Ascending. No sample may lack a value.
+  [[nodiscard]] Vector distinct_values() const;
   /// The reference level, a curve's lowest point, or 0.
   [[nodiscard]] double origin() const { return curve ? curve->points().front() : 0; }
   /// Makes `level` the first.
@@ -37,8 +40,7 @@ struct Covariate {
 /// sheet's order if it states one, and otherwise in that of R in an English locale.
 /// Throws InputError if the column is empty, or is numbers but for a few cells.
 [[nodiscard]] Covariate read_covariate(const Variable& variable, const SheetColumn& column,
-                                       const std::vector<std::string>& samples,
-                                       const std::string& origin);
+                                       const Names& samples, const std::string& origin);
 
 /// A level's name, or a number.
 [[nodiscard]] std::string value_text(const Covariate& covariate, double value);

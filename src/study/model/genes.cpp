@@ -15,9 +15,6 @@
 namespace permsea::study {
 namespace {
 
-using Names = std::vector<std::string>;
-using Numbers = std::vector<std::uint32_t>;
-
 constexpr double shallow_share = 0.1;  ///< Of the median library.
 
 Numbers complete_genes(const Columns& counts, const std::string& subject, const Study& study,
@@ -63,8 +60,6 @@ std::vector<double> checked_libraries(const Columns& counts, const Numbers& gene
   return libraries;
 }
 
-bool is_present(double value) { return !std::isnan(value); }
-
 /// Returns how many residual degrees of freedom it made up, or nothing if it changed no value.
 std::optional<std::uint32_t> fill_absent_classes(const Contrast& contrast, double limit,
                                                  Vector& values) {
@@ -98,6 +93,14 @@ std::optional<std::uint32_t> fill_absent_classes(const Contrast& contrast, doubl
 
 }  // namespace
 
+Vector values_of_gene(const Study& study, std::size_t gene,
+                      std::span<const std::uint32_t> samples) {
+  Vector values(samples.size());
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = study.expression[gene * study.samples.size() + samples[i]];
+  return values;
+}
+
 std::optional<double> detection_limit(const Study& study, std::span<const std::uint32_t> samples) {
   Vector values;
   for (std::size_t row = 0; row < study.expression.size(); row += study.samples.size()) {
@@ -109,14 +112,9 @@ std::optional<double> detection_limit(const Study& study, std::span<const std::u
 
 WhitenedGene::WhitenedGene(const Study& study, const Contrast& contrast, std::uint32_t gene,
                            const Tested& tested) {
-  Vector given(contrast.samples.size());
-  double present = 0;
-  for (std::size_t i = 0; i < given.size(); ++i) {
-    given[i] = study.expression[gene * study.samples.size() + contrast.samples[i]];
-    mean += is_present(given[i]) ? given[i] : 0;
-    present += is_present(given[i]) ? 1 : 0;
-  }
-  mean /= present;
+  Vector given = values_of_gene(study, gene, contrast.samples);
+  for (const double value : given) mean += is_present(value) ? value : 0;
+  mean /= double(std::ranges::count_if(given, is_present));
   const auto whiten = [&] {
     const auto first = std::ranges::find_if(given, is_present);
     varies = std::any_of(first, given.end(),
@@ -192,7 +190,6 @@ void choose_measured_genes(Contrast& contrast, const Study& study, unsigned thre
                                                                           : Verdict::complete;
   });
 
-  Numbers& genes = contrast.genes;
   Names unmeasured;
   Names constant;
   Names on_or_off;
@@ -202,11 +199,11 @@ void choose_measured_genes(Contrast& contrast, const Study& study, unsigned thre
     } else if (verdicts[gene] == Verdict::constant) {
       constant.push_back(study.genes[gene]);
     } else {
-      genes.push_back(gene);
+      contrast.genes.push_back(gene);
     }
     if (verdicts[gene] == Verdict::on_or_off) on_or_off.push_back(study.genes[gene]);
   }
-  if (genes.size() < 2 + on_or_off.size()) {
+  if (contrast.genes.size() < 2 + on_or_off.size()) {
     throw InputError(
         fmt::format("{}: too few genes vary and have values enough for the design", contrast.name),
         "Leave out samples that were not measured, or use fewer terms.");
@@ -214,8 +211,7 @@ void choose_measured_genes(Contrast& contrast, const Study& study, unsigned thre
   if (!on_or_off.empty()) {
     const std::string text = fmt::format(
         "{} seen in most samples of one group and in none of another counted there as at most "
-        "{:.4g}, "
-        "the fifth percentile of all values",
+        "{:.4g}, the fifth percentile of all values",
         counted(on_or_off.size(), "gene"), contrast.detection_limit.value_or(0));
     notices.note("on-or-off", contrast.name, text + ": " + examples(on_or_off));
     contrast.treatment += fmt::format("{}The {}.", contrast.treatment.empty() ? "" : " ", text);

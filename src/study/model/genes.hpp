@@ -14,9 +14,13 @@ namespace permsea::study {
 /// Filters the counts of `samples` for `needed`, as samples_needed() gives it, and replaces them
 /// by log-CPM. Records their library sizes and factors, and returns the genes that pass.
 /// Throws InputError if too little is left.
-[[nodiscard]] std::vector<std::uint32_t> normalise_counts(std::span<const std::uint32_t> samples,
-                                                          double needed, const std::string& subject,
-                                                          const Assembly& assembly, Study& study);
+[[nodiscard]] Numbers normalise_counts(std::span<const std::uint32_t> samples, double needed,
+                                       const std::string& subject, const Assembly& assembly,
+                                       Study& study);
+
+/// A gene's expression in `samples`.
+[[nodiscard]] Vector values_of_gene(const Study& study, std::size_t gene,
+                                    std::span<const std::uint32_t> samples);
 
 /// A log value so low that few of `samples` are below it. Nothing if none of their values is
 /// missing.

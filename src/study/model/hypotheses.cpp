@@ -18,8 +18,6 @@
 namespace permsea::study {
 namespace {
 
-using Names = std::vector<std::string>;
-
 std::string without_spaces(std::string text) {
   std::erase_if(text, [](char c) { return c == ' ' || c == '`'; });
   return text;
@@ -94,7 +92,7 @@ std::optional<double> value_named(const Covariate& covariate, const std::string&
 Hypothesis two_levels(const ModelMatrix& design, std::size_t index, const std::string& sides,
                       const std::vector<double>& at) {
   const Covariate& covariate = design.covariates()[index];
-  const std::set<double> distinct(covariate.values.begin(), covariate.values.end());
+  const Vector distinct = covariate.distinct_values();
   if (!covariate.is_factor() && !covariate.curve && distinct.size() > 2) {
     throw InputError(
         fmt::format("{} is fitted as a number, so it has no levels {} to compare", covariate.column,

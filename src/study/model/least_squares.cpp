@@ -66,7 +66,7 @@ std::vector<double> Qr::coefficients(std::vector<double> y) const {
   to_effects(y);
   y.resize(rank());
   for (std::size_t k = rank(); k-- > 0;) {
-    y[k] /= diagonal(k);
+    y[k] /= diagonal_[k];
     for (const auto& [i, entry] : r_[k].entries) y[i] -= entry * y[k];
   }
   return y;
@@ -93,7 +93,7 @@ std::vector<double> column_of(std::span<const double> matrix, std::size_t column
 
 std::vector<double> Qr::on_effects(std::vector<double> weights) const {
   for (std::size_t k = 0; k < rank(); ++k)
-    weights[k] = (weights[k] - r_[k].dot(weights)) / diagonal(k);
+    weights[k] = (weights[k] - r_[k].dot(weights)) / diagonal_[k];
   return weights;
 }
 

@@ -31,7 +31,6 @@ class Qr {
   bool add(std::vector<double> column, double tolerance = 1e-7);
 
   [[nodiscard]] std::size_t rank() const { return r_.size(); }
-  [[nodiscard]] double diagonal(std::size_t column) const { return diagonal_[column]; }
 
   /// Replaces each of `Lanes` vectors y, stored as [row][lane], by Q'y: rank() effects, and then
   /// the residuals in an orthonormal basis. A lane's result does not depend on the number of lanes.

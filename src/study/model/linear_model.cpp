@@ -11,21 +11,16 @@ namespace {
 constexpr std::size_t most_dense_columns = 32;
 
 /// Those of a wide design go by how many samples they bear on.
-std::vector<std::size_t> order_of_columns(const Design& design) {
+Numbers order_of_columns(const Design& design) {
   const std::size_t width = design.coefficients.size();
-  std::vector<std::size_t> order(width);
-  std::iota(order.begin(), order.end(), 0);
-  if (width <= most_dense_columns) return order;
+  if (width <= most_dense_columns) return indices(width);
   std::vector<std::size_t> samples(width);
   for (std::size_t i = 0; i < design.values.size(); ++i)
     samples[i % width] += design.values[i] != 0 ? 1 : 0;
-  std::ranges::stable_sort(order, {}, [&](std::size_t column) { return samples[column]; });
-  return order;
+  return order_by(width, [&](std::uint32_t column) { return samples[column]; });
 }
 
-bool is_gap(double value) { return std::isnan(value); }
-
-Vector sizes_of(const std::vector<std::uint32_t>& subjects) {
+Vector sizes_of(const Numbers& subjects) {
   Vector sizes(subjects.empty() ? 0 : std::ranges::max(subjects) + 1);
   for (const std::uint32_t subject : subjects) ++sizes[subject];
   return sizes;
@@ -50,8 +45,8 @@ LinearModel::LinearModel(const Design& design)
       qr_(scales_.size(), design.coefficients.size() > most_dense_columns),
       lengths_(design.coefficients.size()) {
   const double r = design.correlation;
-  for (std::size_t sample = 0; sample < design.values.size() / design.coefficients.size();
-       ++sample) {
+  const std::size_t width = design.coefficients.size();
+  for (std::size_t sample = 0; sample < design.values.size() / width; ++sample) {
     const double variance = averages_ ? r + (1 - r) / sizes_[subjects_[sample]] : 1 - r;
     scales_[unit_of(sample)] =
         std::sqrt((design.weights.empty() ? 1 : design.weights[sample]) / variance);
@@ -59,7 +54,6 @@ LinearModel::LinearModel(const Design& design)
   for (std::size_t i = 0; i < sizes_.size() && !averages_; ++i)
     shrinks_.push_back(1 - std::sqrt((1 - r) / (1 + (sizes_[i] - 1) * r)));
 
-  const std::size_t width = design.coefficients.size();
   for (const std::size_t j : order_of_columns(design)) {
     Vector column = by_unit(column_of(design.values, width, j));
     decorrelate(column);
@@ -87,7 +81,7 @@ Vector LinearModel::by_unit(const Vector& values) const {
   Vector sums(units());
   Vector counts(units());
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (is_gap(values[i])) continue;
+    if (!is_present(values[i])) continue;
     sums[subjects_[i]] += values[i];
     ++counts[subjects_[i]];
   }
@@ -163,7 +157,7 @@ LinearModel::Support LinearModel::whiten(Vector& values) const {
   if (averages_) values = by_unit(values);
   std::vector<std::size_t> gaps;
   for (std::size_t unit = 0; unit < values.size(); ++unit) {
-    if (!is_gap(values[unit])) continue;
+    if (is_present(values[unit])) continue;
     gaps.push_back(unit);
     values[unit] = 0;
   }
@@ -196,7 +190,7 @@ LinearModel::Support LinearModel::whiten(Vector& values) const {
       rows.emplace_back(on_basis(direction));
       freed.push_back(std::move(direction));
     }
-    const SparseVector& row = is_correlated() ? rows.back() : basis_row(gap);
+    const SparseVector& row = is_correlated() ? rows.back() : basis_[gap];
     for (const auto& [i, one] : row.entries) {
       for (const auto& [j, other] : row.entries) gram[i * size + j] -= one * other;
     }
@@ -207,7 +201,7 @@ LinearModel::Support LinearModel::whiten(Vector& values) const {
   factor.backward(fit);
   for (std::size_t i = 0; i < gaps.size(); ++i)
     is_correlated() ? add(rows[i].dot(fit), freed[i])
-                    : void(values[gaps[i]] = basis_row(gaps[i]).dot(fit));
+                    : void(values[gaps[i]] = basis_[gaps[i]].dot(fit));
   const std::size_t present = units() - gaps.size();
   return {std::uint32_t(present - std::min(factor.rank(), present)), std::move(factor)};
 }

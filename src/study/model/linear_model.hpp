@@ -8,10 +8,9 @@
 
 #include "core/study.hpp"
 #include "study/model/least_squares.hpp"
+#include "study/vectors.hpp"
 
 namespace permsea::study {
-
-using Vector = std::vector<double>;
 
 /// What a contrast tests, as weights on a model's effects. Empty if it cannot be estimated.
 struct Tested {
@@ -29,8 +28,6 @@ class LinearModel {
   [[nodiscard]] std::size_t unit_of(std::size_t sample) const {
     return averages_ ? subjects_[sample] : sample;
   }
-  /// A unit's row of an orthonormal basis of the whitened design.
-  [[nodiscard]] const SparseVector& basis_row(std::size_t unit) const { return basis_[unit]; }
   [[nodiscard]] double leverage(std::size_t unit) const { return leverages_[unit]; }
 
   /// Of an F-test, the part that can be estimated.
@@ -79,13 +76,13 @@ class LinearModel {
   [[nodiscard]] bool is_against(const Dependence& dependence, const Vector& combination) const;
   [[nodiscard]] bool is_correlated() const { return !shrinks_.empty(); }
 
-  std::vector<std::uint32_t> subjects_;
+  Numbers subjects_;
   bool averages_;
   Vector sizes_;    ///< Of the subjects.
   Vector scales_;   ///< By unit.
   Vector shrinks_;  ///< By subject: the share of its mean that whitening takes off.
   Qr qr_;
-  std::vector<SparseVector> basis_;
+  std::vector<SparseVector> basis_;  ///< By unit: its row of an orthonormal basis of the design.
   Vector leverages_;
   std::vector<std::size_t> kept_;  ///< The columns in `qr_`.
   Vector lengths_;                 ///< Of all columns; never 0.

@@ -20,19 +20,16 @@
 #include "study/model/noise.hpp"
 #include "study/model/terms.hpp"
 #include "study/model/values.hpp"
+#include "study/sheet_columns.hpp"
 
 namespace permsea::study {
 namespace {
 
-using Names = std::vector<std::string>;
-using Numbers = std::vector<std::uint32_t>;
-
 /// Those that have every covariate and some data. They are sorted by name, as the order of the
 /// samples decides which rotation a random vector stands for.
 Numbers usable_samples(const ModelTerms& terms, const Study& study, Notices& notices) {
-  Numbers samples(study.samples.size());
-  std::iota(samples.begin(), samples.end(), 0);
-  std::ranges::stable_sort(samples, {}, [&](std::uint32_t i) { return study.samples[i]; });
+  Numbers samples =
+      order_by(study.samples.size(), [&](std::uint32_t i) { return study.samples[i]; });
   const auto leave_out = [&](const char* code, const std::string& lack, const auto& lacks) {
     Names names;
     for (const std::uint32_t sample : samples) {
@@ -43,14 +40,10 @@ Numbers usable_samples(const ModelTerms& terms, const Study& study, Notices& not
       throw InputError(fmt::format("no sample is left once those with no {} are left out", lack),
                        "Fill in the missing values, or use fewer terms.");
     }
-    constexpr std::size_t most_named = 50;
     if (names.empty()) return;
-    std::string listed;
-    for (std::size_t i = 0; i < std::min(names.size(), most_named); ++i)
-      listed += (i == 0 ? "" : ", ") + names[i];
     notices.warn(code, terms.origin,
-                 fmt::format("{} with no {} left out: {}{}", counted(names.size(), "sample"), lack,
-                             listed, names.size() > most_named ? ", ..." : ""));
+                 fmt::format("{} with no {} left out: {}", counted(names.size(), "sample"), lack,
+                             list_up_to(50, names)));
   };
   std::vector<Covariate> needed = terms.covariates;
   if (terms.split) needed.push_back(*terms.split);
@@ -222,14 +215,6 @@ class Modeller {
   bool are_ratios_;
 };
 
-template <class Item>
-std::vector<Item> picked(const std::vector<Item>& items, const Numbers& places) {
-  std::vector<Item> chosen;
-  chosen.reserve(places.size());
-  for (const std::uint32_t place : places) chosen.push_back(items[place]);
-  return chosen;
-}
-
 /// Those of `order` that some contrast lists in `member`, which then holds places among them.
 Numbers renumber(Numbers order, std::size_t count, Numbers Contrast::*member, Study& study) {
   Numbers places(count);
@@ -244,19 +229,13 @@ Numbers renumber(Numbers order, std::size_t count, Numbers Contrast::*member, St
 
 /// Leaves the study only the genes and samples that its contrasts use, the latter in `order`.
 void drop_unused(const Numbers& order, const ModelTerms& terms, Study& study) {
-  const std::size_t width = study.samples.size();
-  Numbers genes(study.genes.size());
-  std::iota(genes.begin(), genes.end(), 0);
-  genes = renumber(genes, genes.size(), &Contrast::genes, study);
-  const Numbers samples = renumber(order, width, &Contrast::samples, study);
+  const Numbers genes =
+      renumber(indices(study.genes.size()), study.genes.size(), &Contrast::genes, study);
+  const Numbers samples = renumber(order, study.samples.size(), &Contrast::samples, study);
 
-  std::vector<double> row(samples.size());
   auto end = study.expression.begin();
-  for (const std::uint32_t gene : genes) {
-    for (std::size_t i = 0; i < row.size(); ++i)
-      row[i] = study.expression[gene * width + samples[i]];
-    end = std::ranges::copy(row, end).out;
-  }
+  for (const std::uint32_t gene : genes)
+    end = std::ranges::copy(values_of_gene(study, gene, samples), end).out;
   study.expression.erase(end, study.expression.end());
   study.genes = picked(study.genes, genes);
   study.samples = picked(study.samples, samples);

@@ -84,8 +84,8 @@ void ModelMatrix::add_term(const Term& term, const std::vector<bool>& against_fi
   coefficients_.insert(coefficients_.end(), columns.begin(), columns.end());
 }
 
-std::vector<std::string> ModelMatrix::names() const {
-  std::vector<std::string> all;
+Names ModelMatrix::names() const {
+  Names all;
   all.reserve(coefficients_.size());
   for (const Coefficient& coefficient : coefficients_) all.push_back(coefficient.name);
   return all;
@@ -144,7 +144,7 @@ void ModelMatrix::refuse_confounded(const Design& design,
         "Take that term out, or make one factor of the combinations that do have samples.");
   }
   NameIndex terms;
-  std::vector<std::string> names;
+  Names names;
   for (std::size_t j = 0; j < column; ++j) {
     if (std::abs(fit[j]) * size_of(j) < 1e-6 * size_of(column)) continue;
     names.push_back(coefficients_[j].name);
@@ -166,7 +166,7 @@ void ModelMatrix::refuse_saturated() const {
   for (const std::string& term : terms.names())
     sizes.emplace_back(std::ranges::count(coefficients_, term, &Coefficient::term), term);
   std::ranges::stable_sort(sizes, [](const auto& a, const auto& b) { return a.first > b.first; });
-  std::vector<std::string> shares;
+  Names shares;
   shares.reserve(sizes.size());
   for (const auto& [size, term] : sizes) shares.push_back(fmt::format("{} for {}", size, term));
   throw InputError(fmt::format("the design {}has no residual degrees of freedom: {} but {} ({})",

@@ -37,7 +37,7 @@ class ModelMatrix {
   /// Restricted to the samples.
   [[nodiscard]] const std::vector<Covariate>& covariates() const { return covariates_; }
   [[nodiscard]] const std::vector<Coefficient>& coefficients() const { return coefficients_; }
-  [[nodiscard]] std::vector<std::string> names() const;
+  [[nodiscard]] Names names() const;
 
   /// The row of a sample that has these values of the covariates.
   [[nodiscard]] std::vector<double> row(std::span<const double> values) const;

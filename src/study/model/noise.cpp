@@ -7,10 +7,10 @@
 #include <numeric>
 #include <utility>
 
+#include "study/model/genes.hpp"
+
 namespace permsea::study {
 namespace {
-
-using Numbers = std::vector<std::uint32_t>;
 
 constexpr int most_steps = 12;
 constexpr double most_correlation = 0.999;
@@ -94,10 +94,8 @@ NoiseModels::NoiseModels(const Study& study, const Contrast& shared,
   for (std::size_t i = 0, tried = std::min(count, 3 * wanted); i < tried; ++i) {
     const std::size_t gene =
         shared.genes.empty() ? i * count / tried : shared.genes[i * count / tried];
-    Vector values;
-    for (const std::uint32_t sample : shared.samples)
-      values.push_back(study.expression[gene * study.samples.size() + sample]);
-    const std::size_t gaps = std::ranges::count_if(values, [](double x) { return std::isnan(x); });
+    Vector values = values_of_gene(study, gene, shared.samples);
+    const std::size_t gaps = values.size() - std::ranges::count_if(values, is_present);
     spread.emplace_back(3 * gaps + i % 3, std::move(values));
   }
   // Those with the fewest gaps, as a gap leaves no residual.
@@ -168,10 +166,9 @@ NoiseModels::Shared NoiseModels::with_group_weights(const Shared& design,
       next.weights[sample] *= expected[group] / found[group];
       moved = std::max(moved, std::abs(expected[group] / found[group] - 1));
     }
-    const double mean =
-        std::accumulate(next.weights.begin(), next.weights.end(), 0.0) / double(groups.size());
+    const double usual = mean(next.weights);
     for (double& weight : next.weights)
-      weight = std::clamp(weight / mean, 1 / most_weight, most_weight);
+      weight = std::clamp(weight / usual, 1 / most_weight, most_weight);
     weighted = made_ready(std::move(next));
     if (moved < 0.01) break;
   }
@@ -213,16 +210,14 @@ void NoiseModels::allow_for_subjects(Contrast& contrast, const Covariate& subjec
     contrast.design = averaged_;
     contrast.treatment = fmt::format(
         "The comparison is between the {}, so their means were fitted, weighted for their numbers "
-        "of "
-        "samples at a correlation of {:.4f}.",
+        "of samples at a correlation of {:.4f}.",
         subjects, r);
   } else if (const std::size_t df = correlated->model->like_residuals(best, SIZE_MAX).size();
              df > 0) {
     contrast.design = correlated;
     contrast.treatment = fmt::format(
         "The comparison is both between and within the {}. Their samples were fitted with a "
-        "consensus "
-        "correlation of {:.4f}, and rotated with {} of freedom.",
+        "consensus correlation of {:.4f}, and rotated with {} of freedom.",
         subjects, r, counted(df, "degree"));
   } else {
     throw InputError(

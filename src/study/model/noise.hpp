@@ -19,7 +19,7 @@ class NoiseModels {
 
   /// Sets the design of `contrast`, and says what it is. `groups` has each sample's cell of the
   /// factors that are compared. Throws InputError if the subjects leave it no degrees of freedom.
-  void choose(Contrast& contrast, const std::vector<std::uint32_t>& groups, Notices& notices);
+  void choose(Contrast& contrast, const Numbers& groups, Notices& notices);
 
   /// Doubts a contrast that would count the samples of one level of `unused` as independent.
   void check_independence(const Contrast& contrast, const Covariate& unused, Notices& notices);
@@ -29,13 +29,11 @@ class NoiseModels {
 
   /// The mean over genes of each unit's share of the squared residuals, and then of the share that
   /// lies between `subjects`, if any are given.
-  [[nodiscard]] Vector residual_shares(const LinearModel& model,
-                                       const std::vector<std::uint32_t>& subjects) const;
+  [[nodiscard]] Vector residual_shares(const LinearModel& model, const Numbers& subjects) const;
   [[nodiscard]] Shared with_correlation(const Covariate& subject) const;
-  [[nodiscard]] Shared with_group_weights(const Shared& design,
-                                          const std::vector<std::uint32_t>& groups) const;
+  [[nodiscard]] Shared with_group_weights(const Shared& design, const Numbers& groups) const;
   void allow_for_subjects(Contrast& contrast, const Covariate& subject);
-  void allow_for_groups(Contrast& contrast, std::vector<std::uint32_t> groups);
+  void allow_for_groups(Contrast& contrast, Numbers groups);
 
   Shared plain_;
   std::optional<Covariate> subject_;
@@ -44,7 +42,7 @@ class NoiseModels {
   std::map<std::string, double> expected_between_;
   Shared fixed_;
   Shared averaged_;
-  std::map<std::pair<Shared, std::vector<std::uint32_t>>, Shared> weighted_;
+  std::map<std::pair<Shared, Numbers>, Shared> weighted_;
 };
 
 }  // namespace permsea::study

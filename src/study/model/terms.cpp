@@ -11,8 +11,6 @@
 namespace permsea::study {
 namespace {
 
-using Names = std::vector<std::string>;
-
 bool is_control_level(const std::string& level) {
   return heading_is(level, {"control",  "controls",     "ctrl",     "ctl",          "untreated",
                             "untrt",    "unstimulated", "unstim",   "uninfected",   "noninfected",

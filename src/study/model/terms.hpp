@@ -25,7 +25,6 @@ struct ModelTerms {
 /// A design matrix becomes a formula that adds up its columns, with no intercept.
 /// Throws InputError unless there is just one of a formula and a matrix, and it can be read.
 [[nodiscard]] ModelTerms read_terms(const Sheet& sheet, const Sheet& design_matrix,
-                                    const std::vector<std::string>& samples, const Options& options,
-                                    Notices& notices);
+                                    const Names& samples, const Options& options, Notices& notices);
 
 }  // namespace permsea::study

@@ -25,7 +25,7 @@ class CellReader {
   CellReader(Matrix features, const ScreenCells& screen, Assembly& assembly);
 
   /// In byte order.
-  [[nodiscard]] const std::vector<std::string>& genes() const { return genes_; }
+  [[nodiscard]] const Names& genes() const { return genes_; }
   [[nodiscard]] const std::string& origin() const { return cells_.origin; }
   [[nodiscard]] Values values() const { return values_; }
 
@@ -44,8 +44,8 @@ class CellReader {
   unsigned threads_;
   Values values_;
   CellStudy cells_;
-  std::vector<std::string> genes_;
-  std::vector<std::uint32_t> gene_of_feature_;
+  Names genes_;
+  Numbers gene_of_feature_;
 };
 
 [[nodiscard]] double depth_of(std::span<const Reading> cell);

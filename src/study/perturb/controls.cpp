@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "core/arithmetic.hpp"
+#include "core/nearest_quantile.hpp"
 #include "core/portable_math.hpp"
 #include "core/problem.hpp"
 #include "core/tally.hpp"
@@ -64,8 +65,7 @@ void Controls::choose_genes() {
     for (const Reading& reading : cell.second) ++seen[reading.gene];
     depths.push_back(depth_of(cell.second));
   }
-  std::ranges::sort(depths);
-  depth_ = depths[depths.size() / 2];
+  depth_ = nearest_quantile(depths, 0.5);
   place_of_gene_.assign(seen.size(), left_out);
   for (u32 gene = 0; gene < seen.size(); ++gene) {
     if (seen[gene] < larger(least_share_seen * double(depths.size()), least_cells_seen)) continue;

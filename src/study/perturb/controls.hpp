@@ -30,10 +30,10 @@ class Controls {
   /// Takes each control, once measured.
   void add(std::span<const Reading> cell, std::int32_t batch);
   /// `place_of_gene` numbers the reader's genes as the study does.
-  void finish(const std::vector<std::uint32_t>& place_of_gene);
+  void finish(const Numbers& place_of_gene);
 
   /// The reader's, ascending.
-  [[nodiscard]] const std::vector<std::uint32_t>& genes() const { return genes_; }
+  [[nodiscard]] const Numbers& genes() const { return genes_; }
   [[nodiscard]] const std::shared_ptr<const ControlCells>& pool() const { return pool_; }
 
   /// Each gene's z, and the null of that list. With `are_controls` the cells are among these.
@@ -55,8 +55,8 @@ class Controls {
   std::mutex mutex_;
   std::multimap<std::uint64_t, std::pair<std::int32_t, std::vector<Reading>>> offered_;
   double depth_ = 0;
-  std::vector<std::uint32_t> genes_;
-  std::vector<std::uint32_t> place_of_gene_;
+  Numbers genes_;
+  Numbers place_of_gene_;
   std::map<std::int32_t, Batch> batches_;
   std::vector<double> sds_;
   std::shared_ptr<const ControlCells> pool_;

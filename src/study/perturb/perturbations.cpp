@@ -94,14 +94,14 @@ class Perturbations {
 
   [[noreturn]] void refuse_control(const std::string& label) const {
     const CellGroups& levels = screen_.perturbation;
-    std::vector<std::pair<std::ptrdiff_t, std::string>> by_size;
-    by_size.reserve(levels.names.size());
-    for (const std::string& name : levels.names) by_size.emplace_back(0, name);
-    for (const Code level : levels.of_cell) by_size[std::max(level, 0)].first -= level >= 0 ? 1 : 0;
-    std::ranges::sort(by_size);
-    std::vector<std::string> names;
-    names.reserve(by_size.size());
-    for (const auto& [size, name] : by_size) names.push_back(name);
+    std::vector<std::ptrdiff_t> sizes(levels.names.size());
+    for (const Code level : levels.of_cell) {
+      if (level >= 0) ++sizes[level];
+    }
+    const auto commonest_first = [&](std::uint32_t i) {
+      return std::pair(-sizes[i], levels.names[i]);
+    };
+    const Names names = picked(levels.names, order_by(sizes.size(), commonest_first));
     throw InputError(
         fmt::format("{}: no cell has {} \"{}\"", reader_.origin(), levels.column, label),
         fmt::format("Give `control` one of its values. The commonest are: {}.", examples(names)));
@@ -204,7 +204,7 @@ class Perturbations {
   }
 
   void adopt_genes() {
-    std::vector<std::uint32_t> places(reader_.genes().size());
+    Numbers places(reader_.genes().size());
     for (const auto& [part, controls] : controls_) {
       for (const std::uint32_t gene : controls.genes()) places[gene] = 1;
     }
