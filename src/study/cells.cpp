@@ -14,21 +14,6 @@
 namespace permsea::study {
 namespace {
 
-/// `kept` has the feature that each row of `rows` is.
-void set_rules(const GeneRows& rows, const Names& ids, const Numbers& kept, CellStudy& cells) {
-  for (std::size_t gene = 0; gene < rows.genes().size(); ++gene) {
-    const auto own = rows.rows_of(gene);
-    cells.features.push_back(kept[own[0]]);
-    for (const std::uint32_t row : own) {
-      cells.rules.stand_ins[kept[row]] = kept[own[0]];
-      if (own.size() == 1) break;
-      cells.rules.merged.push_back(kept[row]);
-      cells.rules.merged_ids.push_back(ids[row]);
-      cells.rules.merged_genes.push_back(rows.genes()[gene]);
-    }
-  }
-}
-
 /// The sets of a fit size. Throws InputError if there is none.
 Numbers choose_sets(const Study& study, const Assembly& assembly, CellStudy& cells) {
   Contrast all_genes;
@@ -63,9 +48,7 @@ Names map_features(Matrix matrix, std::span<const std::uint32_t> passed_over, As
                    CellStudy& cells) {
   cells.origin = matrix.origin;
   cells.rules.stand_ins.assign(matrix.ids.size(), unmatched);
-  cells.rules.collapse =
-      assembly.options.collapse.value_or(assembly.usual_collapse.value_or(Merge::max));
-  cells.rules.duplicates = assembly.options.duplicates.value_or(cells.rules.collapse);
+  cells.rules.ids.resize(matrix.ids.size());
   Numbers kept;
   Names ids;
   for (std::uint32_t feature = 0; feature < matrix.ids.size(); ++feature) {
@@ -75,7 +58,15 @@ Names map_features(Matrix matrix, std::span<const std::uint32_t> passed_over, As
   }
   const GeneRows rows(ids, assembly, cells.origin, assembly.notices);
   rows.warn_of_repeats(assembly.notices);
-  set_rules(rows, ids, kept, cells);
+  cells.rules.collapse = rows.collapse();
+  cells.rules.duplicates = rows.duplicates();
+  for (std::size_t row = 0; row < kept.size(); ++row) cells.rules.ids[kept[row]] = rows.id_of(row);
+  for (std::size_t gene = 0; gene < rows.genes().size(); ++gene) {
+    const Numbers own = picked(kept, rows.rows_of(gene));
+    cells.features.push_back(own[0]);
+    for (const std::uint32_t feature : own) cells.rules.stand_ins[feature] = own[0];
+    if (own.size() > 1) cells.rules.merged.push_back(own);
+  }
   assembly.named.push_back({cells.origin, {}, rows.genes()});
   return rows.genes();
 }
@@ -106,6 +97,46 @@ CellStudy assemble_cells(Tables tables, std::span<const std::uint32_t> passed_ov
       (down.empty() || down[i] == 0 ? set.up : set.down).push_back(members[i]);
   }
   return cells;
+}
+
+CellCleaner::CellCleaner(const FeatureRules& rules)
+    : rules_(rules),
+      merged_gene_(rules.stand_ins.size(), unmatched),
+      by_feature_(rules.stand_ins.size()),
+      is_listed_(rules.stand_ins.size()) {
+  for (std::uint32_t feature = 0; feature < rules.stand_ins.size(); ++feature)
+    keeps_all_ = keeps_all_ && rules.stand_ins[feature] == feature;
+  for (std::uint32_t gene = 0; gene < rules.merged.size(); ++gene)
+    merged_gene_[rules.merged[gene][0]] = gene;
+}
+
+bool CellCleaner::ascends(std::span<const std::int32_t> features) {
+  std::int32_t descents = 0;
+  for (std::size_t i = 1; i < features.size(); ++i)
+    descents |= features[i - 1] >= features[i] ? 1 : 0;
+  return descents == 0;
+}
+
+void CellCleaner::merge(std::span<const std::int32_t> features) {
+  features_.clear();
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    by_feature_[features[i]] += values_[i];
+    const std::uint32_t stand_in = rules_.stand_ins[features[i]];
+    if (stand_in != unmatched && std::exchange(is_listed_[stand_in], 1) == 0)
+      features_.push_back(static_cast<std::int32_t>(stand_in));
+  }
+  const auto merged = [&](const Numbers& own) {
+    merging_.clear();
+    for (const std::uint32_t feature : own) merging_.push_back(by_feature_[feature]);
+    return merge_gene(own, rules_.ids, merging_, rules_.duplicates, rules_.collapse);
+  };
+  values_.clear();
+  for (const std::int32_t feature : features_) {
+    const std::uint32_t gene = merged_gene_[feature];
+    values_.push_back(gene == unmatched ? by_feature_[feature] : merged(rules_.merged[gene]));
+    is_listed_[feature] = 0;
+  }
+  for (const std::int32_t feature : features) by_feature_[feature] = 0;
 }
 
 }  // namespace permsea::study

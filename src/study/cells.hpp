@@ -8,29 +8,24 @@
 #include <string>
 #include <vector>
 
-#include "core/notices.hpp"
-#include "core/tables.hpp"
 #include "permsea/score.hpp"
-#include "study/vectors.hpp"
+#include "study/assembly.hpp"
 
 namespace permsea::study {
-
-class GeneRows;
 
 /// What becomes of each feature, which is a row of the table as it was given.
 struct FeatureRules {
   /// The feature that stands for each one's gene: usually itself, and `unmatched` if it is dropped.
   Numbers stand_ins;
-  // The features of genes that have several.
-  Numbers merged;
-  Names merged_ids;
-  Names merged_genes;
+  /// The features of each gene that has several, as GeneRows::rows_of() orders them.
+  std::vector<Numbers> merged;
+  Numbers ids;  ///< By feature: equal for those of a gene that have one identifier.
   Merge collapse = Merge::max;
   Merge duplicates = Merge::max;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(stand_ins, merged, merged_ids, merged_genes, collapse, duplicates);
+    archive(stand_ins, merged, ids, collapse, duplicates);
   }
 };
 
@@ -52,8 +47,6 @@ struct CellStudy {
   Names left_out;               ///< The names of the other sets.
 };
 
-struct Assembly;
-
 /// Fills all of `cells` but its sets, and returns the genes in byte order.
 Names map_features(Matrix matrix, std::span<const std::uint32_t> passed_over, Assembly& assembly,
                    CellStudy& cells);
@@ -68,7 +61,6 @@ class CellCleaner {
  public:
   /// `rules` must outlive this.
   explicit CellCleaner(const FeatureRules& rules);
-  ~CellCleaner();
 
   /// Calls use(features, values) with the stand-in of each gene that has a value, once, in any
   /// order. A cell that needs no change is passed on as it is.
@@ -86,8 +78,7 @@ class CellCleaner {
 
   const FeatureRules& rules_;
   bool keeps_all_ = true;
-  std::unique_ptr<GeneRows> merger_;  ///< Of FeatureRules::merged, if there are any.
-  Numbers merged_gene_;               ///< By stand-in: its gene in `merger_`, or `unmatched`.
+  Numbers merged_gene_;  ///< By stand-in: its place in `rules_.merged`, or `unmatched`.
   // These two are all zero between cells.
   std::vector<double> by_feature_;
   std::vector<std::uint8_t> is_listed_;

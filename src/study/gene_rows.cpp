@@ -185,13 +185,14 @@ void GeneRows::group_rows(const Numbers& gene_of_id) {
   }
 }
 
-double GeneRows::merge(std::span<const std::uint32_t> rows, std::span<double> values) const {
+double merge_gene(std::span<const std::uint32_t> rows, const Numbers& id_of_row,
+                  std::span<double> values, Merge duplicates, Merge collapse) {
   std::size_t ids = 0;
   for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
-    while (end < rows.size() && id_of_row_[rows[end]] == id_of_row_[rows[first]]) ++end;
-    values[ids++] = merge_values(duplicates_, values.subspan(first, end - first));
+    while (end < rows.size() && id_of_row[rows[end]] == id_of_row[rows[first]]) ++end;
+    values[ids++] = merge_values(duplicates, values.subspan(first, end - first));
   }
-  return merge_values(collapse_, values.first(ids));
+  return merge_values(collapse, values.first(ids));
 }
 
 std::string GeneRows::repeats(std::size_t first, std::size_t end) const {

@@ -12,6 +12,11 @@
 
 namespace permsea::study {
 
+/// One value for a gene from the `values` of its `rows`, which it uses up. Rows of one identifier
+/// must be adjacent.
+[[nodiscard]] double merge_gene(std::span<const std::uint32_t> rows, const Numbers& id_of_row,
+                                std::span<double> values, Merge duplicates, Merge collapse);
+
 /// Rows that share an identifier are merged by Options::duplicates; then, with a chip, identifiers
 /// that share a gene are merged by Options::collapse. Neither depends on the order of the rows.
 class GeneRows {
@@ -22,6 +27,9 @@ class GeneRows {
 
   /// In byte order.
   [[nodiscard]] const Names& genes() const { return genes_; }
+  [[nodiscard]] Merge duplicates() const { return duplicates_; }
+  [[nodiscard]] Merge collapse() const { return collapse_; }
+  [[nodiscard]] std::uint32_t id_of(std::size_t row) const { return id_of_row_[row]; }
   /// `unmatched` if the row was dropped.
   [[nodiscard]] std::uint32_t gene_of(std::size_t row) const { return gene_of_row_[row]; }
   /// Those of one identifier are adjacent.
@@ -37,7 +45,7 @@ class GeneRows {
     if (rows.size() == 1) return value_of(rows[0]);
     scratch.clear();
     for (const std::uint32_t row : rows) scratch.push_back(value_of(row));
-    return merge(rows, scratch);
+    return merge_gene(rows, id_of_row_, scratch, duplicates_, collapse_);
   }
 
   /// What to warn of if rows in [first, end) repeat an identifier; otherwise empty.
@@ -48,7 +56,6 @@ class GeneRows {
 
  private:
   void group_rows(const Numbers& gene_of_id);
-  [[nodiscard]] double merge(std::span<const std::uint32_t> rows, std::span<double> values) const;
 
   std::string origin_;
   Merge duplicates_;
