@@ -26,8 +26,8 @@ struct Assembly {
   std::optional<Chip> chip;
   std::vector<NamedGenes> named = {};
   bool has_values = true;  ///< The genes have scores or expression, which may need merging.
-  std::optional<Merge> usual_collapse =
-      {};  ///< If the values call for another than their analysis.
+  /// If the values call for another than their analysis.
+  std::optional<Merge> usual_collapse = {};
 };
 
 /// Fills the genes and contrasts of `study`.
@@ -44,6 +44,20 @@ void adopt_model(Matrix matrix, const Sheet& design_matrix, Assembly& assembly, 
 /// Fills the genes and contrasts of `study`. Those that share a null are neighbours.
 void adopt_perturbations(Matrix features, const ScreenCells& screen, Assembly& assembly,
                          Study& study);
+
+/// Fills the genes, samples and expression of `study`, in the memory of `matrix`: one row a gene,
+/// in byte order. Requires Study::model to say what the values are. Throws InputError for a value
+/// that is infinite or absurdly large, and as check_expression() does.
+void adopt_matrix(Matrix matrix, Assembly& assembly, Study& study);
+
+struct ListName {
+  std::string* name;
+  std::size_t table;
+};
+
+/// Lists that share a name get their table's origin before it and then, if need be, a number after.
+void name_uniquely(std::span<const ListName> lists, std::span<const NamedGenes> tables,
+                   Notices& notices);
 
 /// Fills the sets of `study`, once its genes are final. Throws InputError if two different sets
 /// share a name, or a table of data shares no gene with the sets.

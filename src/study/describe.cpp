@@ -1,6 +1,6 @@
 #include "study/describe.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -44,9 +44,7 @@ std::string design_text(const Study& study, const Contrast& contrast) {
                                 counted(contrast.samples.size(), "sample"), columns.size(),
                                 counted(width, "coefficient")));
   }
-  std::string text;
-  for (const std::string& line : lines) text += line + '\n';
-  return text;
+  return fmt::format("{}\n", fmt::join(lines, "\n"));
 }
 
 std::string scoring_of(const Study& study, const Contrast& contrast, const Options& options) {
@@ -96,12 +94,12 @@ std::string contrast_text(const Study& study, const Contrast& contrast, const Op
 }  // namespace
 
 std::string describe(const Study& study, const Options& options) {
-  std::string text;
   std::vector<bool> in_a_set(study.genes.size());
   for (const std::uint32_t gene : study.sets.members) in_a_set[gene] = true;
-  text += fmt::format("  {}, of which {} are in the {}\n", counted(study.genes.size(), "gene"),
-                      with_commas(std::count(in_a_set.begin(), in_a_set.end(), true)),
-                      counted(study.sets.names.size(), "set"));
+  std::string text =
+      fmt::format("  {}, of which {} are in the {}\n", counted(study.genes.size(), "gene"),
+                  with_commas(std::count(in_a_set.begin(), in_a_set.end(), true)),
+                  counted(study.sets.names.size(), "set"));
 
   text += fmt::format("Would test {}\n", counted(study.contrasts.size(), "contrast"));
   const std::size_t shown = study.mode == Mode::preranked

@@ -1,5 +1,4 @@
-#include "study/expression.hpp"
-
+// A matrix as read to the study's expression.
 #include <fmt/format.h>
 
 #include <algorithm>

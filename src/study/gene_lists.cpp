@@ -7,7 +7,6 @@
 #include "core/repeated_notices.hpp"
 #include "core/spelling.hpp"
 #include "study/gene_rows.hpp"
-#include "study/list_names.hpp"
 #include "study/match.hpp"
 #include "study/selection.hpp"
 

@@ -13,7 +13,6 @@
 #include "core/sort_distinct.hpp"
 #include "study/assembly.hpp"
 #include "study/design.hpp"
-#include "study/expression.hpp"
 #include "study/expression_checks.hpp"
 #include "study/model/counts.hpp"
 #include "study/model/genes.hpp"

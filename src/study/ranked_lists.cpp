@@ -16,7 +16,6 @@
 #include "study/assembly.hpp"
 #include "study/gene_rows.hpp"
 #include "study/list_checks.hpp"
-#include "study/list_names.hpp"
 #include "study/match.hpp"
 #include "study/selection.hpp"
 

@@ -85,14 +85,7 @@ void add_condition(const ModelMatrix& design, const Comparison& comparison,
 }  // namespace
 
 Hypothesis quantity(const std::string& name, std::string meaning, std::vector<double> weights) {
-  return {name,
-          name,
-          "higher " + name,
-          "lower " + name,
-          false,
-          std::move(meaning),
-          {},
-          std::move(weights)};
+  return {name, name, "higher " + name, "lower " + name, std::move(meaning), std::move(weights)};
 }
 
 Hypothesis hypothesis_of(const ModelMatrix& design, const Comparison& comparison) {
@@ -158,16 +151,10 @@ Hypothesis any_of(const ModelMatrix& design, const std::vector<Hypothesis>& part
   for (const std::size_t covariate : covariates)
     columns.push_back(design.covariates()[covariate].column);
   const std::string name = fmt::format("any_{}", fmt::join(columns, "_by_"));
-  Hypothesis all = {
-      name,
-      name,
-      "more changed",
-      "less changed",
-      false,
+  const std::string meaning =
       fmt::format("that the set's genes differ more than others by {}, in any direction",
-                  fmt::join(columns, " and ")),
-      {},
-      parts[0].weights};
+                  fmt::join(columns, " and "));
+  Hypothesis all = {name, name, "more changed", "less changed", meaning, parts[0].weights};
   // A lone part is joined to itself, which adds nothing to it but takes its direction away.
   for (const Hypothesis& part : std::span(parts).subspan(parts.size() > 1 ? 1 : 0))
     all.joined.push_back(part.weights);

@@ -13,17 +13,16 @@ struct Hypothesis {
   std::string long_name;  ///< For when two would share a name.
   std::string positive;
   std::string negative;
-  bool compares_levels = false;  ///< `positive` and `negative` are two levels of a factor.
-  std::string meaning;           ///< Completes "a positive score means".
-  std::string condition;         ///< Where it holds, if an interaction makes that matter.
+  std::string meaning;  ///< Completes "a positive score means".
   std::vector<double> weights;
   std::vector<std::vector<double>> joined = {};  ///< More weights, for an F-test.
   std::vector<std::size_t> covariates = {};      ///< Those whose values it compares.
-  std::vector<std::pair<std::size_t, double>> at =
-      {};           ///< The covariates of `condition`, with their values.
-  double from = 0;  ///< If it compares levels.
+  bool compares_levels = false;  ///< `positive` and `negative` are two levels of a factor.
+  double from = 0;               ///< If it compares levels.
   double to = 0;
-  bool is_asked_within = false;  ///< Its condition was asked for.
+  std::string condition = {};  ///< Where it holds, if an interaction makes that matter.
+  std::vector<std::pair<std::size_t, double>> at = {};  ///< That, as covariates and values.
+  bool is_asked_within = false;                         ///< Its condition was asked for.
 };
 
 /// One for each column of the last term, leaving out a factor's first level.

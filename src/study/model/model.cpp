@@ -11,7 +11,6 @@
 #include "core/repeated_notices.hpp"
 #include "core/text.hpp"
 #include "study/assembly.hpp"
-#include "study/expression.hpp"
 #include "study/expression_checks.hpp"
 #include "study/model/compared.hpp"
 #include "study/model/counts.hpp"

@@ -155,8 +155,8 @@ void ModelMatrix::refuse_confounded(const Design& design,
                   "from {}",
                   fault.term, examples(terms.names()), fault.name, examples(names)),
       "Take one of these terms out of the design. If every donor lies within one group, write it "
-      "as (1 | donor). If "
-      "every group has a batch of its own, no test can separate the two.");
+      "as (1 | donor). If every group has a batch of its own, no test can separate "
+      "the two.");
 }
 
 void ModelMatrix::refuse_saturated() const {
