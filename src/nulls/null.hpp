@@ -9,6 +9,7 @@
 #include "core/contrast_state.hpp"
 #include "core/notices.hpp"
 #include "core/observed.hpp"
+#include "core/require.hpp"
 #include "core/study.hpp"
 #include "engine/engine.hpp"
 
@@ -60,19 +61,27 @@ class Null {
   [[nodiscard]] virtual Problem unpack(std::span<const std::uint8_t> bytes) const = 0;
 
   /// The problem of only these ascending rows. Required of a null whose contrasts are sequential.
-  [[nodiscard]] virtual Problem narrowed(const Problem& problem, std::span<const u32> rows) const;
+  [[nodiscard]] virtual Problem narrowed(const Problem& problem, std::span<const u32> rows) const {
+    PERMSEA_REQUIRE(rows.size() == problem.rows());
+    return problem;
+  }
 
   /// The tails that counting gives with more error than `precision` allows, ascending and distinct.
   /// None, unless the null can do better than counting.
-  [[nodiscard]] virtual std::vector<TailQuery> tails_to_refine(const Prepared& contrast,
-                                                               const Tally& tally,
-                                                               double precision) const;
+  [[nodiscard]] virtual std::vector<TailQuery> tails_to_refine(const Prepared& /*contrast*/,
+                                                               const Tally& /*tally*/,
+                                                               double /*precision*/) const {
+    return {};
+  }
 
   /// One estimate for each task, which depends on that task alone.
-  [[nodiscard]] virtual std::vector<TailEstimate> estimate_tails(engine::Engine& engine,
+  [[nodiscard]] virtual std::vector<TailEstimate> estimate_tails(engine::Engine& /*engine*/,
                                                                  std::span<const TailTask> tasks,
-                                                                 double precision,
-                                                                 unsigned threads) const;
+                                                                 double /*precision*/,
+                                                                 unsigned /*threads*/) const {
+    PERMSEA_REQUIRE(tasks.empty());
+    return {};
+  }
 
   /// `estimates` answer tails_to_refine() in its order, or are empty for counted p-values only.
   [[nodiscard]] virtual ContrastResult summarise(const Study& study, Prepared contrast, Tally tally,

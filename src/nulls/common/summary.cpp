@@ -43,6 +43,27 @@ void count_against(const NullRow& null, i32 score, Alternative alternative, bool
   }
 }
 
+ContrastResult finish_summary(Prepared& contrast, Tally tally) {
+  const Problem& problem = contrast.problem;
+  ContrastResult& result = contrast.observed.result;
+  std::sort(result.rows.begin(), result.rows.end(), [](const SetResult& a, const SetResult& b) {
+    return std::tie(a.pval, a.log10_pval, a.set) < std::tie(b.pval, b.log10_pval, b.set);
+  });
+  adjust_p_values(result.rows, contrast.collections);
+  group_sets(result.rows);
+  find_themes(result.rows);
+
+  result.histogram = std::move(tally.histogram);
+  result.null_scores.resize(result.kept * problem.rows());
+  for (u64 permutation = 0; permutation < result.kept; ++permutation) {
+    for (u32 row = 0; row < problem.rows(); ++row) {
+      result.null_scores[row * result.kept + permutation] =
+          tally.kept[permutation * problem.rows() + row] / double{SCORE_ONE};
+    }
+  }
+  return std::move(result);
+}
+
 }  // namespace
 
 double variance_of_log(u64 part, u64 whole) {
@@ -76,27 +97,6 @@ void count_p_values(const Problem& problem, std::span<const NullRow> nulls, Obse
   }
 }
 
-ContrastResult finish_summary(Prepared contrast, Tally tally) {
-  const Problem& problem = contrast.problem;
-  ContrastResult& result = contrast.observed.result;
-  std::sort(result.rows.begin(), result.rows.end(), [](const SetResult& a, const SetResult& b) {
-    return std::tie(a.pval, a.log10_pval, a.set) < std::tie(b.pval, b.log10_pval, b.set);
-  });
-  adjust_p_values(result.rows, contrast.collections);
-  group_sets(result.rows);
-  find_themes(result.rows);
-
-  result.histogram = std::move(tally.histogram);
-  result.null_scores.resize(result.kept * problem.rows());
-  for (u64 permutation = 0; permutation < result.kept; ++permutation) {
-    for (u32 row = 0; row < problem.rows(); ++row) {
-      result.null_scores[row * result.kept + permutation] =
-          tally.kept[permutation * problem.rows() + row] / double{SCORE_ONE};
-    }
-  }
-  return std::move(result);
-}
-
 void add_further_counts(Prepared& contrast) {
   ContrastResult& result = contrast.observed.result;
   for (std::size_t i = 0; i < contrast.further.size(); ++i) {
@@ -108,14 +108,12 @@ void add_further_counts(Prepared& contrast) {
   }
 }
 
-ContrastResult finish_pooled(Prepared contrast, Tally tally, std::span<const NullRow> nulls) {
-  const Problem problem = contrast.problem;
-  const bool significant_only = contrast.significant_only;
+ContrastResult finish_pooled(Prepared& contrast, Tally tally, std::span<const NullRow> nulls) {
   const u64 permutations = tally.permutations;
-  ContrastResult result = finish_summary(std::move(contrast), std::move(tally));
+  ContrastResult result = finish_summary(contrast, std::move(tally));
   std::size_t wanted = result.rows.size();
-  while (significant_only && wanted > 0 && result.rows[wanted - 1].group < 0) --wanted;
-  pooled_error_rates(problem, result.histogram, permutations, nulls, result.rows, wanted);
+  while (contrast.significant_only && wanted > 0 && result.rows[wanted - 1].group < 0) --wanted;
+  pooled_error_rates(contrast.problem, result.histogram, permutations, nulls, result.rows, wanted);
   return result;
 }
 
@@ -123,7 +121,7 @@ ContrastResult summarise_jointly(Prepared contrast, Tally tally) {
   count_p_values(contrast.problem, null_rows(contrast.problem, tally), contrast.observed);
   add_further_counts(contrast);
   joint_error_rates(contrast.problem, tally, contrast.observed);
-  return finish_summary(std::move(contrast), std::move(tally));
+  return finish_summary(contrast, std::move(tally));
 }
 
 }  // namespace permsea::nulls

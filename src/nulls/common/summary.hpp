@@ -21,14 +21,12 @@ void set_log_p(SetResult& row, PvalMethod method, double log_p, double error);
 /// The first step: fills each row's counts, NES and counted p-value.
 void count_p_values(const Problem& problem, std::span<const NullRow> nulls, Observed& observed);
 
-/// The last step: orders the rows, adjusts and groups them, and adds the null's distribution.
-[[nodiscard]] ContrastResult finish_summary(Prepared contrast, Tally tally);
-
 /// Adds the stages of a sequential contrast to its counts.
 void add_further_counts(Prepared& contrast);
 
-/// finish_summary(), and FDR and FWER from the histograms.
-[[nodiscard]] ContrastResult finish_pooled(Prepared contrast, Tally tally,
+/// The last step: orders the rows, adjusts and groups them, and adds the null's distribution, with
+/// FDR and FWER from its histograms. The result is moved out of `contrast`.
+[[nodiscard]] ContrastResult finish_pooled(Prepared& contrast, Tally tally,
                                            std::span<const NullRow> nulls);
 
 /// Every step, for a null whose sets were counted jointly after a pilot.

@@ -182,13 +182,12 @@ class GeneSetNull final : public Null {
   [[nodiscard]] ContrastResult summarise(const Study& study, Prepared contrast, Tally tally,
                                          std::span<const TailEstimate> estimates,
                                          Notices& notices) const override {
-    const Problem problem = contrast.problem;
-    const std::vector<NullRow> nulls = null_rows(problem, tally);
-    count_p_values(problem, nulls, contrast.observed);
+    const std::vector<NullRow> nulls = null_rows(contrast.problem, tally);
+    count_p_values(contrast.problem, nulls, contrast.observed);
     apply_estimates(study, tally, estimates, contrast, notices);
     allow_for_correlation(study.sets, contrast);
 
-    return finish_pooled(std::move(contrast), std::move(tally), nulls);
+    return finish_pooled(contrast, std::move(tally), nulls);
   }
 };
 
