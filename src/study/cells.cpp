@@ -3,10 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
-#include "core/sort_distinct.hpp"
 #include "study/gene_rows.hpp"
 #include "study/match.hpp"
 #include "study/selection.hpp"

@@ -1,7 +1,6 @@
 // From what is known of the samples to the comparisons that were asked for.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "core/notices.hpp"

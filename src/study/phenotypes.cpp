@@ -5,11 +5,9 @@
 #include <array>
 #include <cmath>
 #include <map>
-#include <numeric>
 
 #include "core/arithmetic.hpp"
 #include "core/parallel.hpp"
-#include "core/portable_math.hpp"
 #include "core/sort_distinct.hpp"
 #include "study/assembly.hpp"
 #include "study/design.hpp"

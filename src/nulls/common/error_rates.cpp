@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "nulls/common/wide_vectors.hpp"
 #include "study/vectors.hpp"

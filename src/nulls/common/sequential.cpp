@@ -1,8 +1,6 @@
 #include "nulls/common/sequential.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
 
 #include "core/verdict.hpp"
 #include "nulls/common/error_rates.hpp"

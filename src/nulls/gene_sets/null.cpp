@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "core/gene_scores.hpp"
-#include "nulls/common/error_rates.hpp"
 #include "nulls/common/experiment.hpp"
 #include "nulls/common/observed_score.hpp"
 #include "nulls/common/prepare.hpp"

@@ -1,8 +1,5 @@
 #include "nulls/resampling/null.hpp"
 
-#include <algorithm>
-#include <numeric>
-
 #include "engine/cpu/scorer.hpp"
 #include "engine/opencl/scorer.hpp"
 #include "nulls/common/prepare.hpp"

@@ -1,8 +1,6 @@
 #include "nulls/rotation/excess.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
 
 #include "core/arithmetic.hpp"
 #include "nulls/rotation/distributions.hpp"

@@ -1,7 +1,6 @@
 #include "nulls/rotation/residuals.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <span>
 
 #include "core/arithmetic.hpp"

@@ -2,15 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "engine/cpu/scorer.hpp"
 #include "engine/opencl/scorer.hpp"
-#include "nulls/common/observed_score.hpp"
 #include "nulls/common/prepare.hpp"
 #include "nulls/common/stages.hpp"
-#include "nulls/common/ties.hpp"
 #include "study/vectors.hpp"
 
 namespace permsea::nulls {

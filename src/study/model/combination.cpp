@@ -1,13 +1,11 @@
 #include "study/model/combination.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <optional>
-#include <span>
 #include <utility>
 
 #include "permsea/error.hpp"

@@ -4,11 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <map>
 #include <set>
 #include <string_view>
-#include <utility>
 
 #include "core/names.hpp"
 #include "core/number.hpp"

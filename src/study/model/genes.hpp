@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "study/assembly.hpp"
 #include "study/model/linear_model.hpp"

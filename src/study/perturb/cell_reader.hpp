@@ -5,7 +5,6 @@
 #include <functional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "core/labelled_cells.hpp"
 #include "study/assembly.hpp"
