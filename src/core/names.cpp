@@ -64,14 +64,13 @@ bool is_gene_heading(std::string_view heading) {
   for (const char* ending : {"symbol", "geneid", "entrez", "entrezid", "entrezgene", "ncbigene"}) {
     if (letters.size() <= longest && letters.ends_with(ending)) return true;
   }
-  return heading_is(heading, {"gene",       "genes",        "geneid",        "geneids",
-                              "genename",   "genenames",    "genesymbol",    "symbol",
-                              "symbols",    "hgncsymbol",   "mgisymbol",     "id",
-                              "identifier", "name",         "names",         "feature",
-                              "features",   "featureid",    "probe",         "probeid",
-                              "probesetid", "idref",        "entrez",        "entrezid",
-                              "entrezgene", "entrezgeneid", "ncbigene",      "ensembl",
-                              "ensemblid",  "ensemblgene",  "ensemblgeneid", "externalgenename",
+  return heading_is(heading, {"gene",       "genes",       "geneids",
+                              "genename",   "genenames",   "symbols",
+                              "id",         "identifier",  "name",
+                              "names",      "feature",     "features",
+                              "featureid",  "probe",       "probeid",
+                              "probesetid", "idref",       "ensembl",
+                              "ensemblid",  "ensemblgene", "externalgenename",
                               "rownames",   "targetid"});
 }
 

@@ -32,6 +32,12 @@ struct DeviceTimes {
   double building = 0;
   std::map<std::string, double> kernels;  ///< By name, on the clock of the device.
   double transfers = 0;
+
+  void add(const DeviceTimes& more) {
+    building += more.building;
+    transfers += more.transfers;
+    for (const auto& [name, seconds] : more.kernels) kernels[name] += seconds;
+  }
 };
 
 class Engine {

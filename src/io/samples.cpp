@@ -23,7 +23,7 @@ void mark_missing(const Origin& file, std::vector<double>& values) {
     if (!is_number(mark.kind)) continue;
     if (values.empty())
       file.warn("no-effect",
-                "`missing` " + word + " has no effect on a matrix that is read cell by cell");
+                "`missing=" + word + "` has no effect on a matrix that is read cell by cell");
     std::ranges::replace(values, mark.value, NAN);
   }
 }

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "io/record/collect.hpp"
+#include "core/collect.hpp"
 #include "io/record/pca.hpp"
 #include "report/rounded.hpp"
 
@@ -19,7 +19,7 @@ constexpr int plotted_digits = 4;
 
 std::vector<double> picked(const std::vector<double>& values,
                            const std::vector<std::size_t>& places) {
-  return rounded(io::collect(places, [&](std::size_t i) { return values[i]; }), plotted_digits);
+  return rounded(collect(places, [&](std::size_t i) { return values[i]; }), plotted_digits);
 }
 
 }  // namespace

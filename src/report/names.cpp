@@ -5,7 +5,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "io/record/collect.hpp"
+#include "core/collect.hpp"
 
 namespace permsea::report {
 namespace {
@@ -62,7 +62,7 @@ std::vector<std::string> file_names(std::span<const std::string> names) {
 }
 
 std::vector<std::string> contrast_folders(const io::ResultsFile& file) {
-  return contrast_folders(io::collect(file.contrasts(), &io::StoredContrast::name));
+  return contrast_folders(collect(file.contrasts(), &io::StoredContrast::name));
 }
 
 std::vector<std::string> contrast_folders(std::span<const std::string> contrasts) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "core/collect.hpp"
 #include "io/overlap/columns.hpp"
-#include "io/record/collect.hpp"
 #include "report/figures/choice.hpp"
 #include "report/figures/run_view.hpp"
 #include "report/planned_files.hpp"
@@ -33,7 +33,7 @@ std::vector<TableColumn> result_columns(const io::OverlapFile& file, std::size_t
   io::for_each_overlap_column([&](const char* name, const char* meaning, auto get) {
     using Given = std::invoke_result_t<decltype(get), io::SpelledOverlap>;
     using Cell = std::conditional_t<std::is_arithmetic_v<Given>, double, std::string>;
-    columns.push_back({name, meaning, io::collect(result.rows, [&](const OverlapRow& row) {
+    columns.push_back({name, meaning, collect(result.rows, [&](const OverlapRow& row) {
                          return Cell(get({file.study(), list, result, row}));
                        })});
   });
@@ -41,8 +41,8 @@ std::vector<TableColumn> result_columns(const io::OverlapFile& file, std::size_t
 }
 
 std::vector<TableColumn> gene_columns(const ListStudy& study, std::size_t list) {
-  std::vector<std::string> genes = io::collect(
-      study.contrasts[list].genes, [&](std::uint32_t gene) { return study.genes[gene]; });
+  std::vector<std::string> genes =
+      collect(study.contrasts[list].genes, [&](std::uint32_t gene) { return study.genes[gene]; });
   std::vector<std::string> is_in(genes.size(), "yes");
   genes.insert(genes.end(), study.outside[list].begin(), study.outside[list].end());
   is_in.resize(genes.size(), "no");
@@ -54,7 +54,7 @@ std::vector<TableColumn> gene_columns(const ListStudy& study, std::size_t list) 
 RunView view_of(const io::OverlapFile& file) {
   const ListStudy& study = file.study();
   RunView run;
-  run.contrasts = io::collect(study.contrasts, &Contrast::name);
+  run.contrasts = collect(study.contrasts, &Contrast::name);
   run.sets = study.sets.names;
   run.collections = study.sets.collections;
   run.titles = study.sets.titles;

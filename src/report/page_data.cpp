@@ -8,10 +8,10 @@
 #include <set>
 #include <utility>
 
+#include "core/collect.hpp"
 #include "core/parallel.hpp"
 #include "core/sort_distinct.hpp"
 #include "core/verdict.hpp"
-#include "io/record/collect.hpp"
 #include "report/figures/figure_files.hpp"
 #include "report/heat_maps.hpp"
 #include "report/model_data.hpp"
@@ -62,8 +62,8 @@ constexpr std::size_t heat_map_genes = 50;
 
 template <class Value, class Owner>
 json column(std::span<const io::StoredRow> rows, Value Owner::*member) {
-  if constexpr (std::is_floating_point_v<Value>) return rounded(io::collect(rows, member));
-  return io::collect(rows, member);
+  if constexpr (std::is_floating_point_v<Value>) return rounded(collect(rows, member));
+  return collect(rows, member);
 }
 
 /// The distinct collections in byte order, and each set's place among them.
@@ -361,7 +361,7 @@ class PageBuilder {
 
   // In ascending order, so that no chunk of the file is unpacked twice.
   [[nodiscard]] json nulls_of(std::span<const io::StoredRow> rows) const {
-    auto null_rows = io::collect(rows, &io::StoredRow::null_row);
+    auto null_rows = collect(rows, &io::StoredRow::null_row);
     sort_distinct(null_rows);
     json nulls = json::object();
     for (const auto row : null_rows) {

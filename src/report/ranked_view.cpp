@@ -5,8 +5,8 @@
 #include <optional>
 #include <string_view>
 
+#include "core/collect.hpp"
 #include "core/verdict.hpp"
-#include "io/record/collect.hpp"
 #include "io/record/columns.hpp"
 
 namespace permsea::report {
@@ -65,7 +65,7 @@ std::vector<TableColumn> result_columns(const io::H5Reader& h5, io::RowRange row
 std::vector<TableColumn> gene_columns(const io::ResultsFile& file,
                                       const io::StoredContrast& contrast) {
   const io::Ranking ranking = file.ranking(contrast);
-  const auto genes = io::collect(ranking.genes(), [&](auto gene) { return file.genes()[gene]; });
+  const auto genes = collect(ranking.genes(), [&](auto gene) { return file.genes()[gene]; });
   const auto stored = [&](const char* path) {
     return file.h5().numbers<double>(path, contrast.ranking);
   };
@@ -84,7 +84,7 @@ std::vector<TableColumn> gene_columns(const io::ResultsFile& file,
   }
   if (!file.symbols().empty()) {
     const auto symbol = [&](std::uint32_t gene) { return file.symbols()[gene]; };
-    columns.push_back({"symbol", "The gene's symbol", io::collect(ranking.genes(), symbol)});
+    columns.push_back({"symbol", "The gene's symbol", collect(ranking.genes(), symbol)});
   }
   return columns;
 }
@@ -118,7 +118,7 @@ Settings settings_of(const io::H5Reader& h5, const Settings& options) {
 
 RunView view_of(const io::ResultsFile& file) {
   RunView run;
-  run.contrasts = io::collect(file.contrasts(), &io::StoredContrast::name);
+  run.contrasts = collect(file.contrasts(), &io::StoredContrast::name);
   run.sets = file.sets().names;
   run.collections = file.sets().collections;
   run.titles = file.sets().titles;

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <memory>
 
+#include "core/collect.hpp"
 #include "core/notices.hpp"
-#include "io/record/collect.hpp"
 #include "permsea/error.hpp"
 #include "report/exports.hpp"
 #include "report/figures/ranked_figures.hpp"
@@ -25,9 +25,9 @@ constexpr const char* how_to_test =
 
 std::vector<io::StoredContrast> chosen_contrasts(const ReportRequest& request,
                                                  const io::ResultsFile& file) {
-  const auto names = io::collect(file.contrasts(), &io::StoredContrast::name);
-  return io::collect(indices_of(request.contrasts, names, "contrast"),
-                     [&](std::size_t index) { return file.contrasts()[index]; });
+  const auto names = collect(file.contrasts(), &io::StoredContrast::name);
+  return collect(indices_of(request.contrasts, names, "contrast"),
+                 [&](std::size_t index) { return file.contrasts()[index]; });
 }
 
 void plan_text_exports(const ReportRequest& request, const io::ResultsFile& file,

@@ -111,12 +111,7 @@ std::string score_page(const io::ScoreFile& file, const ScoreSummary& summary) {
                          {"xs", coded(summary.places, 0, 2)},
                          {"ys", coded(summary.places, 1, 2)}};
   }
-  io::StoredNotices stored = io::notices_in(record.notices);
-  for (std::size_t i = 0; i < stored.lines.size(); ++i) {
-    const std::string code = " [" + stored.notices[i].code + "]";
-    if (stored.lines[i].ends_with(code)) stored.lines[i].erase(stored.lines[i].rfind(code));
-  }
-  add_notices(data, stored);
+  add_notices(data, io::notices_in(record.notices));
   return page_of(score_parts, json_text(data));
 }
 

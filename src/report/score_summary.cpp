@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "core/arithmetic.hpp"
+#include "core/collect.hpp"
 #include "core/nearest_quantile.hpp"
-#include "io/record/collect.hpp"
 
 namespace permsea::report {
 namespace {
@@ -87,7 +87,7 @@ std::vector<double> spreads(const ScoreSummary& summary) {
   } else {
     for (std::size_t i = 0; i < summary.sampled.size(); ++i) add(&summary.sample[layer][i * sets]);
   }
-  return io::collect(moments, &Moments::deviation);
+  return collect(moments, &Moments::deviation);
 }
 
 }  // namespace

@@ -7,9 +7,9 @@
 #include <cctype>
 #include <cmath>
 
+#include "core/collect.hpp"
 #include "core/notices.hpp"
 #include "core/text.hpp"
-#include "io/record/collect.hpp"
 #include "report/exports.hpp"
 #include "report/figures/choice.hpp"
 #include "report/xlsx_file.hpp"
@@ -117,7 +117,7 @@ Columns in_words(const RunView& run, const Findings& findings) {
   std::array<Texts, 4> texts;
   std::array<std::vector<double>, 2> numbers;
   for (const FoundSet& set : findings.sets) {
-    const Texts genes = io::collect(set.genes, [&](auto gene) { return run.genes[gene]; });
+    const Texts genes = collect(set.genes, [&](auto gene) { return run.genes[gene]; });
     const std::string& end = set.effect < 0 ? findings.negative : findings.positive;
     texts[0].push_back(run.titles[set.set]);
     texts[1].emplace_back(is_significant(set) ? "yes" : "no");
@@ -166,8 +166,8 @@ std::string workbook_of(const ReportRequest& request, const RunView& run,
   Settings record = run.settings;
   for (const std::string& notice : run.notices) record.emplace_back("notice", notice);
   for (const std::string& remark : book.remarks()) record.emplace_back("workbook", remark);
-  const Texts names = io::collect(record, &Settings::value_type::first);
-  const Texts values = io::collect(record, &Settings::value_type::second);
+  const Texts names = collect(record, &Settings::value_type::first);
+  const Texts values = collect(record, &Settings::value_type::second);
   book.begin("Run", width_of_prose);
   book.add_rows({{"setting", "", names}, {"value", "", values}});
   for (const std::string& remark : book.remarks()) request.tell(path.string() + ": " + remark);

@@ -51,7 +51,7 @@ def names_no_genes(index: pd.Index) -> bool:
     """Row numbers would match Entrez ids by chance, also once some rows have been dropped."""
     if index.name is not None or not types.is_integer_dtype(index.dtype):
         return False
-    return bool(len(index) > 0 and index.is_unique and index.max() < 3 * len(index))
+    return bool(len(index) > 0 and index.is_unique and index.max() <= 10 * len(index))
 
 
 def holds_numbers(column: pd.Series) -> bool:

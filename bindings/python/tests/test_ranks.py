@@ -79,11 +79,17 @@ def test_arrays_are_read_whatever_their_layout(expected):
 
 
 def test_entrez_ids_match_as_integers_floats_or_text(expected):
-    entrez = {gene: 1000 + 7 * place for place, gene in enumerate(sorted(SCORES.index))}
+    entrez = {gene: 1000 + 70 * place for place, gene in enumerate(sorted(SCORES.index))}
     numbered = {name: [float(entrez[gene]) for gene in genes] for name, genes in GENE_SETS.items()}
     for ranks in (SCORES.rename(entrez), SCORES.rename(entrez).reset_index()):
         result = permsea.preranked(ranks, numbered, match="exact", **QUICK)
         np.testing.assert_array_equal(result.table["es"], expected["es"])
+
+
+def test_the_row_numbers_of_a_filtered_table_are_not_taken_for_entrez_ids():
+    kept = pd.Series(SCORES.to_numpy(), np.arange(len(SCORES)) * 5)
+    with pytest.raises(permsea.InputError, match="row numbers"):
+        permsea.preranked(kept, {"by chance": list(range(0, 200, 5))}, **QUICK)
 
 
 def test_the_defaults_are_the_commands(tmp_path):

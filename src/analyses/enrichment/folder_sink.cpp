@@ -9,9 +9,9 @@
 #include "analysis/cautions.hpp"
 #include "analysis/list_tester.hpp"
 #include "core/clock.hpp"
+#include "core/collect.hpp"
 #include "core/verdict.hpp"
 #include "engine/checksum.hpp"
-#include "io/record/collect.hpp"
 
 namespace permsea::analyses {
 namespace {
@@ -27,7 +27,7 @@ Identity with_names(Identity identity, const Study& study) {
     identity.inputs.push_back(
         {role, "", std::to_string(engine::checksum_of(std::as_bytes(std::span(text))))});
   };
-  add("ranks", io::collect(study.contrasts, &Contrast::name));
+  add("ranks", collect(study.contrasts, &Contrast::name));
   add("sets", study.sets.collections);
   // Its rows are adjusted already.
   for (Identity::Setting& setting : identity.settings) setting.keeps_counts = false;

@@ -9,9 +9,9 @@
 #include "analyses/run_folder.hpp"
 #include "analyses/values.hpp"
 #include "analysis/overlap_run.hpp"
+#include "core/collect.hpp"
 #include "io/overlap/columns.hpp"
 #include "io/overlap/writer.hpp"
-#include "io/record/collect.hpp"
 #include "io/record/layout.hpp"
 #include "io/record/stored_notices.hpp"
 #include "options/identity.hpp"
@@ -99,7 +99,7 @@ class KeptOverlaps final : public KeptRun {
     Value::Record table;
     io::for_each_overlap_column([&](std::string_view name, const char* /*meaning*/, auto get) {
       if (name != "theme") return void(table.emplace_back(name, column_of(rows, get)));
-      const auto themes = io::collect(rows, [](const auto& one) { return one.row.theme; });
+      const auto themes = collect(rows, [](const auto& one) { return one.row.theme; });
       table.emplace_back(name, Value{Value::Labels{study.sets.names, themes}});
     });
     Value::Record parts = {{"analysis", {std::string("overlap")}},
@@ -201,7 +201,7 @@ class Overlapping final : public Analysis {
     run.study.contrasts.clear();
     run.study.outside.clear();
     run.record = {{}, file.settings(), {}, io::notices_in(file.h5()).notices};
-    const auto names = io::collect(stored.contrasts, &Contrast::name);
+    const auto names = collect(stored.contrasts, &Contrast::name);
     for (const std::size_t list : report::indices_of(lists, names, "contrast")) {
       run.study.contrasts.push_back(stored.contrasts[list]);
       run.study.outside.push_back(stored.outside[list]);

@@ -30,12 +30,9 @@ std::vector<double> EnginePool::sample(const engine::SamplingBatch& batch) {
 
 engine::DeviceTimes EnginePool::times() const {
   engine::DeviceTimes all;
-  for (const auto& engine : free_) {
-    const engine::DeviceTimes times = engine->times();
-    all.building += times.building / double(free_.size());
-    all.transfers += times.transfers / double(free_.size());
-    for (const auto& [name, seconds] : times.kernels) all.kernels[name] += seconds;
-  }
+  for (const auto& engine : free_) all.add(engine->times());
+  all.building /= double(free_.size());
+  all.transfers /= double(free_.size());
   return all;
 }
 

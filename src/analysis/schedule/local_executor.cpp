@@ -193,9 +193,7 @@ void LocalExecutor::stop_workers() {
   placement_ = account.placement;
   permutations_ += account.permutations;
   pool_seconds_ += account.busy_seconds;
-  pool_times_.building += account.times.building;
-  pool_times_.transfers += account.times.transfers;
-  for (const auto& [name, seconds] : account.times.kernels) pool_times_.kernels[name] += seconds;
+  pool_times_.add(account.times);
 }
 
 engine::DeviceTimes LocalExecutor::device_times() const {

@@ -72,7 +72,7 @@ class WorkerPool::Session {
   void settle_account() {
     const std::lock_guard lock(shared_->mutex);
     shared_->account.permutations += worker_->permutations();
-    shared_->account.times = worker_->times();
+    shared_->account.times.add(worker_->times());
     worker_ = nullptr;
   }
 

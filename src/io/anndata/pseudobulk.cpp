@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/collect.hpp"
 #include "core/limits.hpp"
-#include "io/record/collect.hpp"
 
 namespace permsea::io {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "core/collect.hpp"
 #include "core/require.hpp"
 #include "core/text.hpp"
 #include "io/hdf5/anndata_writer.hpp"
-#include "io/record/collect.hpp"
 #include "io/record/settings.hpp"
 #include "io/run/checkpoints.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "io/record/collect.hpp"
+#include "core/collect.hpp"
 #include "io/text/tsv.hpp"
 
 namespace permsea::io {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "core/collect.hpp"
 #include "core/parallel.hpp"
 #include "io/overlap/columns.hpp"
-#include "io/record/collect.hpp"
 #include "io/record/layout.hpp"
 #include "io/record/shared_parts.hpp"
 #include "io/text/tsv.hpp"

@@ -5,9 +5,9 @@
 #include <cstring>
 #include <numeric>
 
+#include "core/collect.hpp"
 #include "core/verdict.hpp"
 #include "io/hdf5/h5_writer.hpp"
-#include "io/record/collect.hpp"
 #include "io/record/columns.hpp"
 #include "io/record/model_record.hpp"
 #include "io/text/tsv.hpp"

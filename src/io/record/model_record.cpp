@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "io/record/collect.hpp"
+#include "core/collect.hpp"
 #include "io/record/pca.hpp"
 
 namespace permsea::io {

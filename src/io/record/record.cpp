@@ -4,7 +4,7 @@
 #include <cfloat>
 #include <cmath>
 
-#include "io/record/collect.hpp"
+#include "core/collect.hpp"
 #include "io/record/layout.hpp"
 #include "io/record/model_record.hpp"
 #include "io/record/shared_parts.hpp"

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <map>
 
+#include "core/collect.hpp"
 #include "core/text.hpp"
-#include "io/record/collect.hpp"
 
 namespace permsea::io {
 namespace {

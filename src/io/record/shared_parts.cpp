@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/collect.hpp"
 #include "core/shown_names.hpp"
-#include "io/record/collect.hpp"
 #include "io/record/settings.hpp"
 
 namespace permsea::io {

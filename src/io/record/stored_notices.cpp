@@ -24,12 +24,13 @@ StoredNotices notices_in(const H5Reader& h5) {
 }
 
 StoredNotices notices_in(std::span<const std::string> lines) {
-  StoredNotices stored = {{lines.begin(), lines.end()}, {}};
+  StoredNotices stored;
   for (const std::string& line : lines) {
     const std::size_t end = line.rfind(" [");
     const std::string code =
         end == std::string::npos ? "" : line.substr(end + 2, line.size() - end - 3);
-    stored.notices.push_back(notice_of(line.substr(0, end), code));
+    stored.lines.push_back(line.substr(0, end));
+    stored.notices.push_back(notice_of(stored.lines.back(), code));
   }
   return stored;
 }

@@ -11,7 +11,7 @@
 namespace permsea::io {
 
 struct StoredNotices {
-  std::vector<std::string> lines;  ///< As the file words them.
+  std::vector<std::string> lines;  ///< As the file words them, without their codes.
   /// One for each line. A line does not tell its subject from its text, so both are in the text.
   std::vector<Notice> notices;
 };

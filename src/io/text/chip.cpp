@@ -55,7 +55,7 @@ GeneColumns read_gtf(TextFile& file) {
   if (const std::string& name = file.options().chip_column; !name.empty()) {
     file.applies("`chip_column`");
     if (name != "gene_name" && name != "gene_id")
-      throw file.error("`chip_column` " + name + " is not a column of a GTF",
+      throw file.error("`chip_column=" + name + "` is not a column of a GTF",
                        "Choose gene_name or gene_id.");
     columns.erase(columns.begin() + (name == "gene_id" ? 1 : 2));
   }

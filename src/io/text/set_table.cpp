@@ -280,8 +280,8 @@ void warn_of_merged_sources(const Origin& file, const Layout& layout, const Grid
       merged.add(grid.text(row, sets[0]));
   }
   if (merged.size() == 0) return;
-  file.warn("merged-sets", fmt::format("{0} joined from rows that differ in {1}: {2}; `set_column` "
-                                       "{1} `set_column={3}` keeps them apart",
+  file.warn("merged-sets", fmt::format("{0} joined from rows that differ in {1}: {2}; "
+                                       "`set_column={1}` `set_column={3}` keeps them apart",
                                        counted(merged.size(), "set"), layout.name_of(*source),
                                        examples(merged.names()), layout.name_of(sets[0])));
 }

@@ -93,8 +93,8 @@ void TextFile::cut_lines() {
   if (const std::size_t zero = text.find('\0'); zero != npos) {
     throw error(lines_gone_ + 1 + std::count(text.begin(), text.begin() + zero, '\n'),
                 "this is not text: it holds a zero byte",
-                "Export the table as CSV. If it is UTF-16 with no byte-order mark, pass `encoding` "
-                "UTF-16LE.");
+                "Export the table as CSV. If it is UTF-16 with no byte-order mark, pass "
+                "`encoding=UTF-16LE`.");
   }
   lines_.clear();
   cut_bytes_ = cut_lines_ = 0;

@@ -259,11 +259,12 @@ Worksheet read_worksheet(ByteStream& bytes, const Origin& file, std::string_view
           .prefer(request_for)
           .prefer([&](std::size_t sheet) { return !book.is_hidden(sheet); })
           .prefer([&](std::size_t sheet) { return book.is_filled(sheet); })
-          .decide(file,
-                  {"which sheet to read", fmt::format("Name one with `sheet=NAME`, or with `sheet` "
-                                                      "{}=NAME if several files are workbooks.",
-                                                      role)},
-                  [&](std::size_t sheet) { return names[sheet]; });
+          .decide(
+              file,
+              {"which sheet to read", fmt::format("Name one with `sheet=NAME`, or with "
+                                                  "`sheet={}=NAME` if several files are workbooks.",
+                                                  role)},
+              [&](std::size_t sheet) { return names[sheet]; });
   file.note("worksheet", "read from the sheet " + quote(names[chosen]));
   return {names[chosen], book.text_of(chosen)};
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "io/record/collect.hpp"
+#include "core/collect.hpp"
 #include "report/figures/choice.hpp"
 #include "report/figures/figure_files.hpp"
 #include "report/names.hpp"
@@ -32,7 +32,7 @@ FigureData heat_map(const io::ScoreFile& file, const ScoreSummary& summary, cons
   auto rows = json::array();
   for (const FoundSet& set : sets) {
     const auto mean = [&](const auto& means) { return means[summary.layer()][set.set]; };
-    const json values = is_by_group ? json(io::collect(summary.of_group, mean))
+    const json values = is_by_group ? json(collect(summary.of_group, mean))
                                     : json(sampled_values(summary, summary.layer(), set.set));
     rows.push_back({{"name", choice.label_of(set.set)}, {"values", values}});
   }

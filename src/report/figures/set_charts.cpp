@@ -7,8 +7,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "core/collect.hpp"
 #include "core/text.hpp"
-#include "io/record/collect.hpp"
 #include "report/names.hpp"
 
 namespace permsea::report {
@@ -222,7 +222,7 @@ FigureData SetCharts::heat_map(const std::vector<FoundSet>& sets, const char* ki
   if (directions.size() == 1 && !positive.empty()) {
     notes.push_back(fmt::format("Red: {}. Blue: {}.", positive, negative));
   } else if (directions.size() > 1 && directions.size() <= 4) {
-    const auto meanings = io::collect(directions, [](const auto& ends) { return ends.first; });
+    const auto meanings = collect(directions, [](const auto& ends) { return ends.first; });
     notes.push_back(fmt::format("Red, by contrast: {}.", fmt::join(meanings, "; ")));
   }
   return {kind, json_text({{"rows", rows},

@@ -248,7 +248,7 @@ TEST_CASE_METHOD(Reading, "an encoding other than UTF-8 is announced, or can be 
   for (const char* mixed : {"\xC3\xA9\t1\n\xE1\t2\n", "\xE1\t1\n\xC3\xA9\t2\n", "\x81\t1\nB\t2\n"})
     CHECK_SAYS(refusal([&] { ranks(mixed); }), "name its encoding with `encoding`");
   const std::string unmarked = "A\0\t\0001\0\n\0B\0\t\0002\0"s;
-  CHECK_SAYS(refusal([&] { ranks(unmarked); }), "`encoding` UTF-16LE");
+  CHECK_SAYS(refusal([&] { ranks(unmarked); }), "`encoding=UTF-16LE`");
   input.encoding = "UTF-16LE";
   CHECK(ranks(unmarked).ids == Names{"A", "B"});
   input.encoding = "ISO-8859-7";

@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <vector>
 
-namespace permsea::io {
+namespace permsea {
 
 template <class Range, class Get>
 [[nodiscard]] auto collect(const Range& items, Get get) {
@@ -15,4 +15,4 @@ template <class Range, class Get>
   return values;
 }
 
-}  // namespace permsea::io
+}  // namespace permsea
