@@ -102,6 +102,11 @@ def test_a_background_with_several_kinds_of_identifier_counts_each_gene_once(tmp
         assert what_was_read(tmp_path)[0] == GENES
 
 
+def test_a_background_matrix_without_rows_is_refused(tmp_path):
+    empty = write(tmp_path / "empty.gct", ["#1.3", "0\t2\t0\t1", "id\ta\tb", "kind\tx\ty"])
+    assert "names no gene" in overlap(tmp_path, ONE, background=empty, status=2).stderr
+
+
 def test_files_are_lists_and_one_that_cannot_be_tested_is_skipped(tmp_path):
     packed = tmp_path / "two.txt.gz"
     packed.write_bytes(gzip.compress("\n".join(TWO).encode()))

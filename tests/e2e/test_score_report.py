@@ -46,8 +46,9 @@ def test_a_planted_set_shows_in_its_group_and_on_the_umap(tmp_path, page):  # no
 def test_samples_without_controls_get_a_heat_map_of_their_scores(tmp_path, page):  # noqa: F811
     table = write_table(tmp_path / "samples.tsv", atlas(6))
     sets = write_sets(tmp_path, {"a": GENES[:20], "b": GENES[20:50]})
-    score(table, sets, tmp_path / "out", "--method", "ssgsea", "--permutations", 0)
+    score(table, sets, tmp_path / "out", "--method", "ssgsea", "--permutations", 0, "--bins", 7)
     page.open(tmp_path / "out")
+    assert page.each("#notices li")[0].endswith("draws no controls")
     assert page.text("#title") == "ssGSEA scores of 6 samples"
     assert {"c0", "c5", "a", "b"} <= set(page.each("#heat-map text"))
     assert page.each("#sets th") == ["Set", "Size", "Mean score", "Spread"]
