@@ -35,7 +35,8 @@ def beside_romer(options: argparse.Namespace, host: Host) -> None:
     model = [options.permsea, "model", "--expression", data / "airway_counts.csv.gz"]
     model += ["--samples", data / "airway_samples.csv", "--chip", data / "ensembl.chip.gz"]
     model += ["--design", "~ celltype + dex", "--sets", sets, "--no-report", "--no-refine"]
-    model += ["--device", "cpu", "--threads", 1, *(["--simd", options.simd] if options.simd else [])]
+    model += ["--device", "cpu", "--threads", 1]
+    model += ["--simd", options.simd] if options.simd else []
 
     def permsea(rotations: int) -> float:
         flags: Words = ["--permutations", rotations, "--out", host.fresh_folder()]
