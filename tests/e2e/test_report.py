@@ -203,9 +203,7 @@ def test_each_collection_has_its_counts_its_top_sets_and_a_filter(page, tmp_path
 
 
 def test_the_headings_of_the_top_sets_stand_clear_of_each_other(page, run):
-    boxes = page.open(run).each(
-        "#top text[font-weight]", "[e.getBBox().x, e.getBBox().width]"
-    )
+    boxes = page.open(run).each("#top text[font-weight]", "[e.getBBox().x, e.getBBox().width]")
     assert len(boxes) == 6
     assert all(x + width + 8 < after for (x, width), (after, _) in itertools.pairwise(boxes))
 
