@@ -1,5 +1,6 @@
 #include "io/hdf5/h5_integrity.hpp"
 
+#include <libdeflate.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -102,7 +103,7 @@ std::uint32_t fletcher32(std::span<const std::byte> bytes) {
 }  // namespace
 
 std::uint32_t crc32_of(std::string_view text) {
-  return crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size());
+  return libdeflate_crc32(0, text.data(), text.size());
 }
 
 std::vector<std::byte> filtered_chunk(std::span<const std::byte> bytes,

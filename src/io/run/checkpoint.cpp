@@ -3,7 +3,7 @@
 #include "io/run/checkpoint.hpp"
 
 #include <fmt/format.h>
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -23,9 +23,9 @@ constexpr const char* remedy = "Pass `overwrite` to start afresh, or put back a 
 // The trailer that belongs after the next `size` bytes of `stream`.
 std::string trailer_for(std::istream& stream, std::uintmax_t size) {
   std::vector<char> block(std::size_t{1} << 16);
-  uLong crc = 0;
+  std::uint32_t crc = 0;
   while (size > 0 && stream.read(block.data(), std::min<std::uintmax_t>(size, block.size()))) {
-    crc = crc32(crc, reinterpret_cast<const Bytef*>(block.data()), stream.gcount());
+    crc = libdeflate_crc32(crc, block.data(), stream.gcount());
     size -= stream.gcount();
   }
   return fmt::format("crc32:{:08x}", crc);

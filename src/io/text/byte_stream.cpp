@@ -1,6 +1,7 @@
 #include "io/text/byte_stream.hpp"
 
 #include <fmt/format.h>
+#include <libdeflate.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -80,7 +81,7 @@ uLong crc_of_file(int descriptor, std::size_t size, const std::string& name, uns
                                      count == 0 ? "it has shrunk" : std::strerror(errno)),
                          "Check the file and its disk.");
       }
-      parts[part] = crc32(parts[part], piece.data(), count);
+      parts[part] = libdeflate_crc32(parts[part], piece.data(), count);
       done += count;
     }
   });
@@ -185,7 +186,7 @@ std::string_view ByteStream::read_stored() {
     throw InputError(fmt::format("{}: cannot read it: {}", name_, std::strerror(errno)),
                      "Check that the path names a readable file.");
   }
-  crc_ = crc32(crc_, reinterpret_cast<const Bytef*>(stored_.data()), count);
+  crc_ = libdeflate_crc32(crc_, stored_.data(), count);
   stored_count_ += count;
   limits::file_bytes.check(stored_count_, name_);
   return {stored_.data(), count};
