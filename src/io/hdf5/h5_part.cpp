@@ -46,11 +46,11 @@ void H5Part::compress(const std::string& group, std::uint64_t first_row,
     const std::size_t rows =
         std::clamp<std::size_t>(written_chunk_bytes / row_bytes, 1, most_chunk_rows);
     stretch.chunk_rows = rows;
-    const std::size_t head_bytes = (rows - first_row % rows) % rows * row_bytes;
+    const std::size_t leading_bytes = (rows - first_row % rows) % rows * row_bytes;
     const std::size_t size = rows * row_bytes;
-    if (stretch.head.size() < head_bytes + size) continue;
+    if (stretch.head.size() < leading_bytes + size) continue;
 
-    std::string_view rest = std::string_view(stretch.head).substr(head_bytes);
+    std::string_view rest = std::string_view(stretch.head).substr(leading_bytes);
     for (; rest.size() >= size; rest.remove_prefix(size)) {
       const auto chunk =
           filtered_chunk(std::as_bytes(std::span(rest.substr(0, size))),
@@ -58,7 +58,7 @@ void H5Part::compress(const std::string& group, std::uint64_t first_row,
       stretch.chunks.emplace_back(reinterpret_cast<const char*>(chunk.data()), chunk.size());
     }
     stretch.tail = rest;
-    stretch.head.resize(head_bytes);
+    stretch.head.resize(leading_bytes);
   }
 }
 
