@@ -17,7 +17,7 @@ OptionTable options_of(ReportRequest& request) {
               {"dot", "bar", "ridge", "curves", "network", "heatmap", "dots", "versus",
                "leading-edge", "course", "enrichment", "embedding"});
   table.texts("plot", "SET", request.sets,
-              "Draw this set; repeatable. Without `figure`, its enrichment plot");
+              "Draw this set; repeatable. Without --figure, its enrichment plot");
   table.count("top", request.top, 1, 1'000'000, "Draw the N best sets of each contrast");
   table.zero_is_unset();
   table.texts("export", "FORMAT", request.exports, "Write another program's tables; repeatable",

@@ -38,7 +38,7 @@ std::string meaning_of(std::string_view column) {
       {"nes_note", "Why nes is empty, if it is"},
       {"collection", "The collection that the set came from"},
       {"theme", "Like group, but broader"},
-      {"split", "The value of `split` that the contrast is within"},
+      {"split", "The value of --split that the contrast is within"},
       {"padj_screen", "pval adjusted over every test of every contrast"},
       {"pval_robust", "pval with an allowance for correlation between genes"},
       {"padj_robust", "pval_robust adjusted as padj is. At most 0.05 is significant"}};

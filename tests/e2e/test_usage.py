@@ -54,6 +54,10 @@ def test_help_shows_groups_and_real_defaults():
     assert permsea("--version").stdout.startswith("permsea 0.")
 
 
+def test_help_names_other_options_as_flags():
+    assert "Without --figure, its" in permsea("report", "--help").stdout
+
+
 def test_devices_says_what_each_rank_would_use():
     text = permsea("devices", "--device", "opencl,cpu", ranks=2).stdout
     assert "rank 1 on" in text
