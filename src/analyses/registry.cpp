@@ -4,7 +4,6 @@
 
 #include "analyses/analysis.hpp"
 #include "analyses/run_folder.hpp"
-#include "core/text.hpp"
 
 namespace permsea::analyses {
 
@@ -60,8 +59,7 @@ Summary write_folder(Task& task) {
 std::string list_inputs(std::span<const InputFile> files) {
   std::string text = "Inputs\n";
   for (const InputFile& file : files)
-    text +=
-        fmt::format("  `{}` {} ({})\n", replaced(file.role, "-", "_"), file.name, file.checksum);
+    text += fmt::format("  --{} {} ({})\n", file.role, file.name, file.checksum);
   return text;
 }
 

@@ -32,7 +32,7 @@ void run_analysis(const Invocation& invocation, analysis::Executor& executor, bo
   notices.allow(request.allowed());
   if (is_alone) warn_of_idle_flags(request, notices);
   analyses::Task task = {request, {}, invocation.command_line, executor, {stop}, notices, is_alone};
-  if (run.check) return print(with_flags(chosen.check(task)));
+  if (run.check) return print(chosen.check(task));
 
   task.supervision.on_progress = [&](const Progress& progress) { console.progress(progress); };
   if (run.verbose || !is_alone)

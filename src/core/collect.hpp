@@ -1,6 +1,7 @@
 // One member, or one function, of each item of a range.
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <type_traits>
 #include <vector>
@@ -13,6 +14,12 @@ template <class Range, class Get>
   values.reserve(items.size());
   for (const auto& item : items) values.push_back(std::invoke(get, item));
   return values;
+}
+
+/// The `items` at `places`, in that order.
+template <class Item, class Places>
+[[nodiscard]] std::vector<Item> picked(const std::vector<Item>& items, const Places& places) {
+  return collect(places, [&](std::size_t place) -> const Item& { return items[place]; });
 }
 
 }  // namespace permsea

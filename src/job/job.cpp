@@ -77,7 +77,7 @@ std::string Job::check(const std::string& analysis, const Arguments& arguments,
                        held::Inputs inputs) {
   return state_->perform(
       analysis, arguments, std::move(inputs), {},
-      [](const analyses::Analysis& chosen, Task& task) { return with_flags(chosen.check(task)); });
+      [](const analyses::Analysis& chosen, Task& task) { return chosen.check(task); });
 }
 
 Value Job::read_sets(const Arguments& arguments, held::Inputs inputs) {

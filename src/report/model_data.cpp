@@ -17,9 +17,9 @@ using nlohmann::json;
 constexpr std::size_t most_trend_genes = 3000;
 constexpr int plotted_digits = 4;
 
-std::vector<double> picked(const std::vector<double>& values,
-                           const std::vector<std::size_t>& places) {
-  return rounded(collect(places, [&](std::size_t i) { return values[i]; }), plotted_digits);
+std::vector<double> plotted(const std::vector<double>& values,
+                            const std::vector<std::size_t>& places) {
+  return rounded(picked(values, places), plotted_digits);
 }
 
 }  // namespace
@@ -80,8 +80,8 @@ json pca_of(const io::ResultsFile& file, const io::StoredContrast& contrast) {
     if (!std::isnan(first[sample])) samples.push_back(sample);
   }
   return {{"samples", samples},
-          {"pc1", picked(first, samples)},
-          {"pc2", picked(h5.numbers<double>("/model/pca/pc2", own, all), samples)},
+          {"pc1", plotted(first, samples)},
+          {"pc2", plotted(h5.numbers<double>("/model/pca/pc2", own, all), samples)},
           {"shares", rounded(h5.numbers<double>("/model/pca/share", own, io::RowRange{0, 2}))}};
 }
 
@@ -98,9 +98,9 @@ json trend_of(const io::ResultsFile& file, const io::StoredContrast& contrast) {
   for (std::size_t i = 0; i < shown.size(); ++i) {
     shown[i] = order[i * (order.size() - 1) / std::max<std::size_t>(shown.size() - 1, 1)];
   }
-  return {{"means", picked(means, shown)},
-          {"sds", picked(sds, shown)},
-          {"priorSds", picked(prior_sds, shown)}};
+  return {{"means", plotted(means, shown)},
+          {"sds", plotted(sds, shown)},
+          {"priorSds", plotted(prior_sds, shown)}};
 }
 
 }  // namespace permsea::report

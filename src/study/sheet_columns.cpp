@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/collect.hpp"
 #include "core/number.hpp"
 #include "core/text.hpp"
 
@@ -21,9 +22,7 @@ std::string list_up_to(std::size_t most, const Names& names) {
 }
 
 std::string list_columns(const Sheet& sheet) {
-  Names names;
-  for (const SheetColumn& column : sheet.columns) names.push_back(column.name);
-  return list_up_to(30, names);
+  return list_up_to(30, collect(sheet.columns, &SheetColumn::name));
 }
 
 const SheetColumn& find_column(const Sheet& sheet, const std::string& name, const char* option) {

@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "core/collect.hpp"
+
 namespace permsea::study {
 
 using Names = std::vector<std::string>;
@@ -28,15 +30,6 @@ template <class Key>
   Numbers order = indices(count);
   std::ranges::stable_sort(order, {}, key);
   return order;
-}
-
-template <class Item>
-[[nodiscard]] std::vector<Item> picked(const std::vector<Item>& items,
-                                       std::span<const std::uint32_t> places) {
-  std::vector<Item> chosen;
-  chosen.reserve(places.size());
-  for (const std::uint32_t place : places) chosen.push_back(items[place]);
-  return chosen;
 }
 
 /// An object, so that the algorithms that are given it can inline it.

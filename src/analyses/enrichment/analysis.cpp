@@ -124,7 +124,8 @@ class Enrichment final : public Analysis {
     const auto source = read_inputs(task);
     Options options = task.request.options;
     if (!source->null().shuffles_labels()) options.blocks.clear();
-    return list_inputs(source->study().inputs) + study::describe(source->study(), options);
+    return list_inputs(source->study().inputs) +
+           with_flags(study::describe(source->study(), options));
   }
 
   [[nodiscard]] Summary write(Task& task, RunFolder& folder) const override {

@@ -73,9 +73,7 @@ class ResultsFile {
   [[nodiscard]] const std::vector<std::string>& genes() const { return study_.genes; }
   /// Of each gene, if the run had any; or else empty.
   [[nodiscard]] const std::vector<std::string>& symbols() const { return study_.symbols; }
-  [[nodiscard]] const std::vector<std::string>& shown_genes() const {
-    return symbols().empty() ? genes() : symbols();
-  }
+  [[nodiscard]] const std::vector<std::string>& shown_genes() const { return study_.shown_genes(); }
   [[nodiscard]] const GeneSets& sets() const { return study_.sets; }
   [[nodiscard]] const std::vector<StoredContrast>& contrasts() const { return contrasts_; }
   [[nodiscard]] bool has_samples() const { return h5_.has("/samples"); }

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/collect.hpp"
 #include "core/names.hpp"
 #include "io/text/origin.hpp"
 
@@ -35,15 +36,6 @@ using Names = std::vector<std::string>;
   NameIndex distinct;
   for (const std::string_view name : names) distinct.add(name);
   return distinct;
-}
-
-/// The `items` at `places`, in that order.
-template <typename Item>
-[[nodiscard]] std::vector<Item> picked(const std::vector<Item>& items, const Indices& places) {
-  std::vector<Item> chosen;
-  chosen.reserve(places.size());
-  for (const std::size_t place : places) chosen.push_back(items[place]);
-  return chosen;
 }
 
 struct Question {

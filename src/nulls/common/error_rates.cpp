@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/collect.hpp"
 #include "nulls/common/wide_vectors.hpp"
 #include "study/vectors.hpp"
 
@@ -125,8 +126,7 @@ std::vector<double> benjamini_hochberg(std::span<const double> pvals) {
 void adjust_p_values(std::span<SetResult> rows, std::span<const std::string> collections,
                      double SetResult::*p, double SetResult::*adjusted) {
   for (const std::vector<u32>& family : families_of(rows, collections)) {
-    std::vector<double> pvals(family.size());
-    std::ranges::transform(family, pvals.begin(), [&](u32 i) { return rows[i].*p; });
+    const std::vector<double> pvals = collect(family, [&](u32 i) { return rows[i].*p; });
     const std::vector<double> padjs = benjamini_hochberg(pvals);
     for (std::size_t i = 0; i < family.size(); ++i)
       rows[family[i]].*adjusted = larger(padjs[i], pvals[i]);

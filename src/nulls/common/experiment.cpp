@@ -54,9 +54,9 @@ struct TrueLabels {
   explicit TrueLabels(const Contrast& contrast) {
     const auto order =
         study::order_by(contrast.blocks.size(), [&](u32 i) { return contrast.blocks[i]; });
-    samples = study::picked(contrast.samples, order);
-    blocks = study::picked(contrast.blocks, order);
-    labels = study::picked(contrast.labels, order);
+    samples = picked(contrast.samples, order);
+    blocks = picked(contrast.blocks, order);
+    labels = picked(contrast.labels, order);
     if (is_correlation(contrast.metric)) standardise(labels, contrast.metric);
     holders = study::order_by(labels.size(), [&](u32 i) { return labels[i]; });
   }

@@ -76,7 +76,7 @@ class ResamplingNull final : public Null {
                                  unsigned /*threads*/, Notices& notices) const override {
     const Contrast& contrast = study.contrasts[index];
     const ControlCells& controls = *contrast.resampling.controls;
-    const std::vector<double> z = study::picked(contrast.scores, controls.genes);
+    const std::vector<double> z = picked(contrast.scores, controls.genes);
     std::vector<double> scores(z.size());
     const std::vector<u32> order = descending(z);
     for (std::size_t position = 0; position < order.size(); ++position)
@@ -84,7 +84,7 @@ class ResamplingNull final : public Null {
 
     Observation observation = observe(study, index, options, controls.genes, scores, z);
     Prepared& prepared = observation.prepared;
-    prepared.observed.result.fits.t = study::picked(z, order);
+    prepared.observed.result.fits.t = picked(z, order);
     const ResamplingInput input = {
         draws_of(contrast.resampling),
         with_observed_weights(study, controls.genes, options, observation, notices)};
